@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(onsoc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(ONSOC_COMPONENTS "verifier;compiler;aes" CACHE STRING
+    "What to build: verifier, compiler (needs the verifier), aes (needs both)")
+option(ONSOC_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2") # Assertions stay on: they fail closed.
+
+# The build tree has the layout of an installation, so that the tools find each
+# other in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(ONSOC_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib)
+set(ONSOC_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+# What every C++ target of the toolchain is built with.
+add_library(onsoc-options INTERFACE)
+target_include_directories(onsoc-options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(onsoc-options SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(onsoc-options INTERFACE
+                           ONSOC_VERSION="${PROJECT_VERSION}")
+target_compile_options(onsoc-options INTERFACE
+  -Wall -Wextra -fno-exceptions -fvisibility=hidden
+  $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
+
+set(ONSOC_DIRECTORIES_verifier verifier)
+set(ONSOC_DIRECTORIES_compiler llvm_pass clang_attrs driver)
+set(ONSOC_DIRECTORIES_aes runtime/aes_onsoc)
+foreach(component IN LISTS ONSOC_COMPONENTS)
+  if(NOT DEFINED ONSOC_DIRECTORIES_${component})
+    message(FATAL_ERROR "ONSOC_COMPONENTS: there is no component '${component}'")
+  endif()
+  foreach(directory IN LISTS ONSOC_DIRECTORIES_${component})
+    add_subdirectory(${directory})
+  endforeach()
+endforeach()
