@@ -1,0 +1,36 @@
+"""The four targets: how to compile for each, and how to run the result on an x86-64 machine."""
+
+from dataclasses import dataclass
+
+from tools.paths import CLANG, ROOT
+
+# Stock clang, with the annotations switched off.
+STOCK_CC = (str(CLANG), "-DONSOC_ALLOW_UNPROTECTED", f"-I{ROOT / 'clang_attrs/include'}")
+LINK_FLAGS = ("-fuse-ld=lld",)
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    flags: tuple[str, ...]
+    aes_flags: tuple[str, ...]  # Enable the AES instructions; empty where there are none.
+    emulator: tuple[str, ...]  # Goes before a program's command line.
+
+
+_ARMV7 = ("--target=armv7a-linux-gnueabihf", "-mfpu=neon")
+_QEMU_ARM = ("qemu-arm", "-L", "/usr/arm-linux-gnueabihf")
+
+TARGETS = {
+    target.name: target
+    for target in (
+        Target("x86_64", ("--target=x86_64-linux-gnu",), ("-maes", "-mssse3"), ()),
+        Target(
+            "aarch64",
+            ("--target=aarch64-linux-gnu",),
+            ("-march=armv8-a+crypto",),
+            ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"),
+        ),
+        Target("arm", (*_ARMV7, "-marm"), (), _QEMU_ARM),
+        Target("thumb", (*_ARMV7, "-mthumb"), (), _QEMU_ARM),
+    )
+}
