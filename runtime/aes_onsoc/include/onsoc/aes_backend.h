@@ -4,7 +4,7 @@
  * <onsoc/aes.h>. One back end comes from
  *
  *   onsoc-aes-gen --backend=NAME [--master=SOURCE] [--irqs-off]
- *                 [--prefix=PREFIX] [--like=FILE.ll] -o NAME.ll
+ *                 [--prefix=PREFIX] -o NAME.ll
  *   onsoc-cc -c NAME.ll
  *
  *   NAME          Needs
@@ -16,10 +16,8 @@
  *   armv8_neon    AArch64
  *   armv7_neon    ARMv7-A: NEON
  *
- * PREFIX defaults to onsoc_aes_NAME. FILE.ll is any C function compiled with
- * `-S -emit-llvm` and the flags of the surrounding code. Its triple, module
- * flags and function attributes (code model, return thunks, branch protection)
- * are adopted, because a compiler does not apply such flags to IR.
+ * PREFIX defaults to onsoc_aes_NAME. The build leaves each back end, generated
+ * with `--master=either --irqs-off`, in share/onsoc/aes/kernel-NAME.ll.
  *
  *   SOURCE            The master key is
  *   pointer           at `master`, in on-chip memory (the default)
@@ -29,7 +27,7 @@
  * Taking the master key as little-endian words, the debug registers hold:
  *
  *   x86-64    DR0-3: the four 64-bit words.
- *   AArch64   DBGBVR0-3, then DBGWVR0-3: the eight 32-bit words, in bits 39:8.
+ *   AArch64   DBGBVR0-3, then DBGWVR0-3: the eight 32-bit words, in bits 33:2.
  *   ARMv7     DBGBVR0-3, then DBGWVR0-3: bits 31:2 of the eight 32-bit words,
  *             in place. Bits 1:0 of word i are bits 2i+3:2i+2 of DBGBVR4.
  *
