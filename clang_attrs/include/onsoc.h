@@ -1,0 +1,69 @@
+/* onsoc.h - Annotations that keep secrets in registers, for C and C++.
+ *
+ * Annotate the boundary of a function; what derives from a secret is inferred.
+ * docs/annotations.md is the reference.
+ */
+
+#ifndef ONSOC_H
+#define ONSOC_H
+
+#if defined(__has_attribute)
+#if __has_attribute(secret_output)
+#define ONSOC_PROTECTED 1
+#endif
+#endif
+
+#ifdef ONSOC_PROTECTED
+
+/* A value that stays in registers, or memory whose contents are secret. */
+#define ONSOC_SECRET __attribute__((secret))
+
+/* A pointer that results may be stored through, or a declassified result. */
+#define ONSOC_OUTPUT __attribute__((secret_output))
+
+/* Memory that is not DRAM: it may hold secrets, and be indexed by them. */
+#define ONSOC_ONCHIP __attribute__((secret_onchip))
+
+/* A function whose callers must have interrupts off. */
+#define ONSOC_IRQS_OFF __attribute__((secret_irqs_off))
+
+/* Waives rules in one function: ONSOC_ALLOW("store,residue"). */
+#define ONSOC_ALLOW(rules) __attribute__((secret_allow(rules)))
+
+/* At file scope, marks a field of a struct that is declared elsewhere. */
+#define ONSOC_SECRET_FIELD(type, member)                                       \
+  typedef int ONSOC_NUMBERED_(onsoc_secret_field_, __COUNTER__)                \
+      __attribute__((unused, secret_field(sizeof(((type *)0)->member))))
+
+/* A public copy of a value. */
+#define onsoc_declassify(...)                                                  \
+  ONSOC_DECLASSIFY_(ONSOC_NUMBERED_(onsoc_public_, __COUNTER__), __VA_ARGS__)
+
+#define ONSOC_DECLASSIFY_(copy, ...)                                           \
+  __extension__({                                                              \
+    __attribute__((secret_declassified)) ONSOC_AUTO_ copy = (__VA_ARGS__);     \
+    copy;                                                                      \
+  })
+#define ONSOC_NUMBERED_(name, number) ONSOC_PASTE_(name, number)
+#define ONSOC_PASTE_(name, number) name##number
+#ifdef __cplusplus
+#define ONSOC_AUTO_ auto
+#else
+#define ONSOC_AUTO_ __auto_type
+#endif
+
+#elif defined(ONSOC_ALLOW_UNPROTECTED)
+
+#define ONSOC_SECRET
+#define ONSOC_OUTPUT
+#define ONSOC_ONCHIP
+#define ONSOC_IRQS_OFF
+#define ONSOC_ALLOW(rules)
+#define ONSOC_SECRET_FIELD(type, member) struct onsoc_unprotected
+#define onsoc_declassify(...) (__VA_ARGS__)
+
+#else
+#error "<onsoc.h> needs onsoc-cc; define ONSOC_ALLOW_UNPROTECTED to go without"
+#endif
+
+#endif /* ONSOC_H */
