@@ -17,6 +17,7 @@
 #define ONSOC_VERIFIER_ISA_EFFECT_H
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
 #include <cstdint>
 
 namespace onsoc::verifier {
@@ -193,6 +194,8 @@ struct Instruction {
   /// The effects happen only if the flags satisfy this beforehand: `jcc`,
   /// `b.cond`, and predicated A32 and Thumb instructions.
   Condition Predicate = Condition::Always;
+  /// Which of Isa::mnemonics() it is; empty if none.
+  llvm::StringRef Mnemonic;
   llvm::SmallVector<Effect, 4> Effects;
 };
 

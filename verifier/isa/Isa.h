@@ -77,6 +77,8 @@ public:
   /// space after the mnemonic. Empty if it cannot be decoded.
   virtual std::string print(llvm::ArrayRef<uint8_t> Code, uint64_t Address,
                             DecodeMode Mode) = 0;
+  /// Every mnemonic that the lifter has a rule for.
+  virtual std::vector<llvm::StringRef> mnemonics() const = 0;
 
   /// Any name that the assembler takes, in lower case and without a `%`.
   virtual std::optional<Slice> findRegister(llvm::StringRef Name) const = 0;

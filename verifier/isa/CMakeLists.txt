@@ -1,0 +1,24 @@
+include(Capstone)
+
+add_library(onsoc-isa STATIC
+  Decoder.cpp
+  EffectBuilder.cpp
+  Family.cpp
+  Isa.cpp
+  RegisterFile.cpp
+
+  x86/Bits.cpp
+  x86/Control.cpp
+  x86/FloatState.cpp
+  x86/Integer.cpp
+  x86/Lifter.cpp
+  x86/Masks.cpp
+  x86/Registers.cpp
+  x86/Target.cpp
+  x86/Transfer.cpp
+  x86/Vector.cpp
+  x86/VectorArithmetic.cpp
+  x86/VectorShuffle.cpp
+)
+target_link_libraries(onsoc-isa PUBLIC onsoc-options LLVM
+                                PRIVATE Capstone::Capstone)
