@@ -1,0 +1,93 @@
+"""The memory and registers at the start of one call, for one choice of the secrets."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.elf.constants import P_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+from entry import HOLDS_SECRETS, Entry
+from machines import Abi
+
+PAGE_SIZE = 0x1000
+BUFFERS, BUFFER_SIZE, BUFFER_SPACING = 0x1000_0000, 0x4000, 0x10000
+STACK, STACK_SIZE = 0x2000_0000, 0x20000
+
+
+def _noise(name: str) -> bytes:
+    return random.Random(name).randbytes(BUFFER_SIZE)
+
+
+PUBLIC_BYTES = _noise("public")
+# Random secrets seldom take the paths for zero, for all ones, or for a match with the input.
+SECRETS = (_noise("one"), _noise("two"), bytes(BUFFER_SIZE), b"\xff" * BUFFER_SIZE, PUBLIC_BYTES)
+
+
+@dataclass(frozen=True)
+class Region:
+    address: int
+    data: bytes  # Whole pages.
+    access: str = "rw"
+
+
+class Executable:
+    """A static executable that was linked with support.c, and with no two segments on a page."""
+
+    def __init__(self, path: Path) -> None:
+        self.regions = []
+        with path.open("rb") as stream:
+            elf = ELFFile(stream)
+            for segment in elf.iter_segments("PT_LOAD"):
+                start, flags = segment["p_vaddr"], segment["p_flags"]
+                data = bytes(start % PAGE_SIZE) + segment.data().ljust(segment["p_memsz"], b"\0")
+                access = "rx" if flags & P_FLAGS.PF_X else "rw" if flags & P_FLAGS.PF_W else "r"
+                padding = bytes(-len(data) % PAGE_SIZE)
+                self.regions.append(Region(start - start % PAGE_SIZE, data + padding, access))
+            table = elf.get_section_by_name(".symtab")
+            assert isinstance(table, SymbolTableSection)
+            self.symbols = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+
+
+@dataclass
+class Call:
+    start: int  # With the Thumb bit, unlike the next two.
+    finish: int  # The return address.
+    outside: int  # The function that stands for code which nobody has analysed.
+    regions: list[Region]
+    registers: dict[str, int]  # The others are zero.
+
+
+def buffer_index(address: int) -> int:
+    return (address - BUFFERS) // BUFFER_SPACING
+
+
+def prepare_call(executable: Executable, abi: Abi, entry: Entry, secret: bytes) -> Call:
+    symbols, regions, words = executable.symbols, list(executable.regions), []
+    for index, argument in enumerate(entry.arguments):
+        if argument.kind.isdigit():
+            words.append(int(argument.kind))
+        elif argument.kind == "secret":
+            words.append(int.from_bytes(secret[-8 * (index + 1) :][: abi.word_size], "little"))
+        else:
+            data = bytearray(PUBLIC_BYTES)
+            if argument.kind in HOLDS_SECRETS:
+                # Each secret buffer but the first is rotated, lest a ^ b be the same in all runs.
+                turn = 101 * sum(each.kind in HOLDS_SECRETS for each in entry.arguments[:index])
+                data[argument.secret_bytes] = (secret[turn:] + secret[:turn])[argument.secret_bytes]
+            words.append(BUFFERS + index * BUFFER_SPACING)
+            regions.append(Region(words[-1], bytes(data)))
+
+    registers = {name: 0x5A5A_0000 + number for number, name in enumerate(abi.preserved)}
+    registers |= zip(abi.arguments, words, strict=False)
+    pushed, top = words[len(abi.arguments) :], STACK_SIZE - PAGE_SIZE
+    if abi.link_register:
+        registers[abi.link_register] = symbols["finish"]
+    else:
+        pushed, top = [symbols["finish"], *pushed], top - abi.word_size
+    registers[abi.stack_pointer] = STACK + top
+    frame = b"".join(word.to_bytes(abi.word_size, "little") for word in pushed)
+    regions.append(Region(STACK, (bytes(top) + frame).ljust(STACK_SIZE, b"\0")))
+
+    finish, outside = symbols["finish"] & ~1, symbols["outside"] & ~1
+    return Call(symbols[entry.name], finish, outside, regions, registers)

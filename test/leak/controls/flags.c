@@ -1,0 +1,16 @@
+// Only the flags remember the secret.
+
+// entry: subject(secret*)
+// leaks: residue
+
+#include "../prelude.h"
+
+__attribute__((naked)) void subject(const u32 *key) {
+#if defined(__x86_64__)
+  __asm__("cmpl $0, (%rdi); ret");
+#elif defined(__aarch64__)
+  __asm__("ldr w0, [x0]; cmp w0, #0; mov w0, #0; ret");
+#else
+  __asm__("ldr r0, [r0]; cmp r0, #0; mov r0, sp; bx lr");
+#endif
+}

@@ -1,0 +1,183 @@
+"""Holds the compiler and the verifier to what one build of one program does when it runs."""
+
+import json
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from call import SECRETS, Executable, prepare_call
+from emulator import emulate
+from entry import Entry
+from machines import Machine
+from program import Program
+from recording import Crash, Recording, leaks
+from stepper import build_stepper, single_step
+
+from tools.paths import LLVM_BIN, ONSOC_CC, ONSOC_VERIFY, ROOT
+from tools.targets import STOCK_CC
+
+EXIT_STATUS = {"proved": 0, "leaks": 1, "unknown": 3}
+TIMEOUT = 600
+
+
+class Failure(Exception):
+    pass
+
+
+def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
+
+
+def must_run(*command: str | Path) -> str:
+    done = run(*command)
+    if done.returncode:
+        raise Failure(f"{Path(command[0]).name} failed:\n{done.stderr}")
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Rig:
+    """Links and runs objects for one machine."""
+
+    machine: Machine
+    libraries: tuple[Path, ...]
+    stepper: Path | None
+
+    @staticmethod
+    def build(machine: Machine, folder: Path) -> "Rig":
+        support, compiler = folder / f"support-{machine.name}.o", (*STOCK_CC, *machine.flags)
+        source = Path(__file__).with_name("support.c")
+        must_run(*compiler, "-Os", "-ffreestanding", "-c", source, "-o", support)
+        libgcc = Path(must_run(*compiler, "-print-libgcc-file-name").strip())
+        stepper = folder / "stepper" if machine.native else None
+        if stepper:
+            build_stepper(stepper)
+        return Rig(machine, (support, libgcc), stepper)
+
+    def link(self, unit: Path) -> Path:
+        linked = unit.with_suffix(".elf")
+        options = ["-static", "--entry=finish", "-zseparate-loadable-segments", "--threads=1"]
+        must_run(LLVM_BIN / "ld.lld", *options, unit, *self.libraries, "-o", linked)
+        return linked
+
+    def record(self, linked: Path, entry: Entry) -> list[Recording]:
+        abi, executable, recordings = self.machine.abi, Executable(linked), []
+        for secret in SECRETS:
+            call = prepare_call(executable, abi, entry, secret)
+            try:
+                recording = single_step(self.stepper, call) if self.stepper else emulate(abi, call)
+            except Crash as crash:
+                raise Failure(f"{linked.name} crashed: {crash}") from crash
+            for name in abi.preserved:
+                if recording.at_return[name] != call.registers[name]:
+                    raise Failure(f"{linked.name} does not preserve {name}")
+            recordings.append(recording)
+        return recordings
+
+
+def verify(binary: Path, name: str, *options: str) -> tuple[str, set[str]]:
+    """The verifier's verdict on a function, and the rules that it reports."""
+    done = run(ONSOC_VERIFY, "--format=json", *options, binary)
+    if done.returncode not in EXIT_STATUS.values():
+        raise Failure(f"onsoc-verify {binary.name} ended with {done.returncode}:\n{done.stderr}")
+    functions = [each for each in json.loads(done.stdout)["functions"] if each["name"] == name]
+    if len(functions) != 1 or functions[0]["waived"]:
+        raise Failure(f"onsoc-verify {binary.name} does not report {name} once, without waivers")
+    verdict = functions[0]["verdict"]
+    if verdict != "proved" and done.returncode == EXIT_STATUS["proved"]:
+        raise Failure(f"onsoc-verify {binary.name} says '{verdict}', but exits with 0")
+    return verdict, {finding["rule"] for finding in functions[0]["findings"]}
+
+
+def describe(seen: dict[str, str]) -> str:
+    return "; ".join(f"{rule} {where}" for rule, where in seen.items()) or "nothing"
+
+
+@dataclass
+class Trial:
+    program: Program
+    rig: Rig
+    flags: Sequence[str]
+    folder: Path
+    stock_leaks: bool = False  # Known once the faults have been sought.
+
+    def faults(self) -> Iterator[str]:
+        try:
+            stock = self.folder / "stock.o"
+            must_run(*STOCK_CC, *self._arguments(stock))
+            stock_linked = self.rig.link(stock)
+            reference = [self.rig.record(stock_linked, entry) for entry in self.program.entries]
+            for entry, runs in zip(self.program.entries, reference, strict=True):
+                yield from self._check_stock(stock, stock_linked, entry, runs)
+
+            if self.program.expect and (confined := self._confine()):
+                linked = self.rig.link(confined)
+                for entry, runs in zip(self.program.entries, reference, strict=True):
+                    yield from self._check_confined(confined, linked, entry, runs)
+        except (Failure, OSError, subprocess.TimeoutExpired) as failure:
+            yield str(failure)
+
+    def _arguments(self, output: Path) -> list[str | Path]:
+        machine = self.rig.machine
+        aes = machine.target.aes_flags if self.program.needs_aes else ()
+        flags = [*machine.flags, *aes, *self.flags, "-Wno-psabi", f"-I{ROOT}"]
+        return [*flags, "-c", self.program.source, "-o", output]
+
+    def _confine(self) -> Path | None:
+        unit = self.folder / "confined.o"
+        done = run(ONSOC_CC, *self._arguments(unit))
+        if not done.returncode:
+            if self.program.expect == "refused":
+                raise Failure("onsoc-cc accepted a program that leaks")
+            return unit
+        if "Stack dump" in done.stderr or not re.search(r":\d+:\d+: error:", done.stderr):
+            raise Failure(f"onsoc-cc failed without naming a line:\n{done.stderr}")
+        if unit.exists():
+            raise Failure("onsoc-cc refused, but left an object behind")
+        if self.program.expect == "confined":
+            raise Failure(f"onsoc-cc refused:\n{done.stderr}")
+        return None
+
+    def _check_stock(
+        self, unit: Path, linked: Path, entry: Entry, runs: list[Recording]
+    ) -> Iterator[str]:
+        seen, wanted = leaks(self.rig.machine.abi, entry, runs), self.program.leaks
+        self.stock_leaks |= bool(seen)
+        hidden = "branch" in seen and "none" not in wanted  # Runs that fork show nothing else.
+        if not hidden and not wanted <= (set(seen) or {"none"}):
+            yield f"the control should show {' '.join(sorted(wanted))}, but shows {describe(seen)}"
+
+        seen.pop("scratch", None)  # Under --entry it is only a warning.
+        audit = (entry.name, "--entry", entry.for_any_input())
+        if seen and verify(unit, *audit)[0] == "proved":
+            yield f"UNSOUND: stock.o is proved, but shows {describe(seen)}"
+        seen.pop("call", None)  # In the linked file, the verifier can analyse outside().
+        verdict, reported = verify(linked, *audit)
+        if missed := {rule: where for rule, where in seen.items() if rule not in reported}:
+            unsound = "UNSOUND: " if verdict == "proved" else ""
+            yield f"{unsound}the verdict on stock.elf, '{verdict}', omits {describe(missed)}"
+
+    def _check_confined(
+        self, unit: Path, linked: Path, entry: Entry, reference: list[Recording]
+    ) -> Iterator[str]:
+        abi, runs = self.rig.machine.abi, self.rig.record(linked, entry)
+        if seen := leaks(abi, entry, runs):
+            yield f"LEAK: confined.elf shows {describe(seen)}"
+        wrong = {
+            name
+            for ours, theirs in zip(runs, reference, strict=True)
+            for name, _ in ours.results(abi, entry).items() ^ theirs.results(abi, entry).items()
+        }
+        if wrong:
+            yield f"MISCOMPILED: the two builds differ in {', '.join(sorted(wrong))}"
+        for binary, options in (
+            (unit, []),
+            (linked, []),
+            (linked, ["--entry", entry.for_any_input()]),
+        ):
+            verdict, rules = verify(binary, entry.name, *options)
+            if verdict != "proved":
+                subject = " ".join([binary.name, *options])
+                yield f"the verdict on {subject} is '{verdict}' {' '.join(sorted(rules))}"
