@@ -7,6 +7,26 @@ add_library(onsoc-isa STATIC
   Isa.cpp
   RegisterFile.cpp
 
+  aarch64/Control.cpp
+  aarch64/Integer.cpp
+  aarch64/Lifter.cpp
+  aarch64/Memory.cpp
+  aarch64/Registers.cpp
+  aarch64/Target.cpp
+  aarch64/Vector.cpp
+
+  arm/Control.cpp
+  arm/Data.cpp
+  arm/Integer.cpp
+  arm/Lifter.cpp
+  arm/Memory.cpp
+  arm/Registers.cpp
+  arm/Target.cpp
+  arm/Vector.cpp
+
+  armcommon/LifterBase.cpp
+  armcommon/Syntax.cpp
+
   x86/Bits.cpp
   x86/Control.cpp
   x86/FloatState.cpp

@@ -42,20 +42,31 @@ Decoder::Decoder(Dialect Reads) {
   if (Reads == Dialect::X86Att)
     check(cs_option(Handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT));
   Buffer = cs_malloc(Handle);
-  check(Buffer ? CS_ERR_OK : CS_ERR_MEM);
+  Discarded = cs_malloc(Handle);
+  check(Buffer && Discarded ? CS_ERR_OK : CS_ERR_MEM);
 }
 
 Decoder::~Decoder() {
   cs_free(Buffer, 1);
+  cs_free(Discarded, 1);
   cs_close(&Handle);
 }
 
 Decoder::Decoded Decoder::decode(ArrayRef<uint8_t> Code, uint64_t Address) {
   const uint8_t *Bytes = Code.data();
   size_t Size = Code.size();
+  Buffer->illegal = false;
   if (!cs_disasm_iter(Handle, &Bytes, &Size, &Address, Buffer))
     return {};
-  return {Buffer->size, Buffer->mnemonic, Buffer->op_str, Buffer};
+  return {Buffer->size, Buffer->mnemonic, Buffer->op_str, Buffer->illegal,
+          Buffer};
+}
+
+void Decoder::skip(ArrayRef<uint8_t> Code) {
+  const uint8_t *Bytes = Code.data();
+  size_t Size = Code.size();
+  uint64_t Address = 0;
+  cs_disasm_iter(Handle, &Bytes, &Size, &Address, Discarded);
 }
 
 StringRef Decoder::registerName(unsigned Id) const {

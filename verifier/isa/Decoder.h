@@ -28,6 +28,8 @@ public:
   struct Decoded {
     unsigned Size = 0;
     llvm::StringRef Mnemonic, Operands;
+    /// The architecture does not say what this encoding does.
+    bool Unpredictable = false;
     const cs_insn *Raw = nullptr;
 
     explicit operator bool() const { return Size != 0; }
@@ -40,11 +42,13 @@ public:
   ~Decoder();
 
   Decoded decode(llvm::ArrayRef<uint8_t> Code, uint64_t Address);
+  /// Decodes only for the sake of Capstone's state.
+  void skip(llvm::ArrayRef<uint8_t> Code);
   llvm::StringRef registerName(unsigned Id) const;
 
 private:
   size_t Handle = 0;
-  cs_insn *Buffer = nullptr;
+  cs_insn *Buffer = nullptr, *Discarded = nullptr;
 };
 
 } // namespace onsoc::verifier

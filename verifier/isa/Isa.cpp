@@ -10,8 +10,9 @@ std::unique_ptr<Isa> Isa::create(Architecture Arch) {
   case Architecture::X86_64:
     return createX86();
   case Architecture::AArch64:
+    return createAArch64();
   case Architecture::Arm:
-    llvm::report_fatal_error("there is no lifter for Arm");
+    return createArm();
   }
   llvm_unreachable("every architecture is listed");
 }

@@ -1,0 +1,77 @@
+//===- Target.cpp - Decoding AArch64 --------------------------------------===//
+
+#include "verifier/isa/Decoder.h"
+#include "verifier/isa/Targets.h"
+#include "verifier/isa/aarch64/Lifter.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier::aarch64 {
+namespace {
+
+const FamilyIndex<Lifter> &scalarIndex() {
+  static const FamilyIndex<Lifter> Index = {integerFamilies(), memoryFamilies(),
+                                            controlFamilies()};
+  return Index;
+}
+
+const FamilyIndex<Lifter> &vectorIndex() {
+  static const FamilyIndex<Lifter> Index = {vectorFamilies()};
+  return Index;
+}
+
+/// Many mnemonics, such as `add`, name both an integer and a vector family.
+bool computesOnVectors(const Lifter &L) {
+  return !L.Mnemonic.starts_with("ld") && !L.Mnemonic.starts_with("st") &&
+         any_of(L.Terms, [](const Term &Given) {
+           return Given.Bytes.overlaps(Vectors.all());
+         });
+}
+
+class AArch64 final : public IsaWithRegisters {
+public:
+  AArch64() : IsaWithRegisters(registers()) {}
+
+  Instruction lift(ArrayRef<uint8_t> Code, uint64_t Address,
+                   DecodeMode) override {
+    Instruction Result;
+    Decoder::Decoded Insn = Reader.decode(Code, Address);
+    if (!Insn)
+      return Result;
+    Result.Size = Insn.Size;
+
+    Lifter L(abi(), Result);
+    L.Mnemonic = Insn.Mnemonic;
+    L.Address = Address;
+    if (L.require(!Insn.Unpredictable && parseTerms(Insn.Operands, L.Terms))) {
+      L.resolveTerms();
+      Result.Mnemonic = Lifter::apply(
+          computesOnVectors(L) ? vectorIndex() : scalarIndex(), L);
+    }
+    L.finish();
+    return Result;
+  }
+
+  std::string print(ArrayRef<uint8_t> Code, uint64_t Address,
+                    DecodeMode) override {
+    return Reader.decode(Code, Address).text();
+  }
+
+  std::vector<StringRef> mnemonics() const override {
+    std::vector<StringRef> Names;
+    scalarIndex().appendMnemonics(Names);
+    vectorIndex().appendMnemonics(Names);
+    return Names;
+  }
+
+private:
+  Decoder Reader{Decoder::Dialect::AArch64};
+};
+
+} // namespace
+} // namespace onsoc::verifier::aarch64
+
+std::unique_ptr<onsoc::verifier::Isa> onsoc::verifier::createAArch64() {
+  return std::make_unique<aarch64::AArch64>();
+}

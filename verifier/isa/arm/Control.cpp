@@ -1,0 +1,161 @@
+//===- Control.cpp - Arm branches and system registers --------------------===//
+
+#include "verifier/isa/arm/Lifter.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier::arm {
+namespace {
+
+Operand codeAt(uint64_t Address, bool Thumb) {
+  return Operand::address(static_cast<uint32_t>(Address) | Thumb);
+}
+
+void jump(Lifter &L) { L.perform(Op::Jump, codeAt(L.immediate(0), L.Thumb)); }
+
+void conditionalJump(Lifter &L) {
+  L.predicate(*parseCondition(L.Mnemonic.take_back(2)));
+  jump(L);
+}
+
+void compareAndJump(Lifter &L) {
+  L.jumpIf(L.Mnemonic == "cbz" ? Condition::Equal : Condition::NotEqual,
+           L.general(0), codeAt(L.immediate(1), /*Thumb=*/true));
+}
+
+void jumpToRegister(Lifter &L) {
+  L.perform(L.term(0).Bytes == Lr ? Op::Return : Op::Jump, L.read(0));
+}
+
+void jumpByTable(Lifter &L) {
+  Slice Entry =
+      L.loaded(L.Row.Lane, {L.computed(Op::Add, 4, L.read(0), L.read(1))});
+  Slice To = L.computed(Op::ShiftLeft, 4, L.resized(Entry, 4), constant(1));
+  L.compute(Op::Add, To, codeAt(L.pc(), /*Thumb=*/true), To);
+  L.perform(Op::Jump, To);
+}
+
+void call(Lifter &L) {
+  bool Switches = L.Mnemonic == "blx";
+  Operand To = L.term(0).isInteger()
+                   ? codeAt(L.immediate(0), L.Thumb != Switches)
+                   : L.apartFrom(Lr, L.general(0));
+  L.copy(Lr, codeAt(L.NextAddress, L.Thumb));
+  L.perform(Op::Call, To);
+}
+
+void nothing(Lifter &) {}
+void trap(Lifter &L) { L.perform(Op::Trap); }
+
+void systemCall(Lifter &L) {
+  L.perform(Op::SystemCall);
+  L.mix(General[0], {});
+}
+
+void disableInterrupts(Lifter &L) {
+  L.require(L.count() == 1); // A second term would change the mode.
+  if (L.term(0).Name.contains('i'))
+    L.perform(Op::MaskInterrupts);
+}
+
+void enableInterrupts(Lifter &L) {
+  L.require(L.count() == 1);
+  L.perform(Op::UnmaskInterrupts);
+}
+
+void readStatus(Lifter &L) {
+  L.require(L.term(1).Name.equals_insensitive("apsr"));
+  Slice Dst = L.general(0);
+  L.mix(Dst.part(0, 2), {CpsrControl});
+  L.mix(Dst.part(2, 1), {Ge, CpsrControl});
+  L.mix(Dst.part(3, 1), {span(Nzcv, Q)});
+}
+
+void writeStatus(Lifter &L) {
+  std::string Name = L.term(0).Name.lower();
+  auto [Register, Fields] = StringRef(Name).split('_');
+  bool IsCpsr = Register == "cpsr";
+  L.require(IsCpsr || Register == "apsr");
+  Slice Value = L.inRegister(L.read(1), 4);
+  if (IsCpsr ? Fields.contains('f') : Fields.starts_with("nzcvq"))
+    L.mix(span(Nzcv, Q), {L.lane(Value, 1, 3)});
+  if (Fields.contains(IsCpsr ? 's' : 'g'))
+    L.mix(Ge, {L.lane(Value, 1, 2)});
+  if (IsCpsr && Fields.contains('c')) {
+    L.mayChange(CpsrControl, {L.lane(Value, 1, 0)});
+    L.perform(Op::UnmaskInterrupts);
+  }
+  // That field has the bit that makes loads and stores big-endian.
+  L.require(!(IsCpsr && Fields.contains('x')));
+}
+
+void readFloatStatus(Lifter &L) {
+  L.require(L.term(1).Bytes == Fpscr);
+  if (L.term(0).Name.equals_insensitive("apsr_nzcv"))
+    L.mix(Nzcv, {FloatFlags});
+  else
+    L.mix(L.general(0), {Fpscr});
+}
+
+void writeFloatStatus(Lifter &L) {
+  L.require(L.term(0).Bytes == Fpscr);
+  L.mix(Fpscr, {L.general(1)});
+}
+
+/// The register of `mrc p14, #0, r0, c0, c1, #4`; empty if it is not modelled.
+Slice coprocessorRegister(Lifter &L) {
+  StringRef Coprocessor = L.term(0).Name, Major = L.term(3).Name;
+  int64_t Selector = L.immediate(5);
+  unsigned Minor = 0;
+  L.require(Coprocessor == "p14" || Coprocessor == "p15");
+  if (L.immediate(1) != 0 || L.term(4).Name.substr(1).getAsInteger(10, Minor))
+    return {};
+  if (Coprocessor == "p14" && Major == "c0" && (Selector == 4 || Selector == 6))
+    return L.lane((Selector == 4 ? Breakpoints : Watchpoints).all(), 4, Minor);
+  if (Coprocessor == "p15" && Major == "c13" && Minor == 0 && Selector >= 2 &&
+      Selector <= 4)
+    return ThreadPointers[Selector - 2];
+  return {};
+}
+
+/// A register that is not modelled holds nothing secret, since an instruction
+/// that writes to it is unsupported.
+void readCoprocessor(Lifter &L) {
+  Slice Source = coprocessorRegister(L);
+  if (Source.empty())
+    L.mix(L.general(2), {});
+  else
+    L.copy(L.general(2), Source);
+}
+
+void writeCoprocessor(Lifter &L) {
+  L.copy(coprocessorRegister(L), L.general(2));
+}
+
+const Family<Lifter> Families[] = {
+    {"b", jump},
+    {"b{eq,ne,lo,hs,ls,hi,lt,ge,le,gt,mi,pl,vs,vc}", conditionalJump},
+    {"cb{,n}z", compareAndJump},
+    {"bx", jumpToRegister},
+    {"tbb", jumpByTable, {1}},
+    {"tbh", jumpByTable, {2}},
+    {"bl blx", call},
+    {"udf trap bkpt", trap},
+    {"svc", systemCall},
+
+    {"it nop yield csdb sb dmb dsb isb clrex", nothing},
+    {"cpsid", disableInterrupts},
+    {"cpsie", enableInterrupts},
+    {"mrs", readStatus},
+    {"msr", writeStatus},
+    {"vmrs", readFloatStatus},
+    {"vmsr", writeFloatStatus},
+    {"mrc", readCoprocessor},
+    {"mcr", writeCoprocessor},
+};
+
+} // namespace
+
+Table controlFamilies() { return Families; }
+
+} // namespace onsoc::verifier::arm
