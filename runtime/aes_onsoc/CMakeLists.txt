@@ -1,0 +1,73 @@
+add_subdirectory(generator)
+
+set(headers)
+foreach(name aes.h aes_backend.h aes_key.h)
+  configure_file(include/onsoc/${name} ${ONSOC_INCLUDE_DIR}/onsoc/${name} COPYONLY)
+  list(APPEND headers ${ONSOC_INCLUDE_DIR}/onsoc/${name})
+endforeach()
+
+set(backends_x86_64 vaes_avx512 vaes_avx2 aesni ssse3)
+set(backends_aarch64 armv8_ce armv8_neon)
+set(backends_arm armv7_neon)
+
+function(onsoc_aes_generate output backend)
+  add_custom_command(OUTPUT ${output}
+    COMMAND onsoc-aes-gen --backend=${backend} ${ARGN} -o ${output}
+    DEPENDS onsoc-aes-gen VERBATIM)
+endfunction()
+
+# A kernel module compiles these itself, with its kernel's flags.
+set(kernel_directory ${PROJECT_BINARY_DIR}/share/onsoc/aes)
+file(MAKE_DIRECTORY ${kernel_directory})
+set(kernel_ir)
+foreach(backend IN LISTS backends_x86_64 backends_aarch64 backends_arm)
+  onsoc_aes_generate(${kernel_directory}/kernel-${backend}.ll ${backend}
+                     --master=either --irqs-off)
+  list(APPEND kernel_ir ${kernel_directory}/kernel-${backend}.ll)
+endforeach()
+add_custom_target(onsoc-aes-kernel-ir ALL DEPENDS ${kernel_ir})
+
+if(NOT "compiler" IN_LIST ONSOC_COMPONENTS)
+  message(STATUS "libonsoc_aes.a is left out: it needs the compiler component")
+  return()
+endif()
+
+find_program(ONSOC_LLVM_AR llvm-ar REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+
+# Builds libonsoc_aes.a in `directory`, with onsoc-cc and the flags that follow.
+function(onsoc_aes_library arch directory)
+  set(work ${CMAKE_CURRENT_BINARY_DIR}/${arch})
+  file(MAKE_DIRECTORY ${work} ${directory})
+  set(compile onsoc-cc ${ARGN} -O2 -fPIC -c)
+  set(objects)
+
+  foreach(backend IN LISTS backends_${arch})
+    onsoc_aes_generate(${work}/${backend}.ll ${backend})
+    add_custom_command(OUTPUT ${work}/${backend}.o
+      COMMAND ${compile} ${work}/${backend}.ll -o ${work}/${backend}.o
+      DEPENDS ${work}/${backend}.ll ${ONSOC_COMPILER_TARGETS} VERBATIM)
+    list(APPEND objects ${work}/${backend}.o)
+  endforeach()
+
+  foreach(name aes backends cpu self_test)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/library/${name}.c)
+    add_custom_command(OUTPUT ${work}/${name}.o
+      COMMAND ${compile} -Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>
+              -I${PROJECT_SOURCE_DIR} -I${ONSOC_INCLUDE_DIR} ${source} -o ${work}/${name}.o
+      DEPENDS ${source} library/backends.h ${headers} ${ONSOC_COMPILER_TARGETS}
+      COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND objects ${work}/${name}.o)
+  endforeach()
+
+  set(archive ${directory}/libonsoc_aes.a)
+  add_custom_command(OUTPUT ${archive}
+    COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
+    COMMAND ${ONSOC_LLVM_AR} rcsD ${archive} ${objects}
+    DEPENDS ${objects} VERBATIM)
+  add_custom_target(onsoc-aes-${arch} DEPENDS ${archive})
+endfunction()
+
+onsoc_aes_library(x86_64 ${ONSOC_LIBRARY_DIR} --target=x86_64-linux-gnu)
+onsoc_aes_library(aarch64 ${ONSOC_LIBRARY_DIR}/aarch64-linux-gnu --target=aarch64-linux-gnu)
+onsoc_aes_library(arm ${ONSOC_LIBRARY_DIR}/arm-linux-gnueabihf
+                  --target=armv7a-linux-gnueabihf -mfpu=neon)

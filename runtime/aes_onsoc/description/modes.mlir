@@ -1,0 +1,178 @@
+// ECB, CBC and CTR (SP 800-38A), a block at a time. The public functions are
+// the routines of <onsoc/aes_backend.h>.
+
+// Returns the bytes in whole blocks, the bytes left over, and whether none are.
+func.func private @split(%length: index) -> (index, index, i1) {
+  %c0 = arith.constant 0 : index
+  %c15 = arith.constant 15 : index
+  %rest = arith.andi %length, %c15 : index
+  %whole = arith.subi %length, %rest : index
+  %exact = arith.cmpi eq, %rest, %c0 : index
+  return %whole, %rest, %exact : index, index, i1
+}
+
+func.func private @ecb(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.buffer<onchip>,
+                       %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %length: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %whole, %rest, %exact = func.call @split(%length) : (index) -> (index, index, i1)
+  %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %exact)
+      : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
+  scf.if %proceed {
+    %schedule = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+    aes.for_blocks %at = %c0 to %length {
+      %input = aes.load %in[%at] : !aes.buffer<secret>
+      %output = func.call @cipher(%decrypt, %schedule, %input) : (i1, !aes.schedule, !aes.secret) -> !aes.secret
+      aes.store %output, %out[%at] : !aes.buffer<output>
+      aes.yield
+    }
+  }
+  return %status : i32
+}
+
+func.func @ecb_encrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>,
+                       %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %length: index) -> i32 {
+  %decrypt = arith.constant false
+  %status = func.call @ecb(%decrypt, %key, %master, %out, %in, %length)
+      : (i1, !aes.buffer<public>, !aes.buffer<onchip>, !aes.buffer<output>, !aes.buffer<secret>, index) -> i32
+  return %status : i32
+}
+
+func.func @ecb_decrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>,
+                       %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %length: index) -> i32 {
+  %decrypt = arith.constant true
+  %status = func.call @ecb(%decrypt, %key, %master, %out, %in, %length)
+      : (i1, !aes.buffer<public>, !aes.buffer<onchip>, !aes.buffer<output>, !aes.buffer<secret>, index) -> i32
+  return %status : i32
+}
+
+func.func @cbc_encrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
+                       %in: !aes.buffer<secret>, %length: index, %iv: !aes.buffer<output>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %whole, %rest, %exact = func.call @split(%length) : (index) -> (index, index, i1)
+  %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %exact)
+      : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
+  scf.if %proceed {
+    %schedule = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+    %initial = aes.load %iv[%c0] : !aes.buffer<output>
+    %final = aes.for_blocks %at = %c0 to %length carrying(%previous = %initial) {
+      %plain = aes.load %in[%at] : !aes.buffer<secret>
+      %input = aes.xor %previous, %plain
+      %cipher = func.call @encrypt(%schedule, %input) : (!aes.schedule, !aes.secret) -> !aes.secret
+      aes.store %cipher, %out[%at] : !aes.buffer<output>
+      aes.yield %cipher
+    }
+    aes.store %final, %iv[%c0] : !aes.buffer<output>
+  }
+  return %status : i32
+}
+
+func.func @cbc_decrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
+                       %in: !aes.buffer<secret>, %length: index, %iv: !aes.buffer<output>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %whole, %rest, %exact = func.call @split(%length) : (index) -> (index, index, i1)
+  %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %exact)
+      : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
+  scf.if %proceed {
+    %schedule = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+    %initial = aes.load %iv[%c0] : !aes.buffer<output>
+    %final = aes.for_blocks %at = %c0 to %length carrying(%previous = %initial) {
+      %cipher = aes.load %in[%at] : !aes.buffer<secret>
+      %output = func.call @decrypt(%schedule, %cipher) : (!aes.schedule, !aes.secret) -> !aes.secret
+      %plain = aes.xor %output, %previous
+      aes.store %plain, %out[%at] : !aes.buffer<output>
+      aes.yield %cipher
+    }
+    aes.store %final, %iv[%c0] : !aes.buffer<output>
+  }
+  return %status : i32
+}
+
+func.func private @key_stream(%schedule: !aes.schedule, %counter: !aes.secret) -> !aes.secret {
+  %big_endian = aes.shuffle %counter [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]
+  %stream = func.call @encrypt(%schedule, %big_endian) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %stream : !aes.secret
+}
+
+// The counter for the block that starts at or after byte %at.
+func.func private @counter_at(%initial: i128, %at: index) -> i128 {
+  %c4 = arith.constant 4 : i128
+  %c15 = arith.constant 15 : i128
+  %bytes = arith.index_castui %at : index to i128
+  %rounded = arith.addi %bytes, %c15 : i128
+  %blocks = arith.shrui %rounded, %c4 : i128
+  %counter = arith.addi %initial, %blocks : i128
+  return %counter : i128
+}
+
+// Where the counter's lowest word next wraps, or %whole if that comes first.
+func.func private @end_of_run(%counter: i128, %from: index, %whole: index) -> index {
+  %c16 = arith.constant 16 : i64
+  %period = arith.constant 0x100000000 : i64
+  %word = arith.trunci %counter : i128 to i32
+  %used = arith.extui %word : i32 to i64
+  %blocks = arith.subi %period, %used : i64
+  %room = arith.muli %blocks, %c16 : i64
+  %left = arith.subi %whole, %from : index
+  %wanted = arith.index_castui %left : index to i64
+  %least = arith.minui %room, %wanted : i64
+  %bytes = arith.index_castui %least : i64 to index
+  %end = arith.addi %from, %bytes : index
+  return %end : index
+}
+
+func.func @ctr(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
+               %in: !aes.buffer<secret>, %length: index, %iv: !aes.buffer<public>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %any_length = arith.constant true
+  %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %any_length)
+      : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
+  scf.if %proceed {
+    %whole, %rest, %exact = func.call @split(%length) : (index) -> (index, index, i1)
+    %initial = aes.load_integer big_endian %iv[%c0] : i128, !aes.buffer<public>
+    %final = func.call @counter_at(%initial, %length) : (i128, index) -> i128
+    aes.store_integer big_endian %final, %iv[%c0] : i128, !aes.buffer<public>
+    %schedule = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+
+    // The counter is public, so its rare carries can stay out of the inner loop.
+    scf.while (%done = %c0) : (index) -> index {
+      %more = arith.cmpi ult, %done, %whole : index
+      scf.condition(%more) %done : index
+    } do {
+    ^bb0(%from: index):
+      %integer = func.call @counter_at(%initial, %from) : (i128, index) -> i128
+      %to = func.call @end_of_run(%integer, %from, %whole) : (i128, index, index) -> index
+      %first = aes.from_integer %integer : i128
+      aes.for_blocks %at = %from to %to carrying(%counter = %first) {
+        %stream = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
+        %input = aes.load %in[%at] : !aes.buffer<secret>
+        %output = aes.xor %stream, %input
+        aes.store %output, %out[%at] : !aes.buffer<output>
+        %next = aes.count %counter by 1
+        aes.yield %next
+      }
+      scf.yield %to : index
+    }
+
+    %has_tail = arith.cmpi ne, %rest, %c0 : index
+    scf.if %has_tail {
+      %integer = func.call @counter_at(%initial, %whole) : (i128, index) -> i128
+      %counter = aes.from_integer %integer : i128
+      %block = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
+      scf.for unsigned %at = %whole to %length step %c1 iter_args(%stream = %block) -> !aes.secret {
+        %input = aes.load byte %in[%at] : !aes.buffer<secret>
+        %output = aes.xor %stream, %input
+        aes.store byte %output, %out[%at] : !aes.buffer<output>
+        %next = func.call @shift_in(%stream, %stream) : (!aes.secret, !aes.secret) -> !aes.secret
+        scf.yield %next : !aes.secret
+      }
+    }
+  }
+  return %status : i32
+}
+
+// Drops the first byte of %block, and appends the first byte of %source.
+func.func private @shift_in(%block: !aes.secret, %source: !aes.secret) -> !aes.secret {
+  %shifted = aes.shuffle %block, %source [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
+  return %shifted : !aes.secret
+}

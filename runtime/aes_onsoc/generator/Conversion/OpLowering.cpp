@@ -1,0 +1,329 @@
+//===- OpLowering.cpp - Each operation, in the LLVM dialect ---------------===//
+//
+// Loads of blocks and constants are volatile. That keeps each where it stands,
+// where LLVM would merge it with an earlier one and so tie up a register.
+//
+//===----------------------------------------------------------------------===//
+
+#include "runtime/aes_onsoc/generator/Conversion/OpLowering.h"
+#include "runtime/aes_onsoc/generator/IR/Aes.h"
+#include "runtime/aes_onsoc/generator/Transforms/ByteField.h"
+
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace onsoc::aes;
+
+static constexpr llvm::StringLiteral PoolName = "constants";
+static constexpr unsigned PoolAlignment = 64;
+
+static Type getPointerType(Isa::Emitter &B) {
+  return LLVM::LLVMPointerType::get(B.getContext());
+}
+
+static Value addOffset(Isa::Emitter &B, Value Pointer, LLVM::GEPArg Offset) {
+  return LLVM::GEPOp::create(B, getPointerType(B), B.getI8Type(), Pointer,
+                             ArrayRef(Offset));
+}
+
+Value ConstantPool::getAddress(Isa::Emitter &B, StringRef Bytes,
+                               unsigned Alignment) {
+  auto [Entry, IsNew] = Offsets.try_emplace(Bytes);
+  if (IsNew) {
+    Contents.resize(llvm::alignTo(Contents.size(), Alignment));
+    Entry->second = Contents.size();
+    Contents += Bytes;
+  }
+  return addOffset(B, LLVM::AddressOfOp::create(B, getPointerType(B), PoolName),
+                   Entry->second);
+}
+
+void ConstantPool::emitGlobal(ModuleOp Module) const {
+  if (Contents.empty())
+    return;
+  auto B = Isa::Emitter::atBlockBegin(Module.getLoc(), Module.getBody());
+  LLVM::GlobalOp::create(
+      B, LLVM::LLVMArrayType::get(B.getI8Type(), Contents.size()),
+      /*isConstant=*/true, LLVM::Linkage::Internal, PoolName,
+      B.getStringAttr(Contents), PoolAlignment);
+}
+
+namespace {
+
+/// Has a lower() for each operation. A null result fails the conversion.
+class Lowering {
+public:
+  Lowering(Location Loc, OpBuilder &At, const Isa &Target,
+           ConstantPool &Constants)
+      : B(Loc, At), Target(Target), Constants(Constants) {}
+
+  Value lower(RoundOp Op, RoundOp::Adaptor In) {
+    return Target.round(B, In.getState(), In.getKey(), Op.getInverse(),
+                        Op.getLast());
+  }
+
+  Value lower(InverseMixColumnsOp, InverseMixColumnsOp::Adaptor In) {
+    return Target.inverseMixColumns(B, In.getInput());
+  }
+
+  Value lower(RoundConstantOp, RoundConstantOp::Adaptor In) {
+    constexpr unsigned Count = 10, WordSize = 4;
+    std::string Table(Count * BlockSize, 0);
+    for (unsigned Byte = 0; Byte != Table.size(); Byte += WordSize)
+      Table[Byte] = gf::power(2, Byte / BlockSize);
+    Type Block = getBytesType(B, BlockSize);
+    return load(Block,
+                LLVM::GEPOp::create(B, getPointerType(B), Block,
+                                    Constants.getAddress(B, Table, BlockSize),
+                                    ValueRange(In.getNumber())),
+                BlockSize);
+  }
+
+  Value lower(CountOp Op, CountOp::Adaptor In) {
+    Value Steps = loadConstant({uint8_t(Op.getSteps())}, getLanes(Op));
+    return viewAs(B,
+                  LLVM::AddOp::create(B, viewAs(B, In.getInput(), 32),
+                                      viewAs(B, Steps, 32)),
+                  8);
+  }
+
+  Value lower(ConstantOp Op, ConstantOp::Adaptor) {
+    return loadConstant(Op.getBytes(), getLanes(Op));
+  }
+
+  Value lower(XorOp, XorOp::Adaptor In) {
+    return LLVM::XOrOp::create(B, In.getLhs(), In.getRhs());
+  }
+
+  Value lower(AndOp, AndOp::Adaptor In) {
+    return LLVM::AndOp::create(B, In.getLhs(), In.getRhs());
+  }
+
+  Value lower(MultiplyHighOp, MultiplyHighOp::Adaptor In) {
+    return Target.multiplyHigh(B, In.getLhs(), In.getRhs());
+  }
+
+  Value lower(CarrylessMultiplyOp Op, CarrylessMultiplyOp::Adaptor In) {
+    return Target.carrylessMultiply(B, In.getLhs(), In.getRhs(), Op.getUpper());
+  }
+
+  Value lower(ShiftOp Op, ShiftOp::Adaptor In) {
+    Value Elements = viewAs(B, In.getInput(), Op.getBits());
+    auto Type = cast<VectorType>(Elements.getType());
+    Value Amount = LLVM::ConstantOp::create(
+        B, Type,
+        DenseElementsAttr::get(Type, APInt(Op.getBits(), Op.getAmount())));
+    switch (Op.getKind()) {
+    case ShiftKind::Left:
+      return viewAs(B, LLVM::ShlOp::create(B, Elements, Amount), 8);
+    case ShiftKind::Right:
+      return viewAs(B, LLVM::LShrOp::create(B, Elements, Amount), 8);
+    case ShiftKind::SignedRight:
+      return viewAs(B, LLVM::AShrOp::create(B, Elements, Amount), 8);
+    }
+    llvm_unreachable("every shift is handled");
+  }
+
+  Value lower(ShuffleOp Op, ShuffleOp::Adaptor In) {
+    int32_t PerLane = Op.getPattern().size(), Total = PerLane * getLanes(Op);
+    unsigned Bits = 8 * BlockSize / PerLane;
+    Value First = viewAs(B, In.getInputs().front(), Bits);
+    Value Second = In.getInputs().size() == 2
+                       ? viewAs(B, In.getInputs().back(), Bits)
+                       : LLVM::ZeroOp::create(B, First.getType());
+    SmallVector<int32_t> Mask;
+    for (int32_t Lane = 0; Lane != Total; Lane += PerLane)
+      for (int32_t From : Op.getPattern())
+        Mask.push_back(From < 0         ? Total + Lane
+                       : From < PerLane ? Lane + From
+                                        : Total + Lane + From - PerLane);
+    return viewAs(B, LLVM::ShuffleVectorOp::create(B, First, Second, Mask), 8);
+  }
+
+  Value lower(LookupOp, LookupOp::Adaptor In) {
+    return Target.lookup(B, In.getTable(), In.getIndices());
+  }
+
+  Value lower(LanesOp Op, LanesOp::Adaptor In) {
+    Value First = In.getInputs().front(), Second = In.getInputs().back();
+    int64_t InFirst = countLanes(First);
+    int64_t Widest = std::max(InFirst, countLanes(Second));
+    auto Pattern = llvm::map_to_vector(Op.getPattern(), [&](int64_t Lane) {
+      return Lane < InFirst ? Lane : Lane - InFirst + Widest;
+    });
+    return pickLanes(widen(First, Widest), widen(Second, Widest), Pattern);
+  }
+
+  Value lower(OpaqueOp, OpaqueOp::Adaptor In) {
+    return emitAssembly(B, In.getInput().getType(), 1, "",
+                        "=" + Target.getVectorConstraint() + ",0",
+                        In.getInput())
+        .front();
+  }
+
+  Value lower(LoadOp Op, LoadOp::Adaptor In) {
+    Type Vector = getBytesType(B, BlockSize * getLanes(Op));
+    Value Address = addOffset(B, In.getBuffer(), In.getOffset());
+    if (!Op.getByte())
+      return load(Vector, Address, 1);
+    return intoFirstElement(Vector, load(B.getI8Type(), Address, 1));
+  }
+
+  std::array<Value, 0> lower(StoreOp Op, StoreOp::Adaptor In) {
+    Value Stored = In.getValue();
+    if (Op.getByte())
+      Stored = LLVM::ExtractElementOp::create(B, Stored, zero());
+    LLVM::StoreOp::create(B, Stored,
+                          addOffset(B, In.getBuffer(), In.getOffset()), 1);
+    return {};
+  }
+
+  Value lower(LoadIntegerOp Op, LoadIntegerOp::Adaptor In) {
+    Value Address = addOffset(B, In.getBuffer(), In.getOffset());
+    return swapIf(Op.getBigEndian(),
+                  LLVM::LoadOp::create(B, Op.getType(), Address, 1));
+  }
+
+  std::array<Value, 0> lower(StoreIntegerOp Op, StoreIntegerOp::Adaptor In) {
+    LLVM::StoreOp::create(B, swapIf(Op.getBigEndian(), In.getValue()),
+                          addOffset(B, In.getBuffer(), In.getOffset()), 1);
+    return {};
+  }
+
+  Value lower(FromIntegerOp, FromIntegerOp::Adaptor In) {
+    Type Integer = In.getInput().getType();
+    Type Block = getBytesType(B, BlockSize);
+    unsigned Count = 8 * BlockSize / Integer.getIntOrFloatBitWidth();
+    if (Count == 1)
+      return LLVM::BitcastOp::create(B, Block, In.getInput());
+    return viewAs(
+        B, intoFirstElement(VectorType::get(Count, Integer), In.getInput()), 8);
+  }
+
+  Value lower(RevealEqualOp Op, RevealEqualOp::Adaptor In) {
+    Value Difference = LLVM::XOrOp::create(B, In.getLhs(), In.getRhs());
+    Value Any = LLVM::vector_reduce_or::create(B, B.getI32Type(),
+                                               viewAs(B, Difference, 32));
+    Value Equal = LLVM::ICmpOp::create(B, LLVM::ICmpPredicate::eq, Any, zero());
+    Value Bit = mark(Op, "onsoc.declassify.i32",
+                     LLVM::ZExtOp::create(B, B.getI32Type(), Equal));
+    return LLVM::ICmpOp::create(B, LLVM::ICmpPredicate::ne, Bit, zero());
+  }
+
+  std::array<Value, 2> lower(DebugRegistersOp Op, DebugRegistersOp::Adaptor) {
+    std::array<Value, 2> Halves = Target.readDebugRegisters(B);
+    for (Value &Half : Halves)
+      Half = mark(Op, "onsoc.secret.v16i8", Half);
+    return Halves;
+  }
+
+  Value lower(IsNullOp, IsNullOp::Adaptor In) {
+    return LLVM::ICmpOp::create(B, LLVM::ICmpPredicate::eq, In.getBuffer(),
+                                LLVM::ZeroOp::create(B, getPointerType(B)));
+  }
+
+private:
+  Value zero() { return LLVM::ZeroOp::create(B, B.getI32Type()); }
+
+  Value load(Type Loaded, Value Address, unsigned Alignment) {
+    return LLVM::LoadOp::create(B, Loaded, Address, Alignment,
+                                /*isVolatile=*/true);
+  }
+
+  Value loadConstant(std::array<uint8_t, BlockSize> Lane, unsigned Lanes) {
+    std::string Bytes;
+    for (unsigned I = 0; I != Lanes; ++I)
+      llvm::append_range(Bytes, Lane);
+    return load(getBytesType(B, Bytes.size()),
+                Constants.getAddress(B, Bytes, Bytes.size()), Bytes.size());
+  }
+
+  Value intoFirstElement(Type Vector, Value Element) {
+    return LLVM::InsertElementOp::create(B, LLVM::ZeroOp::create(B, Vector),
+                                         Element, zero());
+  }
+
+  Value swapIf(bool BigEndian, Value Integer) {
+    return BigEndian ? LLVM::ByteSwapOp::create(B, Integer) : Integer;
+  }
+
+  static int64_t countLanes(Value Vector) {
+    return getSizeInBits(Vector) / (8 * BlockSize);
+  }
+
+  /// A negative lane is left undefined.
+  Value pickLanes(Value First, Value Second, ArrayRef<int64_t> Pattern) {
+    SmallVector<int32_t> Mask;
+    for (int32_t Lane : Pattern)
+      for (int32_t Half : {0, 1})
+        Mask.push_back(Lane < 0 ? -1 : 2 * Lane + Half);
+    return viewAs(B,
+                  LLVM::ShuffleVectorOp::create(B, viewAs(B, First, 64),
+                                                viewAs(B, Second, 64), Mask),
+                  8);
+  }
+
+  Value widen(Value Vector, int64_t Lanes) {
+    if (countLanes(Vector) == Lanes)
+      return Vector;
+    auto Pattern = to_vector(llvm::seq(countLanes(Vector)));
+    Pattern.resize(Lanes, -1);
+    return pickLanes(Vector, Vector, Pattern);
+  }
+
+  /// Calls one of the markers of docs/ir-contract.md.
+  Value mark(Operation *Op, StringRef Marker, Value Marked) {
+    FailureOr<LLVM::LLVMFuncOp> Callee =
+        LLVM::lookupOrCreateFn(B, Op->getParentOfType<ModuleOp>(), Marker,
+                               Marked.getType(), Marked.getType());
+    return succeeded(Callee)
+               ? LLVM::CallOp::create(B, *Callee, Marked).getResult()
+               : Value();
+  }
+
+  Isa::Emitter B;
+  const Isa &Target;
+  ConstantPool &Constants;
+};
+
+template <typename Op> class LoweringPattern : public OpConversionPattern<Op> {
+public:
+  LoweringPattern(const TypeConverter &Types, MLIRContext *Context,
+                  const Isa &Target, ConstantPool &Constants)
+      : OpConversionPattern<Op>(Types, Context), Target(Target),
+        Constants(Constants) {}
+
+  LogicalResult matchAndRewrite(Op Old, typename Op::Adaptor Operands,
+                                ConversionPatternRewriter &R) const override {
+    auto Lowered =
+        Lowering(Old.getLoc(), R, Target, Constants).lower(Old, Operands);
+    ArrayRef<Value> Results(Lowered);
+    if (llvm::is_contained(Results, Value()))
+      return failure();
+    R.replaceOp(Old, Results);
+    return success();
+  }
+
+private:
+  const Isa &Target;
+  ConstantPool &Constants;
+};
+
+} // namespace
+
+template <typename... Ops, typename... Arguments>
+static void addPatterns(RewritePatternSet &Patterns, Arguments &&...Shared) {
+  Patterns.add<LoweringPattern<Ops>...>(Shared...);
+}
+
+void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
+                                const TypeConverter &Types, const Isa &Target,
+                                ConstantPool &Constants) {
+  addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
+              ConstantOp, XorOp, AndOp, MultiplyHighOp, CarrylessMultiplyOp,
+              ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp, LoadOp, StoreOp,
+              LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
+              DebugRegistersOp, IsNullOp>(
+      Patterns, Types, Patterns.getContext(), Target, Constants);
+}

@@ -1,0 +1,275 @@
+//===- AesOps.cpp - Syntax and verifiers of the operations ----------------===//
+
+#include "runtime/aes_onsoc/generator/IR/Aes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using namespace onsoc::aes;
+
+//===----------------------------------------------------------------------===//
+// Types that are written only if they have several lanes
+//===----------------------------------------------------------------------===//
+
+using UnresolvedOperands = ArrayRef<OpAsmParser::UnresolvedOperand>;
+
+static ParseResult parseTypeIf(ParseResult Introduced, OpAsmParser &Parser,
+                               Type &Result) {
+  Result = SecretType::get(Parser.getContext(), 1);
+  return succeeded(Introduced) ? Parser.parseType(Result) : success();
+}
+
+static void printTypeIfWide(OpAsmPrinter &Printer, StringRef Introduction,
+                            Type Secret) {
+  if (cast<SecretType>(Secret).getLanes() != 1)
+    Printer << Introduction << Secret;
+}
+
+static ParseResult parseWidth(OpAsmParser &Parser, Type &Result) {
+  return parseTypeIf(Parser.parseOptionalColon(), Parser, Result);
+}
+
+static void printWidth(OpAsmPrinter &Printer, Operation *, Type Result) {
+  printTypeIfWide(Printer, " : ", Result);
+}
+
+static ParseResult parseTrailingWidth(OpAsmParser &Parser, Type &Result) {
+  return parseTypeIf(Parser.parseOptionalComma(), Parser, Result);
+}
+
+static void printTrailingWidth(OpAsmPrinter &Printer, Operation *,
+                               Type Result) {
+  printTypeIfWide(Printer, ", ", Result);
+}
+
+static ParseResult parseSharedWidth(OpAsmParser &Parser,
+                                    UnresolvedOperands Inputs,
+                                    SmallVectorImpl<Type> &Types,
+                                    Type &Result) {
+  if (parseWidth(Parser, Result))
+    return failure();
+  Types.assign(Inputs.size(), Result);
+  return success();
+}
+
+static void printSharedWidth(OpAsmPrinter &Printer, Operation *Op, OperandRange,
+                             TypeRange, Type Result) {
+  printWidth(Printer, Op, Result);
+}
+
+static ParseResult parseWidths(OpAsmParser &Parser, UnresolvedOperands Inputs,
+                               SmallVectorImpl<Type> &Types,
+                               SmallVectorImpl<Type> &Results) {
+  Type Shared;
+  if (parseSharedWidth(Parser, Inputs, Types, Shared))
+    return failure();
+  Results = Types;
+  return success();
+}
+
+static void printWidths(OpAsmPrinter &Printer, Operation *Op, OperandRange,
+                        TypeRange, TypeRange Results) {
+  printWidth(Printer, Op, Results.front());
+}
+
+#define GET_OP_CLASSES
+#include "AesOps.cpp.inc"
+
+//===----------------------------------------------------------------------===//
+// Structure
+//===----------------------------------------------------------------------===//
+
+std::optional<unsigned> ScheduleOp::getNumRoundKeys() {
+  if (std::optional<int64_t> Size = getConstantIntValue(getSize()))
+    return *Size / 4 + 7;
+  return std::nullopt;
+}
+
+LogicalResult ScheduleOp::verify() {
+  std::optional<int64_t> Size = getConstantIntValue(getSize());
+  if (Size && *Size != 16 && *Size != 24 && *Size != 32)
+    return emitOpError("needs a key of 16, 24 or 32 bytes");
+  if (getHeld() > getNumRoundKeys().value_or(0))
+    return emitOpError("holds more round keys than it is known to have");
+  if (getHeld() && getRolled())
+    return emitOpError("cannot pick a held round key in a loop");
+  if (getPairs() > getHeld() / 2)
+    return emitOpError("packs more round keys than it holds");
+  return success();
+}
+
+LogicalResult ScheduleOp::verifySymbolUses(SymbolTableCollection &Symbols) {
+  Type Index = getSize().getType(), Block = getLow().getType();
+  auto Expected = FunctionType::get(getContext(), {Index, Index, Block, Block},
+                                    {Block, Block});
+  for (FlatSymbolRefAttr Name : {getForwardAttr(), getBackwardAttr()}) {
+    auto Slide = Symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, Name);
+    if (!Slide || Slide.getFunctionType() != Expected)
+      return emitOpError("needs ") << Name << " to be a function " << Expected;
+  }
+  return success();
+}
+
+static YieldOp getYield(Block &Body) {
+  return Body.empty() ? YieldOp() : dyn_cast<YieldOp>(Body.back());
+}
+
+LogicalResult RoundsOp::verify() {
+  if (getStates().empty() || !llvm::all_equal(getStates().getTypes()) ||
+      getStates().getTypes() != getResultTypes())
+    return emitOpError("needs states and results of one type");
+  Type Block = SecretType::get(getContext(), 1);
+  for (Region *Round : getRegions()) {
+    YieldOp Yield = getYield(Round->front());
+    if (!llvm::equal(Round->getArgumentTypes(), std::array{Block, Block}) ||
+        !Yield || !Yield.getValue())
+      return emitOpError("needs regions from a state and a key to a state");
+  }
+  return success();
+}
+
+bool RoundsOp::isSameCipher(RoundsOp Other) {
+  return getOrder() == Other.getOrder() &&
+         llvm::equal(getRegions(), Other.getRegions(),
+                     [](Region *A, Region *B) {
+                       return OperationEquivalence::isRegionEquivalentTo(
+                           A, B, OperationEquivalence::IgnoreLocations);
+                     });
+}
+
+ParseResult ForBlocksOp::parse(OpAsmParser &Parser, OperationState &State) {
+  Type Index = Parser.getBuilder().getIndexType();
+  Type Block = SecretType::get(Parser.getContext(), 1);
+  SmallVector<OpAsmParser::Argument> Arguments;
+  auto ParseOperand = [&](Type Expected) {
+    OpAsmParser::UnresolvedOperand Operand;
+    return failure(Parser.parseOperand(Operand) ||
+                   Parser.resolveOperand(Operand, Expected, State.operands));
+  };
+  auto ParseBinding = [&](Type Expected) {
+    Arguments.emplace_back().type = Expected;
+    return failure(Parser.parseArgument(Arguments.back()) ||
+                   Parser.parseEqual() || failed(ParseOperand(Expected)));
+  };
+
+  if (failed(ParseBinding(Index)) || Parser.parseKeyword("to") ||
+      failed(ParseOperand(Index)))
+    return failure();
+  if (succeeded(Parser.parseOptionalKeyword("carrying"))) {
+    if (Parser.parseLParen() || failed(ParseBinding(Block)) ||
+        Parser.parseRParen())
+      return failure();
+    State.addTypes(Block);
+  }
+  return failure(Parser.parseOptionalAttrDictWithKeyword(State.attributes) ||
+                 Parser.parseRegion(*State.addRegion(), Arguments));
+}
+
+void ForBlocksOp::print(OpAsmPrinter &Printer) {
+  Printer << ' ' << getOffset() << " = " << getFrom() << " to " << getTo();
+  if (getInitial())
+    Printer << " carrying(" << getCarried() << " = " << getInitial() << ')';
+  Printer.printOptionalAttrDictWithKeyword((*this)->getAttrs());
+  Printer << ' ';
+  Printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
+}
+
+LogicalResult ForBlocksOp::verify() {
+  if (getBody().getArgumentTypes() != getOperands().drop_front().getTypes())
+    return emitOpError(
+        "needs a body that takes the offset and what is carried");
+  YieldOp Yield = getYield(getBody());
+  bool Carries = static_cast<bool>(getInitial());
+  if (!Yield || Yield->getNumOperands() != Carries ||
+      getNumResults() != Carries)
+    return emitOpError("must yield and return just what it carries");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Vector instructions
+//===----------------------------------------------------------------------===//
+
+static bool dividesBlock(size_t Elements) {
+  return Elements != 0 && BlockSize % Elements == 0;
+}
+
+static bool allWithin(ArrayRef<int64_t> Pattern, int64_t Least, int64_t End) {
+  return llvm::all_of(
+      Pattern, [=](int64_t Index) { return Least <= Index && Index < End; });
+}
+
+LogicalResult ConstantOp::verify() {
+  if (!dividesBlock(getElements().size()))
+    return emitOpError("needs 1, 2, 4, 8 or 16 elements");
+  unsigned Bits = 8 * BlockSize / getElements().size();
+  for (int64_t Element : getElements())
+    if (!llvm::isIntN(Bits, Element) && !llvm::isUIntN(Bits, Element))
+      return emitOpError("element ") << Element << " is too large";
+  return success();
+}
+
+std::array<uint8_t, BlockSize> ConstantOp::getBytes() {
+  unsigned Size = BlockSize / getElements().size();
+  std::array<uint8_t, BlockSize> Bytes;
+  for (unsigned I = 0; I != BlockSize; ++I)
+    Bytes[I] = getElements()[I / Size] >> std::min(8 * (I % Size), 63u);
+  return Bytes;
+}
+
+LogicalResult ShiftOp::verify() {
+  if (!llvm::is_contained({8u, 16u, 32u, 64u}, getBits()))
+    return emitOpError("needs elements of 8, 16, 32 or 64 bits");
+  if (getAmount() >= getBits())
+    return emitOpError("shifts out the whole element");
+  return success();
+}
+
+LogicalResult ShuffleOp::verify() {
+  size_t Inputs = getInputs().size(), Elements = getPattern().size();
+  if (Inputs < 1 || Inputs > 2 || !llvm::all_equal(getInputs().getTypes()) ||
+      getInputs().front().getType() != getType())
+    return emitOpError("needs one or two inputs of its own type");
+  if (!dividesBlock(Elements))
+    return emitOpError("needs 1, 2, 4, 8 or 16 elements");
+  if (!allWithin(getPattern(), Inputs == 1 ? -1 : 0, Inputs * Elements))
+    return emitOpError("picks an element that does not exist");
+  return success();
+}
+
+LogicalResult LanesOp::verify() {
+  if (getInputs().empty() || getInputs().size() > 2)
+    return emitOpError("needs one or two inputs");
+  unsigned Available = 0;
+  for (Value Input : getInputs())
+    Available += getLanes(Input);
+  if (!allWithin(getPattern(), 0, Available))
+    return emitOpError("picks a lane that does not exist");
+  if (getPattern().size() != getType().getLanes())
+    return emitOpError("must pick each lane of its result");
+  return success();
+}
+
+OpFoldResult LanesOp::fold(FoldAdaptor) {
+  Value Input = getInputs().front();
+  if (llvm::equal(getPattern(), llvm::seq<int64_t>(getLanes(Input))))
+    return Input;
+  return {};
+}
+
+//===----------------------------------------------------------------------===//
+// Into and out of registers
+//===----------------------------------------------------------------------===//
+
+LogicalResult StoreOp::verify() {
+  if (getBuffer().getType().getKind() != BufferKind::Output)
+    return emitOpError("writes a secret to a buffer that is not an output");
+  return success();
+}
+
+LogicalResult LoadIntegerOp::verify() {
+  if (getBuffer().getType().getKind() != BufferKind::Public)
+    return emitOpError("reads a public value from a buffer that is not public");
+  return success();
+}

@@ -1,0 +1,187 @@
+//===- PlanRegisters.cpp - Spend the register budget ----------------------===//
+//
+// A loop's registers go to four things: blocks in flight, the value that it
+// carries, round keys, and workspace. More blocks hide more latency and share
+// the work of unpacking or deriving a key, but leave room for fewer keys.
+//
+//===----------------------------------------------------------------------===//
+
+#include "runtime/aes_onsoc/generator/Passes.h"
+#include "runtime/aes_onsoc/generator/Transforms/LoopShape.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace onsoc::aes {
+#define GEN_PASS_DEF_PLANREGISTERS
+#include "Passes.h.inc"
+} // namespace onsoc::aes
+
+using namespace mlir;
+using namespace onsoc::aes;
+
+namespace {
+
+/// Costs, in units of one AES instruction, fitted to a Zen 3.
+constexpr double BatchCost = 8, UnpackCost = 1.5, DeriveCost = 4,
+                 TweakCost = 1.5;
+
+struct Plan {
+  unsigned Vectors = 1;
+  bool Keep = false;
+  unsigned Held = 0, Pairs = 0;
+};
+
+/// The plans for one loop.
+class Planner {
+public:
+  Planner(const Backend &Target, const LoopShape &Shape, ScheduleOp Schedule)
+      : Target(Target), Kind(Shape.Kind),
+        Inverse(RoundsOp(Shape.Rounds).getOrder() == KeyOrder::Descending),
+        Rolled(Schedule.getRolled()),
+        Keys(Schedule.getNumRoundKeys().value_or(MostKeys)) {}
+
+  /// The cheapest that fits, with \p Vectors in flight unless that is zero.
+  std::optional<Plan> choose(unsigned Vectors) const {
+    std::optional<Plan> Best;
+    for (const Plan &Candidate : candidates(Vectors))
+      if (fits(Candidate) && (!Best || cost(Candidate) < cost(*Best)))
+        Best = Candidate;
+    return Best;
+  }
+
+  std::string explain(const Plan &P) const {
+    return llvm::formatv(
+        "{0} blocks in flight; round keys: {1} resident, {2} packed, {3} "
+        "derived; registers: {4} data + {5} carried + {6} keys + {7} workspace "
+        "of {8}",
+        P.Vectors * (Kind == Chain::Serial ? 1 : Target.Lanes),
+        P.Held - 2 * P.Pairs, 2 * P.Pairs,
+        Rolled ? "all" : std::to_string(Keys - P.Held), P.Vectors,
+        carriedRegisters(P), keyRegisters(P), workspace(P), Target.Registers);
+  }
+
+private:
+  static constexpr unsigned FewestKeys = 11, MostKeys = 15;
+  /// Besides the operands, for a tweak or for a step of the key schedule.
+  static constexpr unsigned Temporaries = 2;
+
+  SmallVector<Plan> candidates(unsigned Wanted) const {
+    SmallVector<unsigned> Counts;
+    if (Kind == Chain::Serial)
+      Counts = {1};
+    else if (Wanted)
+      Counts = {Wanted};
+    else // Powers of two leave no remainder in a disk sector.
+      for (unsigned Vectors = 1; Vectors <= Target.MaxVectors; Vectors *= 2)
+        Counts.push_back(Vectors);
+
+    SmallVector<Plan> Plans;
+    for (unsigned Vectors : Counts)
+      for (bool Keep : {false, true}) {
+        if (Keep && Kind != Chain::Tweak)
+          continue;
+        for (unsigned Held = 0; Held <= (Rolled ? 0 : Keys); ++Held)
+          Plans.push_back({Vectors, Keep, Held, 0});
+        if (Target.Lanes > 1 && !Rolled)
+          for (unsigned Pairs = 1; Pairs <= Keys / 2; ++Pairs)
+            Plans.push_back({Vectors, Keep, Keys, Pairs});
+      }
+    return Plans;
+  }
+
+  bool derives(const Plan &P) const { return P.Held != Keys; }
+
+  unsigned windowRegisters() const { return Keys == FewestKeys ? 1 : 2; }
+
+  unsigned keyRegisters(const Plan &P) const {
+    return P.Held - P.Pairs + (derives(P) ? windowRegisters() : 0);
+  }
+
+  unsigned carriedRegisters(const Plan &P) const {
+    switch (Kind) {
+    case Chain::None:
+    case Chain::Serial:
+      return 0;
+    case Chain::Counter:
+    case Chain::PreviousInput:
+      return 1;
+    case Chain::Tweak:
+      if (P.Keep)
+        return P.Vectors + Target.HasCarrylessMultiply;
+      return 1 + (Target.HasCarrylessMultiply
+                      ? llvm::divideCeil(P.Vectors, TweaksPerCarries)
+                      : 0);
+    }
+    llvm_unreachable("every chain is handled");
+  }
+
+  unsigned workspace(const Plan &P) const {
+    if (derives(P))
+      return windowRegisters() +
+             std::max(Temporaries, Target.RoundTemporaries + Inverse);
+    return Kind == Chain::Tweak || P.Pairs ? Temporaries : 1;
+  }
+
+  bool fits(const Plan &P) const {
+    unsigned InLoop = P.Vectors + carriedRegisters(P) + workspace(P);
+    // The first carried value is waiting while the keys are expanded.
+    unsigned BeforeLoop = 1 + windowRegisters() + Temporaries;
+    return keyRegisters(P) + std::max(InLoop, BeforeLoop) <= Target.Registers;
+  }
+
+  /// Of one register of blocks, beyond its rounds.
+  double cost(const Plan &P) const {
+    double Batch =
+        BatchCost + UnpackCost * 2 * P.Pairs + DeriveCost * (Keys - P.Held);
+    return Batch / P.Vectors +
+           (Kind == Chain::Tweak && !P.Keep ? TweakCost : 0);
+  }
+
+  const Backend &Target;
+  Chain Kind;
+  bool Inverse, Rolled;
+  unsigned Keys;
+};
+
+struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    const Backend *Target = getBackend(getOperation());
+    if (!Target)
+      return signalPassFailure();
+    // A schedule that no loop uses holds nothing.
+    for (ScheduleOp Schedule : collect<ScheduleOp>(getOperation()))
+      Schedule.setRolled(!Target->HasAes || !Schedule.getNumRoundKeys());
+    for (ForBlocksOp Loop : collect<ForBlocksOp>(getOperation()))
+      if (failed(planLoop(*Target, Loop)))
+        return signalPassFailure();
+  }
+
+  LogicalResult planLoop(const Backend &Target, ForBlocksOp Loop) {
+    LoopShape Shape = LoopShape::of(Loop);
+    auto Schedule = Shape.Rounds
+                        ? Shape.Rounds.getSchedule().getDefiningOp<ScheduleOp>()
+                        : ScheduleOp();
+    if (!Schedule)
+      return Loop.emitOpError("needs one aes.rounds, of a known schedule");
+
+    Planner Plans(Target, Shape, Schedule);
+    std::optional<Plan> Chosen = Plans.choose(Vectors);
+    if (!Chosen)
+      Chosen = Plans.choose(0);
+    if (!Chosen)
+      return Loop.emitOpError("does not fit in the registers");
+    Loop.setVectors(Chosen->Vectors);
+    Loop.setKeep(Chosen->Keep);
+    Schedule.setHeld(Chosen->Held);
+    Schedule.setPairs(Chosen->Pairs);
+    if (Explain)
+      emitRemark(Loop.getLoc())
+          << Loop->getParentOfType<func::FuncOp>().getName() << ": "
+          << Plans.explain(*Chosen);
+    return success();
+  }
+};
+
+} // namespace

@@ -1,0 +1,88 @@
+//===- SelectInstructions.cpp - One operation for each instruction --------===//
+
+#include "runtime/aes_onsoc/generator/Passes.h"
+
+namespace onsoc::aes {
+#define GEN_PASS_DEF_SELECTINSTRUCTIONS
+#include "Passes.h.inc"
+} // namespace onsoc::aes
+
+using namespace mlir;
+using namespace onsoc::aes;
+
+/// Whether this shifts or rotates the whole lane, which needs no mask.
+static bool isSlide(ArrayRef<int64_t> Pattern) {
+  int64_t Size = Pattern.size();
+  auto Moves = [&](int64_t Distance, bool Wraps) {
+    return llvm::all_of(llvm::seq(Size), [&](int64_t To) {
+      int64_t From = Wraps ? (To + Distance) % Size : To + Distance;
+      return Pattern[To] == (From >= 0 && From < Size ? From : -1);
+    });
+  };
+  return llvm::any_of(llvm::seq(-Size, Size), [&](int64_t Distance) {
+    return Moves(Distance, false) || (Distance > 0 && Moves(Distance, true));
+  });
+}
+
+/// LLVM would load such a shuffle's mask once, and keep a register for it.
+static void exposeMask(ShuffleOp Shuffle) {
+  ArrayRef<int64_t> Pattern = Shuffle.getPattern();
+  if (Shuffle.getInputs().size() != 1 || Pattern.size() <= 4 ||
+      isSlide(Pattern))
+    return;
+  unsigned Size = BlockSize / Pattern.size();
+  SmallVector<int64_t, BlockSize> Mask;
+  for (int64_t From : Pattern)
+    for (unsigned Byte = 0; Byte != Size; ++Byte)
+      Mask.push_back(From < 0 ? -1 : From * Size + Byte);
+  Emitter B(Shuffle.getLoc(), Shuffle);
+  Value Input = Shuffle.getInputs().front();
+  replace(Shuffle,
+          LookupOp::create(B, Input, makeConstant(B, Input, Mask)).getResult());
+}
+
+/// Adds to a last round's key what would be added to its result. The result
+/// is then ready a step sooner.
+static void foldIntoLastRound(XorOp Sum) {
+  auto Round = Sum.getLhs().getDefiningOp<RoundOp>();
+  if (!Round || !Round.getLast() || !Round->hasOneUse() ||
+      Round->getBlock() != Sum->getBlock())
+    return;
+  Round->moveAfter(Sum);
+  Sum.replaceAllUsesWith(Round.getResult());
+  Sum.getLhsMutable().set(Round.getKey());
+  Round.getKeyMutable().set(Sum);
+}
+
+/// LLVM regroups a sum of sums to shorten it, whatever that takes in registers.
+static void fixGrouping(XorOp Sum) {
+  if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()))
+    return;
+  Emitter B(Sum.getLoc(), Sum.getContext());
+  B.setInsertionPointAfter(Sum);
+  auto Copy = OpaqueOp::create(B, Sum);
+  Sum.getResult().replaceAllUsesExcept(Copy, Copy);
+}
+
+namespace {
+
+struct SelectInstructions
+    : onsoc::aes::impl::SelectInstructionsBase<SelectInstructions> {
+  void runOnOperation() override {
+    const Backend *Target = getBackend(getOperation());
+    if (!Target)
+      return signalPassFailure();
+    for (ShuffleOp Shuffle : collect<ShuffleOp>(getOperation()))
+      exposeMask(Shuffle);
+    // Only x86's instructions end with the addition.
+    if (Target->Arch == Architecture::X86)
+      for (XorOp Sum : collect<XorOp>(getOperation()))
+        foldIntoLastRound(Sum);
+    // With 32 there is room, and three-way additions are worth more.
+    if (Target->Registers <= 16)
+      for (XorOp Sum : collect<XorOp>(getOperation()))
+        fixGrouping(Sum);
+  }
+};
+
+} // namespace

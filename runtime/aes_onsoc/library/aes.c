@@ -1,0 +1,62 @@
+/*===- aes.c - The functions of <onsoc/aes.h> -----------------------------===*/
+
+#include "runtime/aes_onsoc/library/backends.h"
+
+#include <onsoc/aes.h>
+
+#include <errno.h>
+
+/* The calls are direct, so that the verifier can follow them. */
+#define CALL(NAME, ROUTINE, ...)                                               \
+  case BACKEND_##NAME:                                                         \
+    return onsoc_aes_##NAME##_##ROUTINE(__VA_ARGS__);
+#define DISPATCH(...)                                                          \
+  switch (onsoc_aes_chosen()) {                                                \
+    FOR_EACH_BACKEND(CALL, __VA_ARGS__)                                        \
+  default:                                                                     \
+    return -ENODEV;                                                            \
+  }
+
+#define SETKEY_PARAMETERS                                                      \
+  ONSOC_OUTPUT struct onsoc_aes_key *key, ONSOC_ONCHIP const uint8_t *master,  \
+      ONSOC_SECRET const uint8_t *raw, size_t size
+
+int onsoc_aes_setkey(SETKEY_PARAMETERS) {
+  if (size != 16 && size != 24 && size != 32)
+    return -EINVAL;
+  DISPATCH(wrap, key, master, raw, size)
+}
+
+int onsoc_aes_xts_setkey(SETKEY_PARAMETERS) {
+  if (size != 32 && size != 48 && size != 64)
+    return -EINVAL;
+  DISPATCH(wrap, key, master, raw, size / 2 | ONSOC_AES_FORMAT_XTS)
+}
+
+int onsoc_aes_ecb_encrypt(ONSOC_AES_PARAMETERS) {
+  DISPATCH(ecb_encrypt, key, master, out, in, size)
+}
+
+int onsoc_aes_ecb_decrypt(ONSOC_AES_PARAMETERS) {
+  DISPATCH(ecb_decrypt, key, master, out, in, size)
+}
+
+int onsoc_aes_cbc_encrypt(ONSOC_AES_PARAMETERS, ONSOC_OUTPUT uint8_t *iv) {
+  DISPATCH(cbc_encrypt, key, master, out, in, size, iv)
+}
+
+int onsoc_aes_cbc_decrypt(ONSOC_AES_PARAMETERS, ONSOC_OUTPUT uint8_t *iv) {
+  DISPATCH(cbc_decrypt, key, master, out, in, size, iv)
+}
+
+int onsoc_aes_ctr(ONSOC_AES_PARAMETERS, uint8_t *iv) {
+  DISPATCH(ctr, key, master, out, in, size, iv)
+}
+
+int onsoc_aes_xts_encrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv) {
+  DISPATCH(xts_encrypt, key, master, out, in, size, iv, 0)
+}
+
+int onsoc_aes_xts_decrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv) {
+  DISPATCH(xts_decrypt, key, master, out, in, size, iv, 0)
+}
