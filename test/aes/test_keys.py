@@ -1,0 +1,95 @@
+"""Wrapped keys, and requests that must be refused."""
+
+import errno
+import random
+from dataclasses import replace
+
+import driver
+import reference
+from driver import MASTER, UNTOUCHED, Request
+
+MODES = driver.ROUTINES[2:]
+
+
+def good_request(routine, size=64):
+    xts = routine.startswith("xts")
+    key = reference.wrap(MASTER, bytes(range(32)), xts)
+    return Request(routine, bytes(size), key, iv=bytes(range(16)))
+
+
+def flip(data, bit):
+    return (int.from_bytes(data, "little") ^ 1 << bit).to_bytes(len(data), "little")
+
+
+def check_refused(command, requests, error):
+    for request, reply in zip(requests, driver.run(command, requests), strict=True):
+        untouched = UNTOUCHED * len(request.data)
+        assert reply == driver.Reply(-error, untouched, request.iv, request.key), request
+
+
+def test_wrapping_follows_its_specification(implementation):
+    rng = random.Random(1)
+    requests = [
+        Request(routine, rng.randbytes(size * keys), master=rng.randbytes(32), in_gap=gap)
+        for routine, keys in (("wrap", 1), ("xts_wrap", 2))
+        for size in (16, 24, 32)
+        for gap in range(8)
+    ]
+    for request, reply in zip(requests, driver.run(implementation, requests), strict=True):
+        expected = reference.wrap(request.master, request.data, request.routine == "xts_wrap")
+        assert (reply.status, reply.key) == (0, expected)
+
+
+def test_related_keys_share_no_pad(backend):
+    """Otherwise whoever knows one key could take the pad off another."""
+    keys = [bytes(64), *(flip(bytes(64), bit) for bit in range(0, 512, 37))]
+    replies = driver.run(backend, [Request("xts_wrap", key) for key in keys])
+    pads = {
+        bytes(a ^ b for a, b in zip(key[at : at + 16], reply.key[32 + at :], strict=False))
+        for key, reply in zip(keys, replies, strict=True)
+        for at in range(0, 64, 16)
+    }
+    assert len(pads) == 4 * len(keys)
+
+
+def test_wrong_key_size(implementation):
+    sizes = 0, 1, 15, 17, 20, 31, 40, 128
+    requests = [Request("wrap", bytes(size)) for size in (*sizes, 33, 48, 64)]
+    requests += [Request("xts_wrap", bytes(size)) for size in (*sizes, 16, 24)]
+    if implementation[-1] == "api":  # These would pass for a format, or once halved.
+        requests += [Request("wrap", bytes(0x110)), Request("xts_wrap", bytes(33))]
+    check_refused(implementation, requests, errno.EINVAL)
+
+
+def test_wrong_length(implementation):
+    requests = [
+        good_request(routine, size)
+        for routine in MODES
+        for size in {"ctr": (), "xts": (0, 1, 15)}.get(routine[:3], (1, 15, 17, 4095))
+    ]
+    check_refused(implementation, requests, errno.EINVAL)
+
+
+def test_key_of_the_other_kind(implementation):
+    requests = [
+        replace(good_request("ctr" if routine[:3] == "xts" else "xts_encrypt"), routine=routine)
+        for routine in MODES
+    ]
+    requests += [Request(routine, bytes(16), key=bytes(100)) for routine in MODES]
+    check_refused(implementation, requests, errno.EINVAL)
+
+
+def test_wrong_or_lost_master_key(implementation):
+    masters = [bytes(32), *(flip(MASTER, bit) for bit in range(0, 256, 17))]
+    good = [*map(good_request, MODES), good_request("ecb_encrypt", 0)]
+    assert {reply.status for reply in driver.run(implementation, good)} == {0}
+    requests = [replace(request, master=master) for request in good for master in masters]
+    check_refused(implementation, requests, errno.EKEYREJECTED)
+
+
+def test_any_damaged_bit_is_noticed(implementation):
+    requests = []
+    for good in good_request("ctr"), good_request("xts_decrypt"):
+        requests += [replace(good, key=flip(good.key, bit)) for bit in range(8 * 96)]
+        requests.append(replace(good, key=good.key[:96] + b"\x18" + good.key[97:]))
+    check_refused(implementation, requests, errno.EKEYREJECTED)
