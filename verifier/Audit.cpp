@@ -1,0 +1,136 @@
+//===- Audit.cpp - Checks functions, and judges what is found -------------===//
+
+#include "verifier/Audit.h"
+#include "verifier/Parallel.h"
+#include "verifier/analysis/References.h"
+#include "verifier/report/Describer.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+static bool isWaived(const Finding &Found, StringRef Checked,
+                     ArrayRef<Waiver> Waivers) {
+  return any_of(Waivers, [&](const Waiver &Each) {
+    return Each.Waives == Found.Broken &&
+           (Each.Function.empty() || Each.Function == Checked ||
+            Each.Function == Found.At->Function);
+  });
+}
+
+static void addFileAssumptions(const Program &Subject, Outcome &Result) {
+  for (const DeclaredGlobal &Each : Subject.Notes.Globals)
+    if (Each.Declared.Is == Kind::OnChipPointer)
+      Result.Assumptions.insert("the linker script puts '" + Each.Name +
+                                "' in on-chip memory");
+}
+
+static FunctionReport judge(const Task &Checked, Outcome &Result,
+                            const AuditOptions &Options) {
+  const Image &File = *Checked.Subject->File;
+  Describer Words(File, isaFor(File.Arch));
+  FunctionReport Report;
+  Report.Name = Checked.Declared.Name;
+  Report.File = File.Buffer.getBufferIdentifier().str();
+
+  sort(Result.Violations, [](const Violation &A, const Violation &B) {
+    return std::pair(A.Broken, A.At.Address) <
+           std::pair(B.Broken, B.At.Address);
+  });
+  for (const Violation &Each : Result.Violations) {
+    Finding Found = Words.describe(Each);
+    const bool OnlyWarns =
+        Found.Broken == Rule::Scratch && Options.FromEntries && !Options.Strict;
+    (isWaived(Found, Report.Name, Options.Waivers) ? Report.Waived
+     : OnlyWarns                                   ? Report.Warnings
+                                                   : Report.Findings)
+        .push_back(std::move(Found));
+  }
+  for (const auto &[Start, Recorded] : make_range(
+           Checked.Subject->Notes.RecordedWaivers.equal_range(Checked.Start)))
+    if (any_of(Report.Findings, [Recorded = Recorded](const Finding &Each) {
+          return Each.Broken == Recorded;
+        }))
+      Report.UnusedWaivers.push_back(Recorded);
+
+  for (const Gap &Each : Result.Gaps)
+    Report.Unknowns.push_back({Words.describe(Each.At), Each.Reason});
+  addFileAssumptions(*Checked.Subject, Result);
+  Report.Assumptions.assign(Result.Assumptions.begin(),
+                            Result.Assumptions.end());
+  Report.Listing = Words.listingOf(Result);
+  return Report;
+}
+
+/// Only a checked function can be seen to have interrupts off when it calls.
+/// The arrays are about one file.
+static void checkCallers(ArrayRef<Task> Tasks,
+                         ArrayRef<std::set<uint64_t>> CallSites,
+                         MutableArrayRef<FunctionReport> Reports) {
+  const Program &Subject = *Tasks.front().Subject;
+  const Image &File = *Subject.File;
+  std::set<uint64_t> Guarded, Checked;
+  for (auto [Each, Sites] : zip_equal(Tasks, CallSites)) {
+    if (Each.Declared.InterruptsOff)
+      Guarded.insert(Each.Start);
+    // A helper that it calls could also be called by others.
+    for (const uint64_t Site : Sites)
+      if (const Symbol *Holder = File.symbolAt(Site);
+          Holder && Holder->Address == File.withoutThumbBit(Each.Start))
+        Checked.insert(Site);
+  }
+  if (Guarded.empty() || !File.isLinked())
+    return;
+
+  Isa &Target = isaFor(File.Arch);
+  const auto Uses = findUses(Subject, Target, Guarded);
+  Describer Words(File, Target);
+  for (auto [Each, Report] : zip_equal(Tasks, Reports))
+    for (const auto &[Start, Use] : make_range(Uses.equal_range(Each.Start))) {
+      const Symbol *Holder = File.symbolAt(Use.From);
+      const bool IsOwn =
+          Holder && Holder->Address == File.withoutThumbBit(Start);
+      if (Use.IsCall && (IsOwn || Checked.count(Use.From)))
+        continue;
+      const DecodeMode Mode = File.withThumbBit(Use.From) != Use.From;
+      Report.Unknowns.push_back(
+          {Words.describe({Use.From, Mode}),
+           Use.IsCall ? "it needs interrupts off, and is called by a function "
+                        "that is not checked"
+                      : "it needs interrupts off, and its address is taken or "
+                        "exported"});
+    }
+}
+
+std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
+                                  const AuditOptions &Options) {
+  std::vector<FunctionReport> Reports(Tasks.size());
+  std::vector<std::set<uint64_t>> CallSites(Tasks.size());
+  runJobs(Tasks.size(), Options.Threads, "checking function", [&](size_t I) {
+    const Task &Each = Tasks[I];
+    const Image &File = *Each.Subject->File;
+    AnalysisOptions Analysis = Options.Analysis;
+    Analysis.Kernel |= File.Is == Image::Type::KernelModule ||
+                       File.Buffer.getBufferIdentifier().ends_with(".ko");
+    Outcome Result = analyse(*Each.Subject, isaFor(File.Arch), Each.Start,
+                             Each.Declared, Analysis);
+    Reports[I] = judge(Each, Result, Options);
+    CallSites[I] = std::move(Result.CallSites);
+  });
+  if (Options.FromEntries)
+    return Reports;
+
+  for (size_t First = 0, Count = 0; First < Tasks.size(); First += Count) {
+    Count = Tasks.drop_front(First)
+                .take_while([&](const Task &Each) {
+                  return Each.Subject == Tasks[First].Subject;
+                })
+                .size();
+    checkCallers(Tasks.slice(First, Count),
+                 ArrayRef(CallSites).slice(First, Count),
+                 MutableArrayRef(Reports).slice(First, Count));
+  }
+  return Reports;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,61 @@
+add_subdirectory(isa)
+
+set(sources
+  Audit.cpp
+  Parallel.cpp
+  Selection.cpp
+  Support.cpp
+
+  analysis/Activation.cpp
+  analysis/Arithmetic.cpp
+  analysis/Boundary.cpp
+  analysis/Conditions.cpp
+  analysis/Context.cpp
+  analysis/Executor.cpp
+  analysis/Explorer.cpp
+  analysis/FlowGraph.cpp
+  analysis/Interval.cpp
+  analysis/Join.cpp
+  analysis/Library.cpp
+  analysis/Load.cpp
+  analysis/Nodes.cpp
+  analysis/Outside.cpp
+  analysis/Places.cpp
+  analysis/Recursion.cpp
+  analysis/References.cpp
+  analysis/Regions.cpp
+  analysis/StackIndexing.cpp
+  analysis/State.cpp
+  analysis/Store.cpp
+  analysis/Value.cpp
+
+  loader/ElfLoader.cpp
+  loader/Image.cpp
+  loader/InputFile.cpp
+  loader/KernelPatches.cpp
+  loader/Linker.cpp
+  loader/Relocation.cpp
+  loader/SourceLines.cpp
+
+  policy/Annotations.cpp
+  policy/Entry.cpp
+  policy/Rule.cpp
+  policy/Signature.cpp
+
+  report/Describer.cpp
+  report/Json.cpp
+  report/Sarif.cpp
+  report/Text.cpp
+)
+add_library(onsoc-verifier STATIC ${sources})
+
+# The compiler starts the verifier for every object that it confines. Loading
+# libLLVM.so would take longer than most proofs.
+target_link_libraries(onsoc-verifier PUBLIC
+  onsoc-isa LLVMDebugInfoDWARF LLVMDemangle LLVMObject LLVMSupport)
+
+add_executable(onsoc-verify Main.cpp)
+target_link_libraries(onsoc-verify PRIVATE onsoc-verifier)
+target_link_options(onsoc-verify PRIVATE
+  LINKER:--gc-sections,--as-needed -static-libstdc++)
+install(TARGETS onsoc-verify)

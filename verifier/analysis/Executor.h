@@ -1,0 +1,40 @@
+//===- Executor.h - Runs one instruction ------------------------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_EXECUTOR_H
+#define ONSOC_VERIFIER_ANALYSIS_EXECUTOR_H
+
+#include "verifier/analysis/Arithmetic.h"
+#include "verifier/analysis/Boundary.h"
+#include "verifier/analysis/FlowGraph.h"
+
+namespace onsoc::verifier {
+
+/// Performs all of an instruction but its transfer of control.
+class Executor {
+public:
+  Executor(Context &Ctx, Access &Accesses, Boundary &Edges)
+      : Ctx(Ctx), Accesses(Accesses), Edges(Edges), Computes(Ctx) {}
+
+  /// Ignores the instruction's predicate.
+  void run(State &Now, const Block::Item &Item);
+  /// For an instruction that changes only registers, under a secret predicate.
+  void runSecretly(State &Now, const Block::Item &Item, NodeId Secret);
+  void checkInterrupts(State &Now);
+
+private:
+  void perform(State &Now, const Effect &Does);
+  void access(State &Now, const Effect &Does);
+  void noteSavedRegister(const State &Now, const Address &To, Slice Register);
+  void afterWrite(State &Now, Slice Written);
+  void settleStackPointer(State &Now);
+
+  Context &Ctx;
+  Access &Accesses;
+  Boundary &Edges;
+  Arithmetic Computes;
+  bool MovedStack = false;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_EXECUTOR_H

@@ -1,0 +1,204 @@
+//===- Explorer.cpp - Follows every path, and every call ------------------===//
+
+#include "verifier/analysis/Explorer.h"
+#include "verifier/analysis/Activation.h"
+#include "verifier/analysis/Join.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+static constexpr size_t MaxCallDepth = 256;
+/// How often a function may be entered from itself before its recursion is
+/// solved in general.
+static constexpr int MaxUnfolding = 3;
+
+bool Explorer::isExhausted() {
+  // One instruction makes far fewer nodes than the margin.
+  if (!Exhausted && (++Ctx.Result.Steps > Ctx.Options.Effort ||
+                     Ctx.Values.size() > Cell::NodeLimit - (1 << 21))) {
+    Exhausted = true;
+    Ctx.giveUp(Ctx.Result.Steps > Ctx.Options.Effort
+                   ? "the limit of " + std::to_string(Ctx.Options.Effort) +
+                         " steps is reached; raise it with --effort"
+                   : "the limit on the number of values is reached");
+  }
+  return Exhausted;
+}
+
+Value Explorer::returnAddress(const State &Now) const {
+  const Abi &Convention = Ctx.Convention;
+  if (!Convention.LinkRegister.empty())
+    return Ctx.read(Now, Convention.LinkRegister);
+  CellBuffer Pushed(Convention.PointerSize);
+  if (const std::optional<StackSlot> Top = Ctx.stackPointer(Now))
+    Now.Written.read(Top->Region, Top->Offset, Pushed);
+  return Ctx.Values.read(Pushed, Now.Known);
+}
+
+bool Explorer::pushFrame(const State &Now, uint64_t Start) {
+  const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
+  if (!Top || Ctx.Frames.size() == MaxCallDepth) {
+    Ctx.giveUp(Top ? "calls are nested too deeply"
+                   : "the stack pointer is not known at a call");
+    return false;
+  }
+  Frame Entered{Start, Ctx.current(), returnAddress(Now), *Top, {}, {}};
+  const Abi &Convention = Ctx.Convention;
+  for (const Slice Kept : Convention.CalleeSaved)
+    Entered.Unsaved.emplace_back(Kept, Now[Kept]);
+  if (Convention.LinkRegister.empty())
+    Entered.Saved.push_back({Top->Region, Top->Offset, Convention.PointerSize});
+  else
+    Entered.Unsaved.emplace_back(Convention.LinkRegister,
+                                 Now[Convention.LinkRegister]);
+  Ctx.Frames.push_back(std::move(Entered));
+  return true;
+}
+
+std::optional<State> Explorer::runFunction(State Now, uint64_t Start) {
+  const Step *CallSite = Ctx.current();
+  if (!pushFrame(Now, Start))
+    return std::nullopt;
+  std::optional<State> Returned;
+  ComputedJumps Missing;
+  // A jump table is found only by running the code before it.
+  do {
+    std::shared_ptr<const FlowGraph> &Known = Graphs[Start];
+    if (Known)
+      Missing.insert(Known->Jumps.begin(), Known->Jumps.end());
+    if (!Known || Missing.size() != Known->Jumps.size())
+      Known = std::make_shared<FlowGraph>(Ctx, Start, std::move(Missing));
+    const std::shared_ptr<const FlowGraph> Graph = Known;
+    Activation Run(*this, *Graph);
+    Returned = Run.run(Now);
+    Missing = Run.takeMissingJumps();
+  } while (!Missing.empty() && !Exhausted);
+  Ctx.moveTo(CallSite);
+  Ctx.Frames.pop_back();
+  return Returned;
+}
+
+void Explorer::noteReturn(const State &Now) {
+  if (Ctx.Frames.size() > 1)
+    return;
+  Edges.leave(Now, *Checked);
+  const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
+  if (!Top || Top->Region != region::Stack || Top->Offset != 0)
+    Ctx.giveUp("the stack pointer is not restored on return");
+}
+
+std::optional<State> Explorer::callOutside(State Now, const Import *Callee) {
+  Ctx.LastCallWasAnalysed = false;
+  if (!Edges.callOutside(Now, Callee))
+    return std::nullopt;
+  const Abi &Convention = Ctx.Convention;
+  const bool PopsLink = Callee && modelOf(Callee->Name) == Model::ArmTrace;
+  if (PopsLink)
+    Accesses.load(Now, Accesses.addressIn(Now, Now[Convention.StackPointer]),
+                  Now.edit(Convention.LinkRegister));
+  if (PopsLink || Convention.LinkRegister.empty())
+    Arithmetic(Ctx).perform(
+        Now, {Op::Add, Convention.StackPointer, Convention.StackPointer,
+              Operand::constant(Convention.PointerSize), Operand()});
+  Instructions.checkInterrupts(Now);
+  return Now;
+}
+
+std::optional<State> Explorer::callOne(State Now, const Term &Target) {
+  if (!Target.isExactlyIn(region::Image)) {
+    if (!Target.isNumber())
+      Ctx.giveUp("the target of a call is not known");
+    return callOutside(std::move(Now), nullptr);
+  }
+  const uint64_t Start = Target.Offset.first();
+  if (const Import *Callee = Ctx.File.importAt(Start))
+    return callOutside(std::move(Now), Callee);
+
+  const auto &Functions = Ctx.Subject.Notes.Functions;
+  const auto Declared = Functions.find(Start);
+  Ctx.Result.CallSites.insert(Ctx.site().Address);
+  if (Declared != Functions.end())
+    Edges.applyArguments(Now, Declared->second);
+
+  std::optional<State> Returned;
+  if (auto Solving = Recursions.find(Start); Solving != Recursions.end())
+    Returned = recurse(std::move(Now), *Solving->second);
+  else if (count_if(Ctx.Frames, [&](const Frame &Each) {
+             return Each.Start == Start;
+           }) >= MaxUnfolding)
+    Returned = solveRecursion(std::move(Now), Start);
+  else
+    Returned = runFunction(std::move(Now), Start);
+  if (!Returned)
+    return std::nullopt;
+
+  const Section *Holder = Ctx.File.sectionAt(Start);
+  Ctx.LastCallWasAnalysed |= !Holder || !Holder->isPlt();
+  if (const std::optional<StackSlot> Top = Ctx.stackPointer(*Returned))
+    Returned->Written.discardBelow(Top->Region, Top->Offset);
+  if (Declared != Functions.end())
+    Edges.applyResult(*Returned, Declared->second);
+  return Returned;
+}
+
+std::optional<State> Explorer::call(State Now, const Value &Target) {
+  if (Target.only())
+    return callOne(std::move(Now), Target.Terms.front());
+  std::optional<State> Returned;
+  for (const Term &Each : Target.Terms) {
+    // A function pointer that may be null is tested before it is called.
+    if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
+      continue;
+    std::optional<State> After = callOne(Now, Each);
+    if (After && Returned)
+      Joiner(Ctx).join(*Returned, *After);
+    else if (After)
+      Returned = std::move(After);
+  }
+  return Returned;
+}
+
+Value Explorer::resolveTarget(State &Now, Cells Word) {
+  if (const NodeId Secret = Ctx.Values.inputsOf(Word).Secret)
+    Ctx.report(Rule::Branch, Now, Secret);
+  Value Target = Ctx.Layout.withAddresses(Ctx.Values.read(Word, Now.Known));
+  if (!Ctx.File.Imports.empty())
+    for (Term &Each : Target.Terms) {
+      const Import *Callee = Each.isExactlyIn(region::Image)
+                                 ? Ctx.File.importAt(Each.Offset.first())
+                                 : nullptr;
+      if (!Callee)
+        continue;
+      if (auto To = Ctx.Subject.ResolvedImports.find(Callee);
+          To != Ctx.Subject.ResolvedImports.end()) {
+        Ctx.assume("'" + Callee->Name + "' leads to " +
+                   Ctx.File.describe(To->second));
+        Each = Ctx.Layout.imagePointer(To->second);
+      } else if (auto Through = Ctx.Target.findRegister(
+                     indirectThunkRegister(Callee->Name));
+                 Through && Through->Size == Word.size() && Target.only() &&
+                 Word.data() != Now[*Through].data()) {
+        return resolveTarget(Now, Now[*Through]);
+      }
+    }
+  return Target;
+}
+
+void Explorer::check(uint64_t Start, const Signature &Declared) {
+  Checked = &Declared;
+  Ctx.Start = Start;
+  State Entry = Edges.enter(Declared);
+  Edges.declareArguments(Entry, Declared);
+  Instructions.checkInterrupts(Entry);
+  runFunction(std::move(Entry), Start);
+}
+
+Outcome analyse(const Program &Subject, Isa &Target, uint64_t Start,
+                const Signature &Declared, const AnalysisOptions &Options) {
+  Context Ctx(Subject, Target, Options);
+  Explorer(Ctx).check(Start, Declared);
+  return std::move(Ctx.Result);
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,58 @@
+//===- Explorer.h - Follows every path, and every call ----------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_EXPLORER_H
+#define ONSOC_VERIFIER_ANALYSIS_EXPLORER_H
+
+#include "verifier/analysis/Executor.h"
+
+namespace onsoc::verifier {
+
+/// Analyses each callee anew, in the state that its caller is in.
+class Explorer {
+public:
+  explicit Explorer(Context &Ctx)
+      : Ctx(Ctx), Accesses(Ctx), Edges(Ctx, Accesses),
+        Instructions(Ctx, Accesses, Edges) {}
+
+  void check(uint64_t Start, const Signature &Declared);
+
+  /// Runs all that Target may be, and gives the state in which it returns.
+  std::optional<State> call(State Now, const Value &Target);
+  /// Where a function that is entered in this state will return to.
+  Value returnAddress(const State &Now) const;
+  /// Sees through the kernel's thunks and `--resolve`.
+  Value resolveTarget(State &Now, Cells Target);
+  /// The current frame returns.
+  void noteReturn(const State &Now);
+  /// Counts an instruction, and says whether the effort is spent.
+  bool isExhausted();
+  int32_t newMeeting() { return ++Meetings; }
+
+  Context &Ctx;
+  Access Accesses;
+  Boundary Edges;
+  Executor Instructions;
+
+private:
+  struct Recursion;
+
+  std::optional<State> callOne(State Now, const Term &Target);
+  std::optional<State> callOutside(State Now, const Import *Callee);
+  std::optional<State> runFunction(State Now, uint64_t Start);
+  bool pushFrame(const State &Now, uint64_t Start);
+
+  // In Recursion.cpp.
+  std::optional<State> solveRecursion(State Now, uint64_t Start);
+  std::optional<State> recurse(State Now, Recursion &Within);
+
+  const Signature *Checked = nullptr;
+  /// Shared, because a call that is under way may find more of a graph.
+  std::map<uint64_t, std::shared_ptr<const FlowGraph>> Graphs;
+  std::map<uint64_t, Recursion *> Recursions;
+  int32_t Meetings = 0;
+  bool Exhausted = false;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_EXPLORER_H

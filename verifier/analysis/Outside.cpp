@@ -1,0 +1,205 @@
+//===- Outside.cpp - Calls to code that is not analysed -------------------===//
+
+#include "verifier/analysis/Boundary.h"
+#include "verifier/analysis/Context.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+void Boundary::clobber(State &Now, Inputs Result, NodeId Leftover) {
+  const Abi &Convention = Ctx.Convention;
+  const std::vector<Cell> Before = Now.Registers;
+  for (const Register &Each : Convention.Registers) {
+    if (Each.Is == Register::Class::Debug || Each.Is == Register::Class::System)
+      continue;
+    const Inputs Old = Ctx.Values.inputsOf(Now[Each.Bytes]);
+    // The C libraries copy through the first vector registers.
+    const bool IsUsed = any_of(Convention.VectorResults, [&](Slice Bytes) {
+      return Bytes.overlaps(Each.Bytes);
+    });
+    if (const NodeId Secret = Old.Secret ? Old.Secret : IsUsed ? Leftover : 0)
+      Ctx.Values.defineOpaque(Now.edit(Each.Bytes), {Secret, 0});
+    else if (Each.Is == Register::Class::General || IsUsed)
+      Ctx.Values.defineOpaque(Now.edit(Each.Bytes), {0, Result.Provenance});
+    else
+      fill(Now.edit(Each.Bytes), Cell());
+  }
+  // The second result register is seldom used, and may still hold a secret.
+  Ctx.Values.defineOpaque(Now.edit(Convention.IntegerResults.front()), Result);
+
+  auto Keep = [&](Slice Bytes) {
+    std::copy_n(&Before[Bytes.Offset], Bytes.Size, Now.edit(Bytes).begin());
+  };
+  for_each(Convention.CalleeSaved, Keep);
+  Keep(Convention.StackPointer);
+  Keep(Convention.LinkRegister);
+  Now.PossibleFlags = UINT16_MAX;
+}
+
+void Boundary::callDeclared(State &Now, const Signature &Callee) {
+  Ctx.assume("'" + Callee.Name +
+             "' is defined elsewhere, and keeps to its "
+             "annotations");
+  SmallVector<Slice> Carriers;
+  for (const PlacedParameter &Argument : Callee.Arguments)
+    if (Argument.Declared.Is == Kind::Secret)
+      append_range(Carriers, Argument.Registers);
+  Ctx.reportSecretRegisters(Rule::Call, Now, Carriers);
+
+  applyArguments(Now, Callee);
+  for (const PlacedParameter &Argument : Callee.Arguments)
+    editParts(Now, Argument, [&](MutableCells Part) {
+      if (Part.size() != Ctx.Convention.PointerSize)
+        return;
+      const Value Pointer = Ctx.Values.read(Part, Now.Known);
+      // Its own proof says what it does with a pointer that it has declared.
+      if (!isDeclaredPointer(Argument.Declared.Is))
+        return lend(Now, Pointer, "'" + Callee.Name + "'");
+      if (anySecret(Part))
+        Ctx.report(Rule::Address, Now, Ctx.Values.inputsOf(Part).Secret);
+      if (Pointer.provenance() & region::Stacks)
+        Accesses.overwrite(Now, Pointer);
+    });
+  Accesses.forgetEscaped(Now);
+
+  // It was proved to leave no secret in the registers that brought one.
+  for (const Slice Bytes : Carriers)
+    fill(Now.edit(Bytes), Cell());
+  clobber(Now, {0, setOf(region::Foreign) | Now.Escaped});
+  Now.InterruptsMayBeOn |= !Callee.InterruptsOff;
+  applyResult(Now, Callee);
+}
+
+void Boundary::callKnown(State &Now, Model Does, StringRef Name) {
+  Ctx.assume("'" + Name +
+             "' is defined elsewhere, and does what its name says");
+  auto Argument = [&](unsigned Index) {
+    return Now[Ctx.Convention.IntegerArguments[Index]];
+  };
+  auto Pointer = [&](unsigned Index) {
+    return Accesses.addressIn(Now, Argument(Index));
+  };
+  auto Either = [](Inputs A, Inputs B) {
+    return Inputs{A.Secret ? A.Secret : B.Secret, A.Provenance | B.Provenance};
+  };
+  const CellBuffer First(Argument(0));
+  const CellBuffer Endless(First.size(), Cell::constant(0xff));
+
+  Inputs Handled, Decides;
+  switch (Does) {
+  case Model::Copy:
+    Handled = Accesses.copy(Now, Pointer(0), Pointer(1), Argument(2));
+    break;
+  case Model::Fill:
+    Accesses.fill(Now, Pointer(0), Argument(1).take_front(), Argument(2));
+    break;
+  case Model::FillReversed:
+    Accesses.fill(Now, Pointer(0), Argument(2).take_front(), Argument(1));
+    break;
+  case Model::Clear:
+    Accesses.fill(Now, Pointer(0), Cell::constant(0), Argument(1));
+    break;
+  case Model::Xor: {
+    Handled = Either(Accesses.scan(Now, Pointer(1), Argument(3).take_front(4)),
+                     Accesses.scan(Now, Pointer(2), Argument(3).take_front(4)));
+    Accesses.spread(Now, Pointer(0), Handled, Argument(3).take_front(4));
+    break;
+  }
+  case Model::Compare:
+    Decides = Either(Accesses.scan(Now, Pointer(0), Argument(2)),
+                     Accesses.scan(Now, Pointer(1), Argument(2)));
+    break;
+  case Model::Measure:
+    Decides = Accesses.scan(Now, Pointer(0), Endless);
+    break;
+  case Model::Divide:
+    for (unsigned Index = 0; Index < (Name.contains("idiv") ? 2U : 4U); ++Index)
+      Ctx.Values.gather(Argument(Index), Decides);
+    break;
+  default:
+    break;
+  }
+
+  if (Decides.Secret)
+    Ctx.report(Rule::Branch, Now, Decides.Secret);
+  const RegionSet From =
+      Does == Model::Divide ? Decides.Provenance : setOf(region::Foreign);
+  clobber(Now, {Decides.Secret, From}, Either(Handled, Decides).Secret);
+  // On Arm, the remainder follows the quotient.
+  if (Does == Model::Divide)
+    for (const Slice Bytes :
+         ArrayRef(Ctx.Convention.IntegerArguments).take_front(4))
+      Ctx.Values.defineOpaque(Now.edit(Bytes), {Decides.Secret, From});
+  if (Does == Model::Copy || Does == Model::Fill)
+    copy(First, Now.edit(Ctx.Convention.IntegerResults.front()).begin());
+  Now.InterruptsMayBeOn |= Does == Model::Manage;
+}
+
+void Boundary::lend(State &Now, const Value &Pointer, const Twine &Callee) {
+  Accesses.lend(Now, Pointer);
+  const bool LeadsToSecrets =
+      !Pointer.isNumber() && any_of(Pointer.Terms, [&](const Term &Each) {
+        return (Each.Plus & Ctx.Layout.secretBuffers()) ||
+               (Each.Globals & MayReadSecrets);
+      });
+  if (LeadsToSecrets)
+    Ctx.giveUp("a pointer to secrets may be passed to " + Callee +
+               ", which is not analysed");
+}
+
+void Boundary::callUnknown(State &Now, const Twine &Callee) {
+  Ctx.assume(Callee + " is not analysed, and is taken to keep to the ABI");
+  for (const Slice Register : Ctx.Convention.IntegerArguments)
+    lend(Now, Ctx.read(Now, Register), Callee);
+  Accesses.forgetEscaped(Now);
+  clobber(Now, {0, setOf(region::Foreign) | Now.Escaped});
+  Now.InterruptsMayBeOn = true;
+}
+
+bool Boundary::callOutside(State &Now, const Import *Callee) {
+  const Model Does = Callee ? modelOf(Callee->Name) : Model::Unknown;
+  if (Does == Model::ReturnThunk)
+    return true;
+  if (Callee)
+    if (auto Declared = Ctx.Subject.Notes.Externs.find(Callee->Name);
+        Declared != Ctx.Subject.Notes.Externs.end()) {
+      callDeclared(Now, Declared->second);
+      return true;
+    }
+
+  Ctx.reportSecretRegisters(Rule::Call, Now);
+  switch (Does) {
+  case Model::NoReturn:
+    return false;
+  case Model::Trace:
+  case Model::ArmTrace:
+    return true;
+  case Model::Unknown:
+    if (Callee && Callee->IsIfunc)
+      Ctx.giveUp("'" + Callee->Name +
+                 "' is an ifunc; say where it leads with "
+                 "--resolve");
+    callUnknown(Now, Callee ? "'" + Callee->Name + "'"
+                            : "the code called at " + Ctx.here());
+    return true;
+  default:
+    callKnown(Now, Does, Callee->Name);
+    return true;
+  }
+}
+
+void Boundary::systemCall(State &Now) {
+  Ctx.reportSecretRegisters(Rule::Call, Now);
+  // The kernel takes its arguments in other registers than a function does,
+  // and keeps those that the lifter does not overwrite.
+  for (const Register &Each : Ctx.Convention.Registers)
+    if (Each.Is == Register::Class::General &&
+        !Each.Bytes.overlaps(Ctx.Convention.StackPointer))
+      lend(Now, Ctx.read(Now, Each.Bytes), "the kernel");
+  Accesses.forgetEscaped(Now);
+  Ctx.Values.defineOpaque(Now.edit(Ctx.Convention.IntegerResults.front()),
+                          {0, setOf(region::Foreign) | Now.Escaped});
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,98 @@
+//===- Regions.cpp - What pointers can lead to ----------------------------===//
+
+#include "verifier/analysis/Regions.h"
+#include "verifier/loader/Image.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// How far outside an array a compiler is taken to point, having folded a
+/// constant part of the index into the address.
+static constexpr uint64_t FoldingDistance = 512;
+
+bool holdsSecrets(const Parameter &Pointer, Wide Begin, Wide End) {
+  return Pointer.Ranges.empty() ||
+         any_of(Pointer.Ranges, [&](const ByteRange &Range) {
+           return Begin < Range.End && Range.Begin < End;
+         });
+}
+
+std::optional<RegionId> Regions::addDeclared(const Parameter &Pointer,
+                                             unsigned Argument) {
+  const RegionId Region = region::FirstDeclared + Buffers.size();
+  if (Region == region::Foreign)
+    return std::nullopt;
+  Buffers.push_back({&Pointer, Argument});
+  if (Pointer.Is != Kind::OutputPointer)
+    SecretBuffers |= setOf(Region);
+  return Region;
+}
+
+RegionId Regions::addPublic() {
+  return NextPublic < region::End ? NextPublic++ : region::Foreign;
+}
+
+Term Regions::imagePointer(uint64_t Address) const {
+  Term Pointer(region::Image, Interval::exactly(Address, File.pointerSize()));
+  classify(Pointer);
+  return Pointer;
+}
+
+Value Regions::withAddresses(Value Word) const {
+  if (Word.size() != File.pointerSize())
+    return Word;
+  for (Term &Each : Word.Terms)
+    if (Each.isNumber() && Each.Offset.isExact() &&
+        File.isAbsoluteAddress(Each.Offset.first()))
+      Each = imagePointer(Each.Offset.first());
+  return Word;
+}
+
+void Regions::classify(Term &Pointer) const {
+  if ((Pointer.Plus & setOf(region::Image)) && !Pointer.Minus &&
+      Pointer.Offset.isExact())
+    Pointer.Globals = globalKindsAt(Pointer.Offset.first());
+}
+
+const DeclaredGlobal *Regions::globalAt(uint64_t Address) const {
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Address - Each.Address < Each.Size)
+      return &Each;
+  return nullptr;
+}
+
+const DeclaredGlobal *Regions::secretGlobalIn(Wide Begin, Wide End) const {
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Begin < Wide(Each.Address) + Each.Size && Each.Address < End &&
+        holdsSecrets(Each.Declared, Begin - Each.Address, End - Each.Address))
+      return &Each;
+  return nullptr;
+}
+
+static uint8_t kindsOf(const DeclaredGlobal &Variable) {
+  return MayReadSecrets |
+         (takesSecrets(Variable.Declared.Is) ? 0 : MayRefuseSecrets) |
+         (Variable.Declared.Is == Kind::OnChipPointer ? 0 : MayBeOffChip);
+}
+
+uint8_t Regions::globalKindsAt(uint64_t Address) const {
+  if (const DeclaredGlobal *Inside = globalAt(Address))
+    return kindsOf(*Inside);
+  uint8_t Nearby = 0;
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Address - (Each.Address - FoldingDistance) <
+        Each.Size + 2 * FoldingDistance)
+      Nearby |= kindsOf(Each);
+  if (!Nearby)
+    return OrdinaryGlobal;
+  const Section *Holder = File.sectionAt(Address);
+  if (!Holder)
+    return Nearby;
+  const Symbol *Other = File.symbolAt(Address);
+  const bool StartsOther = Holder->Executable || Address == Holder->Address ||
+                           (Other && Other->Address == Address);
+  return StartsOther ? OrdinaryGlobal : OrdinaryGlobal | MayReadSecrets;
+}
+
+} // namespace onsoc::verifier

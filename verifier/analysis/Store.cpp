@@ -1,0 +1,219 @@
+//===- Store.cpp - What a store may change --------------------------------===//
+
+#include "verifier/analysis/Access.h"
+#include "verifier/analysis/Context.h"
+#include "verifier/analysis/Join.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+using Space = Destination::Space;
+
+/// The longest copy or fill that is followed byte by byte.
+static constexpr uint64_t MaxExactBulk = 1 << 14;
+
+/// Any store outside the stack may be to the same buffer by another name.
+void Access::forgetPublicOutput(State &Now, RegionSet Regions) {
+  Regions &= Now.PartlyPublic;
+  if (!Regions)
+    return;
+  Now.PartlyPublic &= ~Regions;
+  for (Memory::Page &Page : Now.Written.Pages)
+    if (setOf(Page.Region) & Regions)
+      for (Cell &Byte : Page.edit())
+        Byte = Byte.isSecret() ? Byte : Cell::untouched();
+}
+
+void Access::checkStore(const State &Now, const Destinations &To, uint64_t Size,
+                        NodeId Secret) {
+  if (Secret && !all_of(To, [&](const Destination &Each) {
+        return takesSecrets(Each, Size, Ctx);
+      }))
+    Ctx.report(Rule::Store, Now, Secret);
+}
+
+void Access::storeSomewhere(State &Now, const Destination &To, Element Each) {
+  // What is stored by an annotation's leave is not spread over its neighbours.
+  if (To.Marks && takesSecrets(To, Each.Size, Ctx))
+    Each.Stored.Secret = 0;
+  if (To.In == Space::Stack)
+    return StackIndexing(Ctx, Now, To, Each).store();
+
+  Now.Escaped |=
+      Each.Stored.Provenance & region::Tracked & ~setOf(region::Image);
+  forgetPublicOutput(Now, region::Declared);
+  const bool IsStray =
+      To.In == Space::Image ? !takesSecrets(To, Each.Size, Ctx) : true;
+  if (Each.Stored.Secret && IsStray &&
+      !(To.In == Space::Buffer &&
+        Ctx.Layout.declared(To.region()).Declared->Ranges.empty())) {
+    Now.Spoiled |= To.Regions;
+    Now.Spoiler = Each.Stored.Secret;
+  }
+}
+
+/// The last store of a copy often overlaps the one before, with the same bytes.
+static bool overwritesSecret(Cells Old, Cells New) {
+  const bool GoesFurther = !Old.front().isSecret() || !Old.back().isSecret();
+  return any_of(zip_equal(Old, New), [&](auto Pair) {
+    const auto [Before, After] = Pair;
+    return Before.isSecret() && Before != After &&
+           !(GoesFurther && After.isSecret());
+  });
+}
+
+void Access::storeTo(State &Now, const Destination &To, Cells Bytes,
+                     bool IsCertain) {
+  const RegionId Region = To.region();
+  const int64_t Start = To.lowest();
+  CellBuffer Kept(Bytes);
+  if (To.In == Space::Stack) {
+    if (!IsCertain) {
+      Now.Written.read(Region, Start, Kept);
+      Joiner(Ctx).blend(Kept, Now.Known, Bytes, Now.Known);
+    }
+    Now.Written.write(Region, Start, Kept);
+    return;
+  }
+
+  Now.Escaped |= Ctx.Values.inputsOf(Bytes).Provenance & region::Tracked &
+                 ~setOf(region::Image);
+  forgetPublicOutput(Now, IsCertain ? ~To.Regions : region::Declared);
+  const Kind Is = To.In == Space::Buffer
+                      ? Ctx.Layout.declared(Region).Declared->Is
+                      : Kind::Public;
+  // Other memory may change behind the function's back, as a device's does.
+  const bool KeepsPublic = IsCertain && (Is == Kind::OutputPointer ||
+                                         Is == Kind::SecretOutputPointer);
+  Now.Written.read(Region, Start, Kept);
+  if (IsCertain && Is == Kind::OutputPointer && overwritesSecret(Kept, Bytes))
+    Ctx.report(Rule::Scratch, Now, Ctx.Values.inputsOf(Kept).Secret);
+  for (auto [I, Old, New] : enumerate(Kept, Bytes)) {
+    if (KeepsPublic && !New.isSecret())
+      Now.PartlyPublic |= To.Regions;
+    if (KeepsPublic || (New.isSecret() && IsCertain &&
+                        !Ctx.isDeclaredSecret(Region, Start + I)))
+      Old = New;
+    else if (Ctx.isDeclaredSecret(Region, Start + I) ||
+             (IsCertain && !New.isSecret()))
+      Old = Cell::untouched();
+    else if (New.isSecret() || Old.isSecret())
+      Ctx.Values.defineOpaque(Old, Ctx.Values.inputsOf({Old, New}));
+  }
+  Now.Written.write(Region, Start, Kept);
+}
+
+void Access::store(State &Now, const Address &To, Cells Bytes, bool Partial) {
+  const Destinations Targets = resolve(Now, To);
+  Element Stored{Bytes.size(), Ctx.Values.inputsOf(Bytes)};
+  checkStore(Now, Targets, Bytes.size(), Stored.Stored.Secret);
+
+  for (const Destination &Each : Targets) {
+    if (Each.isExact() && Each.In != Space::Public) {
+      storeTo(Now, Each, Bytes, Targets.size() == 1 && !Partial);
+      continue;
+    }
+    Stored.IsSmallNumber = Bytes.size() <= 8 && !Stored.Stored.Secret &&
+                           Ctx.Values.read(Bytes, Now.Known).isSmall();
+    if (Stored.IsSmallNumber && Bytes.size() == Ctx.Convention.PointerSize)
+      Stored.Stored.Provenance &= ~region::Tracked;
+    storeSomewhere(Now, Each, Stored);
+  }
+}
+
+void Access::storeAll(State &Now, const Address &To, Element Each) {
+  const Destinations Targets = resolve(Now, To);
+  checkStore(Now, Targets, Each.Size, Each.Stored.Secret);
+  for (const Destination &Target : Targets)
+    storeSomewhere(Now, Target, Each);
+}
+
+/// Whether copying upwards could read what it has just written.
+static bool overruns(const Value &To, const Value &From, uint64_t Count) {
+  const Value Distance = compute(Op::Sub, To, From);
+  return !To.isNumber() && Distance.isNumber() &&
+         Distance.range().meet(Interval::of({0, Count - 1, 1}, To.size()));
+}
+
+Inputs Access::copy(State &Now, const Address &To, const Address &From,
+                    Cells Count) {
+  const std::optional<Address> Target = spanOf(Now, To, Count);
+  if (!Target)
+    return {};
+  const std::optional<uint64_t> Size =
+      Ctx.Values.read(Count, Now.Known).constant();
+  if (Size && *Size <= MaxExactBulk && !overruns(To.Is, From.Is, *Size)) {
+    CellBuffer Bytes(*Size);
+    load(Now, From, Bytes);
+    store(Now, To, Bytes);
+    return Ctx.Values.inputsOf(Bytes);
+  }
+  const Inputs Copied = scan(Now, From, Count);
+  storeAll(Now, *Target, {1, Copied, false, /*IsBulk=*/true});
+  return Copied;
+}
+
+void Access::fill(State &Now, const Address &To, Cells Pattern, Cells Count) {
+  const std::optional<Address> Target = spanOf(Now, To, Count);
+  if (!Target)
+    return;
+  const std::optional<uint64_t> Size =
+      Ctx.Values.read(Count, Now.Known).constant();
+  if (Size && *Size <= MaxExactBulk) {
+    CellBuffer Bytes(*Size);
+    for (auto [I, Byte] : enumerate(Bytes))
+      Byte = Pattern[I % Pattern.size()];
+    store(Now, To, Bytes);
+    return;
+  }
+  const bool IsSmall = Pattern.size() == 1 || constantIn(Pattern) == 0U;
+  storeAll(Now, *Target,
+           {1, Ctx.Values.inputsOf(Pattern), IsSmall, /*IsBulk=*/true});
+}
+
+void Access::spread(State &Now, const Address &To, Inputs Stored, Cells Count) {
+  if (const std::optional<Address> Target = spanOf(Now, To, Count))
+    storeAll(Now, *Target, {1, Stored, false, /*IsBulk=*/true});
+}
+
+void Access::overwrite(State &Now, const Value &Pointer) {
+  spread(Now, {Pointer}, {}, CellBuffer(2, Cell::constant(0xff)));
+}
+
+void Access::lend(State &Now, const Value &Pointer) {
+  Now.Escaped |= Pointer.provenance() & region::Tracked &
+                 ~(setOf(region::Image) | setOf(region::Caller));
+  for (const Destination &Lent : destinationsOf(Pointer, Ctx)) {
+    if (Lent.In != Space::Stack || !Lent.isExact())
+      continue;
+    // It may be a structure of pointers, which the other code can follow or
+    // replace. Take it to end at the first word that is neither.
+    const unsigned PointerSize = Ctx.Convention.PointerSize;
+    CellBuffer Word(PointerSize);
+    for (int64_t Offset = Lent.lowest();; Offset += PointerSize) {
+      Now.Written.read(Lent.region(), Offset, Word);
+      if (Word[0].isUntouched() || Ctx.isSaved(Lent.region(), Offset))
+        break;
+      if (!Ctx.Values.isOfPointer(Word[0]))
+        continue;
+      Inputs Old = Ctx.Values.inputsOf(Word);
+      Now.Escaped |= Old.Provenance & region::Tracked & ~setOf(region::Image);
+      Old.Provenance |= publicContents(Now).Provenance;
+      Ctx.Values.defineOpaque(Word, Old);
+      Now.Written.write(Lent.region(), Offset, Word);
+    }
+  }
+}
+
+void Access::forgetEscaped(State &Now) {
+  forgetPublicOutput(Now, region::Declared);
+  Term Anywhere(Interval::any(Ctx.Convention.PointerSize));
+  Anywhere.Anchor = INT32_MAX;
+  for (RegionId Stack = region::Stack; Stack <= Now.TopStack; ++Stack)
+    if (Now.Escaped & setOf(Stack))
+      storeSomewhere(Now, {Space::Stack, setOf(Stack), Anywhere},
+                     {1, {}, false, /*IsBulk=*/true});
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,322 @@
+//===- Value.cpp - What a word may be -------------------------------------===//
+
+#include "verifier/analysis/Value.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// How many terms a join keeps apart.
+static constexpr unsigned MaxJoinedTerms = 8;
+
+static bool isSmall(const Interval &Range) {
+  const Wide Limit = Wide(1) << (5 * Range.size());
+  const Bounds Signed = Range.asSigned();
+  return -Limit <= Signed.Low && Signed.High <= Limit;
+}
+
+bool Term::operator==(const Term &Other) const {
+  return hasBasesOf(Other) && Offset == Other.Offset &&
+         Anchor == Other.Anchor && Descends == Other.Descends &&
+         Globals == Other.Globals;
+}
+
+bool Value::isNumber() const {
+  return all_of(Terms, [](const Term &Each) { return Each.isNumber(); });
+}
+
+std::optional<uint64_t> Value::constant() const {
+  if (const Term *Only = only();
+      Only && Only->isNumber() && Only->Offset.isExact())
+    return Only->Offset.first();
+  return std::nullopt;
+}
+
+Interval Value::range() const {
+  if (!isNumber())
+    return Interval::any(size());
+  Interval Range = Terms.front().Offset;
+  for (const Term &Each : drop_begin(Terms))
+    Range = Range.join(Each.Offset);
+  return Range;
+}
+
+RegionSet Value::provenance() const {
+  RegionSet Result = DerivedFrom;
+  for (const Term &Each : Terms) {
+    Result |= Each.Plus | Each.Minus;
+    if (Each.Minus)
+      Result |= setOf(region::Subtracted);
+    if (Each.Globals & MayReadSecrets)
+      Result |= setOf(region::SecretMark);
+  }
+  return Result;
+}
+
+bool Value::isSmall() const { return verifier::isSmall(range()); }
+
+static bool covers(const Term &Wider, const Term &Narrower) {
+  return Wider.hasBasesOf(Narrower) && Wider.Offset.contains(Narrower.Offset) &&
+         !(Narrower.Globals & ~Wider.Globals);
+}
+
+static bool covers(ArrayRef<Term> Terms, const Term &Narrower) {
+  return any_of(Terms,
+                [&](const Term &Each) { return covers(Each, Narrower); });
+}
+
+bool Value::covers(const Value &Other) const {
+  return !(Other.DerivedFrom & ~DerivedFrom) &&
+         all_of(Other.Terms, [&](const Term &Each) {
+           return verifier::covers(Terms, Each);
+         });
+}
+
+static void absorb(Term &Into, const Term &Other) {
+  Into.Offset = Into.Offset.join(Other.Offset);
+  Into.Anchor = std::min(Into.Anchor, Other.Anchor);
+  Into.Descends |= Other.Descends;
+  Into.Globals |= Other.Globals;
+}
+
+static Term *withBasesOf(MutableArrayRef<Term> Terms, const Term &Other) {
+  Term *Found =
+      find_if(Terms, [&](const Term &Each) { return Each.hasBasesOf(Other); });
+  return Found == Terms.end() ? nullptr : Found;
+}
+
+void Value::merge() {
+  SmallVector<Term, 1> Merged;
+  for (const Term &Each : Terms)
+    if (Term *Like = withBasesOf(Merged, Each))
+      absorb(*Like, Each);
+    else
+      Merged.push_back(Each);
+  if (Merged.size() > MaxJoinedTerms)
+    *this = any(size(), provenance());
+  else
+    Terms = std::move(Merged);
+}
+
+void Value::join(const Value &Other) {
+  DerivedFrom |= Other.DerivedFrom;
+  for (const Term &Each : Other.Terms) {
+    Term *Like = withBasesOf(Terms, Each);
+    if (Like && !Each.isExactlyIn(region::Image))
+      absorb(*Like, Each);
+    else if (!verifier::covers(Terms, Each))
+      Terms.push_back(Each);
+  }
+  if (Terms.size() > MaxJoinedTerms)
+    merge();
+}
+
+/// Grown contains Old, and more.
+static Interval leap(const Interval &Old, const Interval &Grown,
+                     ArrayRef<uint64_t> Limits) {
+  const uint64_t Mask = Interval::maskOf(Old.size());
+  const bool Upwards = Grown.first() == Old.first();
+  uint64_t Nearest = Mask;
+  if (Upwards || Grown.last() == Old.last())
+    for (const uint64_t Limit : Limits) {
+      const uint64_t Distance =
+          (Upwards ? Limit - Grown.last() : Grown.first() - Limit) & Mask;
+      // A counter usually stops one step short of what it is compared with.
+      if (Distance <= Mask / 2)
+        Nearest = std::min(Nearest, Distance ? Distance - 1 : 0);
+    }
+  return Upwards ? Grown.extendUp(Nearest) : Grown.extendDown(Nearest);
+}
+
+void Value::widen(const Value &Other, ArrayRef<uint64_t> Limits) {
+  DerivedFrom |= Other.DerivedFrom;
+  merge();
+  for (const Term &Each : Other.Terms) {
+    if (verifier::covers(Terms, Each))
+      continue;
+    Term *Like = withBasesOf(Terms, Each);
+    if (!Like) {
+      Terms.push_back(Each);
+      continue;
+    }
+    const Interval Old = Like->Offset;
+    Like->Descends |= Each.Anchor < Like->Anchor;
+    absorb(*Like, Each);
+    if (!(Like->Offset == Old))
+      Like->Offset = leap(Old, Like->Offset, Limits);
+  }
+  merge();
+}
+
+template <typename Function>
+static Value mapNumbers(const Value &Numbers, Function Apply) {
+  Value Result = Numbers;
+  for (Term &Each : Result.Terms)
+    Each.Offset = Apply(Each.Offset);
+  return Result;
+}
+
+Value Value::bytes(unsigned First, unsigned Size) const {
+  if (First == 0 && Size == size())
+    return *this;
+  if (!isNumber())
+    return any(Size, provenance());
+  const Interval Bits = Interval::exactly(8 * First, 8);
+  return mapNumbers(*this, [&](const Interval &Range) {
+    return (First ? Range.shiftRight(Bits, /*Signed=*/false) : Range)
+        .truncate(Size);
+  });
+}
+
+Value Value::extend(unsigned Size, bool Signed) const {
+  return mapNumbers(isNumber() ? *this : any(size(), provenance()),
+                    [&](const Interval &Range) {
+                      return Signed ? Range.signExtend(Size)
+                                    : Range.zeroExtend(Size);
+                    });
+}
+
+/// What a term adds to the anchor of a sum.
+static int64_t anchorOf(const Term &Part) {
+  if (!Part.isNumber())
+    return Part.Anchor;
+  if (Part.Offset.isExact())
+    return Part.Offset.signedFirst();
+  // A wide index is more likely to start at zero than at its lowest value.
+  return Part.Offset.span() < (1 << 16) ? Part.Offset.signedFirst() : 0;
+}
+
+/// Fails if it would count one region's address twice.
+static std::optional<Term> add(const Term &A, const Term &B) {
+  if ((A.Plus & B.Plus) || (A.Minus & B.Minus))
+    return std::nullopt;
+  Term Sum(A.Offset + B.Offset);
+  Sum.Plus = (A.Plus & ~B.Minus) | (B.Plus & ~A.Minus);
+  Sum.Minus = (A.Minus & ~B.Plus) | (B.Minus & ~A.Plus);
+  if (Sum.isNumber())
+    return Sum;
+  Sum.Anchor = Sum.Offset.isExact()
+                   ? Sum.Offset.signedFirst()
+                   : int64_t(uint64_t(anchorOf(A)) + anchorOf(B));
+  Sum.Descends = A.Descends || B.Descends;
+  if (Sum.Plus & setOf(region::Image))
+    Sum.Globals = A.Globals | B.Globals;
+  return Sum;
+}
+
+static Value add(const Value &A, const Value &B) {
+  if (A.Terms.size() > 1 && B.Terms.size() > 1 &&
+      A.Terms.size() * B.Terms.size() > MaxJoinedTerms * MaxJoinedTerms) {
+    Value FewerA = A, FewerB = B;
+    FewerA.merge();
+    FewerB.merge();
+    return add(FewerA, FewerB);
+  }
+  // An index does not change what a pointer leads to, wherever it came from.
+  auto Contribution = [](const Value &Part, const Value &Rest) {
+    return Part.DerivedFrom && Part.isSmall() && !Rest.isSmall() &&
+                   !Rest.constant()
+               ? 0
+               : Part.DerivedFrom;
+  };
+  Value Sum = Value::any(A.size(), Contribution(A, B) | Contribution(B, A));
+  Sum.Terms.clear();
+  for (const Term &Left : A.Terms)
+    for (const Term &Right : B.Terms) {
+      std::optional<Term> Both = add(Left, Right);
+      if (!Both)
+        return Value::any(A.size(), A.provenance() | B.provenance());
+      Sum.Terms.push_back(*Both);
+    }
+  if (A.Terms.size() > 1 && B.Terms.size() > 1)
+    Sum.merge();
+  return Sum;
+}
+
+static RegionSet maybeSubtracted(RegionSet From) {
+  return From & region::Tracked ? From | setOf(region::Subtracted) : From;
+}
+
+static Value negate(Value Operand) {
+  Operand.DerivedFrom = maybeSubtracted(Operand.DerivedFrom);
+  for (Term &Each : Operand.Terms) {
+    std::swap(Each.Plus, Each.Minus);
+    Each.Offset = -Each.Offset;
+    Each.Anchor = int64_t(-uint64_t(Each.Anchor));
+    Each.Descends = Each.isNumber() && Each.Offset.span() >= (1 << 16);
+  }
+  return Operand;
+}
+
+static Value subtract(const Value &A, const Value &B) {
+  Value Difference = add(A, negate(B));
+  for (Term &Each : Difference.Terms)
+    Each.Descends &= !Each.isNumber();
+  return Difference;
+}
+
+/// Changing only the low bits of a pointer moves it a little, as to align it.
+static std::optional<Value> adjustPointer(Op Does, const Value &Pointer,
+                                          const Value &Bits) {
+  if (Pointer.isNumber() || !Bits.isNumber())
+    return std::nullopt;
+  const unsigned Size = Pointer.size();
+  const Interval Ones = Interval::exactly(UINT64_MAX, Size);
+  const Wide Most =
+      (Does == Op::And ? Bits.range() ^ Ones : Bits.range()).asUnsigned().High;
+  if (Most >= (1 << 16))
+    return std::nullopt;
+  const Bounds Change{Does == Op::Or ? 0 : -Most, Does == Op::And ? 0 : Most,
+                      1};
+  return add(Pointer, Value::number(Interval::of(Change, Size)));
+}
+
+static Interval computeRange(Op Does, const Interval &A, const Interval &B) {
+  switch (Does) {
+  case Op::Mul:
+    return A * B;
+  case Op::And:
+    return A & B;
+  case Op::Or:
+    return A | B;
+  case Op::Xor:
+    return A ^ B;
+  case Op::ShiftLeft:
+    return A.shiftLeft(B);
+  case Op::ShiftRight:
+  case Op::ShiftRightSigned:
+    return A.shiftRight(B, Does == Op::ShiftRightSigned);
+  case Op::RotateRight:
+    return A.rotateRight(B);
+  default:
+    llvm_unreachable("not an operation on plain numbers");
+  }
+}
+
+Value compute(Op Does, const Value &A, const Value &B) {
+  if (Does == Op::Add)
+    return add(A, B);
+  if (Does == Op::Sub)
+    return subtract(A, B);
+  const unsigned Size = A.size();
+  if (Does == Op::Xor && B.constant() == Interval::maskOf(Size))
+    return subtract(B, A);
+  if (Does == Op::And || Does == Op::Or || Does == Op::Xor) {
+    if (std::optional<Value> Moved = adjustPointer(Does, A, B))
+      return *Moved;
+    if (std::optional<Value> Moved = adjustPointer(Does, B, A))
+      return *Moved;
+  }
+
+  const Interval Right = B.range();
+  Value Result = mapNumbers(
+      A.isNumber() ? A : Value::any(Size),
+      [&](const Interval &Left) { return computeRange(Does, Left, Right); });
+  Result.DerivedFrom = A.provenance() | B.provenance();
+  if (Does == Op::Xor || (Does == Op::Mul && Right.asSigned().Low < 0))
+    Result.DerivedFrom = maybeSubtracted(Result.DerivedFrom);
+  return Result;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,136 @@
+//===- Image.cpp - An ELF file, as it would be in memory ------------------===//
+
+#include "verifier/loader/Image.h"
+#include "verifier/Support.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// The last element of Sorted whose Key is at most Address.
+template <typename Range, typename Element>
+static const Element *lastUpTo(const Range &Sorted, uint64_t Element::*Key,
+                               uint64_t Address) {
+  auto After = partition_point(
+      Sorted, [&](const Element &Each) { return Each.*Key <= Address; });
+  return After == Sorted.begin() ? nullptr : &*std::prev(After);
+}
+
+bool Image::isAbsoluteAddress(uint64_t Number) const {
+  if (Is == Type::Relocatable || Sections.empty())
+    return false;
+  // Compilers fold the start of a loop into an array's address.
+  constexpr uint64_t Slack = 4096;
+  const uint64_t First = std::max(Sections.front().Address, 2 * Slack);
+  return (Number >= First - Slack && Number <= Sections.back().end() + Slack) ||
+         importAt(Number);
+}
+
+const Section *Image::sectionAt(uint64_t Address) const {
+  const Section *Found = lastUpTo(Sections, &Section::Address, Address);
+  return Found && Address < Found->end() ? Found : nullptr;
+}
+
+const Section *Image::sectionNamed(StringRef Name) const {
+  auto Found =
+      find_if(Sections, [&](const Section &Each) { return Each.Name == Name; });
+  return Found == Sections.end() ? nullptr : &*Found;
+}
+
+bool Image::isCode(uint64_t Address) const {
+  const Section *Holder = sectionAt(Address);
+  return Holder && Holder->Executable && !Holder->Bytes.empty();
+}
+
+ArrayRef<uint8_t> Image::bytesFrom(uint64_t Address) const {
+  const Section *Holder = sectionAt(Address);
+  if (!Holder || Holder->Bytes.empty())
+    return {};
+  return Holder->Bytes.drop_front(Address - Holder->Address);
+}
+
+bool Image::isConstant(uint64_t Address, uint64_t Size) const {
+  const Section *Holder = sectionAt(Address);
+  if (!Holder || Holder->Bytes.empty() || Size > Holder->end() - Address)
+    return false;
+  const bool Protected = Address >= RelroBegin && Address + Size <= RelroEnd;
+  return (!Holder->Writable || Protected) && !isUnresolved(Address, Size);
+}
+
+bool Image::isUnresolved(uint64_t Address, uint64_t Size) const {
+  auto After = Unresolved.lower_bound(Address + Size);
+  if (After == Unresolved.begin())
+    return false;
+  auto [Start, Length] = *std::prev(After);
+  return Start + Length > Address;
+}
+
+const Symbol *Image::symbolAt(uint64_t Address) const {
+  const Section *Holder = sectionAt(Address);
+  const Symbol *Nearest = lastUpTo(Symbols, &Symbol::Address, Address);
+  if (!Holder || !Nearest || Nearest->Address < Holder->Address)
+    return nullptr;
+  // Labels within a function have no size.
+  const Symbol *Sized = Nearest;
+  for (int Left = 64; Left && !Sized->Size && Sized != Symbols.data(); --Left)
+    --Sized;
+  if (Address - Sized->Address < Sized->Size)
+    return Sized;
+  return Nearest->Size ? nullptr : Nearest;
+}
+
+SmallVector<const Symbol *, 1> Image::symbolsNamed(StringRef Name) const {
+  SmallVector<const Symbol *, 1> Found;
+  for (const Symbol &Each : Symbols)
+    if (Each.Name == Name && !Each.IsSuperseded &&
+        (Found.empty() || Found.back()->Address != Each.Address))
+      Found.push_back(&Each);
+  return Found;
+}
+
+const Import *Image::importAt(uint64_t Address) const {
+  Address = withoutThumbBit(Address);
+  if (const Import *Found = lastUpTo(Imports, &Import::Stub, Address);
+      Found && Found->Stub == Address)
+    return Found;
+  const Import *Found = lastUpTo(Imports, &Import::Data, Address);
+  return Found && Address - Found->Data < Import::DataSize ? Found : nullptr;
+}
+
+const Import *Image::importNamed(StringRef Name) const {
+  auto Found =
+      find_if(Imports, [&](const Import &Each) { return Each.Name == Name; });
+  return Found == Imports.end() ? nullptr : &*Found;
+}
+
+uint64_t Image::withThumbBit(uint64_t Address) const {
+  if (Arch != Architecture::Arm || (Address & 1))
+    return Address;
+  if (const Symbol *Holder = symbolAt(Address);
+      Holder && Holder->IsFunction && Holder->Address == Address)
+    return Address | Holder->IsThumb;
+  auto After = Mapping.upper_bound(Address);
+  return Address |
+         (After != Mapping.begin() && std::prev(After)->second == 't');
+}
+
+uint64_t Image::fileAddress(uint64_t Address) const {
+  const Section *Holder = sectionAt(Address);
+  return Holder ? Address - Holder->Address + Holder->FileAddress
+                : Address - Bias;
+}
+
+std::string Image::describe(uint64_t Address) const {
+  if (const Import *Elsewhere = importAt(Address))
+    return Elsewhere->Name;
+  if (isCode(Address))
+    Address = withoutThumbBit(Address);
+  const Symbol *Holder = symbolAt(Address);
+  if (!Holder)
+    return hex(fileAddress(Address));
+  const uint64_t Offset = Address - Holder->Address;
+  return Holder->Name.str() + (Offset ? "+" + hex(Offset) : "");
+}
+
+} // namespace onsoc::verifier

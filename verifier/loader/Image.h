@@ -1,0 +1,149 @@
+//===- Image.h - An ELF file, as it would be in memory ----------*- C++ -*-===//
+//
+// Every file is presented as linked code: an object's sections are laid out and
+// relocated, and each undefined symbol gets an address that holds nothing. A
+// file that could be loaded anywhere is put at an arbitrary address, and
+// fileAddress() leads back to what llvm-objdump prints.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_VERIFIER_LOADER_IMAGE_H
+#define ONSOC_VERIFIER_LOADER_IMAGE_H
+
+#include "verifier/isa/Isa.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+#include <deque>
+#include <map>
+
+namespace onsoc::verifier {
+
+struct Section {
+  llvm::StringRef Name;
+  unsigned Index = 0;
+  uint64_t Address = 0, Size = 0, FileAddress = 0;
+  /// Relocated, and as in the file. Both are empty if it starts as zeros.
+  llvm::ArrayRef<uint8_t> Bytes, FileBytes;
+  bool Writable = false, Executable = false;
+
+  uint64_t end() const { return Address + Size; }
+  bool isPlt() const {
+    return Name.starts_with(".plt") || Name.starts_with(".iplt");
+  }
+};
+
+struct Symbol {
+  llvm::StringRef Name;
+  /// Without the Thumb bit.
+  uint64_t Address = 0, Size = 0;
+  bool IsFunction = false, IsThumb = false;
+  /// Whether other files can link to it.
+  bool IsExported = false;
+  /// An older version of a symbol, which a linker no longer chooses.
+  bool IsSuperseded = false;
+};
+
+/// A symbol that is undefined, or that an ifunc resolver chooses at run time.
+struct Import {
+  static constexpr uint64_t DataSize = 1 << 14;
+
+  std::string Name;
+  /// Where a branch to it goes, and what its address is.
+  uint64_t Stub = 0, Data = 0;
+  bool IsIfunc = false;
+};
+
+/// A word that holds an address.
+struct Slot {
+  uint64_t Target = 0;
+  /// The symbol, if the dynamic linker could bind it to another file's.
+  llvm::StringRef Preemptible;
+  /// An entry of the GOT, which only the dynamic linker writes.
+  bool IsBinding = false;
+  /// Bound on first use, by code that saves the registers to the stack.
+  bool IsLazy = false;
+  bool MayBeNull = false;
+};
+
+/// A relocation in a loaded section.
+struct Reference {
+  uint64_t From, To;
+  /// The function that it names, if it does, whatever the addend.
+  uint64_t Function = 0;
+};
+
+/// What the Linux kernel may make of a module's code.
+struct CodePatches {
+  /// Instead of the instruction at the key, execution may go on at the value.
+  std::multimap<uint64_t, uint64_t> Detours;
+  /// Running off the end of a replacement, at the key, leads to the value.
+  std::map<uint64_t, uint64_t> Resumptions;
+};
+
+class Image {
+public:
+  enum class Type : uint8_t { Object, KernelModule, Executable, Relocatable };
+
+  /// The buffer must outlive the image.
+  static llvm::Expected<std::unique_ptr<Image>>
+  load(llvm::MemoryBufferRef Buffer);
+
+  unsigned pointerSize() const { return Arch == Architecture::Arm ? 4 : 8; }
+  bool isLinked() const { return Is != Type::Object; }
+  /// Whether a plain number in the code can be an address in this file.
+  bool isAbsoluteAddress(uint64_t Number) const;
+
+  const Section *sectionAt(uint64_t Address) const;
+  const Section *sectionNamed(llvm::StringRef Name) const;
+  bool isCode(uint64_t Address) const;
+  /// From Address to the end of its section.
+  llvm::ArrayRef<uint8_t> bytesFrom(uint64_t Address) const;
+  /// Whether these bytes are known, and stay as they are.
+  bool isConstant(uint64_t Address, uint64_t Size) const;
+  /// Whether a relocation that could not be applied overlaps these bytes.
+  bool isUnresolved(uint64_t Address, uint64_t Size) const;
+
+  /// The symbol that holds Address, or else a label just before it.
+  const Symbol *symbolAt(uint64_t Address) const;
+  llvm::SmallVector<const Symbol *, 1> symbolsNamed(llvm::StringRef Name) const;
+  const Import *importAt(uint64_t Address) const;
+  const Import *importNamed(llvm::StringRef Name) const;
+
+  uint64_t withThumbBit(uint64_t Address) const;
+  uint64_t withoutThumbBit(uint64_t Address) const {
+    return Arch == Architecture::Arm ? Address & ~uint64_t(1) : Address;
+  }
+  uint64_t fromLinkAddress(uint64_t Address) const { return Address + Bias; }
+  uint64_t fileAddress(uint64_t Address) const;
+  /// `symbol+0x10`, or failing that the address in the file.
+  std::string describe(uint64_t Address) const;
+
+  llvm::MemoryBufferRef Buffer;
+  Architecture Arch = Architecture::X86_64;
+  /// `Relocatable` is a shared library or a position-independent executable.
+  Type Is = Type::Object;
+  uint64_t Bias = 0;
+  /// All of these are in order of address.
+  std::vector<Section> Sections;
+  std::vector<Symbol> Symbols;
+  std::deque<Import> Imports;
+  std::map<uint64_t, Slot> Slots;
+  /// From each mapping symbol on: `a` for A32, `t` for Thumb, `d` for data.
+  std::map<uint64_t, char> Mapping;
+  /// The start and size of each field that a relocation leaves unknown.
+  std::map<uint64_t, uint64_t> Unresolved;
+  /// Writable sections that are protected once they are relocated.
+  uint64_t RelroBegin = 0, RelroEnd = 0;
+
+  std::vector<Reference> References;
+  CodePatches Patches;
+  /// Relocated.
+  std::vector<llvm::ArrayRef<uint8_t>> AnnotationSections;
+  /// Owns the bytes that differ from the file's.
+  std::deque<std::vector<uint8_t>> Storage;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_LOADER_IMAGE_H

@@ -1,0 +1,79 @@
+//===- InputFile.cpp - Files and archives of them -------------------------===//
+
+#include "verifier/loader/InputFile.h"
+#include "verifier/Support.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// Names the things that are often mistaken for an ELF file.
+static Error rejectLookalike(StringRef Bytes) {
+  if (Bytes.empty())
+    return failure("the file is empty");
+  if (identify_magic(Bytes) == file_magic::bitcode)
+    return failure("LLVM bitcode, not machine code; check the linked file");
+  static constexpr std::pair<StringLiteral, StringLiteral> Compressors[] = {
+      {"\xfd\x37zXZ", "xz"},
+      {"\x1f\x8b", "gzip"},
+      {"\x28\xb5\x2f\xfd", "zstd"}};
+  for (const auto &[Magic, Program] : Compressors)
+    if (Bytes.starts_with(Magic))
+      return failure("compressed; unpack it first with '" + Program + " -dk'");
+  return Error::success();
+}
+
+static Error addMember(const object::Archive::Child &Child, StringRef Archive,
+                       Members &Into) {
+  Expected<MemoryBufferRef> Member = Child.getMemoryBufferRef();
+  if (!Member)
+    return Member.takeError();
+  // A copy, because members are not aligned as ELF's structures need.
+  Into.push_back(MemoryBuffer::getMemBufferCopy(
+      Member->getBuffer(),
+      Archive + "(" + Member->getBufferIdentifier() + ")"));
+  return Error::success();
+}
+
+static Expected<Members> readArchive(MemoryBufferRef File) {
+  auto Archive = object::Archive::create(File);
+  if (!Archive)
+    return Archive.takeError();
+  if ((*Archive)->isThin())
+    return failure("a thin archive; name its members instead");
+  Members Result;
+  Error Iteration = Error::success();
+  for (const object::Archive::Child &Child : (*Archive)->children(Iteration))
+    if (Error E = addMember(Child, File.getBufferIdentifier(), Result))
+      return joinErrors(std::move(E), std::move(Iteration));
+  if (Iteration)
+    return Iteration;
+  return Result;
+}
+
+Expected<Members> unpack(std::unique_ptr<MemoryBuffer> File) {
+  if (Error E = rejectLookalike(File->getBuffer()))
+    return E;
+  if (File->getBuffer().starts_with(object::ArchiveMagic) ||
+      File->getBuffer().starts_with(object::ThinArchiveMagic))
+    return readArchive(File->getMemBufferRef());
+  Members Result;
+  Result.push_back(std::move(File));
+  return Result;
+}
+
+Expected<Members> readInput(StringRef Path) {
+  // A device or a pipe might never end.
+  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+    return failure("not a regular file");
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  if (!File)
+    return errorCodeToError(File.getError());
+  return unpack(std::move(*File));
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,146 @@
+//===- KernelPatches.cpp - Code that Linux rewrites -----------------------===//
+
+#include "verifier/loader/KernelPatches.h"
+#include "verifier/Support.h"
+#include "verifier/loader/Image.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+namespace {
+
+/// Reads the tables. Their fields are found by their relocations, which also
+/// say where a relative or an absolute field leads.
+class PatchReader {
+public:
+  explicit PatchReader(Image &File) : File(File) {
+    for (const Reference &Each : File.References)
+      TargetsByField[Each.From] = Each.To;
+  }
+
+  Error read();
+
+private:
+  using EntryReader = void (PatchReader::*)(uint64_t Site, uint64_t Entry);
+
+  Error readTable(const Section &Table, unsigned EntrySize, EntryReader Read);
+  void readAlternative(uint64_t Site, uint64_t Entry);
+  void readStaticBranch(uint64_t Site, uint64_t Entry);
+  void readExceptionHandler(uint64_t Site, uint64_t Entry);
+  void readWarnings(const Section &Table);
+  void distrustSites(const Section &Table);
+
+  bool isX86() const { return File.Arch == Architecture::X86_64; }
+  uint64_t targetOf(uint64_t Field) const {
+    auto Found = TargetsByField.find(Field);
+    return Found == TargetsByField.end() ? 0 : Found->second;
+  }
+  uint64_t codeAt(uint64_t Field) const {
+    const uint64_t Target = targetOf(Field);
+    return File.isCode(Target) ? File.withoutThumbBit(Target) : 0;
+  }
+  void detour(uint64_t Site, uint64_t To) {
+    if (To)
+      File.Patches.Detours.emplace(Site, To);
+    else
+      File.Unresolved[Site] = 1;
+  }
+
+  Image &File;
+  std::map<uint64_t, uint64_t> TargetsByField;
+};
+
+} // namespace
+
+void PatchReader::readAlternative(uint64_t Site, uint64_t Entry) {
+  const ArrayRef<uint8_t> Bytes = File.bytesFrom(Entry);
+  const unsigned Lengths = isX86() ? 12 : 10;
+  const uint64_t Resume = Site + Bytes[Lengths];
+  const unsigned Length = Bytes[Lengths + 1];
+  if (Length) {
+    const uint64_t Replacement = codeAt(Entry + 4);
+    auto Known = File.Patches.Resumptions.emplace(Replacement + Length, Resume);
+    detour(Site, Known.first->second == Resume ? Replacement : 0);
+    return;
+  }
+  // On AArch64 a function writes the replacement, and only one is understood.
+  const Import *Writer = File.importAt(targetOf(Entry + 4));
+  const bool IsNops =
+      isX86() || (Writer && Writer->Name == "alt_cb_patch_nops");
+  detour(Site, IsNops ? Resume : 0);
+}
+
+void PatchReader::readStaticBranch(uint64_t Site, uint64_t Entry) {
+  // The site is a jump or a no-op, and may become the other.
+  const uint8_t Opcode = File.bytesFrom(Site).front();
+  const unsigned Size = !isX86() ? 4 : Opcode == 0xeb || Opcode == 0x66 ? 2 : 5;
+  detour(Site, Site + Size);
+  detour(Site, codeAt(Entry + 4));
+}
+
+void PatchReader::readExceptionHandler(uint64_t Site, uint64_t Entry) {
+  detour(Site, codeAt(Entry + 4));
+}
+
+/// WARN() is a trap after which execution goes on.
+void PatchReader::readWarnings(const Section &Table) {
+  constexpr unsigned WarningFlag = 1;
+  for (uint64_t Entry = Table.Address; Entry < Table.end(); ++Entry) {
+    const uint64_t Site = codeAt(Entry);
+    const bool NamesFile = targetOf(Entry + 4);
+    const ArrayRef<uint8_t> Flags =
+        File.bytesFrom(Entry + (NamesFile ? 10 : 4));
+    if (Site && (Flags.empty() || (Flags.front() & WarningFlag)))
+      detour(Site, Site + (isX86() ? 2 : 4));
+  }
+}
+
+void PatchReader::distrustSites(const Section &Table) {
+  for (uint64_t Field = Table.Address; Field < Table.end(); Field += 4)
+    if (const uint64_t Site = codeAt(Field))
+      File.Unresolved[Site] = 1;
+}
+
+Error PatchReader::readTable(const Section &Table, unsigned EntrySize,
+                             EntryReader Read) {
+  for (uint64_t Entry = Table.Address; Entry < Table.end();
+       Entry += EntrySize) {
+    const uint64_t Site = codeAt(Entry);
+    if (!Site || Table.Size % EntrySize)
+      return failure(Table.Name + " is not laid out as in Linux 6.3 and later");
+    (this->*Read)(Site, Entry);
+  }
+  return Error::success();
+}
+
+Error PatchReader::read() {
+  const bool IsArm = File.Arch == Architecture::Arm;
+  auto ReadSection = [&](const Section &Table) -> Error {
+    if (Table.Name == ".altinstructions")
+      return readTable(Table, isX86() ? 14 : 12, &PatchReader::readAlternative);
+    if (Table.Name == "__jump_table")
+      return readTable(Table, IsArm ? 12 : 16, &PatchReader::readStaticBranch);
+    if (Table.Name == "__ex_table")
+      return readTable(Table, IsArm ? 8 : 12,
+                       &PatchReader::readExceptionHandler);
+    if (Table.Name == "__bug_table")
+      readWarnings(Table);
+    else if (is_contained({".alt.smp.init", ".pv_table", ".parainstructions"},
+                          Table.Name))
+      distrustSites(Table);
+    else if (Table.Name == ".static_call.text")
+      File.Unresolved[Table.Address] = Table.Size;
+    return Error::success();
+  };
+  for (const Section &Table : File.Sections)
+    if (!Table.Bytes.empty())
+      if (Error E = ReadSection(Table))
+        return E;
+  return Error::success();
+}
+
+Error readKernelPatches(Image &File) { return PatchReader(File).read(); }
+
+} // namespace onsoc::verifier

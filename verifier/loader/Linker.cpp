@@ -1,0 +1,198 @@
+//===- Linker.cpp - Applies a file's relocations --------------------------===//
+
+#include "verifier/loader/Linker.h"
+#include "verifier/Support.h"
+#include "llvm/Support/Endian.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+using SymbolState = LinkSymbol::Is;
+
+static constexpr uint64_t PageSize = 4096;
+
+static uint64_t pageOf(uint64_t Address) {
+  return alignDown(Address, PageSize);
+}
+
+Linker::Linker(Image &File, uint64_t CodeEnd, uint64_t DataEnd,
+               size_t SymbolCount)
+    : File(File), NextStub(alignTo(CodeEnd, StubSize) + StubSize),
+      UnknownSlot(alignTo(DataEnd, PageSize) + PageSize),
+      Got(UnknownSlot + PageSize), GotEnd(Got),
+      NextImportData(Got + alignTo(8 * SymbolCount + 1, Import::DataSize)) {}
+
+const Import &Linker::import(StringRef Name, bool IsIfunc) {
+  const Import *&Known = ImportsByName[Name];
+  if (!Known) {
+    NextImportData += 2 * Import::DataSize;
+    File.Imports.push_back({Name.str(), NextStub, NextImportData, IsIfunc});
+    NextStub += StubSize;
+    Known = &File.Imports.back();
+  }
+  return *Known;
+}
+
+static uint64_t addressOf(const LinkSymbol &Target) {
+  return Target.From ? Target.From->Data : Target.Address;
+}
+
+static bool mayBeNull(const LinkSymbol &Target) {
+  return Target.IsWeak && Target.From && !Target.From->IsIfunc;
+}
+
+uint64_t Linker::slotFor(const LinkSymbol &Target) {
+  auto [Known, IsNew] = SlotsByTarget.try_emplace(addressOf(Target), GotEnd);
+  if (IsNew) {
+    Slot &Entry = File.Slots[GotEnd];
+    Entry.Target = addressOf(Target);
+    Entry.IsBinding = true;
+    Entry.MayBeNull = mayBeNull(Target);
+    GotEnd += File.pointerSize();
+  }
+  return Known->second;
+}
+
+uint64_t Linker::branchTarget(Field Fills, const LinkSymbol &Target) const {
+  // Only a function's symbol says which instruction set it uses.
+  const bool FromThumb = Fills == Field::ThumbBranch24 ||
+                         Fills == Field::ThumbBranch20 ||
+                         Fills == Field::ThumbBranch11;
+  if (Target.From)
+    return Target.From->Stub | FromThumb;
+  return Target.IsFunction ? Target.Address : Target.Address | FromThumb;
+}
+
+std::optional<int64_t> Linker::compute(RelocationType Type,
+                                       const LinkSymbol &Target, int64_t Addend,
+                                       uint64_t Place) {
+  if (Type.Computes == Formula::UnknownSlot)
+    return UnknownSlot + Addend - Place;
+  if (Type.Computes == Formula::UnknownSlotPage)
+    return pageOf(UnknownSlot) - pageOf(Place);
+  if (Target.State == SymbolState::Unusable)
+    return std::nullopt;
+
+  switch (Type.Computes) {
+  case Formula::Branch:
+    return branchTarget(Type.Fills, Target) + Addend - Place;
+  case Formula::GotAbsolute:
+    return slotFor(Target) + Addend;
+  case Formula::GotRelative:
+    return slotFor(Target) + Addend - Place;
+  case Formula::GotPage:
+    return pageOf(slotFor(Target)) - pageOf(Place);
+  case Formula::GotOffset:
+    return slotFor(Target) + Addend - Got;
+  case Formula::ToGot:
+    return Got + Addend - Place;
+  default:
+    break;
+  }
+
+  // Code that tests such an address must not be told that it is not null.
+  if (mayBeNull(Target) && File.isCode(Place))
+    return std::nullopt;
+  const uint64_t Address =
+      (Target.Name == "_GLOBAL_OFFSET_TABLE_" ? Got : addressOf(Target)) +
+      Addend;
+  switch (Type.Computes) {
+  case Formula::Relative:
+    return Address - Place;
+  case Formula::Page:
+    return pageOf(Address) - pageOf(Place);
+  case Formula::FromGot:
+    return Address - Got;
+  default:
+    return Address;
+  }
+}
+
+Error Linker::applyStatic(const Relocation &Fixup,
+                          MutableArrayRef<uint8_t> Bytes, uint64_t Address) {
+  const std::optional<RelocationType> Type =
+      findRelocationType(File.Arch, Fixup.Type);
+  if (Type && Type->Computes == Formula::Ignored)
+    return Error::success();
+  const unsigned Size = Type ? Type->size() : 1;
+  if (Fixup.Offset > Bytes.size() || Bytes.size() - Fixup.Offset < Size)
+    return failure("a relocation lies outside its section");
+
+  uint8_t *Field = &Bytes[Fixup.Offset];
+  const uint64_t Place = Address + Fixup.Offset;
+  std::optional<int64_t> Result;
+  int64_t Addend = 0;
+  if (Type) {
+    Addend = Fixup.Addend ? *Fixup.Addend : Type->readAddend(Field);
+    Result = compute(*Type, Fixup.Target, Addend, Place);
+  }
+  const bool Applied = Result && Type->write(Field, *Result, Place);
+  if (!Address)
+    return Applied ? Error::success()
+                   : failure("an annotation names something with no address");
+
+  if (Fixup.Target.State == SymbolState::Defined || Fixup.Target.From)
+    File.References.push_back(
+        {Place, addressOf(Fixup.Target) + Addend,
+         Fixup.Target.IsFunction ? Fixup.Target.Address : 0});
+  if (!Applied) {
+    File.Unresolved[Place] = Type ? Size : 4;
+  } else if (Type->Computes == Formula::Absolute &&
+             Type->Fills ==
+                 (File.pointerSize() == 8 ? Field::Word64 : Field::Word32) &&
+             Fixup.Target.State != SymbolState::Number) {
+    Slot &Pointer = File.Slots[Place];
+    Pointer.Target = *Result;
+    Pointer.MayBeNull = mayBeNull(Fixup.Target);
+  }
+  return Error::success();
+}
+
+void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
+  const DynamicRelocation Does = findDynamicRelocation(File.Arch, Fixup.Type);
+  const uint64_t Place = File.fromLinkAddress(Fixup.Offset);
+  const ArrayRef<uint8_t> Field = File.bytesFrom(Place);
+  if (Does == DynamicRelocation::None)
+    return;
+  if (Does == DynamicRelocation::Other || Field.size() < File.pointerSize() ||
+      Fixup.Target.State == SymbolState::Unusable) {
+    File.Unresolved[Place] = File.pointerSize();
+    return;
+  }
+
+  const bool IsBinding = Does == DynamicRelocation::GotEntry ||
+                         Does == DynamicRelocation::PltEntry;
+  uint64_t Addend = Fixup.Addend.value_or(0);
+  if (!Fixup.Addend && !IsBinding)
+    Addend = File.pointerSize() == 8 ? support::endian::read64le(Field.data())
+                                     : support::endian::read32le(Field.data());
+
+  Slot &Pointer = File.Slots[Place];
+  Pointer.IsBinding = IsBinding || Does == DynamicRelocation::Ifunc;
+  Pointer.IsLazy = Does == DynamicRelocation::PltEntry && !BindsNow;
+  if (Does == DynamicRelocation::Relative) {
+    Pointer.Target = File.fromLinkAddress(Addend);
+  } else if (Does == DynamicRelocation::Ifunc) {
+    const std::string Name = File.describe(File.fromLinkAddress(Addend));
+    Pointer.Target = import(Name, /*IsIfunc=*/true).Data;
+  } else {
+    Pointer.Target = addressOf(Fixup.Target) + Addend;
+    Pointer.MayBeNull =
+        mayBeNull(Fixup.Target) && Does != DynamicRelocation::PltEntry;
+    if (Fixup.Target.State == SymbolState::Defined && Fixup.Target.IsFunction)
+      Pointer.Preemptible = Fixup.Target.Name;
+  }
+  File.References.push_back({Place, Pointer.Target});
+}
+
+void Linker::finish() {
+  if (GotEnd == Got)
+    return;
+  Section &Table = File.Sections.emplace_back();
+  Table.Name = ".got";
+  Table.Address = Got;
+  Table.Size = GotEnd - Got;
+}
+
+} // namespace onsoc::verifier

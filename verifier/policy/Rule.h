@@ -1,0 +1,43 @@
+//===- Rule.h - The rules that a function can break -------------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_POLICY_RULE_H
+#define ONSOC_VERIFIER_POLICY_RULE_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace onsoc::verifier {
+
+/// The most serious first, which is the order of a report.
+enum class Rule : uint8_t {
+  Store,
+  Address,
+  Branch,
+  Interrupts,
+  Call,
+  Scratch,
+  Residue,
+};
+
+inline constexpr Rule AllRules[] = {
+    Rule::Store, Rule::Address, Rule::Branch, Rule::Interrupts,
+    Rule::Call,  Rule::Scratch, Rule::Residue};
+
+llvm::StringRef nameOf(Rule Broken);
+/// What it means to break the rule, as a clause.
+llvm::StringRef meaningOf(Rule Broken);
+
+struct Waiver {
+  Rule Waives;
+  /// Empty for every function.
+  std::string Function;
+};
+
+/// Parses `RULE[:FUNCTION],...`.
+llvm::Expected<std::vector<Waiver>> parseWaivers(llvm::StringRef Text);
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_POLICY_RULE_H

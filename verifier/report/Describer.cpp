@@ -1,0 +1,90 @@
+//===- Describer.cpp - From an analysis to a report -----------------------===//
+
+#include "verifier/report/Describer.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+std::string Describer::disassemble(Position At, const Section &Holder) {
+  // The file's own bytes and addresses, so that it reads as llvm-objdump's.
+  std::string Text =
+      Target.print(Holder.FileBytes.drop_front(At.Address - Holder.Address),
+                   File.fileAddress(At.Address), At.Mode);
+  if (Text.empty())
+    return "<not an instruction>";
+  const StringRef Mnemonic = StringRef(Text).split(' ').first;
+  if (!Mnemonic.starts_with("j") && !Mnemonic.starts_with("call") &&
+      !Mnemonic.starts_with("b"))
+    return Text;
+  const Instruction Lifted =
+      Target.lift(File.bytesFrom(At.Address), At.Address, At.Mode);
+  if (Lifted.Effects.empty() || Lifted.Effects.back().Does < Op::Jump ||
+      Lifted.Effects.back().A.Is != Operand::Kind::Address)
+    return Text;
+  const uint64_t To = File.withoutThumbBit(Lifted.Effects.back().A.Value);
+  if (File.importAt(To) || File.symbolAt(To))
+    Text += " <" + File.describe(To) + ">";
+  return Text;
+}
+
+SiteRef Describer::describe(Position At) {
+  SiteRef &Known = Sites[At];
+  if (Known)
+    return Known;
+  Site Fresh;
+  Fresh.Address = File.fileAddress(At.Address);
+  if (const Symbol *Holder = File.symbolAt(At.Address)) {
+    Fresh.Function = Holder->Name.str();
+    Fresh.Offset = At.Address - Holder->Address;
+  }
+  if (const Section *Holder = File.sectionAt(At.Address))
+    Fresh.Section = Holder->Name.str();
+  if (File.isCode(At.Address)) {
+    Fresh.Instruction = disassemble(At, *File.sectionAt(At.Address));
+    Fresh.Source = Lines.lineAt(At.Address);
+  }
+  return Known = std::make_shared<Site>(std::move(Fresh));
+}
+
+std::vector<std::string> Describer::namesOf(ArrayRef<Slice> Registers) const {
+  std::vector<std::string> Names;
+  for (const Slice Bytes : Registers)
+    if (std::string Name = Target.registerName(Bytes);
+        !is_contained(Names, Name))
+      Names.push_back(std::move(Name));
+  return Names;
+}
+
+Finding Describer::describe(const Violation &Found) {
+  Finding Said{Found.Broken,
+               describe(Found.At),
+               namesOf(Found.Registers),
+               Found.Origin,
+               {},
+               Found.Omitted,
+               {}};
+  for (const Position Each : Found.Path)
+    Said.Path.push_back(describe(Each));
+  for (const Position Each : Found.Callers)
+    Said.Callers.push_back(describe(Each));
+  return Said;
+}
+
+std::vector<ListingLine> Describer::listingOf(const Outcome &Result) {
+  std::multimap<uint64_t, Rule> Broken;
+  for (const Violation &Each : Result.Violations)
+    Broken.emplace(Each.At.Address, Each.Broken);
+  std::vector<ListingLine> Listing;
+  for (auto [At, Secrets] : Result.Listing) {
+    sort(Secrets, [](Slice A, Slice B) { return A.Offset < B.Offset; });
+    ListingLine &Line = Listing.emplace_back();
+    Line.At = describe(At);
+    Line.Secrets = namesOf(Secrets);
+    append_range(Line.Breaks,
+                 make_second_range(make_range(Broken.equal_range(At.Address))));
+  }
+  return Listing;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,82 @@
+//===- Report.h - What is said of each function -----------------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_REPORT_REPORT_H
+#define ONSOC_VERIFIER_REPORT_REPORT_H
+
+#include "verifier/loader/SourceLines.h"
+#include "verifier/policy/Rule.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace onsoc::verifier {
+
+/// An instruction, as a reader would look for it.
+struct Site {
+  /// As llvm-objdump prints it.
+  uint64_t Address = 0;
+  std::string Section;
+  /// The symbol that holds it, if one does.
+  std::string Function;
+  uint64_t Offset = 0;
+  std::string Instruction;
+  SourceLine Source;
+};
+/// Many findings lead through the same instructions.
+using SiteRef = std::shared_ptr<const Site>;
+
+struct Finding {
+  Rule Broken;
+  SiteRef At;
+  std::vector<std::string> Registers;
+  /// These are as in Violation.
+  std::string Origin;
+  std::vector<SiteRef> Path;
+  unsigned Omitted = 0;
+  std::vector<SiteRef> Callers;
+};
+
+struct Unknown {
+  SiteRef At;
+  std::string Reason;
+};
+
+struct ListingLine {
+  SiteRef At;
+  std::vector<std::string> Secrets;
+  std::vector<Rule> Breaks;
+};
+
+enum class Verdict : uint8_t { Proved, Unknown, Leaks };
+
+struct FunctionReport {
+  Verdict verdict() const {
+    if (!Findings.empty())
+      return Verdict::Leaks;
+    return Unknowns.empty() ? Verdict::Proved : Verdict::Unknown;
+  }
+
+  std::string Name, File;
+  /// Each is in order of rule, and then of address.
+  std::vector<Finding> Findings, Warnings, Waived;
+  std::vector<Unknown> Unknowns;
+  std::vector<std::string> Assumptions;
+  /// The waivers that the file records, and `--allow` does not repeat.
+  std::vector<Rule> UnusedWaivers;
+  std::vector<ListingLine> Listing;
+};
+
+inline llvm::StringRef nameOf(Verdict Is) {
+  return Is == Verdict::Proved    ? "proved"
+         : Is == Verdict::Unknown ? "unknown"
+                                  : "leaks";
+}
+
+/// Unless Verbose, similar findings are folded into one.
+void writeText(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports,
+               bool Verbose);
+void writeJson(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports);
+void writeSarif(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports);
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_REPORT_REPORT_H
