@@ -40,5 +40,5 @@ add_library(onsoc-isa STATIC
   x86/VectorArithmetic.cpp
   x86/VectorShuffle.cpp
 )
-target_link_libraries(onsoc-isa PUBLIC onsoc-options LLVM
+target_link_libraries(onsoc-isa PUBLIC onsoc-options LLVMSupport
                                 PRIVATE Capstone::Capstone)
