@@ -125,7 +125,7 @@ void Activation::finish(State Now) {
     Returned = std::move(Now);
 }
 
-void Activation::tailCall(State Now, const Term &Target) {
+void Activation::tailCall(State Now, const Form &Target) {
   const Value Next = Outer.returnAddress(Now);
   const bool ReturnsToCaller = Next == Ctx.Frames.back().ReturnAddress;
   std::optional<State> After = Outer.call(std::move(Now), Target);
@@ -137,19 +137,19 @@ void Activation::tailCall(State Now, const Term &Target) {
 
 void Activation::transfer(State Now, const Value &Target, bool IsComputed) {
   const Frame &Own = Ctx.Frames.back();
-  if (Target.Terms == Own.ReturnAddress.Terms && !Target.isNumber())
+  if (Target.Forms == Own.ReturnAddress.Forms && !Target.isNumber())
     return finish(std::move(Now));
 
   if (!Target.only()) {
     std::set<uint64_t> Seen;
-    for (const Term &Each : Target.Terms)
+    for (const Form &Each : Target.Forms)
       if (!Each.isExactlyIn(region::Image) ||
           Seen.insert(Each.Offset.first()).second)
         transfer(Now, Value(Each, Target.DerivedFrom), IsComputed);
     return;
   }
 
-  const Term &To = Target.Terms.front();
+  const Form &To = Target.Forms.front();
   if (To.isExactlyIn(region::Image)) {
     const uint64_t Address = To.Offset.first();
     if (leavesFunction(Ctx, Own.Start, Address))

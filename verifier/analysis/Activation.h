@@ -47,7 +47,7 @@ private:
   bool call(State &Now, const Effect &Does);
   bool jump(State &Now, const Effect &Does);
   void transfer(State Now, const Value &Target, bool IsComputed);
-  void tailCall(State Now, const Term &Target);
+  void tailCall(State Now, const Form &Target);
   void flowTo(Position Target, State Now);
   void finish(State Now);
   Value targetOf(State &Now, const Effect &Does);

@@ -117,12 +117,12 @@ Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) const {
                                                  : Ctx.Layout.withAddresses(B));
 
   // Compilers reach into an aligned variable with `or`.
-  const Term *Pointer = A.only();
+  const Form *Pointer = A.only();
   if (const std::optional<uint64_t> Bits = B.constant();
       Does == Op::Or && Bits && Pointer && (Pointer->Plus & region::Stacks)) {
     const RegionId Stack = countr_zero(Pointer->Plus & region::Stacks);
     if (Pointer->isExactlyIn(Stack) && *Bits < Ctx.Layout.alignmentOf(Stack))
-      return Term(Stack, Pointer->Offset | B.range());
+      return Form(Stack, Pointer->Offset | B.range());
   }
   return compute(Does, A, B);
 }

@@ -39,7 +39,7 @@ void Boundary::declare(State &Now, const PlacedParameter &Argument,
     } else if (Declared.Is == Kind::Public) {
       Ctx.Values.defineOpaque(Part, {0, setOf(Ctx.Layout.addPublic())});
     } else if (auto Region = Ctx.Layout.addDeclared(Declared, Number)) {
-      Ctx.Values.define(Part, Term(*Region, Interval::exactly(0, PointerSize)));
+      Ctx.Values.define(Part, Form(*Region, Interval::exactly(0, PointerSize)));
     } else {
       Ctx.giveUp("more than " + Twine(region::Foreign - region::FirstDeclared) +
                  " arguments are annotated pointers");
@@ -76,10 +76,10 @@ State Boundary::enter(const Signature &Declared) {
   Ctx.Layout.alignmentOf(region::Stack) =
       Pushes && Ctx.Options.Kernel ? PointerSize : 2 * PointerSize;
   Ctx.Values.define(Now.edit(Convention.StackPointer),
-                    Term(region::Stack, Interval::exactly(Top, PointerSize)));
+                    Form(region::Stack, Interval::exactly(Top, PointerSize)));
   CellBuffer Return(PointerSize);
   Ctx.Values.define(Return,
-                    Term(region::Caller, Interval::exactly(0, PointerSize)));
+                    Form(region::Caller, Interval::exactly(0, PointerSize)));
   if (Pushes)
     Now.Written.write(region::Stack, Top, Return);
   else
@@ -114,7 +114,7 @@ void Boundary::addKind(const State &Now, MutableCells Pointer, Kind Is) {
                                         : region::OutputMark);
   Value Marked = Ctx.Layout.withAddresses(Ctx.Values.read(Pointer, Now.Known));
   const Value Before = Marked;
-  for (Term &Each : Marked.Terms) {
+  for (Form &Each : Marked.Forms) {
     // A pointer that is already of the kind is better followed as it is.
     const RegionSet Buffer = Each.Plus & region::Declared;
     const Parameter *Own =
@@ -130,7 +130,7 @@ void Boundary::addKind(const State &Now, MutableCells Pointer, Kind Is) {
       Each.Plus |= Mark;
   }
   // The annotation speaks of this very pointer, however it was computed.
-  if (Marked.Terms != Before.Terms)
+  if (Marked.Forms != Before.Forms)
     Marked.DerivedFrom &= ~setOf(region::Subtracted);
   if (Marked == Before)
     return;

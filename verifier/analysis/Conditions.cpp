@@ -105,9 +105,9 @@ static bool narrowRanges(Interval &A, Interval &B, Condition Cond) {
 
 /// Two pointers into one region compare as their offsets do, provided that
 /// neither has wrapped around.
-static bool narrowOffsets(Term &A, Term &B, Condition Cond) {
+static bool narrowOffsets(Form &A, Form &B, Condition Cond) {
   if (Cond > Condition::NotEqual) {
-    auto IsNear = [](const Term &Pointer) {
+    auto IsNear = [](const Form &Pointer) {
       const Bounds Offsets = Pointer.Offset.asSigned();
       const Wide Limit = Wide(1) << (8 * Pointer.Offset.size() - 3);
       return -Limit < Offsets.Low && Offsets.High < Limit;
@@ -123,16 +123,16 @@ static bool narrowOffsets(Term &A, Term &B, Condition Cond) {
   return narrowRanges(A.Offset, B.Offset, Cond);
 }
 
-static bool isNull(const Term &Word) {
+static bool isNull(const Form &Word) {
   return Word.isNumber() && Word.Offset.isExact() && Word.Offset.first() == 0;
 }
 
-static bool isNeverNull(const Term &Word) {
+static bool isNeverNull(const Form &Word) {
   return has_single_bit(Word.Plus) && !Word.Minus && Word.Offset.isExact() &&
          (Word.Plus & region::Stacks);
 }
 
-static bool narrowTerms(Term &A, Term &B, Condition Cond) {
+static bool narrowForms(Form &A, Form &B, Condition Cond) {
   if (!A.hasBasesOf(B))
     return Cond != Condition::Equal ||
            !((isNull(A) && isNeverNull(B)) || (isNull(B) && isNeverNull(A)));
@@ -143,20 +143,20 @@ static bool narrowTerms(Term &A, Term &B, Condition Cond) {
 /// Narrows two values to the members for which Cond can hold, if any.
 static bool narrowValues(Value &A, Value &B, Condition Cond) {
   if (A.only() && B.only())
-    return narrowTerms(A.Terms[0], B.Terms[0], Cond);
+    return narrowForms(A.Forms[0], B.Forms[0], Cond);
   if (!A.only() && !B.only())
     return true;
   const bool LeftVaries = !A.only();
   Value &Several = LeftVaries ? A : B;
-  SmallVector<Term, 1> Kept;
-  for (Term Each : Several.Terms) {
-    Term Other = (LeftVaries ? B : A).Terms[0];
-    if (LeftVaries ? narrowTerms(Each, Other, Cond)
-                   : narrowTerms(Other, Each, Cond))
+  SmallVector<Form, 1> Kept;
+  for (Form Each : Several.Forms) {
+    Form Other = (LeftVaries ? B : A).Forms[0];
+    if (LeftVaries ? narrowForms(Each, Other, Cond)
+                   : narrowForms(Other, Each, Cond))
       Kept.push_back(Each);
   }
-  Several.Terms = std::move(Kept);
-  return !Several.Terms.empty();
+  Several.Forms = std::move(Kept);
+  return !Several.Forms.empty();
 }
 
 void Conditions::compare(const State &Now, Cells A, Cells B, Condition Cond,
@@ -169,9 +169,9 @@ void Conditions::compare(const State &Now, Cells A, Cells B, Condition Cond,
   }
 
   constexpr uint64_t FewValues = 128;
-  Outcomes.IsNarrow = Left.Terms[0].hasBasesOf(Right.Terms[0]);
+  Outcomes.IsNarrow = Left.Forms[0].hasBasesOf(Right.Forms[0]);
   for (const Value *Side : {&Left, &Right}) {
-    const Interval &Range = Side->Terms[0].Offset;
+    const Interval &Range = Side->Forms[0].Offset;
     Outcomes.IsNarrow &= Range.steps() <= FewValues;
     if (Range.span() < Interval::maskOf(Range.size()) / 4)
       append_values(Outcomes.Limits, Range.signedFirst(),

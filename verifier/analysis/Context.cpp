@@ -68,7 +68,7 @@ void Context::fetch(const State &Now, const Operand &From, MutableCells Into) {
 
 std::optional<StackSlot> Context::stackPointer(const State &Now) const {
   const Value Pointer = read(Now, Convention.StackPointer);
-  const Term *Only = Pointer.only();
+  const Form *Only = Pointer.only();
   if (!Only || !(Only->Plus & region::Stacks) ||
       !Only->isExactlyIn(countr_zero(Only->Plus)) ||
       !isInt<32>(Only->Offset.signedFirst()))

@@ -10,7 +10,7 @@ namespace onsoc::verifier {
 void Executor::noteSavedRegister(const State &Now, const Address &To,
                                  Slice Register) {
   Frame &Own = Ctx.Frames.back();
-  const Term *Slot = To.Is.only();
+  const Form *Slot = To.Is.only();
   if (Own.Unsaved.empty() || !Slot || !(Slot->Plus & region::Stacks) ||
       !Slot->isExactlyIn(countr_zero(Slot->Plus)))
     return;
@@ -90,7 +90,7 @@ void Executor::settleStackPointer(State &Now) {
   const Value Moved = Ctx.read(Now, Register);
   if (const NodeId Secret = Ctx.Values.inputsOf(Now[Register]).Secret)
     Ctx.report(Rule::Address, Now, Secret);
-  if (!all_of(Moved.Terms, [](const Term &Each) {
+  if (!all_of(Moved.Forms, [](const Form &Each) {
         return has_single_bit(Each.Plus) && (Each.Plus & region::Stacks);
       }))
     Ctx.giveUp("the stack pointer is set to a value that is not known");
@@ -103,7 +103,7 @@ void Executor::settleStackPointer(State &Now) {
     ++Now.TopStack;
 
   // Rounding down to a multiple of N leaves N possible offsets.
-  const uint64_t Count = Moved.Terms[0].Offset.span() + 1;
+  const uint64_t Count = Moved.Forms[0].Offset.span() + 1;
   const uint64_t Alignment =
       Moved.only() && isPowerOf2_64(Count) &&
               any_of(Ctx.current()->Lifted.Effects,
@@ -116,7 +116,7 @@ void Executor::settleStackPointer(State &Now) {
   Known = Known ? std::min(Known, Alignment) : Alignment;
 
   Now.Written.discardBelow(Now.TopStack, INT64_MAX);
-  const Term Start(Now.TopStack, Interval::exactly(0, Register.Size));
+  const Form Start(Now.TopStack, Interval::exactly(0, Register.Size));
   Ctx.Values.learn(Now[Register], Start, Now.Known);
   Ctx.Values.define(Now.edit(Register), Start);
 }

@@ -105,7 +105,7 @@ std::optional<State> Explorer::callOutside(State Now, const Import *Callee) {
   return Now;
 }
 
-std::optional<State> Explorer::callOne(State Now, const Term &Target) {
+std::optional<State> Explorer::callOne(State Now, const Form &Target) {
   if (!Target.isExactlyIn(region::Image)) {
     if (!Target.isNumber())
       Ctx.giveUp("the target of a call is not known");
@@ -144,9 +144,9 @@ std::optional<State> Explorer::callOne(State Now, const Term &Target) {
 
 std::optional<State> Explorer::call(State Now, const Value &Target) {
   if (Target.only())
-    return callOne(std::move(Now), Target.Terms.front());
+    return callOne(std::move(Now), Target.Forms.front());
   std::optional<State> Returned;
-  for (const Term &Each : Target.Terms) {
+  for (const Form &Each : Target.Forms) {
     // A function pointer that may be null is tested before it is called.
     if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
       continue;
@@ -164,7 +164,7 @@ Value Explorer::resolveTarget(State &Now, Cells Word) {
     Ctx.report(Rule::Branch, Now, Secret);
   Value Target = Ctx.Layout.withAddresses(Ctx.Values.read(Word, Now.Known));
   if (!Ctx.File.Imports.empty())
-    for (Term &Each : Target.Terms) {
+    for (Form &Each : Target.Forms) {
       const Import *Callee = Each.isExactlyIn(region::Image)
                                  ? Ctx.File.importAt(Each.Offset.first())
                                  : nullptr;

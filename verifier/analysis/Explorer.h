@@ -36,7 +36,7 @@ public:
 private:
   struct Recursion;
 
-  std::optional<State> callOne(State Now, const Term &Target);
+  std::optional<State> callOne(State Now, const Form &Target);
   std::optional<State> callOutside(State Now, const Import *Callee);
   std::optional<State> runFunction(State Now, uint64_t Start);
   bool pushFrame(const State &Now, uint64_t Start);

@@ -194,7 +194,7 @@ bool Access::loadTable(State &Now, const Destination &From, MutableCells Into) {
     if (!Any) {
       Any = Next;
     } else if (MayReadJumpTable && IsConstant) {
-      append_range(Any->Terms, Next.Terms);
+      append_range(Any->Forms, Next.Forms);
     } else {
       Any->join(Next);
     }

@@ -13,7 +13,7 @@ static constexpr size_t MaxFacts = 48;
 
 size_t Nodes::ValueHash::operator()(const Value &Key) const {
   hash_code Hash = Key.DerivedFrom;
-  for (const Term &Each : Key.Terms)
+  for (const Form &Each : Key.Forms)
     Hash = hash_combine(Hash, Each.Plus, Each.Offset.first(),
                         Each.Offset.span(), Each.Anchor);
   return Hash;
@@ -23,10 +23,10 @@ Nodes::Nodes(const Regions &Layout)
     : Layout(Layout), Table(Cell::FirstNode), Values{nullptr}, Provenances{0} {}
 
 uint32_t Nodes::intern(Value Is) {
-  if (const Term *Only = Is.only();
+  if (const Form *Only = Is.only();
       Only && Only->isNumber() && Only->Offset.isAny() && !Is.DerivedFrom)
     return 0;
-  for (Term &Each : Is.Terms)
+  for (Form &Each : Is.Forms)
     Layout.classify(Each);
   auto [Found, IsNew] = ValueIndices.try_emplace(std::move(Is), Values.size());
   if (IsNew) {
@@ -61,10 +61,10 @@ static void narrow(Value &Word, const Value &Learnt) {
     return;
   if (Learnt.size() >= Size) {
     Value Same = Learnt.bytes(0, Size);
-    const Term *Old = Word.only();
-    if (Old && Same.only() && Old->hasBasesOf(Same.Terms[0]))
-      Same.Terms[0].Offset =
-          Same.Terms[0].Offset.meet(Old->Offset).value_or(Old->Offset);
+    const Form *Old = Word.only();
+    if (Old && Same.only() && Old->hasBasesOf(Same.Forms[0]))
+      Same.Forms[0].Offset =
+          Same.Forms[0].Offset.meet(Old->Offset).value_or(Old->Offset);
     Word = std::move(Same);
     return;
   }
@@ -73,9 +73,9 @@ static void narrow(Value &Word, const Value &Learnt) {
   const Interval Low =
       Learnt.range().meet(Whole.truncate(Any.size())).value_or(Any);
   if (Any.zeroExtend(Size).contains(Whole))
-    Word.Terms = {Term(Whole.meet(Low.zeroExtend(Size)).value_or(Whole))};
+    Word.Forms = {Form(Whole.meet(Low.zeroExtend(Size)).value_or(Whole))};
   else if (Any.signExtend(Size).contains(Whole))
-    Word.Terms = {Term(Whole.meet(Low.signExtend(Size)).value_or(Whole))};
+    Word.Forms = {Form(Whole.meet(Low.signExtend(Size)).value_or(Whole))};
 }
 
 Value Nodes::view(Cell First, unsigned Size, const Facts &Known) const {

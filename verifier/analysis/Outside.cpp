@@ -139,7 +139,7 @@ void Boundary::callKnown(State &Now, Model Does, StringRef Name) {
 void Boundary::lend(State &Now, const Value &Pointer, const Twine &Callee) {
   Accesses.lend(Now, Pointer);
   const bool LeadsToSecrets =
-      !Pointer.isNumber() && any_of(Pointer.Terms, [&](const Term &Each) {
+      !Pointer.isNumber() && any_of(Pointer.Forms, [&](const Form &Each) {
         return (Each.Plus & Ctx.Layout.secretBuffers()) ||
                (Each.Globals & MayReadSecrets);
       });

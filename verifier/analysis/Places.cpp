@@ -32,20 +32,20 @@ static Space spaceOf(RegionSet Region) {
 }
 
 /// A pointer that may be null is tested before it is followed.
-static bool isNearNull(const Term &Address) {
+static bool isNearNull(const Form &Address) {
   return Address.isNumber() && Address.Offset.asUnsigned().High < 4096;
 }
 
 Destinations destinationsOf(const Value &Address, const Context &Ctx) {
   const Value Pointer = Ctx.Layout.withAddresses(Address);
-  const bool HasPointer = !all_of(Pointer.Terms, isNearNull);
+  const bool HasPointer = !all_of(Pointer.Forms, isNearNull);
   Destinations Found;
   RegionSet Vague = 0;
   bool MayBePublic = Pointer.DerivedFrom & setOf(region::Subtracted);
   const RegionSet Untracked = Pointer.DerivedFrom & ~region::Tracked;
   const RegionSet Public = Untracked ? Untracked : setOf(region::Foreign);
 
-  for (const Term &Each : Pointer.Terms) {
+  for (const Form &Each : Pointer.Forms) {
     const RegionSet Marks = Each.Plus & region::Marks, Base = Each.Plus ^ Marks;
     if (HasPointer && isNearNull(Each))
       continue;
@@ -64,7 +64,7 @@ Destinations destinationsOf(const Value &Address, const Context &Ctx) {
   // The address is not plainly one pointer plus a number, so it may lead to any
   // region that has gone into it.
   Vague = (Vague | Pointer.DerivedFrom) & region::Tracked;
-  Term Anywhere(Interval::any(Pointer.size()));
+  Form Anywhere(Interval::any(Pointer.size()));
   Anywhere.Descends = true;
   Anywhere.Anchor = -1;
   Anywhere.Globals = OrdinaryGlobal;

@@ -36,7 +36,7 @@ struct Destination {
   Space In;
   /// One region, or for public memory those that the address came from.
   RegionSet Regions;
-  Term Where;
+  Form Where;
   /// What annotations have added.
   RegionSet Marks = 0;
 

@@ -61,7 +61,7 @@ void UseFinder::interpret(Context &Ctx, State &Now, const Step &Here) {
     if (Bytes.Size != Convention.PointerSize)
       return;
     const Value Word = Ctx.Layout.withAddresses(Ctx.read(Now, Bytes));
-    for (const Term &Each : Word.Terms)
+    for (const Form &Each : Word.Forms)
       if (Each.isExactlyIn(region::Image))
         note(Each.Offset.first(), {From, false});
   };

@@ -33,8 +33,8 @@ RegionId Regions::addPublic() {
   return NextPublic < region::End ? NextPublic++ : region::Foreign;
 }
 
-Term Regions::imagePointer(uint64_t Address) const {
-  Term Pointer(region::Image, Interval::exactly(Address, File.pointerSize()));
+Form Regions::imagePointer(uint64_t Address) const {
+  Form Pointer(region::Image, Interval::exactly(Address, File.pointerSize()));
   classify(Pointer);
   return Pointer;
 }
@@ -42,14 +42,14 @@ Term Regions::imagePointer(uint64_t Address) const {
 Value Regions::withAddresses(Value Word) const {
   if (Word.size() != File.pointerSize())
     return Word;
-  for (Term &Each : Word.Terms)
+  for (Form &Each : Word.Forms)
     if (Each.isNumber() && Each.Offset.isExact() &&
         File.isAbsoluteAddress(Each.Offset.first()))
       Each = imagePointer(Each.Offset.first());
   return Word;
 }
 
-void Regions::classify(Term &Pointer) const {
+void Regions::classify(Form &Pointer) const {
   if ((Pointer.Plus & setOf(region::Image)) && !Pointer.Minus &&
       Pointer.Offset.isExact())
     Pointer.Globals = globalKindsAt(Pointer.Offset.first());

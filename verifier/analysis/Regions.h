@@ -33,12 +33,12 @@ public:
   /// The regions and marks whose memory is declared to hold secrets.
   RegionSet secretBuffers() const { return SecretBuffers; }
 
-  Term imagePointer(uint64_t Address) const;
+  Form imagePointer(uint64_t Address) const;
   /// In code that is not position-independent, an address is a plain number.
   /// Turns each number that could be one into a pointer.
   Value withAddresses(Value Word) const;
-  /// Sets Term::Globals, if the term is an exact address in the image.
-  void classify(Term &Pointer) const;
+  /// Sets Form::Globals, if the form is an exact address in the image.
+  void classify(Form &Pointer) const;
   /// The GlobalKinds of a pointer that was made with this address.
   uint8_t globalKindsAt(uint64_t Address) const;
   const DeclaredGlobal *globalAt(uint64_t Address) const;

@@ -208,7 +208,7 @@ void Access::lend(State &Now, const Value &Pointer) {
 
 void Access::forgetEscaped(State &Now) {
   forgetPublicOutput(Now, region::Declared);
-  Term Anywhere(Interval::any(Ctx.Convention.PointerSize));
+  Form Anywhere(Interval::any(Ctx.Convention.PointerSize));
   Anywhere.Anchor = INT32_MAX;
   for (RegionId Stack = region::Stack; Stack <= Now.TopStack; ++Stack)
     if (Now.Escaped & setOf(Stack))

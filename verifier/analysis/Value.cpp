@@ -7,8 +7,8 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-/// How many terms a join keeps apart.
-static constexpr unsigned MaxJoinedTerms = 8;
+/// How many forms a join keeps apart.
+static constexpr unsigned MaxJoinedForms = 8;
 
 static bool isSmall(const Interval &Range) {
   const Wide Limit = Wide(1) << (5 * Range.size());
@@ -16,18 +16,18 @@ static bool isSmall(const Interval &Range) {
   return -Limit <= Signed.Low && Signed.High <= Limit;
 }
 
-bool Term::operator==(const Term &Other) const {
+bool Form::operator==(const Form &Other) const {
   return hasBasesOf(Other) && Offset == Other.Offset &&
          Anchor == Other.Anchor && Descends == Other.Descends &&
          Globals == Other.Globals;
 }
 
 bool Value::isNumber() const {
-  return all_of(Terms, [](const Term &Each) { return Each.isNumber(); });
+  return all_of(Forms, [](const Form &Each) { return Each.isNumber(); });
 }
 
 std::optional<uint64_t> Value::constant() const {
-  if (const Term *Only = only();
+  if (const Form *Only = only();
       Only && Only->isNumber() && Only->Offset.isExact())
     return Only->Offset.first();
   return std::nullopt;
@@ -36,15 +36,15 @@ std::optional<uint64_t> Value::constant() const {
 Interval Value::range() const {
   if (!isNumber())
     return Interval::any(size());
-  Interval Range = Terms.front().Offset;
-  for (const Term &Each : drop_begin(Terms))
+  Interval Range = Forms.front().Offset;
+  for (const Form &Each : drop_begin(Forms))
     Range = Range.join(Each.Offset);
   return Range;
 }
 
 RegionSet Value::provenance() const {
   RegionSet Result = DerivedFrom;
-  for (const Term &Each : Terms) {
+  for (const Form &Each : Forms) {
     Result |= Each.Plus | Each.Minus;
     if (Each.Minus)
       Result |= setOf(region::Subtracted);
@@ -56,59 +56,59 @@ RegionSet Value::provenance() const {
 
 bool Value::isSmall() const { return verifier::isSmall(range()); }
 
-static bool covers(const Term &Wider, const Term &Narrower) {
+static bool covers(const Form &Wider, const Form &Narrower) {
   return Wider.hasBasesOf(Narrower) && Wider.Offset.contains(Narrower.Offset) &&
          !(Narrower.Globals & ~Wider.Globals);
 }
 
-static bool covers(ArrayRef<Term> Terms, const Term &Narrower) {
-  return any_of(Terms,
-                [&](const Term &Each) { return covers(Each, Narrower); });
+static bool covers(ArrayRef<Form> Forms, const Form &Narrower) {
+  return any_of(Forms,
+                [&](const Form &Each) { return covers(Each, Narrower); });
 }
 
 bool Value::covers(const Value &Other) const {
   return !(Other.DerivedFrom & ~DerivedFrom) &&
-         all_of(Other.Terms, [&](const Term &Each) {
-           return verifier::covers(Terms, Each);
+         all_of(Other.Forms, [&](const Form &Each) {
+           return verifier::covers(Forms, Each);
          });
 }
 
-static void absorb(Term &Into, const Term &Other) {
+static void absorb(Form &Into, const Form &Other) {
   Into.Offset = Into.Offset.join(Other.Offset);
   Into.Anchor = std::min(Into.Anchor, Other.Anchor);
   Into.Descends |= Other.Descends;
   Into.Globals |= Other.Globals;
 }
 
-static Term *withBasesOf(MutableArrayRef<Term> Terms, const Term &Other) {
-  Term *Found =
-      find_if(Terms, [&](const Term &Each) { return Each.hasBasesOf(Other); });
-  return Found == Terms.end() ? nullptr : Found;
+static Form *withBasesOf(MutableArrayRef<Form> Forms, const Form &Other) {
+  Form *Found =
+      find_if(Forms, [&](const Form &Each) { return Each.hasBasesOf(Other); });
+  return Found == Forms.end() ? nullptr : Found;
 }
 
 void Value::merge() {
-  SmallVector<Term, 1> Merged;
-  for (const Term &Each : Terms)
-    if (Term *Like = withBasesOf(Merged, Each))
+  SmallVector<Form, 1> Merged;
+  for (const Form &Each : Forms)
+    if (Form *Like = withBasesOf(Merged, Each))
       absorb(*Like, Each);
     else
       Merged.push_back(Each);
-  if (Merged.size() > MaxJoinedTerms)
+  if (Merged.size() > MaxJoinedForms)
     *this = any(size(), provenance());
   else
-    Terms = std::move(Merged);
+    Forms = std::move(Merged);
 }
 
 void Value::join(const Value &Other) {
   DerivedFrom |= Other.DerivedFrom;
-  for (const Term &Each : Other.Terms) {
-    Term *Like = withBasesOf(Terms, Each);
+  for (const Form &Each : Other.Forms) {
+    Form *Like = withBasesOf(Forms, Each);
     if (Like && !Each.isExactlyIn(region::Image))
       absorb(*Like, Each);
-    else if (!verifier::covers(Terms, Each))
-      Terms.push_back(Each);
+    else if (!verifier::covers(Forms, Each))
+      Forms.push_back(Each);
   }
-  if (Terms.size() > MaxJoinedTerms)
+  if (Forms.size() > MaxJoinedForms)
     merge();
 }
 
@@ -132,12 +132,12 @@ static Interval leap(const Interval &Old, const Interval &Grown,
 void Value::widen(const Value &Other, ArrayRef<uint64_t> Limits) {
   DerivedFrom |= Other.DerivedFrom;
   merge();
-  for (const Term &Each : Other.Terms) {
-    if (verifier::covers(Terms, Each))
+  for (const Form &Each : Other.Forms) {
+    if (verifier::covers(Forms, Each))
       continue;
-    Term *Like = withBasesOf(Terms, Each);
+    Form *Like = withBasesOf(Forms, Each);
     if (!Like) {
-      Terms.push_back(Each);
+      Forms.push_back(Each);
       continue;
     }
     const Interval Old = Like->Offset;
@@ -152,7 +152,7 @@ void Value::widen(const Value &Other, ArrayRef<uint64_t> Limits) {
 template <typename Function>
 static Value mapNumbers(const Value &Numbers, Function Apply) {
   Value Result = Numbers;
-  for (Term &Each : Result.Terms)
+  for (Form &Each : Result.Forms)
     Each.Offset = Apply(Each.Offset);
   return Result;
 }
@@ -177,8 +177,8 @@ Value Value::extend(unsigned Size, bool Signed) const {
                     });
 }
 
-/// What a term adds to the anchor of a sum.
-static int64_t anchorOf(const Term &Part) {
+/// What a form adds to the anchor of a sum.
+static int64_t anchorOf(const Form &Part) {
   if (!Part.isNumber())
     return Part.Anchor;
   if (Part.Offset.isExact())
@@ -188,10 +188,10 @@ static int64_t anchorOf(const Term &Part) {
 }
 
 /// Fails if it would count one region's address twice.
-static std::optional<Term> add(const Term &A, const Term &B) {
+static std::optional<Form> add(const Form &A, const Form &B) {
   if ((A.Plus & B.Plus) || (A.Minus & B.Minus))
     return std::nullopt;
-  Term Sum(A.Offset + B.Offset);
+  Form Sum(A.Offset + B.Offset);
   Sum.Plus = (A.Plus & ~B.Minus) | (B.Plus & ~A.Minus);
   Sum.Minus = (A.Minus & ~B.Plus) | (B.Minus & ~A.Plus);
   if (Sum.isNumber())
@@ -206,8 +206,8 @@ static std::optional<Term> add(const Term &A, const Term &B) {
 }
 
 static Value add(const Value &A, const Value &B) {
-  if (A.Terms.size() > 1 && B.Terms.size() > 1 &&
-      A.Terms.size() * B.Terms.size() > MaxJoinedTerms * MaxJoinedTerms) {
+  if (A.Forms.size() > 1 && B.Forms.size() > 1 &&
+      A.Forms.size() * B.Forms.size() > MaxJoinedForms * MaxJoinedForms) {
     Value FewerA = A, FewerB = B;
     FewerA.merge();
     FewerB.merge();
@@ -221,15 +221,15 @@ static Value add(const Value &A, const Value &B) {
                : Part.DerivedFrom;
   };
   Value Sum = Value::any(A.size(), Contribution(A, B) | Contribution(B, A));
-  Sum.Terms.clear();
-  for (const Term &Left : A.Terms)
-    for (const Term &Right : B.Terms) {
-      std::optional<Term> Both = add(Left, Right);
+  Sum.Forms.clear();
+  for (const Form &Left : A.Forms)
+    for (const Form &Right : B.Forms) {
+      std::optional<Form> Both = add(Left, Right);
       if (!Both)
         return Value::any(A.size(), A.provenance() | B.provenance());
-      Sum.Terms.push_back(*Both);
+      Sum.Forms.push_back(*Both);
     }
-  if (A.Terms.size() > 1 && B.Terms.size() > 1)
+  if (A.Forms.size() > 1 && B.Forms.size() > 1)
     Sum.merge();
   return Sum;
 }
@@ -240,7 +240,7 @@ static RegionSet maybeSubtracted(RegionSet From) {
 
 static Value negate(Value Operand) {
   Operand.DerivedFrom = maybeSubtracted(Operand.DerivedFrom);
-  for (Term &Each : Operand.Terms) {
+  for (Form &Each : Operand.Forms) {
     std::swap(Each.Plus, Each.Minus);
     Each.Offset = -Each.Offset;
     Each.Anchor = int64_t(-uint64_t(Each.Anchor));
@@ -251,7 +251,7 @@ static Value negate(Value Operand) {
 
 static Value subtract(const Value &A, const Value &B) {
   Value Difference = add(A, negate(B));
-  for (Term &Each : Difference.Terms)
+  for (Form &Each : Difference.Forms)
     Each.Descends &= !Each.isNumber();
   return Difference;
 }

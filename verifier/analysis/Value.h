@@ -1,6 +1,6 @@
 //===- Value.h - What a word may be -----------------------------*- C++ -*-===//
 //
-// A value is one of a few terms. A term is a number plus and minus the
+// A value is one of a few forms. A form is a number plus and minus the
 // addresses of regions of memory, so that `in + (out - in)` comes out as a
 // pointer into `out`. Any other arithmetic on an address leaves only the memory
 // of where the bits came from; a pointer like that may lead there, or anywhere
@@ -68,19 +68,19 @@ enum GlobalKinds : uint8_t {
   OrdinaryGlobal = MayRefuseSecrets | MayBeOffChip,
 };
 
-struct Term {
-  explicit Term(Interval Offset) : Offset(Offset) {}
-  Term(RegionId Base, Interval Offset)
+struct Form {
+  explicit Form(Interval Offset) : Offset(Offset) {}
+  Form(RegionId Base, Interval Offset)
       : Plus(setOf(Base)), Offset(Offset), Anchor(Offset.signedFirst()) {}
 
   bool isNumber() const { return !Plus && !Minus; }
-  bool hasBasesOf(const Term &Other) const {
+  bool hasBasesOf(const Form &Other) const {
     return Plus == Other.Plus && Minus == Other.Minus;
   }
   bool isExactlyIn(RegionId Region) const {
     return Plus == setOf(Region) && !Minus && Offset.isExact();
   }
-  bool operator==(const Term &Other) const;
+  bool operator==(const Form &Other) const;
 
   RegionSet Plus = 0, Minus = 0;
   Interval Offset;
@@ -93,10 +93,10 @@ struct Term {
 
 class Value {
 public:
-  Value(Term Only, RegionSet DerivedFrom = 0)
-      : Terms{Only}, DerivedFrom(DerivedFrom) {}
+  Value(Form Only, RegionSet DerivedFrom = 0)
+      : Forms{Only}, DerivedFrom(DerivedFrom) {}
   static Value number(Interval Range, RegionSet DerivedFrom = 0) {
-    return {Term(Range), DerivedFrom};
+    return {Form(Range), DerivedFrom};
   }
   static Value exactly(uint64_t Number, unsigned Size) {
     return number(Interval::exactly(Number, Size));
@@ -105,11 +105,11 @@ public:
     return number(Interval::any(Size), DerivedFrom);
   }
 
-  unsigned size() const { return Terms.front().Offset.size(); }
+  unsigned size() const { return Forms.front().Offset.size(); }
   bool isNumber() const;
-  /// The term, if there is only one.
-  const Term *only() const {
-    return Terms.size() == 1 ? Terms.data() : nullptr;
+  /// The form, if there is only one.
+  const Form *only() const {
+    return Forms.size() == 1 ? Forms.data() : nullptr;
   }
   std::optional<uint64_t> constant() const;
   /// Everything that it may be, as a plain number.
@@ -121,7 +121,7 @@ public:
 
   bool covers(const Value &Other) const;
   bool operator==(const Value &Other) const {
-    return DerivedFrom == Other.DerivedFrom && Terms == Other.Terms;
+    return DerivedFrom == Other.DerivedFrom && Forms == Other.Forms;
   }
 
   /// Makes it also Other. Addresses stay apart while there are few of them.
@@ -129,14 +129,14 @@ public:
   /// Likewise, but leaps ahead, so that a loop's analysis ends: to the nearest
   /// of Limits, or else all the way.
   void widen(const Value &Other, llvm::ArrayRef<uint64_t> Limits);
-  /// Leaves one term for each combination of bases.
+  /// Leaves one form for each combination of bases.
   void merge();
 
   /// Some of its bytes, as a number.
   Value bytes(unsigned First, unsigned Size) const;
   Value extend(unsigned Size, bool Signed) const;
 
-  llvm::SmallVector<Term, 1> Terms;
+  llvm::SmallVector<Form, 1> Forms;
   RegionSet DerivedFrom = 0;
 };
 
