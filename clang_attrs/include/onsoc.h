@@ -33,7 +33,7 @@
 /* At file scope, marks a field of a struct that is declared elsewhere. */
 #define ONSOC_SECRET_FIELD(type, member)                                       \
   typedef int ONSOC_NUMBERED_(onsoc_secret_field_, __COUNTER__)                \
-      __attribute__((unused, secret_field(sizeof(((type *)0)->member))))
+      __attribute__((unused, secret_field(sizeof(((type *)0) -> member))))
 
 /* A public copy of a value. */
 #define onsoc_declassify(...)                                                  \

@@ -1,0 +1,120 @@
+//===- Action.cpp - The plugin's part in parsing a file -------------------===//
+
+#include "clang_attrs/Annotation.h"
+#include "clang_attrs/LowerAnnotations.h"
+#include "clang_attrs/Placement.h"
+#include "clang_attrs/SecretFields.h"
+#include "clang_attrs/SymbolTable.h"
+#include "llvm_pass/Diagnostics.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace clang;
+using namespace onsoc;
+
+/// Shows a diagnostic of the LLVM passes as Clang shows its own.
+static void show(CompilerInstance &Compiler, Severity Level,
+                 const SourcePosition &Where, StringRef Message) {
+  SourceManager &Sources = Compiler.getSourceManager();
+  SourceLocation Location;
+  if (OptionalFileEntryRef File =
+          Sources.getFileManager().getOptionalFileRef(Where.File);
+      File && Where.Line) {
+    FileID ID = Sources.translateFile(*File);
+    if (ID.isInvalid())
+      ID = Sources.createFileID(*File, SourceLocation(), SrcMgr::C_User);
+    Location =
+        Sources.translateLineCol(ID, Where.Line, std::max(Where.Column, 1U));
+  }
+  static constexpr DiagnosticIDs::Level Levels[] = {
+      DiagnosticIDs::Error, DiagnosticIDs::Warning, DiagnosticIDs::Note};
+  DiagnosticsEngine &Diags = Compiler.getDiagnostics();
+  const unsigned ID = Diags.getDiagnosticIDs()->getCustomDiagID(
+      Levels[static_cast<unsigned>(Level)], "%0");
+  if (Location.isValid() || Where.File.empty())
+    Diags.Report(Location, ID) << Message;
+  else
+    Diags.Report(ID)
+        << (Where.File + ":" + Twine(Where.Line) + ": " + Message).str();
+}
+
+namespace {
+
+/// Sees each declaration before Clang's code generator does.
+class Consumer : public ASTConsumer {
+public:
+  explicit Consumer(CompilerInstance &Compiler) : Compiler(Compiler) {
+    sightings().clear();
+    setDiagnosticSink([&Compiler](Severity Level, const SourcePosition &Where,
+                                  StringRef Message) {
+      show(Compiler, Level, Where, Message);
+    });
+  }
+  ~Consumer() override { setDiagnosticSink(nullptr); }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (mayHaveAnnotations() && !Compiler.getDiagnostics().hasErrorOccurred())
+      for (Decl *D : Group)
+        markWholeStructUses(*D);
+    return true;
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (!mayHaveAnnotations() || Compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    for (auto [D, What] : sightings())
+      checkReachesDefinition(*D, What);
+    if (Context.getLangOpts().CompilingPCH ||
+        Compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    // Inline functions are compiled last, and may predate an
+    // ONSOC_SECRET_FIELD.
+    markWholeStructUses(*Context.getTranslationUnitDecl());
+    emitSymbolTable(Compiler);
+  }
+
+private:
+  bool mayHaveAnnotations() const {
+    return !sightings().empty() || Compiler.getASTContext().getExternalSource();
+  }
+
+  CompilerInstance &Compiler;
+};
+
+class Action : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &,
+                 const std::vector<std::string> &) override {
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
+    if (llvm::none_of(Compiler.getPassPlugins(), [](const auto &Plugin) {
+          return Plugin->getPluginName() == "onsoc";
+        })) {
+      show(
+          Compiler, Severity::Error, {},
+          "onsoc is loaded by -fplugin but not by -fpass-plugin; use onsoc-cc");
+      return nullptr;
+    }
+    // Errors need lines even without -g.
+    CodeGenOptions &Options = Compiler.getCodeGenOpts();
+    const bool AddsLines =
+        Options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
+    if (AddsLines)
+      Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+    LowerAnnotationsPass::LinesAreOnlyForErrors = AddsLines;
+    return std::make_unique<Consumer>(Compiler);
+  }
+};
+
+} // namespace
+
+static FrontendPluginRegistry::Add<Action>
+    Registration("onsoc", "keeps secrets in registers");

@@ -1,0 +1,69 @@
+//===- Annotation.cpp - Annotations in the AST ----------------------------===//
+
+#include "clang_attrs/Annotation.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Basic/Diagnostic.h"
+
+using namespace clang;
+using namespace onsoc;
+
+static constexpr llvm::StringLiteral Prefix = "onsoc.";
+static constexpr struct {
+  llvm::StringLiteral Word, Macro;
+} Spellings[] = {
+    {"secret", "ONSOC_SECRET"}, {"output", "ONSOC_OUTPUT"},
+    {"onchip", "ONSOC_ONCHIP"}, {"irqs-off", "ONSOC_IRQS_OFF"},
+    {"allow", "ONSOC_ALLOW"},   {"declassified", "onsoc_declassify"}};
+
+std::string onsoc::encode(Annotation A, StringRef Detail) {
+  return (Prefix + Spellings[static_cast<unsigned>(A)].Word + " " + Detail)
+      .str();
+}
+
+std::optional<DecodedAnnotation> onsoc::decode(StringRef Text) {
+  if (Text.consume_front(Prefix)) {
+    auto [Word, Detail] = Text.split(' ');
+    for (auto [Index, Spelling] : llvm::enumerate(Spellings))
+      if (Word == Spelling.Word)
+        return DecodedAnnotation{static_cast<Annotation>(Index), Detail};
+  }
+  return std::nullopt;
+}
+
+StringRef onsoc::spell(Annotation A) {
+  return Spellings[static_cast<unsigned>(A)].Macro;
+}
+
+SmallVectorImpl<std::pair<const Decl *, Annotation>> &onsoc::sightings() {
+  static SmallVector<std::pair<const Decl *, Annotation>> List;
+  return List;
+}
+
+void onsoc::annotate(Decl &D, Annotation A, StringRef Detail,
+                     SourceLocation Where) {
+  D.addAttr(AnnotateAttr::Create(D.getASTContext(), encode(A, Detail), nullptr,
+                                 0, Where));
+  sightings().emplace_back(&D, A);
+}
+
+SmallVector<DecodedAnnotation, 1> onsoc::annotationsOf(const Decl &D) {
+  SmallVector<DecodedAnnotation, 1> Found;
+  for (const auto *Attribute : D.specific_attrs<AnnotateAttr>())
+    if (std::optional<DecodedAnnotation> A = decode(Attribute->getAnnotation()))
+      Found.push_back(*A);
+  return Found;
+}
+
+bool onsoc::has(const Decl &D, Annotation A) {
+  return llvm::any_of(annotationsOf(D), [&](const DecodedAnnotation &Each) {
+    return Each.What == A;
+  });
+}
+
+DiagnosticBuilder onsoc::refuse(const Decl &D, SourceLocation Where,
+                                StringRef Message) {
+  DiagnosticsEngine &Diags = D.getASTContext().getDiagnostics();
+  return Diags.Report(Where, Diags.getDiagnosticIDs()->getCustomDiagID(
+                                 DiagnosticIDs::Error, Message));
+}

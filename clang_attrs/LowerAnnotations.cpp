@@ -1,0 +1,209 @@
+//===- LowerAnnotations.cpp - From Clang's IR to onsoc's ------------------===//
+
+#include "clang_attrs/LowerAnnotations.h"
+#include "abi/AnnotationSection.h"
+#include "clang_attrs/Annotation.h"
+#include "clang_attrs/SecretFields.h"
+#include "clang_attrs/SymbolTable.h"
+#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static StringRef textOf(const Value *String) {
+  StringRef Text;
+  getConstantStringInfo(String, Text);
+  return Text;
+}
+
+static Kind pointerKindOf(Annotation A) {
+  return A == Annotation::OnChip ? Kind::OnChipPointer : Kind::SecretPointer;
+}
+
+/// Marks each value that is loaded straight from \p Address.
+static void markLoads(Value &Address, Kind K, StringRef Name) {
+  for (User *U : to_vector(Address.users()))
+    if (auto *Load = dyn_cast<LoadInst>(U)) {
+      IRBuilder<> B(Load->getNextNode());
+      B.SetCurrentDebugLocation(Load->getDebugLoc());
+      markUsesAs(B, K, *Load, Name);
+    }
+}
+
+/// The variable of onsoc_declassify is written once. A struct gets there by
+/// memcpy, or by the stores of its initialiser, so it is passed through whole.
+static void declassifyLocal(AllocaInst &Local) {
+  for (User *U : to_vector(Local.users()))
+    if (auto *Copy = dyn_cast<MemCpyInst>(U);
+        Copy && Copy->getRawSource() == &Local) {
+      IRBuilder<> B(Copy);
+      Value *Whole = B.CreateAlignedLoad(Local.getAllocatedType(), &Local,
+                                         Local.getAlign());
+      B.CreateAlignedStore(markAs(B, Kind::Output, Whole), &Local,
+                           Local.getAlign());
+    }
+  if (!Local.getAllocatedType()->isAggregateType())
+    markLoads(Local, Kind::Output, "");
+}
+
+static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
+  auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
+  // Clang names the slots of parameters so; the signature speaks for those.
+  if (!Local || Local->getName().ends_with(".addr"))
+    return;
+  if (A.What == Annotation::Declassified)
+    return declassifyLocal(*Local);
+  if (Local->getAllocatedType()->isPointerTy())
+    return markLoads(*Local, pointerKindOf(A.What), A.Detail);
+
+  IRBuilder<> B(Local->getNextNode());
+  if (Local->isStaticAlloca())
+    B.SetInsertPoint(Local->getParent()->getFirstNonPHIOrDbgOrAlloca());
+  B.SetCurrentDebugLocation(Call.getDebugLoc());
+  CallInst *Marked = createMarker(B, Marker::SecretLocal, Local, A.Detail);
+  Local->replaceUsesWithIf(Marked, [&](Use &U) {
+    return U.getUser() != Marked && !isa<LifetimeIntrinsic>(U.getUser());
+  });
+}
+
+static void lowerField(IntrinsicInst &Call, DecodedAnnotation A) {
+  Value *Address = Call.getArgOperand(0);
+  const bool IsPointer = any_of(Call.users(), [&](User *U) {
+    return getLoadStorePointerOperand(U) == &Call &&
+           getLoadStoreType(U)->isPointerTy();
+  });
+  if (IsPointer) {
+    markLoads(Call, pointerKindOf(A.What), A.Detail);
+  } else {
+    IRBuilder<> B(&Call);
+    Address = markAs(B, pointerKindOf(A.What), Address, A.Detail);
+  }
+  Call.replaceAllUsesWith(Address);
+}
+
+static void lowerGlobal(GlobalVariable &G, DecodedAnnotation A) {
+  const Kind K = pointerKindOf(A.What);
+  if (G.getValueType()->isPointerTy()) {
+    markLoads(G, K, A.Detail);
+    for (User *U : G.users())
+      if (auto *II = dyn_cast<IntrinsicInst>(U);
+          II && II->getIntrinsicID() == Intrinsic::threadlocal_address)
+        markLoads(*II, K, A.Detail);
+    return;
+  }
+  if (kindOf(G) != Kind::OnChipPointer)
+    G.addAttribute(SignatureAttribute, spell(K));
+  if (K != Kind::OnChipPointer || G.isDeclaration())
+    return;
+  // A section has one set of flags, so constants become writable there.
+  G.setConstant(false);
+  if (!G.hasSection())
+    G.setSection(abi::OnChipSection);
+}
+
+static void lowerSymbolTable(Module &M, StringRef Table) {
+  for (StringRef Line : split(Table, '\n')) {
+    auto [What, Rest] = Line.split(' ');
+    auto [Symbol, Text] = Rest.split('\t');
+    GlobalValue *G = M.getNamedValue(Symbol);
+    if (!G)
+      G = M.getNamedValue(("\01" + Symbol).str());
+    if (auto *F = dyn_cast_if_present<Function>(G))
+      F->addFnAttr(What, Text);
+    else if (auto *Variable = dyn_cast_if_present<GlobalVariable>(G))
+      lowerGlobal(*Variable, decode(Text).value());
+    else if (G)
+      report(M, Severity::Error, {},
+             "'" + Symbol +
+                 "' is an alias or an ifunc, so it cannot be annotated; "
+                 "annotate its target");
+  }
+}
+
+/// Returns whether \p Entry of llvm.global.annotations was onsoc's.
+static bool lowerGlobalEntry(Module &M, const Constant &Entry) {
+  Value *Subject = Entry.getOperand(0)->stripPointerCasts();
+  const StringRef Text = textOf(Entry.getOperand(1));
+  if (Subject->getName().ends_with(SymbolTableName)) {
+    lowerSymbolTable(M, Text);
+    return true;
+  }
+  const std::optional<DecodedAnnotation> A = decode(Text);
+  if (auto *G = dyn_cast<GlobalVariable>(Subject); G && A)
+    lowerGlobal(*G, *A);
+  return A.has_value();
+}
+
+static bool lowerGlobalAnnotations(Module &M) {
+  GlobalVariable *List = M.getNamedGlobal("llvm.global.annotations");
+  if (!List || !List->hasInitializer())
+    return false;
+  SmallVector<Constant *> Others;
+  for (Value *Entry : List->getInitializer()->operand_values())
+    if (!lowerGlobalEntry(M, *cast<Constant>(Entry)))
+      Others.push_back(cast<Constant>(Entry));
+  if (Others.size() == List->getInitializer()->getNumOperands())
+    return false;
+
+  if (Others.empty())
+    List->eraseFromParent();
+  else
+    List->replaceInitializer(ConstantArray::get(
+        ArrayType::get(Others[0]->getType(), Others.size()), Others));
+  auto IsTable = [](const Value *V) {
+    return V->getName().ends_with(SymbolTableName);
+  };
+  removeFromUsedLists(M, IsTable);
+  for (GlobalValue &G : make_early_inc_range(M.global_values())) {
+    G.removeDeadConstantUsers();
+    if (IsTable(&G))
+      G.eraseFromParent();
+  }
+  return true;
+}
+
+static bool lowerCall(CallInst &Call) {
+  auto *II = dyn_cast<IntrinsicInst>(&Call);
+  if (!II) {
+    IRBuilder<> B(&Call);
+    auto *Ranges =
+        cast<GlobalVariable>(Call.getArgOperand(1)->stripPointerCasts());
+    Call.replaceAllUsesWith(createMarker(
+        B, Marker::SecretFields, Call.getArgOperand(0), textOf(Ranges)));
+    return true;
+  }
+  const std::optional<DecodedAnnotation> A =
+      decode(textOf(Call.getArgOperand(1)));
+  if (A && II->getIntrinsicID() == Intrinsic::var_annotation)
+    lowerVariable(*II, *A);
+  else if (A)
+    lowerField(*II, *A);
+  return A.has_value();
+}
+
+PreservedAnalyses LowerAnnotationsPass::run(Module &M,
+                                            ModuleAnalysisManager &) {
+  bool Changed = lowerGlobalAnnotations(M);
+  SmallVector<CallInst *> Calls;
+  for (Function &F : M)
+    if (F.getIntrinsicID() == Intrinsic::var_annotation ||
+        F.getIntrinsicID() == Intrinsic::ptr_annotation ||
+        F.getName().ends_with(FieldsFunction))
+      append_range(Calls, map_range(F.users(), CastTo<CallInst>));
+  for (CallInst *Call : Calls)
+    if (lowerCall(*Call)) {
+      Call->eraseFromParent();
+      Changed = true;
+    }
+  if (!Changed && LinesAreOnlyForErrors)
+    Changed = StripDebugInfo(M);
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}

@@ -1,0 +1,23 @@
+//===- LowerAnnotations.h - From Clang's IR to onsoc's ----------*- C++ -*-===//
+
+#ifndef ONSOC_CLANG_ATTRS_LOWERANNOTATIONS_H
+#define ONSOC_CLANG_ATTRS_LOWERANNOTATIONS_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace onsoc {
+
+/// Restates what Clang emits for `annotate` attributes in the terms of
+/// docs/ir-contract.md.
+struct LowerAnnotationsPass : llvm::PassInfoMixin<LowerAnnotationsPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+
+  /// If so, a module with no annotations drops them, and is optimised as fast
+  /// as it would be without the plugin.
+  static inline bool LinesAreOnlyForErrors = false;
+};
+
+} // namespace onsoc
+
+#endif // ONSOC_CLANG_ATTRS_LOWERANNOTATIONS_H

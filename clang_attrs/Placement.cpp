@@ -1,0 +1,147 @@
+//===- Placement.cpp - Annotations that cannot take effect ----------------===//
+
+#include "clang_attrs/Placement.h"
+#include "llvm_pass/Options.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/Expr.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace onsoc;
+
+/// A template's type is checked when its signature is worked out.
+static bool mayBePointer(QualType Type) {
+  return Type->isPointerOrReferenceType() || Type->isDependentType() ||
+         Type->isUndeducedType();
+}
+
+/// What \p A may stand on, if that is not \p D; otherwise empty.
+static StringRef properPlaceOf(Annotation A, const Decl &D) {
+  const auto *Function = dyn_cast<FunctionDecl>(&D);
+  const auto *Variable = dyn_cast<VarDecl>(&D);
+  const auto *Field = dyn_cast<FieldDecl>(&D);
+  const bool HasResult = Function && !Function->getReturnType()->isVoidType();
+  const bool IsAddressable = Field && !Field->isBitField();
+  switch (A) {
+  case Annotation::Secret:
+    return HasResult || Variable || IsAddressable
+               ? ""
+               : "variables, parameters, whole fields and functions with a "
+                 "result";
+  case Annotation::Output:
+    return HasResult ||
+                   (isa<ParmVarDecl>(D) && mayBePointer(Variable->getType()))
+               ? ""
+               : "pointer parameters and functions with a result";
+  case Annotation::OnChip:
+    return IsAddressable ||
+                   (Variable && (Variable->hasGlobalStorage() ||
+                                 mayBePointer(Variable->getType()))) ||
+                   (HasResult && mayBePointer(Function->getReturnType()))
+               ? ""
+               : "pointers, fields and globals";
+  case Annotation::IrqsOff:
+  case Annotation::Allow:
+    return Function ? "" : "functions";
+  case Annotation::Declassified:
+    return Variable && Variable->isLocalVarDecl()
+               ? ""
+               : "expressions inside functions";
+  }
+  llvm_unreachable("every annotation is handled");
+}
+
+bool onsoc::checkPlacement(const Decl &D, Annotation A, SourceLocation Where) {
+  if (const StringRef Proper = properPlaceOf(A, D); !Proper.empty()) {
+    refuse(D, Where, "%0 applies only to %1") << spell(A) << Proper;
+    return false;
+  }
+  const auto *Variable = dyn_cast<VarDecl>(&D);
+  if (A == Annotation::OnChip && compilingForKernel() && Variable &&
+      Variable->hasGlobalStorage() && !Variable->getType()->isPointerType()) {
+    refuse(D, Where,
+           "a kernel module's globals are in DRAM; use an ONSOC_ONCHIP pointer "
+           "to SRAM instead");
+    return false;
+  }
+  return true;
+}
+
+namespace {
+
+/// Finds a function that uses a field and whose code is generated at once.
+struct EarlyUseFinder : ConstDynamicRecursiveASTVisitor {
+  explicit EarlyUseFinder(const FieldDecl &Field) : Field(Field) {}
+
+  bool TraverseDecl(const Decl *D) override {
+    const auto *Function = dyn_cast_if_present<FunctionDecl>(D);
+    if (Function && (Function->isDependentContext() ||
+                     !Field.getASTContext().DeclMustBeEmitted(Function)))
+      return true;
+    const llvm::SaveAndRestore<const FunctionDecl *> Scope(
+        Current, Function ? Function : Current);
+    return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    if (Member->getMemberDecl() == &Field)
+      User = Current;
+    return !User;
+  }
+
+  const FieldDecl &Field;
+  const FunctionDecl *Current = nullptr, *User = nullptr;
+};
+
+} // namespace
+
+bool onsoc::checkNotYetUsed(const FieldDecl &Field, SourceLocation Where) {
+  EarlyUseFinder Finder(Field);
+  Finder.TraverseDecl(Field.getTranslationUnitDecl());
+  if (Finder.User)
+    refuse(Field, Where,
+           "ONSOC_SECRET_FIELD must come before the definition of %0, which "
+           "uses %1")
+        << Finder.User << &Field;
+  return !Finder.User;
+}
+
+static const NamedDecl *definitionOf(const Decl &D) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(&D))
+    return Function->getDefinition();
+  const auto *Variable = dyn_cast<VarDecl>(&D);
+  return Variable && Variable->hasGlobalStorage() ? Variable->getDefinition()
+                                                  : nullptr;
+}
+
+bool onsoc::checkReachesDefinition(const Decl &D, Annotation A) {
+  const Decl *Owner = &D;
+  const auto *Parameter = dyn_cast<ParmVarDecl>(&D);
+  if (Parameter) {
+    const auto *Function = dyn_cast<FunctionDecl>(Parameter->getDeclContext());
+    if (!Function || !llvm::is_contained(Function->parameters(), Parameter)) {
+      refuse(D, D.getLocation(),
+             "%0 has no effect in the type of a function pointer")
+          << spell(A);
+      return false;
+    }
+    Owner = Function;
+  }
+
+  const NamedDecl *Definition = definitionOf(*Owner);
+  if (!Definition ||
+      !D.getASTContext().getSourceManager().isBeforeInTranslationUnit(
+          Definition->getLocation(), Owner->getLocation()))
+    return true;
+  const Decl *Counterpart =
+      Parameter ? cast<FunctionDecl>(Definition)
+                      ->getParamDecl(Parameter->getFunctionScopeIndex())
+                : cast<Decl>(Definition);
+  if (has(*Counterpart, A))
+    return true;
+  refuse(D, D.getLocation(), "%0 must come before the definition of %1")
+      << spell(A) << Definition;
+  return false;
+}

@@ -1,0 +1,242 @@
+//===- SymbolTable.cpp - Annotations of functions and globals -------------===//
+
+#include "clang_attrs/SymbolTable.h"
+#include "clang_attrs/Annotation.h"
+#include "clang_attrs/SecretFields.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/Mangle.h"
+#include "clang/CodeGen/CGFunctionInfo.h"
+#include "clang/CodeGen/CodeGenABITypes.h"
+#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace clang;
+using namespace onsoc;
+using CodeGen::ABIArgInfo;
+
+static bool anyDeclarationHas(const FunctionDecl &Function,
+                              std::optional<unsigned> Parameter, Annotation A) {
+  // A template's annotations stand on its pattern, whichever declaration that
+  // is.
+  const FunctionDecl *Pattern =
+      Function.getTemplateInstantiationPattern(/*ForDefinition=*/false);
+  if (Pattern && Pattern != &Function &&
+      Pattern->getNumParams() == Function.getNumParams() &&
+      anyDeclarationHas(*Pattern, Parameter, A))
+    return true;
+  return llvm::any_of(Function.redecls(), [&](const FunctionDecl *D) {
+    return Parameter ? *Parameter < D->getNumParams() &&
+                           has(*D->getParamDecl(*Parameter), A)
+                     : has(*D, A);
+  });
+}
+
+/// The kind of a parameter, or with none of the result, in the source.
+static Kind kindOf(const FunctionDecl &Function,
+                   std::optional<unsigned> Parameter) {
+  const NamedDecl &D = Parameter ? *Function.getParamDecl(*Parameter)
+                                 : static_cast<const NamedDecl &>(Function);
+  const QualType Type = Parameter ? Function.getParamDecl(*Parameter)->getType()
+                                  : Function.getReturnType();
+  auto Has = [&](Annotation A) {
+    return anyDeclarationHas(Function, Parameter, A);
+  };
+  const bool IsSecret = Has(Annotation::Secret),
+             IsOutput = Has(Annotation::Output),
+             IsOnChip = Has(Annotation::OnChip);
+  const bool IsPointer = Type->isPointerOrReferenceType();
+
+  if (IsOutput && (IsOnChip || (IsSecret && !Parameter)))
+    refuse(D, D.getLocation(), "%0 cannot be both ONSOC_OUTPUT and %1")
+        << &D << spell(IsOnChip ? Annotation::OnChip : Annotation::Secret);
+  if (!IsPointer && (IsOnChip || (IsOutput && Parameter)))
+    refuse(D, D.getLocation(), "%0 needs a pointer, but %1 has the type %2")
+        << spell(IsOnChip ? Annotation::OnChip : Annotation::Output) << &D
+        << Type;
+  if (IsOutput && !Parameter)
+    return Kind::Output;
+  if (!IsPointer)
+    return IsSecret || (Parameter && !secretRangesOf(Type, D).empty())
+               ? Kind::Secret
+               : Kind::Public;
+  if (IsOnChip)
+    return Kind::OnChipPointer;
+  if (IsOutput)
+    return IsSecret ? Kind::SecretOutputPointer : Kind::OutputPointer;
+  return IsSecret ? Kind::SecretPointer : Kind::Public;
+}
+
+/// How many IR arguments stand for a parameter. None of the targets expands a
+/// struct field by field.
+static unsigned countOf(const ABIArgInfo &Info) {
+  if (Info.isIgnore())
+    return 0;
+  const auto *Struct = Info.isDirect() && Info.getCanBeFlattened()
+                           ? dyn_cast<llvm::StructType>(Info.getCoerceToType())
+                           : nullptr;
+  return Struct ? Struct->getNumElements() : 1;
+}
+
+namespace {
+
+class Collector : public DynamicRecursiveASTVisitor {
+public:
+  explicit Collector(CompilerInstance &Compiler)
+      : Compiler(Compiler), Names(Compiler.getASTContext()) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *Function) override;
+  bool VisitVarDecl(VarDecl *Variable) override;
+
+  SmallVector<std::string> Lines;
+
+private:
+  const CodeGen::CGFunctionInfo &loweringOf(const FunctionDecl &Function);
+  std::optional<Signature> signatureOf(const FunctionDecl &Function);
+  void add(StringRef What, const NamedDecl &D, StringRef Text);
+
+  CompilerInstance &Compiler;
+  ASTNameGenerator Names;
+  llvm::DenseSet<const Decl *> Seen;
+  /// The real code generator is out of a plugin's reach, so this one is asked.
+  llvm::LLVMContext ScratchContext;
+  std::unique_ptr<CodeGenerator> Scratch;
+};
+
+} // namespace
+
+const CodeGen::CGFunctionInfo &
+Collector::loweringOf(const FunctionDecl &Function) {
+  ASTContext &Context = Compiler.getASTContext();
+  if (!Scratch) {
+    Scratch = CreateLLVMCodeGen(Compiler, "", ScratchContext);
+    Scratch->Initialize(Context);
+  }
+  const CanQualType Type = Context.getCanonicalType(Function.getType());
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  if (Method && Method->isImplicitObjectMemberFunction())
+    return CodeGen::arrangeCXXMethodType(
+        Scratch->CGM(), Method->getParent(),
+        Type->getAs<FunctionProtoType>().getTypePtr(), Method);
+  if (auto Prototype = Type.getAs<FunctionProtoType>())
+    return CodeGen::arrangeFreeFunctionType(Scratch->CGM(), Prototype);
+  return CodeGen::arrangeFreeFunctionType(Scratch->CGM(),
+                                          Type.castAs<FunctionNoProtoType>());
+}
+
+std::optional<Signature> Collector::signatureOf(const FunctionDecl &Function) {
+  const SmallVector<Kind> Kinds = llvm::map_to_vector(
+      llvm::seq(Function.getNumParams()),
+      [&](unsigned Index) { return kindOf(Function, Index); });
+  Signature Lowered;
+  Lowered.Result = kindOf(Function, std::nullopt);
+  Lowered.IrqsOff =
+      anyDeclarationHas(Function, std::nullopt, Annotation::IrqsOff);
+  if (Lowered.Result == Kind::Public && !Lowered.IrqsOff &&
+      llvm::all_of(Kinds, [](Kind K) { return K == Kind::Public; }))
+    return std::nullopt;
+  auto IsComplete = [](QualType Type) {
+    return Type->isVoidType() || !Type->isIncompleteType();
+  };
+  if (!IsComplete(Function.getReturnType()) ||
+      !llvm::all_of(Function.parameters(), [&](const ParmVarDecl *P) {
+        return IsComplete(P->getType());
+      }))
+    return std::nullopt; // It can be neither called nor defined here.
+
+  const CodeGen::CGFunctionInfo &Lowering = loweringOf(Function);
+  if (Lowering.getReturnInfo().isIndirect()) {
+    if (Lowered.Result == Kind::Secret)
+      refuse(Function, Function.getLocation(),
+             "the secret result of %0 would be returned in memory [store]")
+          << &Function;
+    Lowered.Parameters.push_back(
+        {Lowered.Result == Kind::Output ? Kind::OutputPointer : Kind::Public});
+  }
+  if (Lowering.getReturnInfo().isIndirect() ||
+      Lowering.getReturnInfo().isIgnore())
+    Lowered.Result = Kind::Public;
+
+  const unsigned Implicit = Lowering.isInstanceMethod();
+  for (auto [Position, Argument] : llvm::enumerate(Lowering.arguments())) {
+    const unsigned Index = Position - Implicit;
+    const Kind K = Index < Kinds.size() ? Kinds[Index] : Kind::Public;
+    if (K == Kind::Secret && Argument.info.isIndirect())
+      refuse(Function, Function.getParamDecl(Index)->getLocation(),
+             "the secret parameter %0 would be passed in memory; pass a "
+             "pointer instead [store]")
+          << Function.getParamDecl(Index);
+    Lowered.Parameters.append(countOf(Argument.info), {K});
+  }
+  return Lowered;
+}
+
+void Collector::add(StringRef What, const NamedDecl &D, StringRef Text) {
+  // A constructor has several symbols.
+  const std::vector<std::string> Symbols =
+      isa<CXXConstructorDecl, CXXDestructorDecl>(D)
+          ? Names.getAllManglings(&D)
+          : std::vector{Names.getName(&D)};
+  for (const std::string &Symbol : Symbols)
+    Lines.push_back((What + " " + Symbol + "\t" + Text).str());
+}
+
+bool Collector::VisitFunctionDecl(FunctionDecl *Declared) {
+  const FunctionDecl *Function = Declared->getDefinition()
+                                     ? Declared->getDefinition()
+                                     : Declared->getMostRecentDecl();
+  if (Function->isDependentContext() || Function->isInvalidDecl() ||
+      isa<CXXDeductionGuideDecl>(Function) ||
+      Function->getReturnType()->isUndeducedType() ||
+      !(Function->isUsed() || Function->hasBody()) ||
+      !Seen.insert(Function).second)
+    return true;
+  if (std::optional<Signature> Lowered = signatureOf(*Function))
+    add(SignatureAttribute, *Function, Lowered->str());
+
+  llvm::SetVector<StringRef> Waivers;
+  for (const FunctionDecl *D : Function->redecls())
+    for (const DecodedAnnotation &A : annotationsOf(*D))
+      if (A.What == Annotation::Allow)
+        Waivers.insert(A.Detail);
+  if (!Waivers.empty())
+    add(WaiverAttribute, *Function, llvm::join(Waivers, ","));
+  return true;
+}
+
+/// Clang itself passes on the annotations of the globals that it defines.
+bool Collector::VisitVarDecl(VarDecl *Variable) {
+  if (Variable->hasGlobalStorage() && Variable->hasLinkage() &&
+      !Variable->isTemplated())
+    for (const DecodedAnnotation &A : annotationsOf(*Variable))
+      add("global", *Variable, encode(A.What, A.Detail));
+  return true;
+}
+
+void onsoc::emitSymbolTable(CompilerInstance &Compiler) {
+  ASTContext &Context = Compiler.getASTContext();
+  Collector Symbols(Compiler);
+  Symbols.TraverseAST(Context);
+  if (Symbols.Lines.empty() || Compiler.getDiagnostics().hasErrorOccurred())
+    return;
+
+  const SourceLocation Where = Context.getSourceManager().getLocForStartOfFile(
+      Context.getSourceManager().getMainFileID());
+  VarDecl *Table = VarDecl::Create(
+      Context, Context.getTranslationUnitDecl(), Where, Where,
+      &Context.Idents.get(SymbolTableName), Context.IntTy, nullptr, SC_Static);
+  Table->setInit(IntegerLiteral::Create(Context, llvm::APInt(32, 0),
+                                        Context.IntTy, Where));
+  Table->addAttr(AsmLabelAttr::CreateImplicit(Context, SymbolTableName));
+  Table->addAttr(UsedAttr::CreateImplicit(Context));
+  Table->addAttr(NoDebugAttr::CreateImplicit(Context));
+  Table->addAttr(AnnotateAttr::CreateImplicit(
+      Context, llvm::join(Symbols.Lines, "\n"), nullptr, 0));
+  Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Table));
+}

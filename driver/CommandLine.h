@@ -1,0 +1,26 @@
+//===- CommandLine.h - The arguments of onsoc-cc ----------------*- C++ -*-===//
+
+#ifndef ONSOC_DRIVER_COMMANDLINE_H
+#define ONSOC_DRIVER_COMMANDLINE_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace onsoc {
+
+struct CommandLine {
+  /// What goes to Clang, with onsoc's own flags taken out.
+  std::vector<std::string> ClangArguments;
+  std::vector<std::string> Allowed, Required;
+  bool IsKernel = false;
+  bool WantsHelp = false, WantsVersion = false;
+
+  static llvm::Expected<CommandLine>
+  parse(llvm::ArrayRef<const char *> Arguments);
+};
+
+} // namespace onsoc
+
+#endif // ONSOC_DRIVER_COMMANDLINE_H

@@ -1,0 +1,35 @@
+//===- Plugin.cpp - The entry point of onsoc.so ---------------------------===//
+//
+// Clang loads the one library twice: by -fplugin for the attributes, which
+// register themselves, and by -fpass-plugin for this.
+//
+//===----------------------------------------------------------------------===//
+
+#include "clang_attrs/LowerAnnotations.h"
+#include "llvm_pass/Backend/Backend.h"
+#include "llvm_pass/Prepare/PreparePass.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(LowerAnnotationsPass());
+        Passes.addPass(PreparePass());
+      });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel,
+                                             ThinOrFullLTOPhase Phase) {
+    if (Phase != ThinOrFullLTOPhase::None)
+      Passes.addPass(RefuseLTOPass());
+  });
+}
+
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "onsoc", ONSOC_VERSION, registerPasses,
+          generateConfinedCode};
+}

@@ -1,0 +1,43 @@
+//===- Violations.h - Breaches of the rules ---------------------*- C++ -*-===//
+//
+// Finds what no choice of registers could mend. It exists to give good errors:
+// what it misses, the verifier still refuses.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_ANALYSIS_VIOLATIONS_H
+#define ONSOC_LLVM_PASS_ANALYSIS_VIOLATIONS_H
+
+#include "llvm_pass/Analysis/Secrecy.h"
+#include "llvm_pass/Options.h"
+
+namespace onsoc {
+
+struct Violation {
+  enum Cause {
+    Stored,
+    /// A local that holds secrets could not be split into registers.
+    LeftInMemory,
+    Addressed,
+    Branched,
+    Passed,
+    PassedByAddress,
+    LiveAcrossCall,
+    LiveInHandler,
+    Returned,
+  } What;
+  llvm::Instruction *At;
+  /// Where the secret came from, as in Facts.
+  const llvm::Value *Origin;
+  /// The address, for Stored and Addressed; the local, for LeftInMemory.
+  const llvm::Value *Place = nullptr;
+
+  Rule rule() const;
+};
+
+llvm::SmallVector<Violation> findViolations(llvm::Function &F,
+                                            const Secrecy &S);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_ANALYSIS_VIOLATIONS_H

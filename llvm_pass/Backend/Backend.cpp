@@ -1,0 +1,157 @@
+//===- Backend.cpp - The second half of confinement -----------------------===//
+
+#include "llvm_pass/Backend/Backend.h"
+#include "llvm_pass/Backend/Attempt.h"
+#include "llvm_pass/Backend/Explain.h"
+#include "llvm_pass/Backend/Verification.h"
+#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/IR/Signature.h"
+#include "llvm_pass/Options.h"
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// From the fastest code to the least demanding.
+static ArrayRef<Strategy> strategiesFor(const Function &F) {
+  static constexpr Strategy General[] = {
+      {},
+      {Strategy::KeepOrder},
+      {Strategy::KeepOrder | Strategy::Pin},
+      {Strategy::KeepOrder | Strategy::Thrift},
+      {Strategy::KeepOrder | Strategy::Thrift | Strategy::Pin}};
+  return F.hasFnAttribute(ScheduledAttribute) ? ArrayRef(General).slice(1, 2)
+                                              : General;
+}
+
+/// Moves \p J on to its next strategy, if it has one.
+static bool escalate(Job &J) {
+  if (J.Strategies.size() == 1)
+    return false;
+  J.Strategies = J.Strategies.drop_front();
+  return true;
+}
+
+static Job *jobNamed(MutableArrayRef<Job> Jobs, StringRef Symbol) {
+  auto *Found = find_if(Jobs, [&](const Job &J) {
+    return GlobalValue::dropLLVMManglingEscape(J.F->getName()) == Symbol;
+  });
+  return Found == Jobs.end() ? nullptr : Found;
+}
+
+namespace {
+
+class Builder {
+public:
+  Builder(Module &M, TargetMachine &TM, MutableArrayRef<Job> Jobs)
+      : M(M), TM(TM), Jobs(Jobs) {}
+
+  /// Returns the proved object, or reports why there is none.
+  std::optional<MachineCode> build();
+
+private:
+  bool fitsAll(bool &Retry);
+  bool isProved(const MachineCode &Object, bool &Retry);
+
+  Module &M;
+  TargetMachine &TM;
+  MutableArrayRef<Job> Jobs;
+};
+
+} // namespace
+
+bool Builder::fitsAll(bool &Retry) {
+  bool AllFit = true;
+  for (Job &J : Jobs) {
+    if (J.Outcome.Fits)
+      continue;
+    if (escalate(J)) {
+      Retry = true;
+    } else if (isWaived(*J.F, Rule::Store) &&
+               !std::exchange(J.MaySpill, true)) {
+      J.Strategies = strategiesFor(*J.F).take_front();
+      Retry = true;
+    } else {
+      explainOverflow(J, TM);
+    }
+    AllFit = false;
+  }
+  return AllFit;
+}
+
+/// What the verifier objects to may be the work of a pass that a later strategy
+/// leaves out.
+bool Builder::isProved(const MachineCode &Object, bool &Retry) {
+  Expected<SmallVector<Objection>> Objections = verify(Object.Bytes, Jobs);
+  if (!Objections) {
+    report(M, Severity::Error, {}, toString(Objections.takeError()));
+    return false;
+  }
+  for (const Objection &O : *Objections)
+    if (Job *J = jobNamed(Jobs, O.Symbol))
+      Retry |= escalate(*J);
+  if (Objections->empty() || Retry)
+    return Objections->empty();
+
+  // Once more with line tables, for the sake of the messages.
+  const MachineCode Located =
+      generate(M, TM, Jobs, {CodeGenFileType::ObjectFile, /*WithLines=*/true});
+  Expected<SmallVector<Objection>> Again = verify(Located.Bytes, Jobs);
+  if (!Again)
+    consumeError(Again.takeError());
+  else if (!Again->empty())
+    *Objections = *Again;
+  for (const Objection &O : *Objections)
+    explainObjection(M, O, jobNamed(Jobs, O.Symbol));
+  return false;
+}
+
+std::optional<MachineCode> Builder::build() {
+  for (bool Retry = true; std::exchange(Retry, false) && !wasRefused(M);) {
+    MachineCode Object = generate(M, TM, Jobs, {CodeGenFileType::ObjectFile});
+    if (Object.HadErrors)
+      break;
+    if (fitsAll(Retry) && isProved(Object, Retry))
+      return Object;
+  }
+  return std::nullopt;
+}
+
+static void writeSplitDwarf(Module &M, const TargetMachine &TM,
+                            StringRef Bytes) {
+  if (Error E = writeToOutput(TM.Options.MCOptions.SplitDwarfFile,
+                              [&](raw_ostream &Out) {
+                                Out << Bytes;
+                                return Error::success();
+                              }))
+    report(M, Severity::Error, {}, toString(std::move(E)));
+}
+
+bool onsoc::generateConfinedCode(Module &M, TargetMachine &TM,
+                                 CodeGenFileType Type, raw_pwrite_stream &Out) {
+  SmallVector<Job> Jobs;
+  for (Function &F : M)
+    if (isShielded(F))
+      Jobs.push_back({&F, strategiesFor(F)});
+  if (wasRefused(M) || Jobs.empty())
+    return wasRefused(M);
+
+  for (Job &J : Jobs) {
+    unshield(*J.F);
+    explainViolations(*J.F, TM);
+  }
+  std::optional<MachineCode> Code = Builder(M, TM, Jobs).build();
+  if (!Code)
+    return true;
+  for (const Job &J : Jobs)
+    remarkOnBudget(J, TM);
+  if (Type != CodeGenFileType::ObjectFile)
+    Code = generate(M, TM, Jobs, {Type});
+  if (!Code->SplitDwarf.empty())
+    writeSplitDwarf(M, TM, Code->SplitDwarf);
+  Out << Code->Bytes;
+  return true;
+}

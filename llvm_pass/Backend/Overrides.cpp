@@ -1,0 +1,102 @@
+//===- Overrides.cpp - The stock back end, restrained ---------------------===//
+
+#include "llvm_pass/Backend/Overrides.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static constexpr StringLiteral HarmfulPasses[] = {
+    // These make branches of selects or arithmetic.
+    "x86-cmov-conversion", "select-optimize", "partially-inline-libcalls",
+    // Makes returns and calls conditional, which leaves no place to scrub.
+    "if-converter",
+    // Can put the push that aligns the stack after a secret is in its register.
+    "shrink-wrap"};
+
+static constexpr StringLiteral ReorderingPasses[] = {
+    "machine-scheduler", "early-machinelicm",
+    "machinelicm",       "machine-cse",
+    "machine-sink",      "machine-combiner",
+    "early-ifcvt",       "arm-prera-ldst-opt",
+    "consthoist",        "branch-folder",
+    "lrshrink"};
+
+/// LLVM has these only as options for the whole process.
+static constexpr std::pair<StringLiteral, StringLiteral> Options[] = {
+    // A reload that is folded into its user cannot become a move from a lane.
+    {"disable-spill-fusing", "true"},
+    {"pre-RA-sched", "source"}};
+
+class Overrides::Interceptor : public DiagnosticHandler {
+public:
+  explicit Interceptor(Overrides &Owner)
+      : Owner(Owner), Stock(*Owner.StockHandler) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (const auto *Failure = dyn_cast<DiagnosticInfoRegAllocFailure>(&Info))
+      if (Job *J = Owner.Jobs.lookup(Failure->getFunction().getName());
+          J && J->uses(Strategy::Pin)) {
+        J->Outcome.Fits = false;
+        return true;
+      }
+    Owner.SawErrors |= Info.getSeverity() == DS_Error;
+    return Stock.handleDiagnostics(Info);
+  }
+
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return Stock.isAnalysisRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return Stock.isMissedOptRemarkEnabled(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return Stock.isPassedOptRemarkEnabled(Pass);
+  }
+  bool isAnyRemarkEnabled() const override {
+    return Stock.isAnyRemarkEnabled();
+  }
+
+private:
+  Overrides &Owner;
+  DiagnosticHandler &Stock;
+};
+
+Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
+                     const JobMap &Jobs)
+    : Context(Context), Jobs(Jobs), StockGate(Context.getOptPassGate()),
+      StockHandler(Context.getDiagnosticHandler()) {
+  Context.setOptPassGate(*this);
+  Context.setDiagnosticHandler(std::make_unique<Interceptor>(*this));
+  for (auto [Name, Value] : Options)
+    if (cl::Option *O = cl::getRegisteredOptions().lookup(Name))
+      O->addOccurrence(0, Name, Value);
+
+  // The allocator of -O0 spills everything. Other functions stay optnone.
+  if (TM.getOptLevel() == CodeGenOptLevel::None)
+    TM.setOptLevel(CodeGenOptLevel::Default);
+  TM.setFastISel(false);
+  TM.setGlobalISel(false);
+  // Its register masks would let secrets stay in registers across a call.
+  TM.Options.EnableIPRA = false;
+}
+
+Overrides::~Overrides() {
+  for (auto [Name, Value] : Options)
+    if (cl::Option *O = cl::getRegisteredOptions().lookup(Name))
+      O->reset();
+  Context.setDiagnosticHandler(std::move(StockHandler));
+  Context.setOptPassGate(StockGate);
+}
+
+bool Overrides::shouldRunPass(StringRef Pass, StringRef Unit) const {
+  if (!Unit.consume_front("function (") || !Unit.consume_back(")"))
+    return true;
+  const Job *J = Jobs.lookup(Unit);
+  return !J || !(is_contained(HarmfulPasses, Pass) ||
+                 (J->uses(Strategy::KeepOrder) &&
+                  is_contained(ReorderingPasses, Pass)));
+}

@@ -1,0 +1,45 @@
+//===- Overrides.h - The stock back end, restrained -------------*- C++ -*-===//
+
+#ifndef ONSOC_LLVM_PASS_BACKEND_OVERRIDES_H
+#define ONSOC_LLVM_PASS_BACKEND_OVERRIDES_H
+
+#include "llvm_pass/Backend/Attempt.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/OptBisect.h"
+
+namespace llvm {
+struct DiagnosticHandler;
+} // namespace llvm
+
+namespace onsoc {
+
+using JobMap = llvm::StringMap<Job *>;
+
+/// While it lives, the back end optimises even at -O0, leaves confined
+/// functions out of the passes that would spoil them, and tells their jobs,
+/// not the user, when it runs out of registers.
+class Overrides : llvm::OptPassGate {
+public:
+  Overrides(llvm::LLVMContext &Context, llvm::TargetMachine &TM,
+            const JobMap &Jobs);
+  Overrides(const Overrides &) = delete;
+  ~Overrides() override;
+
+  bool sawErrors() const { return SawErrors; }
+
+private:
+  class Interceptor;
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef Pass, llvm::StringRef Unit) const override;
+
+  llvm::LLVMContext &Context;
+  const JobMap &Jobs;
+  llvm::OptPassGate &StockGate;
+  std::unique_ptr<llvm::DiagnosticHandler> StockHandler;
+  bool SawErrors = false;
+};
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_BACKEND_OVERRIDES_H

@@ -1,0 +1,121 @@
+//===- Verification.cpp - Running onsoc-verify ----------------------------===//
+
+#include "llvm_pass/Backend/Verification.h"
+#include "llvm_pass/Options.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include <dlfcn.h>
+
+using namespace llvm;
+using namespace onsoc;
+
+/// PREFIX/bin/onsoc-verify, given that this is PREFIX/lib/onsoc/PLUGIN.
+static std::string verifierPath() {
+  Dl_info Plugin{};
+  dladdr(reinterpret_cast<void *>(&verifierPath), &Plugin);
+  SmallString<128> Path(sys::path::parent_path(Plugin.dli_fname));
+  sys::path::append(Path, "..", "..", "bin", "onsoc-verify");
+  return Path.str().str();
+}
+
+static StringRef symbolOf(const Job &J) {
+  return GlobalValue::dropLLVMManglingEscape(J.F->getName());
+}
+
+namespace {
+
+struct TemporaryFile {
+  SmallString<128> Path;
+  FileRemover Remover;
+
+  Error create(StringRef Suffix, StringRef Contents) {
+    int Descriptor = -1;
+    if (std::error_code EC =
+            sys::fs::createTemporaryFile("onsoc", Suffix, Descriptor, Path))
+      return createStringError("cannot create a temporary file: " +
+                               EC.message());
+    Remover.setFile(Path);
+    raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+    Out << Contents;
+    Out.close();
+    const std::error_code EC = Out.error();
+    Out.clear_error();
+    return EC ? createFileError(Path, EC) : Error::success();
+  }
+};
+
+} // namespace
+
+static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
+  TemporaryFile Input, Report;
+  if (Error E =
+          joinErrors(Input.create("o", Object), Report.create("json", "")))
+    return E;
+  SmallVector<std::string> Words = {verifierPath(), "--format=json"};
+  if (compilingForKernel())
+    Words.push_back("--kernel");
+  for (const Job &J : Jobs)
+    for (Rule R : waiversOf(*J.F))
+      Words.push_back(("--allow=" + spell(R) + ":" + symbolOf(J)).str());
+  Words.push_back(Input.Path.str().str());
+
+  std::string Failure;
+  const int Status = sys::ExecuteAndWait(
+      Words[0], to_vector_of<StringRef>(Words), std::nullopt,
+      {std::nullopt, StringRef(Report.Path), std::nullopt}, 0, 0, &Failure);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> Text =
+      MemoryBuffer::getFile(Report.Path);
+  if (!is_contained({0, 1, 3}, Status) || !Text)
+    return createStringError(
+        "cannot verify the object: " + Words[0] + ": " +
+        (Failure.empty() ? "exit status " + std::to_string(Status) : Failure));
+  return json::parse((*Text)->getBuffer());
+}
+
+static Objection objectionTo(const json::Object &Function, StringRef Symbol) {
+  Objection O{Symbol.str(), "", "", ""};
+  for (StringRef List : {"findings", "unknown"}) {
+    const json::Array *Items = Function.getArray(List);
+    const json::Object *First =
+        Items && !Items->empty() ? Items->front().getAsObject() : nullptr;
+    if (!First)
+      continue;
+    O.Rule = First->getString("rule").value_or("");
+    O.Detail = First->getString(O.Rule.empty() ? "reason" : "instruction")
+                   .value_or("");
+    O.Source = First->getString("source").value_or("");
+    break;
+  }
+  return O;
+}
+
+Expected<SmallVector<Objection>> onsoc::verify(StringRef Object,
+                                               ArrayRef<Job> Jobs) {
+  Expected<json::Value> Report = runVerifier(Object, Jobs);
+  if (!Report)
+    return Report.takeError();
+  const json::Object *Top = Report->getAsObject();
+  const json::Array *Functions = Top ? Top->getArray("functions") : nullptr;
+  if (!Functions)
+    return createStringError("cannot read the report of onsoc-verify");
+
+  SmallVector<Objection> Objections;
+  StringSet<> Checked;
+  for (const json::Value &Item : *Functions)
+    if (const json::Object *Function = Item.getAsObject()) {
+      const StringRef Symbol = Function->getString("name").value_or("");
+      Checked.insert(Symbol);
+      if (Function->getString("verdict") != "proved")
+        Objections.push_back(objectionTo(*Function, Symbol));
+    }
+  for (const Job &J : Jobs)
+    if (!Checked.contains(symbolOf(J)))
+      return createStringError("onsoc-verify did not check '" + symbolOf(J) +
+                               "'");
+  return Objections;
+}

@@ -1,0 +1,89 @@
+//===- Diagnostics.cpp - Errors, warnings and notes -----------------------===//
+
+#include "llvm_pass/Diagnostics.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static constexpr StringLiteral RefusedFlag = "onsoc.refused";
+static DiagnosticSink FrontEndSink;
+
+static std::string pathOf(const DIScope &Scope) {
+  // Debug information splits a path where it leaves the working directory.
+  SmallString<128> Path(Scope.getFilename());
+  if (!sys::fs::exists(Path))
+    sys::path::make_absolute(Scope.getDirectory(), Path);
+  return Path.str().str();
+}
+
+static SourcePosition positionOfFrame(const DILocation &Frame) {
+  return {pathOf(*Frame.getScope()), Frame.getLine(), Frame.getColumn()};
+}
+
+static const DILocation *frameToShow(const DILocation *Loc, const Function &F) {
+  const DISubprogram *SP = F.getSubprogram();
+  while (Loc && (!Loc->getLine() || !SP || Loc->getFile() != SP->getFile()))
+    Loc = Loc->getInlinedAt();
+  return Loc;
+}
+
+SourcePosition onsoc::positionOf(const Function &F) {
+  const DISubprogram *SP = F.getSubprogram();
+  return SP ? SourcePosition{pathOf(*SP), SP->getLine(), 1} : SourcePosition{};
+}
+
+SourcePosition onsoc::positionOf(const DILocation *Loc, const Function &F) {
+  const DILocation *Frame = frameToShow(Loc, F);
+  return Frame ? positionOfFrame(*Frame) : positionOf(F);
+}
+
+SourcePosition onsoc::positionOf(const Instruction &I) {
+  return positionOf(I.getDebugLoc().get(), *I.getFunction());
+}
+
+std::string onsoc::quoted(const Function &F) {
+  return "'" + demangle(F.getName()) + "'";
+}
+
+void onsoc::setDiagnosticSink(DiagnosticSink Sink) {
+  FrontEndSink = std::move(Sink);
+}
+
+void onsoc::report(Module &M, Severity S, const SourcePosition &Where,
+                   const Twine &Message) {
+  if (S == Severity::Error)
+    M.getOrInsertNamedMetadata(RefusedFlag);
+  std::string Text = Message.str();
+  if (FrontEndSink)
+    return FrontEndSink(S, Where, Text);
+
+  if (!Where.File.empty())
+    Text = (Where.File + ":" + Twine(Where.Line) + ":" + Twine(Where.Column) +
+            ": " + Text)
+               .str();
+  static constexpr DiagnosticSeverity Severities[] = {DS_Error, DS_Warning,
+                                                      DS_Note};
+  M.getContext().diagnose(
+      DiagnosticInfoGeneric(Text, Severities[static_cast<unsigned>(S)]));
+}
+
+void onsoc::noteInlining(Instruction &I) {
+  const DILocation *Frame =
+      frameToShow(I.getDebugLoc().get(), *I.getFunction());
+  for (; Frame && Frame->getInlinedAt(); Frame = Frame->getInlinedAt())
+    report(*I.getModule(), Severity::Note,
+           positionOfFrame(*Frame->getInlinedAt()),
+           "in the call to '" + Frame->getScope()->getSubprogram()->getName() +
+               "' here");
+}
+
+bool onsoc::wasRefused(const Module &M) {
+  return M.getNamedMetadata(RefusedFlag);
+}

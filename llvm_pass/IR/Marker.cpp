@@ -1,0 +1,121 @@
+//===- Marker.cpp - Annotations on values ---------------------------------===//
+
+#include "llvm_pass/IR/Marker.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static constexpr StringLiteral NoteAttribute = "onsoc-note";
+static constexpr StringLiteral TagAttribute = "onsoc-marker";
+static constexpr StringLiteral MarkerNames[] = {
+    "onsoc.secret.",        "onsoc.declassify.",    "onsoc.pointer.secret",
+    "onsoc.pointer.output", "onsoc.pointer.onchip", "onsoc.local",
+    "onsoc.fields",         "onsoc.member"};
+
+static StringRef nameOf(Marker M) {
+  return MarkerNames[static_cast<unsigned>(M)];
+}
+
+std::optional<Marker> onsoc::markerOf(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  if (!Call || Call->arg_empty())
+    return std::nullopt;
+  StringRef Name = Call->isInlineAsm()
+                       ? Call->getFnAttr(TagAttribute).getValueAsString()
+                       : Call->getCalledOperand()->getName();
+  if (Name.starts_with("onsoc."))
+    for (auto [Index, Prefix] : enumerate(MarkerNames))
+      if (Name.starts_with(Prefix))
+        return static_cast<Marker>(Index);
+  return std::nullopt;
+}
+
+bool onsoc::isPointerMarker(Marker M) {
+  return M == Marker::SecretPointer || M == Marker::OutputPointer ||
+         M == Marker::OnChipPointer;
+}
+
+static Function *declareMarker(Module &Mod, Marker M, Type *Ty) {
+  const bool OnValue = M == Marker::Secret || M == Marker::Declassify;
+  auto *FnTy = FunctionType::get(Ty, Ty, /*isVarArg=*/false);
+  for (unsigned Suffix = 0;; ++Suffix) {
+    std::string Name = nameOf(M).str();
+    if (OnValue || Suffix)
+      Name += std::to_string(Suffix);
+    Function *F = Mod.getFunction(Name);
+    if (!F)
+      F = Function::Create(FnTy, Function::ExternalLinkage, Name, Mod);
+    if (F->getFunctionType() != FnTy)
+      continue;
+    F->setDoesNotThrow();
+    F->setWillReturn();
+    // Where a value starts or stops being secret matters, so those stay put.
+    F->setMemoryEffects(OnValue ? MemoryEffects::inaccessibleMemOnly()
+                                : MemoryEffects::none());
+    return F;
+  }
+}
+
+CallInst *onsoc::createMarker(IRBuilderBase &B, Marker M, Value *V,
+                              StringRef Note) {
+  Module &Mod = *B.GetInsertBlock()->getModule();
+  CallInst *Call = B.CreateCall(declareMarker(Mod, M, V->getType()), V);
+  if (!Note.empty())
+    Call->addFnAttr(Attribute::get(B.getContext(), NoteAttribute, Note));
+  return Call;
+}
+
+Value *onsoc::markAs(IRBuilderBase &B, Kind K, Value *V, StringRef Note) {
+  switch (K) {
+  case Kind::Public:
+    return V;
+  case Kind::Secret:
+    return createMarker(B, Marker::Secret, V, Note);
+  case Kind::Output:
+    return createMarker(B, Marker::Declassify, V, Note);
+  case Kind::SecretPointer:
+    return createMarker(B, Marker::SecretPointer, V, Note);
+  case Kind::OutputPointer:
+    return createMarker(B, Marker::OutputPointer, V, Note);
+  case Kind::OnChipPointer:
+    return createMarker(B, Marker::OnChipPointer, V, Note);
+  case Kind::SecretOutputPointer:
+    return markAs(B, Kind::OutputPointer,
+                  markAs(B, Kind::SecretPointer, V, Note), Note);
+  }
+  llvm_unreachable("every kind is handled");
+}
+
+void onsoc::markUsesAs(IRBuilderBase &B, Kind K, Value &V, StringRef Note) {
+  SmallVector<Use *> Uses(make_pointer_range(V.uses()));
+  Value *Marked = markAs(B, K, &V, Note);
+  for (Use *U : Uses)
+    U->set(Marked);
+}
+
+StringRef onsoc::noteOf(const CallInst &Call) {
+  return Call.getFnAttr(NoteAttribute).getValueAsString();
+}
+
+void onsoc::tagAsMarker(CallInst &Assembly, Marker M) {
+  Assembly.addFnAttr(
+      Attribute::get(Assembly.getContext(), TagAttribute, nameOf(M)));
+}
+
+void onsoc::removeMarker(CallInst &Call) {
+  Call.replaceAllUsesWith(Call.getArgOperand(0));
+  Call.eraseFromParent();
+}
+
+void onsoc::forEachMarker(Function &F,
+                          function_ref<void(CallInst &, Marker)> Visit) {
+  SmallVector<std::pair<CallInst *, Marker>> Markers;
+  for (Instruction &I : instructions(F))
+    if (std::optional<Marker> M = markerOf(I))
+      Markers.emplace_back(cast<CallInst>(&I), *M);
+  for (auto [Call, M] : Markers)
+    Visit(*Call, M);
+}

@@ -1,0 +1,69 @@
+//===- Marker.h - Annotations on values -------------------------*- C++ -*-===//
+//
+// A marker is a call that returns its first operand. Unlike metadata, no pass
+// can drop it while the value is in use, and one that reaches a stock back end
+// is an undefined symbol.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_IR_MARKER_H
+#define ONSOC_LLVM_PASS_IR_MARKER_H
+
+#include "llvm_pass/IR/Signature.h"
+
+namespace llvm {
+class CallInst;
+class IRBuilderBase;
+class Value;
+} // namespace llvm
+
+namespace onsoc {
+
+enum class Marker {
+  Secret,
+  Declassify,
+  SecretPointer,
+  OutputPointer,
+  OnChipPointer,
+  /// The address of a local that was declared secret.
+  SecretLocal,
+  /// The address of a struct; the note gives the ranges that are secret.
+  SecretFields,
+  /// The address of an array inside a struct; the note gives its size.
+  Member,
+};
+
+/// Recognises a marker, before or after it has become inline assembly.
+std::optional<Marker> markerOf(const llvm::Value &V);
+
+/// Whether \p M is one of the three that give a pointer a kind.
+bool isPointerMarker(Marker M);
+
+/// \p Note is the variable's name in the source, unless Marker says otherwise.
+llvm::CallInst *createMarker(llvm::IRBuilderBase &B, Marker M, llvm::Value *V,
+                             llvm::StringRef Note = "");
+
+/// Applies the markers that make \p V a value of kind \p K.
+llvm::Value *markAs(llvm::IRBuilderBase &B, Kind K, llvm::Value *V,
+                    llvm::StringRef Note = "");
+
+/// Makes every use of \p V see the markers of kind \p K, which go at the
+/// insertion point of \p B.
+void markUsesAs(llvm::IRBuilderBase &B, Kind K, llvm::Value &V,
+                llvm::StringRef Note = "");
+
+llvm::StringRef noteOf(const llvm::CallInst &Call);
+
+/// Lets markerOf() recognise the inline assembly that stands for \p M.
+void tagAsMarker(llvm::CallInst &Assembly, Marker M);
+
+void removeMarker(llvm::CallInst &Call);
+
+/// Calls \p Visit on each marker of \p F. It may remove the one that it is
+/// given.
+void forEachMarker(llvm::Function &F,
+                   llvm::function_ref<void(llvm::CallInst &, Marker)> Visit);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_IR_MARKER_H

@@ -1,0 +1,91 @@
+//===- Division.cpp - Division without a library --------------------------===//
+//
+// The library's routines branch on their operands, and push the registers of
+// any secret that is live. Restoring division does neither.
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// Emits the loop before \p Next, and returns the quotient and the remainder.
+static std::pair<Value *, Value *>
+divideUnsigned(Instruction &Next, Value *Dividend, Value *Divisor) {
+  Type *Ty = Dividend->getType();
+  const unsigned Bits = Ty->getIntegerBitWidth();
+  BasicBlock *Head = Next.getParent();
+  BasicBlock *Body = Head->splitBasicBlock(&Next);
+  BasicBlock *Tail = Body->splitBasicBlock(&Next);
+  Body->getTerminator()->eraseFromParent();
+
+  IRBuilder<> B(Body);
+  B.SetCurrentDebugLocation(Next.getDebugLoc());
+  auto StartAt = [&](Value *Initial) {
+    PHINode *Phi = B.CreatePHI(Initial->getType(), 2);
+    Phi->addIncoming(Initial, Head);
+    return Phi;
+  };
+  // The dividend leaves at the top as the quotient comes in at the bottom.
+  PHINode *Quotient = StartAt(Dividend);
+  PHINode *Remainder = StartAt(ConstantInt::get(Ty, 0));
+  PHINode *Left = StartAt(B.getInt32(Bits));
+
+  Value *Shifted =
+      B.CreateOr(B.CreateShl(Remainder, 1), B.CreateLShr(Quotient, Bits - 1));
+  Value *Fits =
+      B.CreateOr(B.CreateIsNeg(Remainder), B.CreateICmpUGE(Shifted, Divisor));
+  Value *Mask = B.CreateSExt(Fits, Ty);
+  Value *NextRemainder = B.CreateSub(Shifted, B.CreateAnd(Divisor, Mask));
+  Value *NextQuotient = B.CreateSub(B.CreateShl(Quotient, 1), Mask);
+  Value *NextLeft = B.CreateSub(Left, B.getInt32(1));
+  B.CreateCondBr(B.CreateIsNotNull(NextLeft), Body, Tail);
+  Quotient->addIncoming(NextQuotient, Body);
+  Remainder->addIncoming(NextRemainder, Body);
+  Left->addIncoming(NextLeft, Body);
+  return {NextQuotient, NextRemainder};
+}
+
+static void expand(Instruction &Division) {
+  const unsigned Opcode = Division.getOpcode();
+  const bool IsSigned =
+      Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
+  IRBuilder<> B(&Division);
+  auto SignOf = [&](Value *V) {
+    return IsSigned ? B.CreateAShr(V, V->getType()->getIntegerBitWidth() - 1)
+                    : nullptr;
+  };
+  auto NegateIf = [&](Value *V, Value *Sign) {
+    return IsSigned ? B.CreateSub(B.CreateXor(V, Sign), Sign) : V;
+  };
+  Value *Dividend = Division.getOperand(0), *Divisor = Division.getOperand(1);
+  Value *DividendSign = SignOf(Dividend), *DivisorSign = SignOf(Divisor);
+  Dividend = NegateIf(Dividend, DividendSign);
+  Divisor = NegateIf(Divisor, DivisorSign);
+  auto [Quotient, Remainder] = divideUnsigned(Division, Dividend, Divisor);
+
+  B.SetInsertPoint(&Division);
+  Division.replaceAllUsesWith(
+      Opcode == Instruction::UDiv || Opcode == Instruction::SDiv
+          ? NegateIf(NegateIf(Quotient, DividendSign), DivisorSign)
+          : NegateIf(Remainder, DividendSign));
+  Division.eraseFromParent();
+}
+
+void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
+  SmallVector<Instruction *> Divisions;
+  for (Instruction &I : instructions(F)) {
+    if (!I.isIntDivRem() || !I.getType()->isIntegerTy())
+      continue;
+    const auto *Divisor = dyn_cast<ConstantInt>(I.getOperand(1));
+    if (!(Divisor && Divisor->getValue().isPowerOf2()) &&
+        !T.dividesInline(I.getType()->getIntegerBitWidth(), Divisor))
+      Divisions.push_back(&I);
+  }
+  for (Instruction *Division : Divisions)
+    expand(*Division);
+}

@@ -1,0 +1,189 @@
+//===- Harden.cpp - Code that the back end cannot spoil -------------------===//
+
+#include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// Replaces each instruction for which \p Rewrite returns a value.
+static void rewriteEach(
+    Function &F,
+    function_ref<Value *(IRBuilderBase &, Instruction &, const Secrecy &)>
+        Rewrite) {
+  const Secrecy S(F);
+  SmallVector<std::pair<Instruction *, WeakTrackingVH>> Replacements;
+  for (Instruction &I : instructions(F)) {
+    IRBuilder<> B(&I);
+    if (Value *New = Rewrite(B, I, S))
+      Replacements.emplace_back(&I, New);
+  }
+  for (auto &[Old, New] : Replacements) {
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
+  }
+}
+
+static Value *selectLane(IRBuilderBase &B, Value *Vector, Value *Index) {
+  if (isa<ConstantInt>(Index))
+    return B.CreateExtractElement(Vector, Index);
+  Value *Result = B.CreateExtractElement(Vector, uint64_t{0});
+  for (unsigned Lane :
+       seq(1U, cast<FixedVectorType>(Vector->getType())->getNumElements()))
+    Result = B.CreateSelect(
+        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), Lane)),
+        B.CreateExtractElement(Vector, Lane), Result);
+  return Result;
+}
+
+static Value *extractInRegisters(IRBuilderBase &B, const TargetHooks &T,
+                                 ExtractElementInst &Extract) {
+  Value *Vector = Extract.getVectorOperand();
+  Type *Ty = Extract.getType();
+  if (isa<ConstantInt>(Extract.getIndexOperand()) &&
+      (!Ty->isIntegerTy(8) || T.hasByteLanes()))
+    return nullptr;
+  Value *Index = B.CreateZExtOrTrunc(Extract.getIndexOperand(), B.getInt32Ty());
+  const unsigned Bits = Vector->getType()->getPrimitiveSizeInBits();
+  if ((!Ty->isIntegerTy(8) && !Ty->isIntegerTy(16)) || Bits % 32)
+    return selectLane(B, Vector, Index);
+
+  Value *Bit = B.CreateMul(Index, B.getInt32(Ty->getIntegerBitWidth()));
+  Value *Words =
+      B.CreateBitCast(Vector, FixedVectorType::get(B.getInt32Ty(), Bits / 32));
+  Value *Word =
+      hideFromOptimiser(B, T, selectLane(B, Words, B.CreateLShr(Bit, 5)));
+  return B.CreateTrunc(B.CreateLShr(Word, B.CreateAnd(Bit, 31)), Ty);
+}
+
+static Value *insertInRegisters(IRBuilderBase &B, InsertElementInst &Insert) {
+  if (isa<ConstantInt>(Insert.getOperand(2)))
+    return nullptr;
+  VectorType *Ty = Insert.getType();
+  Type *IndexType = B.getIntNTy(std::max(Ty->getScalarSizeInBits(), 8U));
+  const ElementCount Count = Ty->getElementCount();
+  Value *IsWanted = B.CreateICmpEQ(
+      B.CreateVectorSplat(Count,
+                          B.CreateZExtOrTrunc(Insert.getOperand(2), IndexType)),
+      B.CreateStepVector(VectorType::get(IndexType, Count)));
+  return B.CreateSelect(IsWanted,
+                        B.CreateVectorSplat(Count, Insert.getOperand(1)),
+                        Insert.getOperand(0));
+}
+
+/// All ones if \p Condition holds. The back end would make a select, and from
+/// that perhaps a branch, of a mask that it recognised.
+static Value *maskOf(IRBuilderBase &B, const TargetHooks &T, Value *Condition,
+                     Type *Ty) {
+  return B.CreateSExtOrTrunc(
+      hideFromOptimiser(B, T, B.CreateSExt(Condition, B.getInt32Ty())), Ty);
+}
+
+static Value *selectByMask(IRBuilderBase &B, const TargetHooks &T,
+                           Value *Condition, Value *IfTrue, Value *IfFalse) {
+  Type *Ty = IfTrue->getType();
+  // Arithmetic would hide from the verifier what the pointers lead to.
+  if (Ty->isPtrOrPtrVectorTy() || Ty->isAggregateType())
+    return nullptr;
+  Type *Bits = Ty->getWithNewType(B.getIntNTy(Ty->getScalarSizeInBits()));
+  Value *Mask = maskOf(B, T, Condition, Bits->getScalarType());
+  if (auto *Vector = dyn_cast<VectorType>(Ty))
+    Mask = B.CreateVectorSplat(Vector->getElementCount(), Mask);
+  auto BitsOf = [&](Value *V) {
+    return B.CreateBitCast(isGuaranteedNotToBePoison(V) ? V : B.CreateFreeze(V),
+                           Bits);
+  };
+  Value *False = BitsOf(IfFalse);
+  Value *Difference = B.CreateXor(BitsOf(IfTrue), False);
+  return B.CreateBitCast(B.CreateXor(B.CreateAnd(Difference, Mask), False), Ty);
+}
+
+static Value *avoidStack(IRBuilderBase &B, const TargetHooks &T,
+                         Instruction &I) {
+  if (auto *Extract = dyn_cast<ExtractElementInst>(&I))
+    return extractInRegisters(B, T, *Extract);
+  if (auto *Insert = dyn_cast<InsertElementInst>(&I))
+    return insertInRegisters(B, *Insert);
+  return nullptr;
+}
+
+static Value *avoidBranch(IRBuilderBase &B, const TargetHooks &T,
+                          Instruction &I) {
+  Value *Condition = I.getOperand(0);
+  if (isa<SelectInst>(I))
+    return selectByMask(B, T, Condition, I.getOperand(1), I.getOperand(2));
+  if (isa<SExtInst>(I))
+    return maskOf(B, T, Condition, I.getType());
+  return B.CreateZExtOrTrunc(
+      hideFromOptimiser(B, T, B.CreateZExt(Condition, B.getInt32Ty())),
+      I.getType());
+}
+
+/// An undefined value is whatever its register held, which may be a secret.
+static void defineUndefinedInputs(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<PHINode, SelectInst, FreezeInst, StoreInst, ReturnInst,
+            InsertValueInst>(I) ||
+        isRealCall(I))
+      for (Use &Input : I.operands())
+        if (isa<UndefValue>(Input))
+          Input = Constant::getNullValue(Input->getType());
+}
+
+/// Without a trap, the verifier would follow the code into the next block.
+static void trapWhereUnreachable(Function &F) {
+  for (BasicBlock &BB : F)
+    if (auto *End = dyn_cast<UnreachableInst>(BB.getTerminator()))
+      if (auto *Last = dyn_cast_if_present<IntrinsicInst>(End->getPrevNode());
+          !Last || !Last->doesNotReturn())
+        IRBuilder<>(End).CreateIntrinsic(Intrinsic::trap, {});
+}
+
+/// A call through the PLT may reach the lazy binder, which saves registers.
+static void bindCallsLocally(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    if (!Callee || !isAnnotated(*Callee))
+      continue;
+    if (Callee->hasExactDefinition())
+      Callee->setDSOLocal(true);
+    else if (Callee->hasDefaultVisibility() &&
+             Signature::of(*Callee).hasSecretsInRegisters())
+      Callee->setVisibility(GlobalValue::ProtectedVisibility);
+  }
+}
+
+static void setAttributes(Function &F, const TargetHooks &T) {
+  T.tune(F);
+  F.addFnAttr("nooutline");
+  F.addFnAttr("no-jump-tables", "true");
+  F.addFnAttr("disable-tail-calls", "true");
+  // Otherwise the rest of a narrow result's register is left as it was.
+  if (F.getReturnType()->isIntegerTy() &&
+      F.getReturnType()->getIntegerBitWidth() < 32 &&
+      !F.hasRetAttribute(Attribute::SExt))
+    F.addRetAttr(Attribute::ZExt);
+}
+
+void onsoc::harden(Function &F, const TargetHooks &T) {
+  defineUndefinedInputs(F);
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
+    return S.isSecret(&I) ? avoidStack(B, T, I) : nullptr;
+  });
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
+    const bool DependsOnSecretBit =
+        isa<SelectInst, SExtInst, ZExtInst>(I) &&
+        I.getOperand(0)->getType()->isIntegerTy(1) &&
+        S.isSecret(I.getOperand(0));
+    return DependsOnSecretBit ? avoidBranch(B, T, I) : nullptr;
+  });
+  trapWhereUnreachable(F);
+  bindCallsLocally(F);
+  setAttributes(F, T);
+}

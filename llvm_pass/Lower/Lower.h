@@ -1,0 +1,62 @@
+//===- Lower.h - The last changes to the IR ---------------------*- C++ -*-===//
+//
+// Made to a copy of the function for each attempt to generate its code. One
+// file each.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_LOWER_LOWER_H
+#define ONSOC_LLVM_PASS_LOWER_LOWER_H
+
+#include "llvm_pass/Analysis/Secrecy.h"
+#include "llvm_pass/IR/Marker.h"
+
+namespace onsoc {
+
+class TargetHooks;
+
+// Rematerialise.cpp
+
+/// Reads a secret again where it is needed, rather than keep it in between. If
+/// \p Eagerly, also redoes any cheap arithmetic there.
+void rematerialise(llvm::Function &F, const Secrecy &S, bool Eagerly);
+
+// Reorder.cpp
+
+/// Computes each value as late as possible, in the blocks that need more than
+/// \p Budget bytes for secrets and then need fewer.
+void computeLazily(llvm::Function &F, const Secrecy &S, unsigned Budget);
+
+// Division.cpp
+
+/// Replaces the divisions that would call a library by branch-free loops.
+void expandDivisions(llvm::Function &F, const TargetHooks &T);
+
+// Harden.cpp
+
+/// Rewrites what the back end would turn into a branch, an address or a trip
+/// through the stack.
+void harden(llvm::Function &F, const TargetHooks &T);
+
+// Assembly.cpp
+
+/// A copy of \p V whose value the back end cannot reason about.
+llvm::Value *hideFromOptimiser(llvm::IRBuilderBase &B, const TargetHooks &T,
+                               llvm::Value *V);
+/// Passes each register of \p V through \p Text, in which $0 names it.
+llvm::Value *passThroughAssembly(llvm::IRBuilderBase &B, const TargetHooks &T,
+                                 llvm::Value *V, llvm::StringRef Text,
+                                 Marker Tag);
+
+// Records.cpp
+
+/// Writes the annotations of \p F into the annotation section.
+void emitRecords(llvm::Function &F, const TargetHooks &T);
+/// What the inline assembly \p Text does to its register, if it is a mark.
+std::optional<Marker> markOf(llvm::StringRef Text);
+/// Whether \p Text only writes records.
+bool isRecord(llvm::StringRef Text);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_LOWER_LOWER_H

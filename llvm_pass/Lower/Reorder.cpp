@@ -1,0 +1,79 @@
+//===- Reorder.cpp - Values computed when needed --------------------------===//
+//
+// Textbook code expands a whole key or message schedule before the first round.
+// Computing each word just before its first use keeps only a window of it live.
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/Lower/Lower.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+using Order = SmallVector<Instruction *, 0>;
+
+/// Depth first from each instruction that has an effect or no user in the
+/// block. The operand that came last in the source is followed first: it ends
+/// the longest chain, and the others need not be live while that one runs.
+static Order lazyOrder(const Order &Source) {
+  DenseMap<const Value *, unsigned> Waiting;
+  for (auto [Position, I] : enumerate(Source))
+    Waiting[I] = Position;
+
+  Order Result;
+  auto Emit = [&](Instruction *Root) {
+    SmallVector<Instruction *> Stack;
+    if (Waiting.contains(Root))
+      Stack.push_back(Root);
+    while (!Stack.empty()) {
+      std::optional<unsigned> Latest;
+      for (const Value *Operand : Stack.back()->operands())
+        if (auto Found = Waiting.find(Operand); Found != Waiting.end())
+          Latest = std::max(Latest.value_or(0), Found->second);
+      if (Latest) {
+        Stack.push_back(Source[*Latest]);
+      } else {
+        Waiting.erase(Stack.back());
+        Result.push_back(Stack.pop_back_val());
+      }
+    }
+  };
+
+  SmallVector<Instruction *> Reads;
+  for (Instruction *I : Source) {
+    const bool IsLeaf =
+        none_of(I->users(), [&](User *U) { return Waiting.contains(U); });
+    if (I->mayHaveSideEffects() || I->isTerminator()) {
+      for_each(
+          make_filter_range(reverse(I->operand_values()), IsaPred<Instruction>),
+          [&](Value *Operand) { Emit(cast<Instruction>(Operand)); });
+      for_each(std::exchange(Reads, {}), Emit);
+      Emit(I);
+    } else if (IsLeaf || isa<AllocaInst>(I)) {
+      Emit(I);
+    } else if (I->mayReadFromMemory()) {
+      Reads.push_back(I);
+    }
+  }
+  return Result;
+}
+
+static void arrange(BasicBlock &BB, const Order &Instructions) {
+  for (Instruction *I : drop_end(Instructions))
+    I->moveBefore(BB.getTerminator()->getIterator());
+}
+
+void onsoc::computeLazily(Function &F, const Secrecy &S, unsigned Budget) {
+  const SecretLiveness Liveness(F, S);
+  for (BasicBlock &BB : F) {
+    const unsigned Before = Liveness.peakBytes(BB);
+    if (Before <= Budget || BB.isEHPad())
+      continue;
+    const Order Source(
+        make_pointer_range(make_range(BB.getFirstNonPHIIt(), BB.end())));
+    arrange(BB, lazyOrder(Source));
+    if (Liveness.peakBytes(BB) >= Before)
+      arrange(BB, Source);
+  }
+}

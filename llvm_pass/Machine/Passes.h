@@ -1,0 +1,44 @@
+//===- Passes.h - The machine passes ----------------------------*- C++ -*-===//
+//
+// One file each. They see only confined functions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_MACHINE_PASSES_H
+#define ONSOC_LLVM_PASS_MACHINE_PASSES_H
+
+#include "llvm_pass/Analysis/Secrecy.h"
+#include "llvm/IR/DebugLoc.h"
+
+namespace llvm {
+class LiveIntervals;
+class MachineFunction;
+} // namespace llvm
+
+namespace onsoc {
+
+class TargetHooks;
+
+/// Before allocation: forbids the spills that could not be parked, so that the
+/// allocator spills public values instead.
+void pinSecrets(llvm::MachineFunction &MF, llvm::LiveIntervals &Intervals,
+                const TargetHooks &T, const Secrecy &S);
+
+struct ParkingOutcome {
+  bool Fits = true;
+  /// If it does not fit, a spill that found no lane.
+  llvm::DebugLoc Overflow;
+  unsigned Bytes = 0, Registers = 0;
+};
+
+/// After allocation: moves each spilled secret to a lane of a vector register.
+ParkingOutcome parkSecrets(llvm::MachineFunction &MF, const TargetHooks &T,
+                           const Secrecy &S);
+
+/// Last: clears what is left of secrets wherever other code gets control.
+void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
+                    const Secrecy &S, bool SpillsSecrets);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_MACHINE_PASSES_H

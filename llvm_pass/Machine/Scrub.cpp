@@ -1,0 +1,115 @@
+//===- Scrub.cpp - Clearing registers on the way out ----------------------===//
+
+#include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Machine/Passes.h"
+#include "llvm_pass/Machine/RegisterSecrecy.h"
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/LiveRegUnits.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// Whether other code may see the registers at \p MI. Assembly that clobbers
+/// memory may enable interrupts or make a system call.
+static bool isExit(const MachineInstr &MI) {
+  if (!MI.isInlineAsm())
+    return MI.isCall() || MI.isReturn() || MI.getDesc().isTrap();
+  const StringRef Text =
+      MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName();
+  return MI.hasUnmodeledSideEffects() && MI.mayStore() &&
+         !Text.trim().empty() && !markOf(Text) && !isRecord(Text);
+}
+
+namespace {
+
+class Scrubber {
+public:
+  Scrubber(MachineFunction &MF, const TargetHooks &T, const Secrecy &S,
+           bool SpillsSecrets)
+      : MF(MF), T(T), Secrets(MF, T, S, nullptr, SpillsSecrets),
+        General(T.generalRegisters()), Other(T.otherRegisters()) {
+    for (StringRef Name : T.convention(MF.getFunction()).Arguments)
+      Arguments.push_back(T.reg(Name));
+  }
+
+  void scrub(MachineBasicBlock &MBB);
+
+private:
+  Scrub plan(const MachineInstr &Exit, const LiveRegUnits &Live,
+             RegisterSecrecy::State Units);
+
+  MachineFunction &MF;
+  const TargetHooks &T;
+  RegisterSecrecy Secrets;
+  const SmallVector<MCRegister, 32> General, Other;
+  SmallVector<MCRegister> Arguments;
+};
+
+} // namespace
+
+Scrub Scrubber::plan(const MachineInstr &Exit, const LiveRegUnits &Live,
+                     RegisterSecrecy::State Units) {
+  const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
+  auto IsDead = [&](MCRegister R) {
+    return Live.available(R) && !MF.getRegInfo().isReserved(R);
+  };
+  Scrub Plan;
+  if (Exit.isReturn()) {
+    for (const MachineOperand &MO : Exit.operands())
+      if (MO.isReg() && MO.getReg() && MO.isDef())
+        Secrets.setSecret(MO.getReg(), false, Units); // It is being popped.
+      else if (MO.isReg() && MO.getReg() &&
+               any_of(TRI.superregs(MO.getReg()),
+                      [&](MCRegister R) { return Secrets.isSecret(R, Units); }))
+        Plan.NarrowResults.push_back(MO.getReg());
+  }
+
+  for (MCRegister R : concat<const MCRegister>(General, Other)) {
+    // The verifier cannot know that a callee ignores a pointer to secrets that
+    // is left in an argument register.
+    const bool IsIdleArgument = Exit.isCall() && is_contained(Arguments, R);
+    if (IsDead(R) && (IsIdleArgument || Secrets.isSecret(R, Units))) {
+      Plan.Registers.push_back(R);
+      Secrets.setSecret(R, false, Units);
+    }
+  }
+  if (!Plan.Registers.empty() && is_contained(General, Plan.Registers.front()))
+    Plan.Spare = Plan.Registers.front();
+  else if (const auto *Free = find_if(General, IsDead); Free != General.end())
+    Plan.Spare = *Free;
+  Plan.FlagsAreDead = Live.available(T.flagsRegister());
+  return Plan;
+}
+
+void Scrubber::scrub(MachineBasicBlock &MBB) {
+  DenseMap<const MachineInstr *, RegisterSecrecy::State> Before;
+  RegisterSecrecy::State Units = Secrets.atEntryOf(MBB);
+  for (const MachineInstr &MI : MBB) {
+    if (isExit(MI))
+      Before[&MI] = Units;
+    Secrets.step(MI, Units);
+  }
+  if (Before.empty())
+    return;
+
+  SmallVector<std::pair<MachineInstr *, Scrub>, 1> Plans;
+  LiveRegUnits Live(*MF.getSubtarget().getRegisterInfo());
+  Live.addLiveOuts(MBB);
+  for (MachineInstr &MI : reverse(MBB)) {
+    if (MI.isDebugInstr())
+      continue;
+    Live.stepBackward(MI);
+    if (auto Found = Before.find(&MI); Found != Before.end())
+      Plans.emplace_back(&MI, plan(MI, Live, Found->second));
+  }
+  for (auto &[Exit, Plan] : Plans)
+    T.scrub({MBB, Exit->getIterator()}, Plan);
+}
+
+void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,
+                           const Secrecy &S, bool SpillsSecrets) {
+  Scrubber Worker(MF, T, S, SpillsSecrets);
+  for (MachineBasicBlock &MBB : MF)
+    Worker.scrub(MBB);
+}

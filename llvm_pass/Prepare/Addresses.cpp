@@ -1,0 +1,232 @@
+//===- Addresses.cpp - Markers on addresses -------------------------------===//
+
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static void markGlobal(Function &F, GlobalVariable &G, Kind K) {
+  convertUsersOfConstantsToInstructions(&G, &F);
+  SmallVector<Use *> Uses;
+  for (Use &U : G.uses())
+    if (auto *I = dyn_cast<Instruction>(U.getUser());
+        I && I->getFunction() == &F)
+      Uses.push_back(&U);
+  if (Uses.empty())
+    return;
+
+  // The address of a thread-local variable is the result of an intrinsic.
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *Marked = G.isThreadLocal() ? nullptr : markAs(B, K, &G, G.getName());
+  for (Use *U : Uses) {
+    auto *User = cast<Instruction>(U->getUser());
+    if (Marked) {
+      U->set(Marked);
+    } else if (User->getType()->isPointerTy()) {
+      B.SetInsertPoint(*User->getInsertionPointAfterDef());
+      markUsesAs(B, K, *User, G.getName());
+    }
+  }
+}
+
+static void markReturnedPointer(CallBase &Call) {
+  const Kind Result = Signature::ofCallee(Call).Result;
+  if (!isPointerKind(Result))
+    return;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    SplitEdge(Invoke->getParent(), Invoke->getNormalDest());
+  IRBuilder<> B(Call.getContext());
+  B.SetInsertPoint(*Call.getInsertionPointAfterDef());
+  B.SetCurrentDebugLocation(Call.getDebugLoc());
+  markUsesAs(B, Result, Call);
+}
+
+void onsoc::markAnnotatedAddresses(Function &F) {
+  for (GlobalVariable &G : F.getParent()->globals())
+    if (std::optional<Kind> K = kindOf(G))
+      markGlobal(F, G, *K);
+
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  for (CallBase *Call : Calls)
+    markReturnedPointer(*Call);
+
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  const Signature Declared = Signature::of(F);
+  for (auto [A, P] : zip(F.args(), Declared.Parameters))
+    if (!P.Ranges.empty()) {
+      CallInst *Marked =
+          createMarker(B, Marker::SecretFields, &A, spell(P.Ranges));
+      A.replaceUsesWithIf(Marked,
+                          [&](Use &U) { return U.getUser() != Marked; });
+    }
+}
+
+void onsoc::pinAnnotatedGlobals(Module &M) {
+  SmallVector<GlobalValue *> Pinned;
+  for (GlobalVariable &G : M.globals())
+    if (kindOf(G) && G.hasLocalLinkage())
+      Pinned.push_back(&G);
+  appendToCompilerUsed(M, Pinned);
+}
+
+/// The uses of \p Address, and of the addresses computed from it, that do
+/// something other than compute an address.
+static SmallVector<Use *> accessesThrough(Value &Address) {
+  SmallVector<Use *> Accesses;
+  SmallSetVector<Value *, 16> Derived;
+  Derived.insert(&Address);
+  for (unsigned Next = 0; Next < Derived.size(); ++Next)
+    for (Use &U : Derived[Next]->uses()) {
+      std::optional<Marker> M = markerOf(*U.getUser());
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(U.getUser()) ||
+          (M && M != Marker::Secret && M != Marker::Declassify))
+        Derived.insert(U.getUser());
+      else
+        Accesses.push_back(&U);
+    }
+  return Accesses;
+}
+
+static StoreInst *asStoreThrough(Use &U) {
+  return U.getOperandNo() == StoreInst::getPointerOperandIndex()
+             ? dyn_cast<StoreInst>(U.getUser())
+             : nullptr;
+}
+
+static bool isLoadOrStoreThrough(Use *U) {
+  return isa<LoadInst, ICmpInst, LifetimeIntrinsic>(U->getUser()) ||
+         asStoreThrough(*U);
+}
+
+static void markStored(StoreInst &Store, StringRef Name) {
+  IRBuilder<> B(&Store);
+  Store.setOperand(0, markAs(B, Kind::Secret, Store.getValueOperand(), Name));
+}
+
+static void markLoaded(LoadInst &Load, StringRef Name) {
+  IRBuilder<> B(Load.getNextNode());
+  B.SetCurrentDebugLocation(Load.getDebugLoc());
+  markUsesAs(B, Kind::Secret, Load, Name);
+}
+
+/// What is stored in a local that was declared secret becomes secret. The
+/// marker stays while anything else could write the local.
+static bool resolveSecretLocal(CallInst &Marked) {
+  const SmallVector<Use *> Accesses = accessesThrough(Marked);
+  if (!all_of(Accesses, isLoadOrStoreThrough))
+    return false;
+  for (Use *U : Accesses)
+    if (StoreInst *Store = asStoreThrough(*U))
+      markStored(*Store, noteOf(Marked));
+  removeMarker(Marked);
+  return true;
+}
+
+/// A local has no need to stay in memory for being given a pointer's kind.
+static bool resolvePointerToLocal(CallInst &Marked, const Secrecy &S) {
+  const Facts Address = S.factsOf(Marked.getArgOperand(0));
+  if (Address.Locals.empty() || Address.Regions)
+    return false;
+  // A local that others can see is memory like any other.
+  for (AllocaInst *Local : Address.Locals)
+    if (!all_of(accessesThrough(*Local), [](Use *U) {
+          return isLoadOrStoreThrough(U) || isa<MemIntrinsic>(U->getUser());
+        }))
+      return false;
+  const SmallVector<Use *> Accesses = accessesThrough(Marked);
+  if (any_of(Accesses, [](Use *U) { return isa<MemIntrinsic>(U->getUser()); }))
+    return false;
+  for (Use *U : Accesses)
+    if (auto *Load = dyn_cast<LoadInst>(U->getUser()))
+      markLoaded(*Load, noteOf(Marked));
+  removeMarker(Marked);
+  return true;
+}
+
+static bool mayReadSecretField(const Use &U, const CallInst &Struct) {
+  auto *Load = dyn_cast<LoadInst>(U.getUser());
+  if (!Load)
+    return !isa<ICmpInst, StoreInst>(U.getUser());
+  const DataLayout &DL = Load->getDataLayout();
+  int64_t Begin = 0;
+  if (GetPointerBaseWithConstantOffset(U.get(), Begin, DL) != &Struct)
+    return true;
+  const int64_t End = Begin + DL.getTypeStoreSize(Load->getType());
+  return any_of(parseRanges(noteOf(Struct)).value(), [&](const ByteRange &R) {
+    return Begin < R.End && R.Begin < End;
+  });
+}
+
+static bool resolveSecretFields(CallInst &Struct) {
+  for (Use *U : accessesThrough(Struct))
+    if (mayReadSecretField(*U, Struct)) {
+      IRBuilder<> B(cast<Instruction>(U->getUser()));
+      U->set(markAs(B, Kind::SecretPointer, U->get()));
+    }
+  removeMarker(Struct);
+  return true;
+}
+
+bool onsoc::resolveAddressMarkers(Function &F, const Secrecy &S) {
+  bool Changed = false;
+  forEachMarker(F, [&](CallInst &Call, Marker M) {
+    if (M == Marker::SecretLocal)
+      Changed |= resolveSecretLocal(Call);
+    else if (M == Marker::SecretFields)
+      Changed |= resolveSecretFields(Call);
+    else if (isPointerMarker(M))
+      Changed |= resolvePointerToLocal(Call, S);
+  });
+  return Changed;
+}
+
+static bool isRedundant(const CallInst &Call, Marker M, const Secrecy &S) {
+  const Value *Operand = Call.getArgOperand(0);
+  if (isPointerMarker(M))
+    return S.factsOf(Operand).Regions == S.factsOf(&Call).Regions;
+  if (M != Marker::Secret)
+    return false;
+  // A phi or a local may be secret only because of this very marker.
+  SmallSetVector<const Value *, 16> Inputs;
+  Inputs.insert(Operand);
+  for (unsigned Next = 0; Next < Inputs.size(); ++Next) {
+    const Value *V = Inputs[Next];
+    if (!S.isSecret(V))
+      continue;
+    if (const auto *Load = dyn_cast<LoadInst>(V)) {
+      if (const Facts Address = S.factsOf(Load->getPointerOperand());
+          Address.Locals.empty() && !(Address.Regions & PlainMemory))
+        return true;
+    } else if (isa<Argument>(V) || markerOf(*V) == Marker::Secret) {
+      if (V != &Call)
+        return true;
+    } else if (!isa<SelectInst>(V)) {
+      Inputs.insert_range(cast<User>(V)->operands());
+    }
+  }
+  return false;
+}
+
+bool onsoc::dropRedundantMarkers(Function &F, const Secrecy &S) {
+  bool Changed = false;
+  forEachMarker(F, [&](CallInst &Call, Marker M) {
+    if (isRedundant(Call, M, S)) {
+      removeMarker(Call);
+      Changed = true;
+    }
+  });
+  return Changed;
+}

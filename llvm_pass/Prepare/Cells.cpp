@@ -1,0 +1,307 @@
+//===- Cells.cpp - Secret arrays as separate words ------------------------===//
+//
+// An array becomes a row of cells, each a scalar local that SROA then promotes.
+// An access at a run-time offset picks its cell by selects or by a switch, and
+// a part of a cell by shifts.
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm_pass/Prepare/LocalAccesses.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static constexpr uint64_t WordBytes = 4;
+/// A choice among more cells than this is a switch, if its index is public.
+static constexpr unsigned MostSelectedCells = 4;
+/// A shorter array of bytes is not worth the shifts.
+static constexpr uint64_t SmallestPackedArray = 17;
+
+static uint64_t sizeOf(const Instruction &Access) {
+  return Access.getDataLayout().getTypeStoreSize(getLoadStoreType(&Access));
+}
+
+static uint64_t sizeOf(const AllocaInst &Local) {
+  return Local.getAllocationSize(Local.getDataLayout())->getFixedValue();
+}
+
+namespace {
+
+class CellArray {
+public:
+  CellArray(AllocaInst &Local, LocalAccesses &Uses, const Secrecy &S);
+
+  /// Replaces every access, and the local itself.
+  void rewrite();
+
+private:
+  struct Access {
+    Instruction *I;
+    LocalAccesses::Address Where;
+    /// Divides the offset.
+    uint64_t Alignment;
+    bool HasSecretOffset;
+  };
+  /// Gets a cell and whether it is the wanted one (null: it is).
+  using CellAction = function_ref<Value *(AllocaInst *Cell, Value *IsWanted)>;
+
+  void createCells();
+  Instruction *isolate(const Access &A);
+  void rewrite(const Access &A);
+  Value *readPiece(const Access &A, Value *Offset, Type *Ty);
+  void writePiece(const Access &A, Value *Offset, Value *Piece);
+  Value *withCell(const Access &A, Value *Offset, CellAction Action);
+  Value *switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                      CellAction Action);
+  Value *bitOffsetInCell(Value *Offset);
+
+  AllocaInst &Local;
+  LocalAccesses &Uses;
+  const DataLayout &DL;
+  IRBuilder<> B;
+  SmallVector<Access> Accesses;
+  Type *CellType = nullptr;
+  uint64_t CellBytes = 0;
+  SmallVector<AllocaInst *> Cells;
+};
+
+} // namespace
+
+CellArray::CellArray(AllocaInst &Local, LocalAccesses &Uses, const Secrecy &S)
+    : Local(Local), Uses(Uses), DL(Local.getDataLayout()), B(&Local) {
+  for (Instruction *I : Uses.accesses()) {
+    Value *Pointer = getLoadStorePointerOperand(I);
+    const LocalAccesses::Address Where = Uses.addressOf(Pointer);
+    const unsigned ZeroBits = std::min(
+        computeKnownBits(Where.Offset, DL).countMinTrailingZeros(), 8U);
+    const Align Declared = std::min(getLoadStoreAlignment(I), Local.getAlign());
+    Accesses.push_back({I, Where,
+                        std::max<uint64_t>(1U << ZeroBits, Declared.value()),
+                        S.isSecret(Pointer)});
+  }
+}
+
+/// A cell has the type of the accesses if they agree, and is a word otherwise.
+void CellArray::createCells() {
+  CellType = getLoadStoreType(Accesses.front().I);
+  CellBytes = sizeOf(*Accesses.front().I);
+  if (CellBytes < WordBytes || !isPowerOf2_64(CellBytes) ||
+      any_of(
+          Accesses,
+          [&](const Access &A) {
+            return getLoadStoreType(A.I) != CellType || A.Alignment < CellBytes;
+          })) {
+    CellType = B.getIntNTy(8 * WordBytes);
+    CellBytes = WordBytes;
+  }
+  for (uint64_t Offset = 0; Offset < sizeOf(Local); Offset += CellBytes)
+    Cells.push_back(B.CreateAlloca(CellType, nullptr, Local.getName()));
+
+  // A write to part of a cell keeps the rest, which must be neither poison nor
+  // a secret from the array's previous life.
+  SmallVector<Instruction *> Births = {&Local};
+  for (User *U : Local.users())
+    if (auto *II = dyn_cast<IntrinsicInst>(U);
+        II && II->getIntrinsicID() == Intrinsic::lifetime_start)
+      Births.push_back(II);
+  for (Instruction *Birth : Births) {
+    B.SetInsertPoint(Birth);
+    for (AllocaInst *Cell : Cells)
+      B.CreateStore(Constant::getNullValue(CellType), Cell);
+  }
+}
+
+Value *CellArray::switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                               CellAction Action) {
+  Instruction *Next = &*B.GetInsertPoint();
+  BasicBlock *Head = Next->getParent();
+  BasicBlock *Tail = Head->splitBasicBlock(Next);
+  Head->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Head);
+  SwitchInst *Switch = B.CreateSwitch(Index, Tail, Reachable.size());
+
+  PHINode *Result = nullptr;
+  for (auto [Number, Cell] : enumerate(Reachable)) {
+    auto *Case =
+        BasicBlock::Create(B.getContext(), "", Head->getParent(), Tail);
+    if (Cell == Reachable.back())
+      Switch->setDefaultDest(Case);
+    else
+      Switch->addCase(
+          cast<ConstantInt>(ConstantInt::get(Index->getType(), Number)), Case);
+    B.SetInsertPoint(Case);
+    if (Value *V = Action(Cell, nullptr)) {
+      if (!Result)
+        Result =
+            PHINode::Create(V->getType(), Reachable.size(), "", Tail->begin());
+      Result->addIncoming(V, Case);
+    }
+    B.CreateBr(Tail);
+  }
+  B.SetInsertPoint(Next);
+  return Result;
+}
+
+/// Runs \p Action on the cell that holds \p Offset, and returns what it gives.
+Value *CellArray::withCell(const Access &A, Value *Offset, CellAction Action) {
+  Value *Index = B.CreateLShr(Offset, Log2_64(CellBytes));
+  // An offset past the end is in code that never runs.
+  const uint64_t Last =
+      computeKnownBits(Index, DL).getMaxValue().getLimitedValue(Cells.size() -
+                                                                1);
+  if (isa<ConstantInt>(Index))
+    return Action(Cells[Last], nullptr);
+  const ArrayRef<AllocaInst *> Reachable = ArrayRef(Cells).take_front(Last + 1);
+  if (Reachable.size() > MostSelectedCells && !A.HasSecretOffset)
+    return switchOnCell(Index, Reachable, Action);
+
+  Value *Result = nullptr;
+  for (auto [Number, Cell] : enumerate(Reachable)) {
+    Value *IsWanted =
+        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), Number));
+    if (Value *V = Action(Cell, IsWanted))
+      Result = Result ? B.CreateSelect(IsWanted, V, Result) : V;
+  }
+  return Result;
+}
+
+Value *CellArray::bitOffsetInCell(Value *Offset) {
+  return B.CreateShl(
+      B.CreateAnd(B.CreateZExtOrTrunc(Offset, CellType), CellBytes - 1), 3);
+}
+
+Value *CellArray::readPiece(const Access &A, Value *Offset, Type *Ty) {
+  Value *Whole = withCell(A, Offset, [&](AllocaInst *Cell, Value *) {
+    return B.CreateLoad(CellType, Cell);
+  });
+  return Ty == CellType
+             ? Whole
+             : B.CreateTrunc(B.CreateLShr(Whole, bitOffsetInCell(Offset)), Ty);
+}
+
+void CellArray::writePiece(const Access &A, Value *Offset, Value *Piece) {
+  Value *Kept = nullptr;
+  if (Piece->getType() != CellType) {
+    Value *Shift = bitOffsetInCell(Offset);
+    Value *Ones = Constant::getAllOnesValue(Piece->getType());
+    Kept = B.CreateNot(B.CreateShl(B.CreateZExt(Ones, CellType), Shift));
+    Piece = B.CreateShl(B.CreateZExt(Piece, CellType), Shift);
+  }
+  withCell(A, Offset, [&](AllocaInst *Cell, Value *IsWanted) -> Value * {
+    Value *Old = B.CreateLoad(CellType, Cell);
+    Value *New = Kept ? B.CreateOr(B.CreateAnd(Old, Kept), Piece) : Piece;
+    B.CreateStore(IsWanted ? B.CreateSelect(IsWanted, New, Old) : New, Cell);
+    return nullptr;
+  });
+}
+
+/// Returns an access that stands for \p A on the paths that lead to the local.
+Instruction *CellArray::isolate(const Access &A) {
+  if (A.Where.IsLocal == B.getTrue())
+    return A.I;
+  Instruction *IfLocal, *Otherwise;
+  SplitBlockAndInsertIfThenElse(A.Where.IsLocal, A.I, &IfLocal, &Otherwise);
+  Instruction *Copy = A.I->clone();
+  Copy->insertBefore(IfLocal->getIterator());
+  if (isa<LoadInst>(A.I)) {
+    PHINode *Either =
+        PHINode::Create(A.I->getType(), 2, "", A.I->getIterator());
+    A.I->replaceAllUsesWith(Either);
+    Either->addIncoming(Copy, IfLocal->getParent());
+    Either->addIncoming(A.I, Otherwise->getParent());
+  }
+  A.I->moveBefore(Otherwise->getIterator());
+  return Copy;
+}
+
+void CellArray::rewrite(const Access &A) {
+  Instruction *I = isolate(A);
+  B.SetInsertPoint(I);
+  Type *Ty = getLoadStoreType(I);
+  const uint64_t Size = sizeOf(*I);
+  const uint64_t PieceBytes = MinAlign(Size, std::min(A.Alignment, CellBytes));
+  const unsigned Count = Size / PieceBytes;
+  Type *PieceType =
+      PieceBytes == CellBytes ? CellType : B.getIntNTy(8 * PieceBytes);
+  // The form in which the pieces are put together and taken apart.
+  const bool ByLanes = Ty->isVectorTy() && Count > 1;
+  Type *Joined = Count == 1 ? PieceType
+                 : ByLanes  ? cast<Type>(FixedVectorType::get(PieceType, Count))
+                            : B.getIntNTy(8 * Size);
+
+  auto *Store = dyn_cast<StoreInst>(I);
+  Value *Whole =
+      Store ? B.CreateBitOrPointerCast(Store->getValueOperand(), Joined)
+            : Constant::getNullValue(Joined);
+  for (unsigned N = 0; N < Count; ++N) {
+    Value *Offset =
+        B.CreateAdd(A.Where.Offset, ConstantInt::get(A.Where.Offset->getType(),
+                                                     N * PieceBytes));
+    const uint64_t Bit = 8 * N * PieceBytes;
+    if (Store) {
+      writePiece(A, Offset,
+                 Count == 1 ? Whole
+                 : ByLanes
+                     ? B.CreateExtractElement(Whole, N)
+                     : B.CreateTrunc(B.CreateLShr(Whole, Bit), PieceType));
+      continue;
+    }
+    Value *Piece = readPiece(A, Offset, PieceType);
+    Whole =
+        Count == 1 ? Piece
+        : ByLanes
+            ? B.CreateInsertElement(Whole, Piece, N)
+            : B.CreateOr(B.CreateShl(B.CreateZExt(Piece, Joined), Bit), Whole);
+  }
+  if (!Store)
+    I->replaceAllUsesWith(B.CreateBitOrPointerCast(Whole, Ty));
+  I->eraseFromParent();
+}
+
+void CellArray::rewrite() {
+  createCells();
+  for (const Access &A : Accesses)
+    rewrite(A);
+  Uses.retire();
+}
+
+/// Splits one local at a time, as two may share their pointers.
+static bool
+splitLocals(Function &F, const Secrecy &S,
+            function_ref<bool(AllocaInst &, LocalAccesses &)> Wanted) {
+  SmallVector<AllocaInst *> Locals = S.secretLocals();
+  bool Changed = false;
+  for (AllocaInst *Local : Locals) {
+    std::optional<LocalAccesses> Uses = LocalAccesses::of(*Local);
+    if (!Uses || Uses->accesses().empty() || !sizeOf(*Local) ||
+        sizeOf(*Local) > LargestSplitLocal || !Wanted(*Local, *Uses))
+      continue;
+    CellArray(*Local, *Uses, Changed ? Secrecy(F) : S).rewrite();
+    Changed = true;
+  }
+  return Changed;
+}
+
+bool onsoc::packByteArrays(Function &F, const Secrecy &S) {
+  return splitLocals(F, S, [](AllocaInst &Local, LocalAccesses &Uses) {
+    Type *Ty = Local.getAllocatedType();
+    while (Ty->isArrayTy())
+      Ty = Ty->getArrayElementType();
+    return !Uses.hasVariableOffsets() && sizeOf(Local) >= SmallestPackedArray &&
+           (Ty->isIntegerTy(8) || Ty->isIntegerTy(16)) &&
+           any_of(Uses.accesses(),
+                  [](Instruction *I) { return sizeOf(*I) < WordBytes; });
+  });
+}
+
+bool onsoc::splitIndexedLocals(Function &F, const Secrecy &S) {
+  return splitLocals(F, S, [](AllocaInst &, LocalAccesses &Uses) {
+    return Uses.hasVariableOffsets();
+  });
+}

@@ -1,0 +1,136 @@
+//===- Inliner.cpp - Inlining into confined functions ---------------------===//
+
+#include "llvm_pass/Prepare/Inliner.h"
+#include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// In instructions, before optimisation.
+static constexpr unsigned SmallHelper = 100;
+/// Past this size a function takes no more, and the call is refused.
+static constexpr unsigned LargestCaller = 500000;
+
+Inliner::~Inliner() {
+  for (auto [Original, Copy] : Copies) {
+    FAM.clear(*Copy, Copy->getName());
+    Copy->eraseFromParent();
+  }
+}
+
+/// Restates the signature as markers, which survive inlining.
+static void markBoundary(Function &Copy, const Signature &Declared) {
+  IRBuilder<> B(&*Copy.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (auto [A, P] : zip(Copy.args(), Declared.Parameters))
+    if (P.Ranges.empty())
+      markUsesAs(B, P.K, A, A.getName());
+  for (BasicBlock &BB : Copy)
+    if (auto *Return = dyn_cast<ReturnInst>(BB.getTerminator());
+        Return && Return->getReturnValue()) {
+      B.SetInsertPoint(Return);
+      Return->setOperand(0, markAs(B, Declared.Result, Return->getOperand(0)));
+    }
+}
+
+Function &Inliner::copyOf(Function &F) {
+  if (Function *Copy = Copies.lookup(&F))
+    return *Copy;
+  ValueToValueMapTy Map;
+  Function &Copy = *CloneFunction(&F, Map);
+  Copy.setLinkage(GlobalValue::PrivateLinkage);
+  Copy.setComdat(nullptr);
+  // -O0 adds noinline along with optnone; it is not the programmer's wish.
+  if (Copy.hasOptNone())
+    Copy.removeFnAttr(Attribute::NoInline);
+  Copy.removeFnAttr(Attribute::OptimizeNone);
+  markBoundary(Copy, Signature::of(F));
+  markMembers(Copy);
+  PromotePass().run(Copy, FAM);
+  return *(Copies[&F] = &Copy);
+}
+
+void Inliner::preserve(Function &F) {
+  if (!F.use_empty())
+    copyOf(F);
+}
+
+bool Inliner::canInline(CallBase &Call) {
+  Function *Callee = definedCallee(Call);
+  Function *Caller = Call.getFunction();
+  if (!Callee || Callee == Caller || Forbidden.contains(Callee) ||
+      Callee->hasFnAttribute(Attribute::Naked) ||
+      Call.getCallingConv() != Callee->getCallingConv())
+    return false;
+  // A waiver must not spread to the caller, nor be lost.
+  if (Callee->hasFnAttribute(WaiverAttribute))
+    return false;
+  return isInlineViable(*Callee).isSuccess() &&
+         (Callee->hasFnAttribute(Attribute::AlwaysInline) ||
+          FAM.getResult<TargetIRAnalysis>(*Callee).areInlineCompatible(Caller,
+                                                                       Callee));
+}
+
+bool Inliner::isWorthInlining(Function &Callee) {
+  if (isInlineOnly(&Callee) || Callee.hasFnAttribute(Attribute::AlwaysInline))
+    return true;
+  if (isAnnotated(Callee) && !Callee.isDiscardableIfUnused())
+    return false;
+  const Function &Copy = copyOf(Callee);
+  return !Copy.hasFnAttribute(Attribute::NoInline) &&
+         !Signature::of(Callee).IrqsOff &&
+         Copy.getInstructionCount() <= SmallHelper;
+}
+
+/// Whether \p Call hands over more than its callee was declared to take.
+static bool passesUndeclaredSecret(CallBase &Call, const Secrecy &S) {
+  const Signature Callee = Signature::ofCallee(Call);
+  return any_of(Call.args(), [&](const Use &Argument) {
+    const Kind Declared = Callee.argument(Argument.getOperandNo());
+    const Facts Given = S.factsOf(Argument);
+    return (Given.Origin && Declared != Kind::Secret) ||
+           S.leadsToSecretLocal(Argument) ||
+           (Given.Regions & ~PlainMemory && !isPointerKind(Declared)) ||
+           any_of(Given.Locals, [&](AllocaInst *Local) {
+             return S.holdsAnnotatedPointer(Local);
+           });
+  });
+}
+
+bool Inliner::inlineCall(CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  Call.setCalledFunction(&copyOf(*Callee));
+  InlineFunctionInfo Info;
+  if (InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess())
+    return true;
+  Call.setCalledFunction(Callee);
+  return false;
+}
+
+bool Inliner::inlineCalls(Function &F, const Secrecy &S) {
+  if (F.getInstructionCount() > LargestCaller)
+    return false;
+  SmallVector<CallBase *> Candidates, Chosen;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && canInline(*Call))
+      Candidates.push_back(Call);
+  for (CallBase *Call : Candidates)
+    if (isWorthInlining(*Call->getCalledFunction()) ||
+        passesUndeclaredSecret(*Call, S))
+      Chosen.push_back(Call);
+
+  // A callee would save the registers of a secret that outlives the call.
+  if (Chosen.empty() && !Candidates.empty()) {
+    const auto Crossings = SecretLiveness(F, S).liveAcrossCalls();
+    copy_if(Candidates, std::back_inserter(Chosen),
+            [&](CallBase *Call) { return Crossings.contains(Call); });
+  }
+  return count_if(Chosen, [&](CallBase *Call) { return inlineCall(*Call); });
+}

@@ -1,0 +1,196 @@
+//===- PreparePass.cpp - The first half of confinement --------------------===//
+
+#include "llvm_pass/Prepare/PreparePass.h"
+#include "llvm_pass/Analysis/Violations.h"
+#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Prepare/Inliner.h"
+#include "llvm_pass/Prepare/Require.h"
+#include "llvm_pass/Prepare/Reshaper.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static bool hasAnnotations(const Module &M) {
+  return any_of(M,
+                [](const Function &F) {
+                  return isAnnotated(F) || F.getName().starts_with("onsoc.");
+                }) ||
+         any_of(M.globals(), [](const GlobalVariable &G) {
+           return G.hasAttribute(SignatureAttribute);
+         });
+}
+
+static void validateAnnotations(Module &M) {
+  for (Function &F : M)
+    if (isAnnotated(F))
+      if (Error E = validateSignature(F))
+        report(M, Severity::Error, positionOf(F),
+               "invalid annotation on " + quoted(F) + ": " +
+                   toString(std::move(E)));
+  for (GlobalVariable &G : M.globals())
+    if (G.hasAttribute(SignatureAttribute) &&
+        !isPointerKind(kindOf(G).value_or(Kind::Public)))
+      report(M, Severity::Error, {},
+             "invalid annotation on '" + G.getName() + "': expected 'KIND*'");
+}
+
+/// Whether nothing is read through \p Pointer here: it is only written to, or
+/// handed to a function that was declared to take it.
+static bool isOnlyHandedOn(const Value &Pointer) {
+  return all_of(Pointer.uses(), [](const Use &U) {
+    const User *Use = U.getUser();
+    std::optional<Marker> M = markerOf(*Use);
+    if (isa<GetElementPtrInst>(Use) || (M && isPointerMarker(*M)))
+      return isOnlyHandedOn(*Use);
+    if (isa<StoreInst>(Use))
+      return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+    if (isa<AnyMemIntrinsic>(Use))
+      return U.getOperandNo() == 0;
+    const auto *Call = dyn_cast<CallBase>(Use);
+    return Call &&
+           isPointerKind(Signature::ofCallee(*Call).argument(U.getOperandNo()));
+  });
+}
+
+static bool mustBeConfined(Function &F, const Inliner &Helpers) {
+  return isAnnotated(F) || any_of(instructions(F), [&](Instruction &I) {
+           if (std::optional<Marker> M = markerOf(I))
+             return !(isPointerMarker(*M) || M == Marker::SecretFields) ||
+                    !isOnlyHandedOn(I);
+           auto *Call = dyn_cast<CallBase>(&I);
+           if (!Call)
+             return false;
+           const Signature Callee = Signature::ofCallee(*Call);
+           return Callee.Result == Kind::Secret || Callee.IrqsOff ||
+                  Helpers.isInlineOnly(Call->getCalledFunction());
+         });
+}
+
+/// Whether \p F is a helper that only makes sense inside its callers, because
+/// it hands them a secret that its declaration does not mention.
+static bool dependsOnCaller(Function &F) {
+  if (!F.isDiscardableIfUnused() || F.hasAddressTaken() || F.use_empty())
+    return false;
+  const Secrecy S(F);
+  auto LeaksToCaller = [&](const Violation &V) {
+    return V.What == Violation::Returned ||
+           (V.What == Violation::Stored &&
+            isa_and_present<Argument>(S.factsOf(V.Place).Base));
+  };
+  auto HandsOverPointer = [&](Instruction &I) {
+    return isa<ReturnInst, StoreInst>(I) && I.getNumOperands() &&
+           I.getOperand(0)->getType()->isPointerTy() &&
+           S.factsOf(I.getOperand(0)).Regions & ~PlainMemory;
+  };
+  return any_of(findViolations(F, S), LeaksToCaller) ||
+         any_of(instructions(F), HandsOverPointer);
+}
+
+/// The defined functions, callees first. Tells \p Helpers which are recursive.
+static SmallVector<Function *> bottomUpOrder(Module &M, Inliner &Helpers) {
+  SetVector<Function *> Order;
+  CallGraph Graph(M);
+  for (Function &Root : M) {
+    if (Root.isDeclaration() || Order.contains(&Root))
+      continue;
+    for (auto Cycle = scc_begin(Graph[&Root]); !Cycle.isAtEnd(); ++Cycle)
+      for (CallGraphNode *Node : *Cycle)
+        if (Function *F = Node->getFunction(); F && !F->isDeclaration()) {
+          Order.insert(F);
+          if (Cycle.hasCycle())
+            Helpers.forbid(*F);
+        }
+  }
+  return SmallVector<Function *>(Order.getArrayRef());
+}
+
+/// Prepares the functions that must be confined, and returns them.
+static SmallVector<Function *> prepareAll(Module &M,
+                                          FunctionAnalysisManager &FAM) {
+  Inliner Helpers(FAM);
+  Reshaper Shaper(FAM, Helpers);
+  SmallVector<Function *> Confined;
+  for (Function *F : bottomUpOrder(M, Helpers)) {
+    if (isShielded(*F))
+      continue;
+    markAnnotatedAddresses(*F);
+    if (!mustBeConfined(*F, Helpers))
+      continue;
+    if (F->hasFnAttribute(Attribute::Naked) || F->isPresplitCoroutine()) {
+      report(M, Severity::Error, positionOf(*F),
+             quoted(*F) + " cannot be confined: it is " +
+                 (F->isPresplitCoroutine() ? "a coroutine" : "naked"));
+      continue;
+    }
+    Helpers.preserve(*F);
+    Shaper.run(*F);
+    if (dependsOnCaller(*F))
+      Helpers.setInlineOnly(*F);
+    Confined.push_back(F);
+  }
+  return Confined;
+}
+
+/// Erases the helpers that inlining has left unused: as they stand, they may
+/// touch secrets without being confined.
+static void eraseDeadHelpers(Module &M, FunctionAnalysisManager &FAM,
+                             SmallVectorImpl<Function *> &Confined) {
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (Function &F : make_early_inc_range(M)) {
+      if (F.isDeclaration() || !F.isDefTriviallyDead() ||
+          (F.hasComdat() && F.getComdat()->getUsers().size() > 1))
+        continue;
+      erase(Confined, &F);
+      FAM.clear(F, F.getName());
+      F.eraseFromParent();
+      Changed = true;
+    }
+}
+
+PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
+  if (std::optional<StringRef> Word = unknownWaiver())
+    report(M, Severity::Error, {},
+           "-fonsoc-allow: '" + *Word + "' is not a rule; the rules are " +
+               listRules());
+  if (!hasAnnotations(M)) {
+    checkRequired(M, {});
+    return PreservedAnalyses::all();
+  }
+  validateAnnotations(M);
+  if (wasRefused(M))
+    return PreservedAnalyses::all();
+
+  auto &FAM = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  SmallVector<Function *> Confined = prepareAll(M, FAM);
+  checkRequired(M, Confined);
+  eraseDeadHelpers(M, FAM, Confined);
+  pinAnnotatedGlobals(M);
+  for (Function *F : Confined) {
+    // Another file emits it, and its copy is the one that is checked.
+    if (F->hasAvailableExternallyLinkage())
+      F->deleteBody();
+    else
+      shield(*F);
+  }
+  for (Function &F : M)
+    if (!isShielded(F))
+      forEachMarker(F, [](CallInst &Call, Marker) { removeMarker(Call); });
+  return PreservedAnalyses::none();
+}
+
+PreservedAnalyses RefuseLTOPass::run(Module &M, ModuleAnalysisManager &) {
+  if (auto F = find_if(M, isShielded); F != M.end())
+    report(M, Severity::Error, positionOf(*F),
+           quoted(*F) + " cannot be confined under link-time optimisation; "
+                        "compile this file with -fno-lto");
+  return PreservedAnalyses::all();
+}

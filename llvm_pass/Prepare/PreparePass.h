@@ -1,0 +1,30 @@
+//===- PreparePass.h - The first half of confinement ------------*- C++ -*-===//
+//
+// Runs before the stock optimiser. Finds the functions that touch a secret,
+// reshapes each so that its secrets are SSA values, and shields it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_PREPARE_PREPAREPASS_H
+#define ONSOC_LLVM_PASS_PREPARE_PREPAREPASS_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace onsoc {
+
+struct PreparePass : llvm::PassInfoMixin<PreparePass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
+  static bool isRequired() { return true; }
+};
+
+/// Refuses a module with secrets whose code the linker would generate.
+struct RefuseLTOPass : llvm::PassInfoMixin<RefuseLTOPass> {
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
+  static bool isRequired() { return true; }
+};
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_PREPARE_PREPAREPASS_H

@@ -1,0 +1,48 @@
+//===- Require.cpp - Functions that must be confined ----------------------===//
+
+#include "llvm_pass/Prepare/Require.h"
+#include "llvm_pass/Diagnostics.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static cl::list<std::string>
+    Required("onsoc-require", cl::CommaSeparated,
+             cl::desc("Functions that must be confined"));
+static cl::opt<std::string>
+    Ledger("onsoc-ledger",
+           cl::desc("File to append the required names that are confined to"));
+
+/// A C++ function also goes by its qualified name, which covers its overloads.
+static bool isNamed(const Function &F, StringRef Name) {
+  const std::string Demangled = demangle(F.getName());
+  return F.getName() == Name || StringRef(Demangled).split('(').first == Name;
+}
+
+void onsoc::checkRequired(Module &M, ArrayRef<Function *> Confined) {
+  for (const std::string &Name : Required) {
+    bool IsDefined = false;
+    for (Function &F : M) {
+      if (F.isDeclaration() || !isNamed(F, Name))
+        continue;
+      IsDefined = true;
+      if (!is_contained(Confined, &F))
+        report(M, Severity::Error, positionOf(F),
+               quoted(F) +
+                   " is required to be confined, but touches no secret");
+    }
+    if (IsDefined && !Ledger.empty()) {
+      std::error_code Ignored; // The driver would miss the name, and say so.
+      raw_fd_ostream(Ledger, Ignored, sys::fs::OF_Append) << Name << '\n';
+    } else if (!IsDefined && Ledger.empty()) {
+      report(M, Severity::Error, {},
+             "'" + Name +
+                 "' is required to be confined, but is not defined in " +
+                 M.getSourceFileName());
+    }
+  }
+}

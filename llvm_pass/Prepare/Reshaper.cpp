@@ -1,0 +1,80 @@
+//===- Reshaper.cpp - Secrets into SSA values -----------------------------===//
+
+#include "llvm_pass/Prepare/Reshaper.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/Prepare/Inliner.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static FunctionPassManager pipeline(StringRef Text) {
+  FunctionPassManager Passes;
+  cantFail(PassBuilder().parsePassPipeline(Passes, Text));
+  return Passes;
+}
+
+Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
+    : FAM(FAM), Helpers(Helpers), Promote(pipeline("mem2reg,lower-expect")),
+      Simplify(pipeline("sroa<preserve-cfg>,early-cse,simplifycfg")),
+      FoldQueries(pipeline("lower-constant-intrinsics")),
+      // Unswitching, jump threading and switch tables are left out on purpose,
+      // and LICM because what it hoists would have to be parked.
+      Optimise(pipeline("instcombine<no-verify-fixpoint>,simplifycfg,"
+                        "loop(loop-rotate,loop-deletion,loop-unroll-full),"
+                        "sroa<preserve-cfg>,early-cse<memssa>,"
+                        "aggressive-instcombine,dse,"
+                        "instcombine<no-verify-fixpoint>,adce,simplifycfg")) {}
+
+void Reshaper::apply(FunctionPassManager &Passes, Function &F) {
+  FAM.invalidate(F, PreservedAnalyses::none());
+  Passes.run(F, FAM);
+}
+
+/// Takes the first step that changes anything. Each relies on those before it
+/// having nothing left to do.
+bool Reshaper::takeStep(Function &F) {
+  if (recogniseBlockOperations(F))
+    return true;
+  const Secrecy S(F);
+  if (Helpers.inlineCalls(F, S))
+    return true;
+  // llvm.objectsize takes the address of a local, but needs the inlining done.
+  if (FAM.invalidate(F, PreservedAnalyses::none());
+      !FoldQueries.run(F, FAM).areAllPreserved())
+    return true;
+  return dropWipeBarriers(F, S) || expandShortBlockOperations(F, S) ||
+         resolveAddressMarkers(F, S) || splitMembers(F, S) ||
+         dropRedundantMarkers(F, S) || unrollIndexingLoops(F, S, FAM) ||
+         expandLongBlockOperations(F, S, FAM) || splitIndexedLocals(F, S);
+}
+
+bool Reshaper::settle(Function &F) {
+  bool Changed = false;
+  while (takeStep(F)) {
+    packByteArrays(F, Secrecy(F));
+    apply(Simplify, F);
+    Changed = true;
+  }
+  return Changed;
+}
+
+void Reshaper::run(Function &F) {
+  F.removeFnAttr(Attribute::OptimizeNone);
+  if (F.hasFnAttribute(ScheduledAttribute)) {
+    resolveAddressMarkers(F, Secrecy(F));
+    return;
+  }
+  markMembers(F);
+  apply(Promote, F);
+  if (!settle(F)) {
+    packByteArrays(F, Secrecy(F));
+    apply(Simplify, F);
+    settle(F);
+  }
+  // Optimising can make a secret outlive a call, or reveal a constant index.
+  do
+    apply(Optimise, F);
+  while (settle(F));
+}

@@ -1,0 +1,35 @@
+//===- Reshaper.h - Secrets into SSA values ---------------------*- C++ -*-===//
+//
+// The pipeline for confined functions. It is the same at every optimisation
+// level, and has no pass that makes a branch or an address out of a value.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_PREPARE_RESHAPER_H
+#define ONSOC_LLVM_PASS_PREPARE_RESHAPER_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace onsoc {
+
+class Inliner;
+
+class Reshaper {
+public:
+  Reshaper(llvm::FunctionAnalysisManager &FAM, Inliner &Helpers);
+
+  void run(llvm::Function &F);
+
+private:
+  bool takeStep(llvm::Function &F);
+  bool settle(llvm::Function &F);
+  void apply(llvm::FunctionPassManager &Passes, llvm::Function &F);
+
+  llvm::FunctionAnalysisManager &FAM;
+  Inliner &Helpers;
+  llvm::FunctionPassManager Promote, Simplify, FoldQueries, Optimise;
+};
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_PREPARE_RESHAPER_H

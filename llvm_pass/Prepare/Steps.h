@@ -1,0 +1,73 @@
+//===- Steps.h - The steps that reshape a function --------------*- C++ -*-===//
+//
+// One file each. Those that return a bool say whether they changed the
+// function, which outdates the Secrecy that they were given.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_PREPARE_STEPS_H
+#define ONSOC_LLVM_PASS_PREPARE_STEPS_H
+
+#include "llvm_pass/Analysis/Secrecy.h"
+#include "llvm/IR/PassManager.h"
+
+namespace onsoc {
+
+/// No register file is this large, so a larger local is not worth splitting.
+inline constexpr uint64_t LargestSplitLocal = 4096;
+
+// Addresses.cpp
+
+/// Marks the addresses of annotated globals, the results of calls that return
+/// annotated pointers, and the parameters that are secret only in part.
+void markAnnotatedAddresses(llvm::Function &F);
+/// Keeps the stock optimiser from splitting or folding annotated globals.
+void pinAnnotatedGlobals(llvm::Module &M);
+/// Turns markers on the addresses of locals and structs into markers on the
+/// values that are loaded and stored there.
+bool resolveAddressMarkers(llvm::Function &F, const Secrecy &S);
+/// Drops the markers that make secret what is secret already.
+bool dropRedundantMarkers(llvm::Function &F, const Secrecy &S);
+
+// Wipes.cpp
+
+/// Drops what holds a secret local in memory only so that it can be wiped or
+/// hidden from the optimiser: volatile, empty assembly, explicit_bzero.
+bool dropWipeBarriers(llvm::Function &F, const Secrecy &S);
+
+// BlockOperations.cpp
+
+/// Makes intrinsics of the calls to memcpy and its kin, which -ffreestanding
+/// and _FORTIFY_SOURCE leave as calls.
+bool recogniseBlockOperations(llvm::Function &F);
+/// Replaces short copies and fills that involve secrets by loads and stores.
+bool expandShortBlockOperations(llvm::Function &F, const Secrecy &S);
+/// Replaces the others by loops.
+bool expandLongBlockOperations(llvm::Function &F, const Secrecy &S,
+                               llvm::FunctionAnalysisManager &FAM);
+
+// Members.cpp
+
+/// Marks the addresses of arrays within structs, while the IR still shows them.
+void markMembers(llvm::Function &F);
+/// Makes a local of each such array in a secret local, so that an index into
+/// it is known not to reach its neighbours. Removes all the markers.
+bool splitMembers(llvm::Function &F, const Secrecy &S);
+
+// Unroll.cpp
+
+/// Unrolls the loops whose counters index secret locals.
+bool unrollIndexingLoops(llvm::Function &F, const Secrecy &S,
+                         llvm::FunctionAnalysisManager &FAM);
+
+// Cells.cpp
+
+/// Splits into words the secret arrays of bytes, so that a byte does not take
+/// a register of its own.
+bool packByteArrays(llvm::Function &F, const Secrecy &S);
+/// Splits the secret locals that are indexed at run time.
+bool splitIndexedLocals(llvm::Function &F, const Secrecy &S);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_PREPARE_STEPS_H

@@ -1,0 +1,120 @@
+//===- AArch64.cpp - AArch64 ----------------------------------------------===//
+
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+namespace {
+
+class AArch64Target final : public TargetHooks {
+public:
+  AArch64Target(const Function &F, const TargetSubtargetInfo &STI)
+      : TargetHooks(F, STI) {}
+
+  Convention convention(const Function &) const override {
+    static constexpr StringLiteral Arguments[] = {"x0", "x1", "x2", "x3",
+                                                  "x4", "x5", "x6", "x7"};
+    Convention C{};
+    C.WordBytes = 8;
+    C.Arguments = C.Results = Arguments;
+    C.ResultAddress = "x8";
+    C.NarrowestResult = 4;
+    C.IsAAPCS = true;
+    C.VectorSlots = has("fp-armv8") ? 8 : 0;
+    C.VectorName = [](unsigned Slot, unsigned) {
+      return "q" + std::to_string(Slot);
+    };
+    return C;
+  }
+
+  unsigned generalBytes() const override { return 30 * 8; }
+
+  StringRef vectorConstraint(unsigned Bytes) const override {
+    return Bytes == 16 && has("neon") ? "w" : "";
+  }
+
+  bool dividesInline(unsigned Bits, bool) const override { return Bits <= 64; }
+
+  SmallVector<ParkingArea, 2> parkingAreas() const override {
+    if (!has("neon") || !mayAddVectorCode())
+      return {};
+    // v8 to v15 come last, as they have to be saved.
+    ParkingArea Area{{}, 16, false};
+    appendRegisters(Area.Registers, "Q", 16, 31);
+    appendRegisters(Area.Registers, "Q", 0, 15);
+    return {Area};
+  }
+
+  unsigned laneBytes(MCRegister Value, unsigned Bytes) const override {
+    return isGeneral(Value) || isInClass(Value, "FPR32") ||
+                   isInClass(Value, "FPR64")
+               ? Bytes
+               : 0;
+  }
+
+  void park(InsertionPoint At, const LaneMove &Move) const override {
+    const bool FromGeneral = isGeneral(Move.Value);
+    MachineInstrBuilder Insert =
+        emit(At,
+             "INSvi" + Twine(8 * Move.Bytes) + (FromGeneral ? "gpr" : "lane"),
+             Move.Vector)
+            .addReg(Move.Vector, getUndefRegState(!Move.OthersEnd))
+            .addImm(Move.Offset / Move.Bytes);
+    if (FromGeneral)
+      Insert.addReg(Move.Value);
+    else
+      Insert.addReg(reg("Q" + Twine(numberOf(Move.Value))), RegState::Undef)
+          .addImm(0)
+          .addReg(Move.Value, RegState::Implicit);
+  }
+
+  void unpark(InsertionPoint At, const LaneMove &Move) const override {
+    emit(At,
+         (isGeneral(Move.Value) ? "UMOVvi" : "DUPi") + Twine(8 * Move.Bytes),
+         Move.Value)
+        .addReg(Move.Vector)
+        .addImm(Move.Offset / Move.Bytes);
+  }
+
+  SmallVector<MCRegister, 32> generalRegisters() const override {
+    SmallVector<MCRegister, 32> List;
+    appendRegisters(List, "X", 0, 28);
+    List.append({reg("FP"), reg("LR")});
+    return List;
+  }
+
+  SmallVector<MCRegister, 32> otherRegisters() const override {
+    SmallVector<MCRegister, 32> List;
+    appendRegisters(List, "Q", 0, 31);
+    return List;
+  }
+
+  MCRegister flagsRegister() const override { return reg("NZCV"); }
+
+  void scrub(InsertionPoint At, const Scrub &What) const override {
+    for (MCRegister R : What.NarrowResults)
+      if (isInClass(R, "GPR32"))
+        emit(At, "ORRWrs", R).addReg(reg("WZR")).addReg(R).addImm(0);
+    for (MCRegister R : What.Registers)
+      if (isGeneral(R))
+        emit(At, "MOVZXi", R).addImm(0).addImm(0);
+      else
+        emit(At, "MOVIv2d_ns", R).addImm(0);
+    if (const MCRegister Zero = reg("XZR"); What.FlagsAreDead)
+      emit(At, "SUBSXrs", Zero).addReg(Zero).addReg(Zero).addImm(0);
+  }
+
+private:
+  bool isGeneral(MCRegister R) const {
+    return isInClass(R, "GPR64") || isInClass(R, "GPR32");
+  }
+};
+
+} // namespace
+
+std::unique_ptr<TargetHooks>
+onsoc::createAArch64Target(const Function &F, const TargetSubtargetInfo &STI) {
+  return std::make_unique<AArch64Target>(F, STI);
+}

@@ -1,0 +1,136 @@
+//===- Arm.cpp - ARMv7-A, in A32 and Thumb-2 ------------------------------===//
+
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// Ends an instruction with the operands that make it unconditional.
+static MachineInstrBuilder always(MachineInstrBuilder MI) {
+  constexpr unsigned ConditionAlways = 14;
+  return MI.addImm(ConditionAlways).addReg(MCRegister());
+}
+
+namespace {
+
+class ArmTarget final : public TargetHooks {
+public:
+  ArmTarget(const Function &F, const TargetSubtargetInfo &STI)
+      : TargetHooks(F, STI), IsThumb(has("thumb-mode")), HasNeon(has("neon")) {}
+
+  Convention convention(const Function &F) const override {
+    static constexpr StringLiteral Arguments[] = {"r0", "r1", "r2", "r3"};
+    const bool IsHardFloat =
+        F.getCallingConv() == CallingConv::C
+            ? Subtarget.getTargetTriple().isHardFloatABI()
+            : F.getCallingConv() == CallingConv::ARM_AAPCS_VFP;
+    Convention C{};
+    C.WordBytes = C.NarrowestResult = 4;
+    C.Arguments = C.Results = Arguments;
+    C.IsAAPCS = C.SplitsAggregates = true;
+    C.VectorSlots = IsHardFloat && !F.isVarArg() ? 16 : 0;
+    C.VectorSlotBytes = 4;
+    C.VectorName = [](unsigned Slot, unsigned Bytes) {
+      return Bytes > 8   ? "q" + std::to_string(Slot / 4)
+             : Bytes > 4 ? "d" + std::to_string(Slot / 2)
+                         : "s" + std::to_string(Slot);
+    };
+    return C;
+  }
+
+  unsigned generalBytes() const override { return 14 * 4; }
+
+  StringRef vectorConstraint(unsigned Bytes) const override {
+    return Bytes == 16 && HasNeon ? "w" : "";
+  }
+
+  bool dividesInline(unsigned Bits, bool ByConstant) const override {
+    return Bits <= 32 && (ByConstant || has(IsThumb ? "hwdiv" : "hwdiv-arm"));
+  }
+
+  SmallVector<ParkingArea, 2> parkingAreas() const override {
+    if (!has("vfp2") || !mayAddVectorCode())
+      return {};
+    // d8 to d15 come last, as they have to be saved.
+    ParkingArea Area{{}, 8, false};
+    if (has("d32"))
+      appendRegisters(Area.Registers, "D", 16, 31);
+    appendRegisters(Area.Registers, "D", 0, 15);
+    return {Area};
+  }
+
+  unsigned laneBytes(MCRegister Value, unsigned Bytes) const override {
+    return isInClass(Value, "GPR") ? Bytes : 0;
+  }
+
+  void park(InsertionPoint At, const LaneMove &Move) const override {
+    always(emit(At, "VSETLNi32", Move.Vector)
+               .addReg(Move.Vector, getUndefRegState(!Move.OthersEnd))
+               .addReg(Move.Value)
+               .addImm(Move.Offset / 4));
+  }
+
+  void unpark(InsertionPoint At, const LaneMove &Move) const override {
+    always(emit(At, "VGETLNi32", Move.Value)
+               .addReg(Move.Vector)
+               .addImm(Move.Offset / 4));
+  }
+
+  SmallVector<MCRegister, 32> generalRegisters() const override {
+    SmallVector<MCRegister, 32> List = {reg("R12"), reg("LR")};
+    appendRegisters(List, "R", 0, 11);
+    return List;
+  }
+
+  SmallVector<MCRegister, 32> otherRegisters() const override {
+    SmallVector<MCRegister, 32> List;
+    if (HasNeon)
+      appendRegisters(List, "Q", 0, 15);
+    appendRegisters(List, "D", 0, 31);
+    appendRegisters(List, "S", 0, 31);
+    return List;
+  }
+
+  MCRegister flagsRegister() const override { return reg("CPSR"); }
+
+  void scrub(InsertionPoint At, const Scrub &What) const override {
+    const MCRegister Zero = What.Spare;
+    if (Zero)
+      clearGeneral(At, Zero);
+    for (MCRegister R : What.Registers) {
+      if (isInClass(R, "QPR"))
+        always(emit(At, "VMOVv4i32", R).addImm(0));
+      else if (isInClass(R, "DPR") && Zero)
+        always(emit(At, "VMOVDRR", R).addReg(Zero).addReg(Zero));
+      else if (isInClass(R, "SPR") && Zero)
+        always(emit(At, "VMOVSR", R).addReg(Zero));
+      else if (isInClass(R, "GPR") && R != Zero)
+        clearGeneral(At, R);
+    }
+    // A comparison would leave Q and GE, which saturating and SIMD code set.
+    if (What.FlagsAreDead && Zero)
+      always(emit(At, IsThumb ? "t2MSR_AR" : "MSR")
+                 .addImm(APSRnzcvqg)
+                 .addReg(Zero));
+  }
+
+private:
+  static constexpr unsigned APSRnzcvqg = 0xc;
+
+  void clearGeneral(InsertionPoint At, MCRegister R) const {
+    // The last operand says that the flags are not set.
+    always(emit(At, IsThumb ? "t2MOVi" : "MOVi", R).addImm(0))
+        .addReg(MCRegister());
+  }
+
+  const bool IsThumb, HasNeon;
+};
+
+} // namespace
+
+std::unique_ptr<TargetHooks>
+onsoc::createArmTarget(const Function &F, const TargetSubtargetInfo &STI) {
+  return std::make_unique<ArmTarget>(F, STI);
+}

@@ -1,0 +1,135 @@
+//===- TargetHooks.h - All that depends on the CPU --------------*- C++ -*-===//
+
+#ifndef ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H
+#define ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H
+
+#include "llvm_pass/Target/Convention.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include <memory>
+
+namespace llvm {
+class TargetMachine;
+class TargetSubtargetInfo;
+} // namespace llvm
+
+namespace onsoc {
+
+/// Vector registers whose lanes can stand in for stack slots.
+struct ParkingArea {
+  /// The cheapest first.
+  llvm::SmallVector<llvm::MCRegister, 32> Registers;
+  unsigned RegisterBytes;
+  /// Whether a move to or from a lane may need a second vector register.
+  bool NeedsScratch;
+};
+
+/// A move of four or eight bytes between a register and a lane.
+struct LaneMove {
+  llvm::MCRegister Value, Vector, Scratch;
+  unsigned Offset, Bytes;
+  /// The end of the highest other lane of Vector that is in use; 0 if none is.
+  unsigned OthersEnd;
+};
+
+/// What must be cleared at one point.
+struct Scrub {
+  llvm::SmallVector<llvm::MCRegister> Registers;
+  /// Results, the rest of whose registers must be cleared.
+  llvm::SmallVector<llvm::MCRegister> NarrowResults;
+  /// A general register that is free, if there is one.
+  llvm::MCRegister Spare;
+  /// If so they are to be cleared; if not, to be left alone.
+  bool FlagsAreDead = true;
+};
+
+struct InsertionPoint {
+  llvm::MachineBasicBlock &Block;
+  llvm::MachineBasicBlock::iterator Before;
+};
+
+/// One function's CPU, with the features that its flags and attributes allow.
+class TargetHooks {
+public:
+  /// Null if the target is not supported.
+  static std::unique_ptr<TargetHooks> create(const llvm::Function &F,
+                                             const llvm::TargetMachine &TM);
+  virtual ~TargetHooks() = default;
+
+  virtual Convention convention(const llvm::Function &F) const = 0;
+  /// Of the general registers that the allocator may use.
+  virtual unsigned generalBytes() const = 0;
+  unsigned vectorBytes() const;
+
+  /// The inline-assembly constraint for a vector of \p Bytes; empty if no
+  /// register holds one.
+  virtual llvm::StringRef vectorConstraint(unsigned Bytes) const = 0;
+  /// Whether the back end divides without calling a library.
+  virtual bool dividesInline(unsigned Bits, bool ByConstant) const = 0;
+  /// Whether it reads a byte of a vector without going through the stack.
+  virtual bool hasByteLanes() const { return true; }
+  /// Turns off the tunings that add branches.
+  virtual void tune(llvm::Function &) const {}
+
+  /// Each is tried in turn, so the smaller and cheaper come first.
+  virtual llvm::SmallVector<ParkingArea, 2> parkingAreas() const = 0;
+  /// The size of the lane for a spill of \p Bytes; 0 if none will do.
+  virtual unsigned laneBytes(llvm::MCRegister Value, unsigned Bytes) const = 0;
+  virtual void park(InsertionPoint At, const LaneMove &Move) const = 0;
+  virtual void unpark(InsertionPoint At, const LaneMove &Move) const = 0;
+
+  virtual llvm::SmallVector<llvm::MCRegister, 32> generalRegisters() const = 0;
+  /// The vector and mask registers, each before its parts.
+  virtual llvm::SmallVector<llvm::MCRegister, 32> otherRegisters() const = 0;
+  virtual llvm::MCRegister flagsRegister() const = 0;
+  virtual void scrub(InsertionPoint At, const Scrub &What) const = 0;
+
+  /// Whether \p Def merely steps the address that its instruction accesses.
+  virtual bool isWriteBack(const llvm::MachineOperand &Def) const;
+  /// Whether \p MI lists as defined some registers that keep their values.
+  virtual bool keepsDefinedRegisters(const llvm::MachineInstr &) const {
+    return false;
+  }
+
+  /// LLVM installs no headers for its targets, so these go by name.
+  llvm::MCRegister reg(const llvm::Twine &Name) const;
+  unsigned opcode(const llvm::Twine &Name) const;
+
+protected:
+  TargetHooks(const llvm::Function &F,
+              const llvm::TargetSubtargetInfo &Subtarget);
+
+  bool has(llvm::StringRef Feature) const;
+  /// Whether the function may use vector registers that it did not ask for.
+  bool mayAddVectorCode() const { return MayAddVectorCode; }
+  /// The number in the register's name.
+  unsigned numberOf(llvm::MCRegister R) const;
+  /// The registers PREFIX<First> to PREFIX<Last>.
+  void appendRegisters(llvm::SmallVectorImpl<llvm::MCRegister> &List,
+                       llvm::StringRef Prefix, unsigned First,
+                       unsigned Last) const;
+  bool isInClass(llvm::MCRegister R, llvm::StringRef Class) const;
+  llvm::MachineInstrBuilder emit(InsertionPoint At,
+                                 const llvm::Twine &Opcode) const;
+  llvm::MachineInstrBuilder emit(InsertionPoint At, const llvm::Twine &Opcode,
+                                 llvm::MCRegister Destination) const;
+
+  const llvm::TargetSubtargetInfo &Subtarget;
+
+private:
+  struct Names;
+  const Names &names() const;
+
+  bool MayAddVectorCode;
+};
+
+std::unique_ptr<TargetHooks>
+createX86Target(const llvm::Function &F, const llvm::TargetSubtargetInfo &STI);
+std::unique_ptr<TargetHooks>
+createAArch64Target(const llvm::Function &F,
+                    const llvm::TargetSubtargetInfo &STI);
+std::unique_ptr<TargetHooks>
+createArmTarget(const llvm::Function &F, const llvm::TargetSubtargetInfo &STI);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H

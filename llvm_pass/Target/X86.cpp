@@ -1,0 +1,255 @@
+//===- X86.cpp - x86-64 ---------------------------------------------------===//
+
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+namespace {
+
+class X86Target final : public TargetHooks {
+public:
+  X86Target(const Function &F, const TargetSubtargetInfo &STI)
+      : TargetHooks(F, STI), HasSSE41(has("sse4.1")), V(has("avx") ? "V" : ""),
+        UsesZmm(has("avx512f") && F.getFnAttributeAsParsedInteger(
+                                      "min-legal-vector-width", 512) >= 512) {}
+
+  Convention convention(const Function &) const override {
+    static constexpr StringLiteral Arguments[] = {"rdi", "rsi", "rdx",
+                                                  "rcx", "r8",  "r9"};
+    static constexpr StringLiteral Results[] = {"rax", "rdx"};
+    Convention C{};
+    C.WordBytes = 8;
+    C.Arguments = Arguments;
+    C.Results = Results;
+    C.NarrowestResult = 1;
+    C.VectorSlots = 8;
+    C.VectorName = [](unsigned Slot, unsigned Bytes) {
+      return (Bytes > 32   ? "zmm"
+              : Bytes > 16 ? "ymm"
+                           : "xmm") +
+             std::to_string(Slot);
+    };
+    return C;
+  }
+
+  unsigned generalBytes() const override { return 15 * 8; }
+
+  StringRef vectorConstraint(unsigned Bytes) const override {
+    const bool Exists = (Bytes == 16 && has("sse2")) ||
+                        (Bytes == 32 && has("avx")) || (Bytes == 64 && UsesZmm);
+    return Exists ? "v" : "";
+  }
+
+  bool dividesInline(unsigned Bits, bool) const override { return Bits <= 64; }
+  bool hasByteLanes() const override { return HasSSE41; }
+
+  /// These tunings branch to a narrower division if the operands allow it.
+  void tune(Function &F) const override {
+    StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+    F.addFnAttr("target-features", (Features + (Features.empty() ? "" : ",") +
+                                    "-idivq-to-divl,-idivl-to-divb")
+                                       .str());
+  }
+
+  SmallVector<ParkingArea, 2> parkingAreas() const override {
+    SmallVector<ParkingArea, 2> Areas;
+    if (!has("sse2") || !mayAddVectorCode())
+      return Areas;
+    Areas.push_back({{}, 16, !HasSSE41});
+    appendRegisters(Areas.back().Registers, "XMM", 0, 15);
+    if (has("avx2")) {
+      Areas.push_back({{}, 32, true});
+      appendRegisters(Areas.back().Registers, "YMM", 0, 15);
+    }
+    return Areas;
+  }
+
+  unsigned laneBytes(MCRegister Value, unsigned Bytes) const override {
+    return generalRegisterOf(Value) && !isInClass(Value, "GR8_ABCD_H")
+               ? std::max(Bytes, 4U)
+               : 0;
+  }
+
+  void park(InsertionPoint At, const LaneMove &Move) const override;
+  void unpark(InsertionPoint At, const LaneMove &Move) const override;
+
+  SmallVector<MCRegister, 32> generalRegisters() const override {
+    SmallVector<MCRegister, 32> List;
+    for (StringRef Name : {"rcx", "rdx", "rsi", "rdi", "rax", "rbx", "rbp"})
+      List.push_back(reg(Name));
+    appendRegisters(List, "R", 8, 15);
+    return List;
+  }
+
+  SmallVector<MCRegister, 32> otherRegisters() const override {
+    SmallVector<MCRegister, 32> List;
+    appendRegisters(List, "XMM", 0, 31);
+    appendRegisters(List, "K", 0, 7);
+    return List;
+  }
+
+  MCRegister flagsRegister() const override { return reg("EFLAGS"); }
+  void scrub(InsertionPoint At, const Scrub &What) const override;
+
+  bool isWriteBack(const MachineOperand &) const override { return false; }
+
+  bool keepsDefinedRegisters(const MachineInstr &MI) const override {
+    return MI.getOpcode() == VZeroUpper;
+  }
+
+private:
+  MCRegister generalRegisterOf(MCRegister R) const {
+    for (MCRegister Whole : Subtarget.getRegisterInfo()->superregs_inclusive(R))
+      if (isInClass(Whole, "GR64"))
+        return Whole;
+    return {};
+  }
+
+  /// The 32- or 64-bit register that \p R is, or is a part of.
+  MCRegister resized(MCRegister R, unsigned Bytes) const {
+    const MCRegister Whole = generalRegisterOf(R);
+    if (Bytes == 8)
+      return Whole;
+    return *find_if(Subtarget.getRegisterInfo()->subregs(Whole),
+                    [&](MCRegister Part) { return isInClass(Part, "GR32"); });
+  }
+
+  MCRegister xmm(MCRegister R) const { return reg("XMM" + Twine(numberOf(R))); }
+
+  void moveToLowLane(InsertionPoint At, MCRegister Vector,
+                     const LaneMove &Move) const {
+    emit(At, V + (Move.Bytes == 8 ? "MOV64toPQIrr" : "MOVDI2PDIrr"),
+         xmm(Vector))
+        .addReg(resized(Move.Value, Move.Bytes));
+  }
+
+  void blendIntoLane(InsertionPoint At, const LaneMove &Move) const;
+  void shuffleIntoLane(InsertionPoint At, const LaneMove &Move) const;
+  void clear(InsertionPoint At, MCRegister R, bool MayChangeFlags) const;
+
+  const bool HasSSE41;
+  /// The prefix of the VEX forms, which AVX code must use to avoid stalls.
+  const StringRef V;
+  const bool UsesZmm;
+  const unsigned VZeroUpper = opcode("VZEROUPPER");
+};
+
+} // namespace
+
+/// Any 128-bit VEX instruction would clear the upper half.
+void X86Target::blendIntoLane(InsertionPoint At, const LaneMove &Move) const {
+  moveToLowLane(At, Move.Scratch, Move);
+  emit(At, Move.Bytes == 8 ? "VPBROADCASTQYrr" : "VPBROADCASTDYrr",
+       Move.Scratch)
+      .addReg(xmm(Move.Scratch));
+  emit(At, "VPBLENDDYrri", Move.Vector)
+      .addReg(Move.Vector, getUndefRegState(!Move.OthersEnd))
+      .addReg(Move.Scratch)
+      .addImm(maskTrailingOnes<unsigned>(Move.Bytes / 4) << Move.Offset / 4);
+}
+
+/// SSE2 can replace only the lowest lane, so the wanted one is swapped there.
+void X86Target::shuffleIntoLane(InsertionPoint At, const LaneMove &Move) const {
+  static constexpr uint8_t SwapWithLowest[] = {0xe4, 0xe1, 0xc6, 0x27};
+  const unsigned State = getUndefRegState(!Move.OthersEnd);
+  moveToLowLane(At, Move.Scratch, Move);
+  if (Move.Bytes == 8 || !Move.Offset) {
+    emit(At,
+         Move.Offset       ? "PUNPCKLQDQrr"
+         : Move.Bytes == 8 ? "MOVSDrr"
+                           : "MOVSSrr",
+         Move.Vector)
+        .addReg(Move.Vector, State)
+        .addReg(Move.Scratch);
+    return;
+  }
+  const uint8_t Swap = SwapWithLowest[Move.Offset / 4];
+  emit(At, "PSHUFDri", Move.Vector).addReg(Move.Vector, State).addImm(Swap);
+  emit(At, "MOVSSrr", Move.Vector).addReg(Move.Vector).addReg(Move.Scratch);
+  emit(At, "PSHUFDri", Move.Vector).addReg(Move.Vector).addImm(Swap);
+}
+
+void X86Target::park(InsertionPoint At, const LaneMove &Move) const {
+  if (!Move.Offset && !Move.OthersEnd)
+    return moveToLowLane(At, Move.Vector, Move);
+  if (Move.Offset >= 16 || Move.OthersEnd > 16)
+    return blendIntoLane(At, Move);
+  if (!HasSSE41)
+    return shuffleIntoLane(At, Move);
+  emit(At, V + (Move.Bytes == 8 ? "PINSRQrri" : "PINSRDrri"), xmm(Move.Vector))
+      .addReg(xmm(Move.Vector), getUndefRegState(!Move.OthersEnd))
+      .addReg(resized(Move.Value, Move.Bytes))
+      .addImm(Move.Offset / Move.Bytes);
+}
+
+void X86Target::unpark(InsertionPoint At, const LaneMove &Move) const {
+  const bool IsWide = Move.Bytes == 8;
+  const MCRegister Value = resized(Move.Value, Move.Bytes);
+  MCRegister Source = xmm(Move.Vector);
+  unsigned Offset = Move.Offset;
+  if (Offset >= 16) {
+    Source = xmm(Move.Scratch);
+    emit(At, "VEXTRACTI128rri", Source).addReg(Move.Vector).addImm(1);
+    Offset -= 16;
+  } else if (Offset && !HasSSE41) {
+    Source = Move.Scratch;
+    const unsigned Lane = std::exchange(Offset, 0) / 4;
+    emit(At, "PSHUFDri", Source)
+        .addReg(Move.Vector)
+        .addImm(Lane | (Lane + 1) % 4 << 2);
+  }
+  if (Offset)
+    emit(At, V + (IsWide ? "PEXTRQrri" : "PEXTRDrri"), Value)
+        .addReg(Source)
+        .addImm(Offset / Move.Bytes);
+  else
+    emit(At, V + (IsWide ? "MOVPQIto64rr" : "MOVPDI2DIrr"), Value)
+        .addReg(Source);
+}
+
+void X86Target::clear(InsertionPoint At, MCRegister R,
+                      bool MayChangeFlags) const {
+  auto Xor = [&](const Twine &Opcode, MCRegister Part) {
+    emit(At, Opcode, Part)
+        .addReg(Part, RegState::Undef)
+        .addReg(Part, RegState::Undef);
+  };
+  if (generalRegisterOf(R) && MayChangeFlags)
+    Xor("XOR32rr", resized(R, 4));
+  else if (generalRegisterOf(R))
+    emit(At, "MOV32ri", resized(R, 4)).addImm(0);
+  else if (isInClass(R, "VR128"))
+    Xor(V + "XORPSrr", R);
+  else if (isInClass(R, "VR128X") && has("avx512vl"))
+    Xor("VPXORDZ128rr", R);
+  else if (isInClass(R, "VR128X"))
+    Xor("VPXORDZrr", reg("ZMM" + Twine(numberOf(R))));
+  else
+    Xor("KXORWkk", R);
+}
+
+void X86Target::scrub(InsertionPoint At, const Scrub &What) const {
+  for (MCRegister R : What.NarrowResults)
+    if (generalRegisterOf(R) && !isInClass(R, "GR64"))
+      emit(At,
+           isInClass(R, "GR8")    ? "MOVZX32rr8"
+           : isInClass(R, "GR16") ? "MOVZX32rr16"
+                                  : "MOV32rr",
+           resized(R, 4))
+          .addReg(R);
+  for (MCRegister R : What.Registers)
+    clear(At, R, What.FlagsAreDead);
+  // Clearing a general register clears the flags too.
+  if (What.FlagsAreDead && What.Spare &&
+      none_of(What.Registers,
+              [&](MCRegister R) { return generalRegisterOf(R).isValid(); }))
+    clear(At, What.Spare, true);
+}
+
+std::unique_ptr<TargetHooks>
+onsoc::createX86Target(const Function &F, const TargetSubtargetInfo &STI) {
+  return std::make_unique<X86Target>(F, STI);
+}
