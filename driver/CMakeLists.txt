@@ -13,7 +13,7 @@ target_compile_definitions(onsoc-cc PRIVATE ONSOC_CLANG="${ONSOC_CLANG}")
 target_link_libraries(onsoc-cc PRIVATE onsoc-options LLVMSupport)
 target_link_options(onsoc-cc PRIVATE
   LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
-add_dependencies(onsoc-cc onsoc-plugin)
+add_dependencies(onsoc-cc onsoc-plugin onsoc-verify)
 add_custom_command(TARGET onsoc-cc POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink onsoc-cc onsoc-c++
   WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -221,12 +221,19 @@ bool onsoc::expandLongBlockOperations(Function &F, const Secrecy &S,
   const TargetTransformInfo &TTI = FAM.getResult<TargetIRAnalysis>(F);
   bool Changed = false;
   for (MemIntrinsic *Operation : operationsToExpand(F, S)) {
+    BasicBlock *Before = Operation->getParent();
     if (auto *Copy = dyn_cast<MemCpyInst>(Operation))
       expandMemCpyAsLoop(Copy, TTI);
     else if (auto *Fill = dyn_cast<MemSetInst>(Operation))
       expandMemSetAsLoop(Fill);
     else if (!expandMemMoveAsLoop(cast<MemMoveInst>(Operation), TTI))
       continue;
+    // The new blocks lie between the two halves of the old one.
+    for (BasicBlock &BB : make_range(Before->getIterator(),
+                                     Operation->getParent()->getIterator()))
+      for (Instruction &I : BB)
+        if (!I.getDebugLoc())
+          I.setDebugLoc(Operation->getDebugLoc());
     Operation->eraseFromParent();
     Changed = true;
   }
