@@ -107,9 +107,11 @@ func.func private @add_substituted(%addend: !aes.secret, %words: !aes.secret, %r
 
 // What substituting the second of %words changes in the third, in every word.
 func.func private @third_word_change(%words: !aes.secret, %number: index) -> !aes.secret {
-  %true = arith.constant true
+  %rotated = aes.shuffle %words [5, 6, 7, 4, 5, 6, 7, 4, 5, 6, 7, 4, 5, 6, 7, 4]
+  %constant = aes.round_constant %number
+  %substituted = aes.round last %rotated, %constant
   %second = aes.shuffle %words [1, 1, 1, 1]
-  %change = func.call @add_substituted(%second, %second, %true, %number) : (!aes.secret, !aes.secret, i1, index) -> !aes.secret
+  %change = aes.xor %substituted, %second
   return %change : !aes.secret
 }
 

@@ -17,7 +17,8 @@ public:
   unsigned getPointerBits() const override { return 32; }
   StringRef getVectorConstraint() const override { return "w"; }
 
-  /// VTBL gives half a register at a time.
+  /// VTBL gives half a register at a time. Unless the halves are tied together,
+  /// LLVM scatters them until no whole register is free.
   Value lookup(Emitter &B, Value Table, Value Indices) const override {
     auto Pick = [&](Value X, Value Y, int32_t Begin, int32_t End) -> Value {
       return LLVM::ShuffleVectorOp::create(B, X, Y,
@@ -30,7 +31,7 @@ public:
           {Low, High, Pick(Indices, Indices, Begin, Begin + 8)});
     };
     Value First = Half(0);
-    return Pick(First, Half(8), 0, 16);
+    return opaque(B, Pick(First, Half(8), 0, 16));
   }
 
   std::array<Value, 2> readDebugRegisters(Emitter &B) const override {

@@ -25,3 +25,9 @@ SmallVector<Value> onsoc::aes::emitAssembly(Isa::Emitter &B, Type Each,
                                return LLVM::ExtractValueOp::create(B, All, I);
                              });
 }
+
+Value Isa::opaque(Emitter &B, Value Vector) const {
+  return emitAssembly(B, Vector.getType(), 1, "",
+                      "=" + getVectorConstraint() + ",0", Vector)
+      .front();
+}

@@ -23,9 +23,9 @@ public:
 
   virtual llvm::StringRef getTriple() const = 0;
   virtual unsigned getPointerBits() const { return 64; }
-  /// The inline-assembly constraint for any vector register.
-  virtual llvm::StringRef getVectorConstraint() const = 0;
 
+  /// A copy that LLVM cannot see through.
+  Value opaque(Emitter &B, Value Vector) const;
   virtual Value lookup(Emitter &B, Value Table, Value Indices) const = 0;
   /// The layout is that of <onsoc/aes_backend.h>. No general register keeps any
   /// of the key afterwards, because a non-maskable interrupt would save it.
@@ -35,12 +35,20 @@ public:
                       bool /*Inverse*/, bool /*Last*/) const {
     return {};
   }
+  /// Optional: one of two lanes, in both.
+  virtual Value duplicateLane(Emitter &, Value, unsigned /*Lane*/) const {
+    return {};
+  }
   virtual Value inverseMixColumns(Emitter &, Value) const { return {}; }
   virtual Value multiplyHigh(Emitter &, Value, Value) const { return {}; }
   virtual Value carrylessMultiply(Emitter &, Value, Value,
                                   bool /*Upper*/) const {
     return {};
   }
+
+private:
+  /// The inline-assembly constraint for any vector register.
+  virtual llvm::StringRef getVectorConstraint() const = 0;
 };
 
 std::unique_ptr<Isa> createX86(const Backend &Target);

@@ -148,6 +148,10 @@ public:
   Value lower(LanesOp Op, LanesOp::Adaptor In) {
     Value First = In.getInputs().front(), Second = In.getInputs().back();
     int64_t InFirst = countLanes(First);
+    if (In.getInputs().size() == 1 && InFirst == 2 && getLanes(Op) == 2 &&
+        llvm::all_equal(Op.getPattern()))
+      if (Value Both = Target.duplicateLane(B, First, Op.getPattern().front()))
+        return Both;
     int64_t Widest = std::max(InFirst, countLanes(Second));
     auto Pattern = llvm::map_to_vector(Op.getPattern(), [&](int64_t Lane) {
       return Lane < InFirst ? Lane : Lane - InFirst + Widest;
@@ -156,10 +160,7 @@ public:
   }
 
   Value lower(OpaqueOp, OpaqueOp::Adaptor In) {
-    return emitAssembly(B, In.getInput().getType(), 1, "",
-                        "=" + Target.getVectorConstraint() + ",0",
-                        In.getInput())
-        .front();
+    return Target.opaque(B, In.getInput());
   }
 
   Value lower(LoadOp Op, LoadOp::Adaptor In) {

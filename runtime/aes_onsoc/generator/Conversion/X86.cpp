@@ -46,6 +46,13 @@ public:
                 64, {State, Key});
   }
 
+  /// LLVM would choose VPERMQ, which costs XTS a tenth of its speed on Zen 3.
+  Value duplicateLane(Emitter &B, Value Pair, unsigned Lane) const override {
+    std::string Text =
+        llvm::formatv("vperm2i128 $${0}, $1, $1, $0", Lane * 0x11);
+    return emitAssembly(B, Pair.getType(), 1, Text, "=x,x", Pair).front();
+  }
+
   Value inverseMixColumns(Emitter &B, Value Key) const override {
     return call(B, "aesni.aesimc", 64, Key);
   }

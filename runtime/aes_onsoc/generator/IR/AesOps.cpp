@@ -184,6 +184,8 @@ LogicalResult ForBlocksOp::verify() {
   if (!Yield || Yield->getNumOperands() != Carries ||
       getNumResults() != Carries)
     return emitOpError("must yield and return just what it carries");
+  if (getKept() >= getVectors())
+    return emitOpError("keeps more tweaks than it has");
   return success();
 }
 
@@ -216,6 +218,16 @@ std::array<uint8_t, BlockSize> ConstantOp::getBytes() {
   for (unsigned I = 0; I != BlockSize; ++I)
     Bytes[I] = getElements()[I / Size] >> std::min(8 * (I % Size), 63u);
   return Bytes;
+}
+
+OpFoldResult XorOp::fold(FoldAdaptor) {
+  auto IsZero = [](Value Operand) {
+    auto Constant = Operand.getDefiningOp<ConstantOp>();
+    return Constant && Constant.getBytes() == std::array<uint8_t, BlockSize>{};
+  };
+  if (IsZero(getLhs()))
+    return getRhs();
+  return IsZero(getRhs()) ? getLhs() : OpFoldResult();
 }
 
 LogicalResult ShiftOp::verify() {

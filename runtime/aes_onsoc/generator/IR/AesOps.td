@@ -101,13 +101,13 @@ def Aes_ForBlocksOp : Aes_Op<"for_blocks", [RecursiveMemoryEffects]> {
 
     Two buffers in the body are either the same or disjoint.
 
-    The plan: `vectors` registers of blocks are in flight. With `keep`, each has
-    its carried value in a register of its own throughout the rounds; otherwise
-    that is computed again after them.
+    The plan: `vectors` registers of blocks are in flight. The tweaks of the first
+    and of `kept` more stay in registers throughout the rounds. The others are
+    computed again after them.
   }];
   let arguments = (ins Index:$from, Index:$to, Optional<Aes_Block>:$initial,
       DefaultValuedOptionalAttr<ConfinedAttr<I32Attr, [IntPositive]>, "1">:$vectors,
-      UnitAttr:$keep);
+      DefaultValuedOptionalAttr<I32Attr, "0">:$kept);
   let results = (outs Optional<Aes_Block>:$final);
   let regions = (region SizedRegion<1>:$region);
   let extraClassDeclaration = [{
@@ -179,7 +179,10 @@ def Aes_ConstantOp : Aes_Op<"constant", [Pure, Lanewise]> {
   let hasVerifier = 1;
 }
 
-def Aes_XorOp : Aes_BinaryOp<"xor"> { let summary = "Exclusive or"; }
+def Aes_XorOp : Aes_BinaryOp<"xor"> { 
+  let summary = "Exclusive or";
+  let hasFolder = 1;
+}
 
 def Aes_AndOp : Aes_BinaryOp<"and"> { let summary = "Bitwise and"; }
 

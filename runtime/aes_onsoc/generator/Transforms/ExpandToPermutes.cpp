@@ -56,6 +56,10 @@ public:
     // A column of equal bytes passes through MixColumns unchanged.
     if (!Inverse)
       State = add(State, splat(State, gf::AffineConstant));
+    // A round constant need not take up a register until now.
+    auto Constant = Op.getKey().getDefiningOp<RoundConstantOp>();
+    if (Constant && Constant->hasOneUse())
+      Constant->moveBefore(Op);
     return add(State, Op.getKey());
   }
 

@@ -63,8 +63,8 @@ public:
     emitForEachVector(Body.begin(), Rounds);
     for (IRMapping &Mapping : Mappings)
       cloneWithLanes(B, *Rounds, Mapping, Lanes);
-    if (Shape.Kind == Chain::Tweak && !Loop.getKeep() && Mappings.size() > 1)
-      forgetCarriedValues();
+    if (Shape.Kind == Chain::Tweak && Mappings.size() > Loop.getKept() + 1)
+      forgetTweaks();
     emitForEachVector(std::next(Rounds), std::prev(Body.end()));
 
     Value Next = nextCarried();
@@ -76,31 +76,47 @@ public:
 
 private:
   void emitForEachVector(Block::iterator Begin, Block::iterator End) {
-    for (auto [Vector, Mapping] : llvm::enumerate(Mappings))
-      for (Operation &Op : llvm::make_range(Begin, End)) {
-        if (isa<StoreOp>(Op) || (&Op == Shape.Next && isInduction(Shape.Kind)))
-          continue;
-        if (llvm::is_contained(Op.getOperands(), Loop.getCarried()) &&
-            !Mapping.contains(Loop.getCarried()))
-          Mapping.map(Loop.getCarried(), carriedInto(Vector));
-        cloneWithLanes(B, Op, Mapping, Lanes);
-      }
+    SmallVector<Operation *> Work;
+    for (Operation &Op : llvm::make_range(Begin, End))
+      if (!isa<StoreOp>(Op) && (&Op != Shape.Next || !isInduction(Shape.Kind)))
+        Work.push_back(&Op);
+    bool UsesCarried = llvm::any_of(Work, [&](Operation *Op) {
+      return llvm::is_contained(Op->getOperands(), Loop.getCarried());
+    });
+    for (auto [Vector, Mapping] : llvm::enumerate(Mappings)) {
+      if (UsesCarried)
+        Mapping.map(Loop.getCarried(), carriedInto(Vector));
+      for (Operation *Op : Work)
+        cloneWithLanes(B, *Op, Mapping, Lanes);
+    }
   }
 
-  void forgetCarriedValues() {
-    Carried = OpaqueOp::create(B, Carried);
-    for (IRMapping &Mapping : Mappings)
-      Mapping.erase(Loop.getCarried());
+  /// Without a carryless multiply, only a single step of a tweak is cheap.
+  bool stepsFromNeighbour() const {
+    return Shape.Kind == Chain::Tweak && !Target.HasCarrylessMultiply;
+  }
+
+  /// Has those that are not kept computed again, from a copy of their origin.
+  void forgetTweaks() {
+    Value Tweak = Loop.getCarried();
+    unsigned Origin = stepsFromNeighbour() ? Loop.getKept() : 0;
+    Value Copy = OpaqueOp::create(B, carriedInto(Origin));
+    if (Origin == 0)
+      Carried = Copy;
+    Mappings[Origin].map(Tweak, Copy);
+    for (IRMapping &Mapping : llvm::drop_begin(Mappings, Loop.getKept() + 1))
+      Mapping.erase(Tweak);
   }
 
   /// What the blocks of register \p Vector of this batch are handed.
   Value carriedInto(unsigned Vector) {
+    if (Vector < Mappings.size())
+      if (Value Known = Mappings[Vector].lookupOrNull(Loop.getCarried()))
+        return Known;
     if (Shape.Kind == Chain::PreviousInput)
       return previousInputs(Vector);
-    // Without a carryless multiply, only a single step of a tweak is cheap.
-    if (Shape.Kind == Chain::Tweak && !Target.HasCarrylessMultiply && Vector)
-      if (Value Before = Mappings[Vector - 1].lookupOrNull(Loop.getCarried()))
-        return advance(B, Shape.Kind, Before, Lanes);
+    if (stepsFromNeighbour() && Vector)
+      return advance(B, Shape.Kind, carriedInto(Vector - 1), Lanes);
     return advance(B, Shape.Kind, Carried, Vector * Lanes);
   }
 

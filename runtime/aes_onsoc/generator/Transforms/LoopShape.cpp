@@ -12,6 +12,9 @@ static bool canInterleave(ForBlocksOp Loop, Operation &Op, bool HasStored) {
     if (isa<SecretType>(Operand.getType()) &&
         (Operand.getParentBlock() != &Loop.getBody() || getLanes(Operand) != 1))
       return false;
+  if (isa<RoundsOp, StoreOp>(Op) &&
+      llvm::is_contained(Op.getOperands(), Loop.getCarried()))
+    return false;
   if (auto Load = dyn_cast<LoadOp>(Op))
     return Load.getOffset() == Loop.getOffset() && !Load.getByte() &&
            !HasStored;

@@ -27,7 +27,7 @@ constexpr double BatchCost = 8, UnpackCost = 1.5, DeriveCost = 4,
 
 struct Plan {
   unsigned Vectors = 1;
-  bool Keep = false;
+  unsigned Kept = 0;
   unsigned Held = 0, Pairs = 0;
 };
 
@@ -50,14 +50,18 @@ public:
   }
 
   std::string explain(const Plan &P) const {
+    unsigned Blocks = P.Vectors * (Kind == Chain::Serial ? 1 : Target.Lanes);
+    std::string Cipher =
+        Rolled ? "any key" : "AES-" + std::to_string(32 * (Keys - 7));
     return llvm::formatv(
-        "{0} blocks in flight; round keys: {1} resident, {2} packed, {3} "
+        "{9}: {0} block{10} in flight; round keys: {1} resident, {2} packed, "
+        "{3} "
         "derived; registers: {4} data + {5} carried + {6} keys + {7} workspace "
         "of {8}",
-        P.Vectors * (Kind == Chain::Serial ? 1 : Target.Lanes),
-        P.Held - 2 * P.Pairs, 2 * P.Pairs,
+        Blocks, P.Held - 2 * P.Pairs, 2 * P.Pairs,
         Rolled ? "all" : std::to_string(Keys - P.Held), P.Vectors,
-        carriedRegisters(P), keyRegisters(P), workspace(P), Target.Registers);
+        carriedRegisters(P), keyRegisters(P), workspace(P), Target.Registers,
+        Cipher, Blocks == 1 ? "" : "s");
   }
 
 private:
@@ -77,14 +81,12 @@ private:
 
     SmallVector<Plan> Plans;
     for (unsigned Vectors : Counts)
-      for (bool Keep : {false, true}) {
-        if (Keep && Kind != Chain::Tweak)
-          continue;
+      for (unsigned Kept : llvm::seq(Kind == Chain::Tweak ? Vectors : 1)) {
         for (unsigned Held = 0; Held <= (Rolled ? 0 : Keys); ++Held)
-          Plans.push_back({Vectors, Keep, Held, 0});
+          Plans.push_back({Vectors, Kept, Held, 0});
         if (Target.Lanes > 1 && !Rolled)
           for (unsigned Pairs = 1; Pairs <= Keys / 2; ++Pairs)
-            Plans.push_back({Vectors, Keep, Keys, Pairs});
+            Plans.push_back({Vectors, Kept, Keys, Pairs});
       }
     return Plans;
   }
@@ -106,11 +108,10 @@ private:
     case Chain::PreviousInput:
       return 1;
     case Chain::Tweak:
-      if (P.Keep)
-        return P.Vectors + Target.HasCarrylessMultiply;
-      return 1 + (Target.HasCarrylessMultiply
-                      ? llvm::divideCeil(P.Vectors, TweaksPerCarries)
-                      : 0);
+      return 1 + P.Kept +
+             (Target.HasCarrylessMultiply
+                  ? llvm::divideCeil(P.Vectors, TweaksPerCarries)
+                  : 0);
     }
     llvm_unreachable("every chain is handled");
   }
@@ -118,8 +119,11 @@ private:
   unsigned workspace(const Plan &P) const {
     if (derives(P))
       return windowRegisters() +
-             std::max(Temporaries, Target.RoundTemporaries + Inverse);
-    return Kind == Chain::Tweak || P.Pairs ? Temporaries : 1;
+             std::max(Temporaries, Target.RoundTemporaries) + Inverse;
+    // A tweak that is kept leaves its register to the next one.
+    if (Kind == Chain::Tweak)
+      return P.Kept ? 1 : Temporaries;
+    return P.Pairs ? Temporaries : 1;
   }
 
   bool fits(const Plan &P) const {
@@ -133,8 +137,9 @@ private:
   double cost(const Plan &P) const {
     double Batch =
         BatchCost + UnpackCost * 2 * P.Pairs + DeriveCost * (Keys - P.Held);
-    return Batch / P.Vectors +
-           (Kind == Chain::Tweak && !P.Keep ? TweakCost : 0);
+    if (Kind == Chain::Tweak)
+      Batch += TweakCost * (P.Vectors - 1 - P.Kept);
+    return Batch / P.Vectors;
   }
 
   const Backend &Target;
@@ -173,12 +178,12 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
     if (!Chosen)
       return Loop.emitOpError("does not fit in the registers");
     Loop.setVectors(Chosen->Vectors);
-    Loop.setKeep(Chosen->Keep);
+    Loop.setKept(Chosen->Kept);
     Schedule.setHeld(Chosen->Held);
     Schedule.setPairs(Chosen->Pairs);
     if (Explain)
       emitRemark(Loop.getLoc())
-          << Loop->getParentOfType<func::FuncOp>().getName() << ": "
+          << Loop->getParentOfType<func::FuncOp>().getName() << ", "
           << Plans.explain(*Chosen);
     return success();
   }

@@ -1,0 +1,23 @@
+// RUN: onsoc-aes-opt --canonicalize %s | FileCheck %s
+
+// CHECK-LABEL: @identities
+// CHECK-NEXT: return %arg0
+func.func @identities(%block: !aes.secret) -> !aes.secret {
+  %zero = aes.constant [0]
+  %sum = aes.xor %zero, %block
+  %same = aes.lanes %sum [0] : !aes.secret -> !aes.secret
+  return %same : !aes.secret
+}
+
+// Hoisting or merging constants would change what the registers have to hold.
+// CHECK-LABEL: @constants_stay
+// CHECK-NEXT: aes.constant [1]
+// CHECK-NEXT: aes.and
+// CHECK-NEXT: aes.constant [1]
+func.func @constants_stay(%block: !aes.secret) -> !aes.secret {
+  %one = aes.constant [1]
+  %masked = aes.and %block, %one
+  %again = aes.constant [1]
+  %sum = aes.xor %masked, %again
+  return %sum : !aes.secret
+}

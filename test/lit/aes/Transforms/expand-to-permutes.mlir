@@ -1,0 +1,37 @@
+// test/aes checks the tables, by their results.
+// RUN: %for-backend armv8_neon %s | onsoc-aes-opt --aes-expand-to-permutes | FileCheck %s --implicit-check-not=aes.round --implicit-check-not=aes.load
+// RUN: %for-backend ssse3 %s | onsoc-aes-opt --aes-expand-to-permutes | FileCheck %s --check-prefix=X86
+// RUN: %for-backend aesni %s | onsoc-aes-opt --aes-expand-to-permutes | FileCheck %s --check-prefix=NATIVE --implicit-check-not=aes.lookup
+
+// CHECK-LABEL: @last
+// CHECK:         aes.shift right %arg0 by 4 within 8
+// CHECK-COUNT-9: aes.lookup
+// CHECK-NOT:     aes.lookup
+// CHECK:         aes.shuffle %{{.*}} [0, 5, 10, 15, 4, 9, 14, 3, 8, 13, 2, 7, 12, 1, 6, 11]
+// CHECK-NEXT:    aes.constant [99, 99,
+// CHECK:         aes.xor %{{.*}}, %arg1
+// X86:    aes.shift right %arg0 by 4 within 16
+// NATIVE: aes.round last
+func.func @last(%state: !aes.secret, %key: !aes.secret) -> !aes.secret {
+  %result = aes.round last %state, %key
+  return %result : !aes.secret
+}
+
+// Three times a byte is the sum of its two other multiples.
+// CHECK-LABEL: @middle
+// CHECK-COUNT-11: aes.lookup
+// CHECK-NOT:      aes.lookup
+// CHECK:          return
+func.func @middle(%state: !aes.secret, %key: !aes.secret) -> !aes.secret {
+  %result = aes.round %state, %key
+  return %result : !aes.secret
+}
+
+// CHECK-LABEL: @unmix
+// CHECK:         aes.constant [0, 14, 28, 18, 56, 54, 36, 42, 112, 126, 108, 98, 72, 70, 84, 90]
+// CHECK-COUNT-3: aes.shuffle
+// CHECK-NOT:     aes.shuffle
+func.func @unmix(%key: !aes.secret) -> !aes.secret {
+  %result = aes.inverse_mix_columns %key
+  return %result : !aes.secret
+}

@@ -1,0 +1,67 @@
+// RUN: split-file %s %t
+// RUN: %for-backend vaes_avx2 %t/placed.mlir | onsoc-aes-opt --aes-place-round-keys | FileCheck %s
+// RUN: %for-backend aesni %t/both.mlir | not onsoc-aes-opt --aes-place-round-keys 2>&1 | FileCheck %s --check-prefix=BOTH
+
+//--- placed.mlir
+// Two keys share a register, a third has its own, and the rest are derived.
+// CHECK-LABEL: @mixed
+// CHECK:      %[[ONE:.*]]:2 = call @forward(%c16, %c0,
+// CHECK:      %[[TWO:.*]]:2 = call @forward(%c16, %c1,
+// CHECK:      %[[PAIR:.*]] = aes.lanes %arg0, %[[ONE]]#0 [0, 1]
+// CHECK:      %[[THREE:.*]]:2 = call @forward(%c16, %c2,
+// CHECK:      %[[LOW:.*]] = aes.lanes %[[PAIR]] [0]
+// CHECK-NEXT: aes.xor %arg1, %[[LOW]]
+// CHECK-NEXT: %[[HIGH:.*]] = aes.lanes %[[PAIR]] [1]
+// CHECK-NEXT: aes.round %{{.*}}, %[[HIGH]]
+// CHECK-NEXT: aes.round %{{.*}}, %[[TWO]]#0
+// CHECK-NEXT: aes.round %{{.*}}, %[[THREE]]#0
+// CHECK:      %[[FOUR:.*]]:2 = call @forward(%c16, %c3{{.*}}, %[[THREE]]#0, %[[THREE]]#1)
+// CHECK-NEXT: aes.round %{{.*}}, %[[FOUR]]#0
+// CHECK-COUNT-5: aes.round %
+// CHECK-NOT:  aes.round %
+// CHECK:      aes.round last
+func.func @mixed(%key: !aes.secret, %block: !aes.secret) -> !aes.secret {
+  %size = arith.constant 16 : index
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward held 3 pairs 1
+  %result = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %result : !aes.secret
+}
+
+// A key that is held is unmixed once, not at each use.
+// CHECK-LABEL: @held_inverse
+// CHECK-COUNT-9: aes.inverse_mix_columns
+// CHECK-NOT:     aes.inverse_mix_columns
+// CHECK-NOT:     @backward
+// CHECK:         return
+func.func @held_inverse(%key: !aes.secret, %block: !aes.secret) -> !aes.secret {
+  %size = arith.constant 16 : index
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward held 11
+  %once = func.call @decrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %twice = func.call @decrypt(%schedule, %once) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %twice : !aes.secret
+}
+
+// CHECK-LABEL: @rolled_inverse
+// CHECK:      %[[END:.*]]:2 = scf.for
+// CHECK-NEXT:   call @forward(%arg0,
+// CHECK:      aes.xor %arg2, %[[END]]#0
+// CHECK:      scf.while
+// CHECK:        call @backward(%arg0,
+// CHECK:      } do {
+// CHECK:        aes.inverse_mix_columns
+// CHECK-NEXT:   aes.round inverse %
+// CHECK:      aes.round inverse last
+func.func @rolled_inverse(%size: index, %key: !aes.secret, %block: !aes.secret) -> !aes.secret {
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
+  %result = func.call @decrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %result : !aes.secret
+}
+
+//--- both.mlir
+// BOTH: error: 'aes.schedule' op is used by two different ciphers
+func.func @both(%size: index, %key: !aes.secret) -> !aes.secret {
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
+  %cipher = func.call @encrypt(%schedule, %key) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %plain = func.call @decrypt(%schedule, %cipher) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %plain : !aes.secret
+}
