@@ -62,7 +62,7 @@ class Reply:
     key: bytes
 
 
-def build(arch: str, output: Path, *inputs: Path) -> tuple[str, ...]:
+def build(arch: str, output: Path, *inputs: Path | str) -> tuple[str, ...]:
     """Links the library after `inputs`. Returns the command that runs the driver."""
     target = TARGETS[arch]
     flags = *target.flags, *LINK_FLAGS, "-O1", f"-I{ROOT}", f"-I{BUILD / 'include'}"
