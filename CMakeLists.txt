@@ -34,7 +34,7 @@ target_compile_options(onsoc-options INTERFACE
   -Wall -Wextra -fno-exceptions -fvisibility=hidden
   $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
 
-set(ONSOC_DIRECTORIES_verifier verifier)
+set(ONSOC_DIRECTORIES_verifier verifier test/isa)
 set(ONSOC_DIRECTORIES_compiler llvm_pass clang_attrs driver)
 set(ONSOC_DIRECTORIES_aes runtime/aes_onsoc)
 foreach(component IN LISTS ONSOC_COMPONENTS)

@@ -25,6 +25,7 @@ void withAddress(Lifter &L, unsigned First,
                  function_ref<void(Location)> Access) {
   L.require(L.term(First).Within == Term::Group::Address);
   bool HasOffset = First + 1 < L.count();
+  L.require(!HasOffset || !L.isPc(First + 1));
   Operand Offset = HasOffset ? L.read(First + 1) : constant(0);
   Op Step = HasOffset && L.term(First + 1).Negated ? Op::Sub : Op::Add;
   bool UpdatesBefore = L.term(First).WriteBack;
@@ -153,7 +154,9 @@ void withStructures(
   for (unsigned I = 0; I < L.listLength(0); ++I)
     Registers.push_back(L.vector(I));
   unsigned Count = Registers.size(), Fields = L.Mnemonic[3] - '0';
-  if (!L.require(Count != 0))
+  // A list that would run past d31 is printed as if it wrapped round.
+  if (!L.require(Count != 0 &&
+                 Registers.front().Offset <= Registers.back().Offset))
     return;
   Slice Base = L.general(Count);
   Access(Registers, Fields, {Base});

@@ -60,6 +60,14 @@ unsigned conditionOf(ArrayRef<uint8_t> Code, DecodeMode Mode) {
   return Code.size() < 4 ? Always : Code[3] >> 4;
 }
 
+/// Thumb's `clz`, `rbit` and `rev` encode their source twice. Capstone reads
+/// one copy, and a processor may read the other.
+bool hasTwoSources(const Lifter &L, ArrayRef<uint8_t> Bytes) {
+  return L.Thumb && Bytes.size() == 4 && (Bytes[0] & 0xf) != (Bytes[2] & 0xf) &&
+         (L.Mnemonic == "clz" || L.Mnemonic == "rbit" ||
+          L.Mnemonic.starts_with("rev"));
+}
+
 /// Splits `addseq.w` and `vaddne.f32` into their parts.
 void readMnemonic(Lifter &L, StringRef Text, unsigned Cond) {
   std::tie(L.Mnemonic, L.Types) = Text.split('.');
@@ -147,6 +155,7 @@ Instruction Arm::lift(ArrayRef<uint8_t> Code, uint64_t Address,
   readMnemonic(L, Insn.Mnemonic, Cond);
   // `it al` stops 16-bit instructions from setting flags, which the text hides.
   L.require(itState(Mode) == 0 || Cond < Always);
+  L.require(!hasTwoSources(L, Code.take_front(Insn.Size)));
   if (L.require(!Insn.Unpredictable && parseTerms(Insn.Operands, L.Terms))) {
     L.resolveTerms();
     Result.Mnemonic = Lifter::apply(fullIndex(), L);

@@ -7,7 +7,7 @@ namespace {
 
 Operand target(Lifter &L) {
   // Intel and AMD disagree on what an operand-size prefix does to a branch.
-  L.require(!L.Encoded.ShortOperands);
+  L.require(!L.Encoded.hasWordOperands());
   if (L.argument(0).isImmediate())
     return Operand::address(L.immediate(0));
   return L.read(0);

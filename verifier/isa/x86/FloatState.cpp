@@ -35,6 +35,7 @@ void x87(Lifter &L) {
 }
 
 void nothing(Lifter &) {}
+void clearX87Exceptions(Lifter &L) { L.mayChange(X87Status, {}); }
 void initialiseX87(Lifter &L) { L.mix(X87Words, {}); }
 void storeX87Status(Lifter &L) { L.write(0, L.mixed(2, {X87Status})); }
 void storeX87Control(Lifter &L) { L.write(0, L.mixed(2, {X87Control})); }
@@ -92,7 +93,8 @@ const Family<Lifter> Families[] = {
     {"fst{,p} fist{,p,tp}", x87, {0, WritesOperand}},
     {"f{,u}com{i,pi}", x87, {0, WritesFlags}},
     {"fcmov{,n}{b,e,be,u}", x87, {0, ReadsFlags}},
-    {"emms wait fnop fnclex", nothing},
+    {"emms wait fnop", nothing},
+    {"fnclex", clearX87Exceptions},
     {"fninit", initialiseX87},
     {"fnstsw", storeX87Status},
     {"fnstcw", storeX87Control},

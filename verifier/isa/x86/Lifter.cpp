@@ -148,14 +148,14 @@ Slice Lifter::conditionHolds(StringRef Stem) {
 }
 
 void Lifter::push(Slice Value) {
-  require(!Encoded.ShortOperands && Value.Size == 8);
+  require(!Encoded.hasWordOperands() && Value.Size == 8);
   Value = apartFrom(Rsp, Value);
   compute(Op::Sub, Rsp, Rsp, constant(8));
   store({Rsp}, Value);
 }
 
 void Lifter::pop(Slice Dst) {
-  require(!Encoded.ShortOperands && Dst.Size == 8);
+  require(!Encoded.hasWordOperands() && Dst.Size == 8);
   load(Dst, {Rsp});
   if (!Dst.overlaps(Rsp))
     compute(Op::Add, Rsp, Rsp, constant(8));

@@ -42,11 +42,14 @@ struct Encoding {
   enum class Repeat : uint8_t { Once, WhileEqual, WhileUnequal };
 
   Repeat Repeats = Repeat::Once;
-  /// An operand-size prefix that REX.W does not override.
-  bool ShortOperands = false;
+  /// The operand-size prefix, and REX.W or EVEX.W, which overrides it.
+  bool ShortOperands = false, Wide = false;
   bool ShortAddresses = false;
+  bool Locked = false;
   /// An FS or GS prefix.
   bool Segmented = false;
+  /// How many prefixes come before an opcode that starts with 0F.
+  unsigned EscapeAt = 0;
   /// VEX, XOP or EVEX: a write clears the rest of a vector register.
   bool Extended = false;
 
@@ -55,6 +58,8 @@ struct Encoding {
   bool ZeroMasked = false;
   /// If not 0, a memory operand is one element, repeated to this size.
   unsigned BroadcastTo = 0;
+
+  bool hasWordOperands() const { return ShortOperands && !Wide; }
 };
 
 class Lifter : public EffectBuilder {

@@ -3,6 +3,7 @@
 #include "verifier/isa/Decoder.h"
 #include "verifier/isa/Targets.h"
 #include "verifier/isa/x86/Vector.h"
+#include "llvm/ADT/SmallString.h"
 #include <capstone/capstone.h>
 
 using namespace llvm;
@@ -27,6 +28,7 @@ const FamilyIndex<VectorOperation> &vectorIndex() {
 /// Fails on the orders that no assembler writes, which Capstone may misread.
 std::optional<Encoding> readPrefixes(ArrayRef<uint8_t> Bytes) {
   Encoding Read;
+  size_t Size = Bytes.size();
   bool HasRex = false;
   for (; !Bytes.empty(); Bytes = Bytes.drop_front()) {
     uint8_t Byte = Bytes.front();
@@ -55,10 +57,13 @@ std::optional<Encoding> readPrefixes(ArrayRef<uint8_t> Bytes) {
       Read.Segmented = Byte == X86_PREFIX_FS || Byte == X86_PREFIX_GS;
       break;
     case X86_PREFIX_LOCK:
+      Read.Locked = true;
       break;
     case 0x62: // EVEX; its last byte is z, L'L, b, V' and the mask.
-      if (Bytes.size() < 4)
+               // The fixed bits are APX's, which Capstone does not know.
+      if (Bytes.size() < 4 || (Bytes[1] & 0x0c) || !(Bytes[2] & 0x04))
         return std::nullopt;
+      Read.Wide = Bytes[2] & 0x80;
       if (Bytes[3] & 7)
         Read.Mask = Masks[Bytes[3] & 7];
       Read.ZeroMasked = Bytes[3] & 0x80;
@@ -67,16 +72,20 @@ std::optional<Encoding> readPrefixes(ArrayRef<uint8_t> Bytes) {
     case 0xc4: // VEX
     case 0xc5:
       Read.Extended = true;
+      if (HasRex || Read.ShortOperands ||
+          Read.Repeats != Encoding::Repeat::Once)
+        return std::nullopt;
       return Read;
     default:
       if ((Byte & 0xf0) != 0x40) {
+        Read.EscapeAt = Byte == 0x0f ? Size - Bytes.size() : 0;
         // XOP shares its first byte with `pop`, whose ModRM.reg is 0.
         Read.Extended = Byte == 0x8f && Bytes.size() > 1 && (Bytes[1] & 0x38);
         return Read;
       }
       if (std::exchange(HasRex, true))
         return std::nullopt;
-      Read.ShortOperands &= !(Byte & 8);
+      Read.Wide = Byte & 8;
       continue;
     }
     if (HasRex)
@@ -84,6 +93,9 @@ std::optional<Encoding> readPrefixes(ArrayRef<uint8_t> Bytes) {
   }
   return std::nullopt;
 }
+
+/// A mnemonic without any `lock` or `rep`.
+StringRef lastWord(StringRef Text) { return Text.substr(Text.rfind(' ') + 1); }
 
 class X86 final : public IsaWithRegisters {
 public:
@@ -110,6 +122,7 @@ public:
 private:
   Argument convert(Lifter &L, const cs_x86_op &Given) const;
   void readOperands(Lifter &L, const cs_x86 &Detail) const;
+  bool ignoresPrefix(const Decoder::Decoded &Insn, const Encoding &Encoded);
 
   Decoder Intel{Decoder::Dialect::X86}, Att{Decoder::Dialect::X86Att};
   /// By Capstone's number; empty for a register that is not modelled.
@@ -156,6 +169,34 @@ void X86::readOperands(Lifter &L, const cs_x86 &Detail) const {
     L.Arguments.erase(L.Arguments.begin() + 1);
 }
 
+/// Puts right, or rejects, what Capstone is known to get wrong.
+void correct(Lifter &L, const cs_x86 &Detail) {
+  // It gives far calls and jumps the names of near ones.
+  unsigned Extension = Detail.modrm >> 3 & 7;
+  L.require(L.Encoded.Extended || Detail.opcode[0] != 0xff ||
+            (Extension != 3 && Extension != 5));
+
+  L.require(!L.Encoded.Locked || L.argument(0).isMemory());
+
+  // It may let a stray prefix win over REX.W.
+  if (L.Encoded.Wide && L.count() != 0) {
+    bool Overridden = L.Encoded.ShortOperands && L.size(0) == 2;
+    bool Narrowed =
+        (L.Mnemonic == "movbe" || L.Mnemonic == "movnti") && L.size(0) != 8;
+    L.require(!Overridden && !Narrowed);
+  }
+
+  for (Argument &Given : L.Arguments) {
+
+    // It takes GFNI's broadcast elements for bytes.
+    if (Given.isMemory() && L.Encoded.BroadcastTo && Given.Size == 1) {
+      Given.Size = L.Encoded.Wide ? 8 : 4;
+      if (Detail.modrm >> 6 == 1)
+        Given.Value *= Given.Size;
+    }
+  }
+}
+
 /// Applies the rule for L's mnemonic, and returns the table's own copy of it.
 StringRef applyRule(Lifter &L) {
   // Two names are both string and SSE instructions.
@@ -179,6 +220,25 @@ StringRef applyRule(Lifter &L) {
   return {};
 }
 
+/// Extensions make new instructions by putting 66, F2 or F3 before old ones. If
+/// Capstone does not know the new one, it decodes the old. This overwrites
+/// Insn.
+bool X86::ignoresPrefix(const Decoder::Decoded &Insn, const Encoding &Encoded) {
+  bool Repeats = Encoded.Repeats != Encoding::Repeat::Once;
+  if (!Encoded.EscapeAt || !(Repeats || Encoded.ShortOperands))
+    return false;
+  SmallVector<uint8_t, 16> Without;
+  for (auto [I, Byte] : enumerate(ArrayRef(Insn.Raw->bytes, Insn.Size))) {
+    bool Selects = Repeats ? Byte == X86_PREFIX_REPE || Byte == X86_PREFIX_REPNE
+                           : Byte == X86_PREFIX_OPSIZE;
+    if (!Selects || I > Encoded.EscapeAt)
+      Without.push_back(Byte);
+  }
+  SmallString<96> With = {lastWord(Insn.Mnemonic), Insn.Operands};
+  Decoder::Decoded Plain = Intel.decode(Without, Insn.Raw->address);
+  return With == SmallString<96>({lastWord(Plain.Mnemonic), Plain.Operands});
+}
+
 Instruction X86::lift(ArrayRef<uint8_t> Code, uint64_t Address, DecodeMode) {
   Instruction Result;
   Decoder::Decoded Insn = Intel.decode(Code, Address);
@@ -187,15 +247,16 @@ Instruction X86::lift(ArrayRef<uint8_t> Code, uint64_t Address, DecodeMode) {
   Result.Size = Insn.Size;
 
   Lifter L(abi(), Result);
-  // Capstone's instruction ids confuse the comparisons, so go by name, which
-  // comes after any `lock` or `rep`.
-  L.Mnemonic = Insn.Mnemonic.substr(Insn.Mnemonic.rfind(' ') + 1);
+  // Capstone's instruction ids confuse the comparisons, so go by name.
+  L.Mnemonic = lastWord(Insn.Mnemonic);
   L.Address = Address;
   L.NextAddress = Address + Insn.Size;
   if (auto Encoded = readPrefixes(Code.take_front(Insn.Size))) {
     L.Encoded = *Encoded;
     readOperands(L, Insn.Raw->detail->x86);
+    correct(L, Insn.Raw->detail->x86);
     Result.Mnemonic = applyRule(L);
+    L.require(!ignoresPrefix(Insn, *Encoded));
   } else {
     L.reject();
   }

@@ -83,6 +83,7 @@ void enter(Lifter &L) {
   L.push(Rbp);
   L.copy(Rbp, Rsp);
   L.compute(Op::Sub, Rsp, Rsp, constant(L.immediate(0) & 0xffff));
+  L.load({}, {Rsp}); // It probes the new top of the stack.
 }
 
 void leave(Lifter &L) {

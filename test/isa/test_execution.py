@@ -1,0 +1,159 @@
+"""The instruction tables against execution: natively on x86-64, under qemu-user for Arm.
+
+ONSOC_ISA_SEED and ONSOC_ISA_TRIALS make for another, or a longer, search.
+"""
+
+import functools
+import os
+import re
+import subprocess
+
+import pytest
+from checker import check, mnemonics
+
+from tools.paths import CLANG, ROOT
+from tools.targets import LINK_FLAGS, TARGETS
+
+SEED = f"--seed={os.environ.get('ONSOC_ISA_SEED', '1')}"
+TRIALS = f"--trials={os.environ.get('ONSOC_ISA_TRIALS', '4')}"
+
+# With SVE, a signal's context would keep the vector registers elsewhere.
+EMULATOR_OPTIONS = {"aarch64": ("-cpu", "max,sve=off,sme=off,pauth-impdef=on")}
+
+# Instructions whose runs cannot be compared, by their text.
+NOT_COMPARABLE = {
+    "x86_64": {"rdrand|rdseed|rdtsc|rdpid|cpuid": "the answer changes from run to run"},
+    "aarch64": {
+        "(pac|aut)i[ab](sp|z)$|xpaclri|reta": "the lifter ignores return address signatures",
+        "mrs .*(CNT|RNDR)": "the answer changes from run to run",
+        r"fcvtzs h\d+, h\d+, #": "QEMU 7.2 wrongly extends the sign of the result",
+    },
+    "arm": {"mrc": "the answer may change from run to run"},
+    "thumb": {"mrc": "the answer may change from run to run", "it": "it skips the runner's trap"},
+}
+
+# Instructions that the runner cannot run, or not to any purpose.
+_ARM_CANNOT_RUN = {
+    "svc|bkpt|udf|trap": "it enters the kernel",
+    "cpsi|mcr|msr.* cpsr": "it is privileged",
+    r"\S+ pc,|bx\S* pc|.*\[pc|.*rrx\]": "the target or the address cannot be steered",
+}
+CANNOT_RUN = {
+    "x86_64": {
+        "syscall|int3|ud[012]": "it enters the kernel",
+        "cli|sti|popf|rdmsr|rdpmc|rdpkru|.*%dr": "it is privileged, or may be",
+        "(rd|wr)[fg]sbase": "the runner cannot set a segment's base",
+        "xsave|movabs|repn?e (cmp|sca)s|loopn?e": "the effects do not say how far or where it goes",
+    },
+    "aarch64": {
+        "svc|brk|udf": "it enters the kernel",
+        "msr|mrs": "most system registers are privileged",
+        "(br|blr|ret) xzr": "the target cannot be steered",
+    },
+    "arm": _ARM_CANNOT_RUN,
+    "thumb": _ARM_CANNOT_RUN,
+}
+
+# What an x86-64 processor may lack. The emulated Arm processors have everything.
+X86_EXTENSIONS = re.compile("v|k|gf2p8|sha|movdiri|clac|stac|clwb|clflushopt|ad[co]x|xsave")
+
+
+def listed(table, line):
+    return any(re.match(pattern, line.text) for pattern in table)
+
+
+@pytest.fixture(scope="session")
+def runner(tmp_path_factory):
+    @functools.cache
+    def command(name):
+        target = TARGETS[name]
+        program = tmp_path_factory.mktemp(name) / "runner"
+        flags = [
+            "-O2",
+            "-static",
+            "-fno-exceptions",
+            "-nostdinc++",
+            f"-I{ROOT}",
+            *target.flags,
+            *LINK_FLAGS,
+        ]
+        subprocess.run([CLANG, *flags, ROOT / "test/isa/Runner.cpp", "-o", program], check=True)
+        return ["--", *target.emulator, *EMULATOR_OPTIONS.get(name, ()), str(program)]
+
+    return command
+
+
+@functools.cache
+def forms(target):
+    return check(target, "--explore", SEED)
+
+
+@pytest.fixture(scope="session")
+def outcomes(runner):
+    @functools.cache
+    def execute(target):
+        samples = [
+            form.sample for form in forms(target) if not listed(NOT_COMPARABLE[target], form)
+        ]
+        return check(target, "--execute", SEED, TRIALS, *runner(target), samples=samples)
+
+    return execute
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_effects_agree_with_execution(target, outcomes):
+    wrong = [line for line in outcomes(target) if line.result.startswith("wrong")]
+    assert [line for line in wrong if not listed(NOT_COMPARABLE[target], line)] == []
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_every_form_is_tried(target, outcomes):
+    untried = [line for line in outcomes(target) if line.result in ("not run", "faulted")]
+    assert [line for line in untried if not listed(CANNOT_RUN[target], line)] == []
+
+
+@pytest.mark.parametrize("targets", [["x86_64"], ["aarch64"], ["arm", "thumb"]], ids="+".join)
+def test_no_runnable_mnemonic_is_left_out(targets, outcomes):
+    missing = mnemonics(targets[0])
+    for target in targets:
+        excuses = NOT_COMPARABLE[target] | CANNOT_RUN[target]
+        missing -= {form.mnemonic for form in forms(target) if listed(excuses, form)}
+        for line in outcomes(target):
+            lacked = target == "x86_64" and X86_EXTENSIONS.match(line.mnemonic)
+            if line.result == "agreed" or (line.result == "illegal" and lacked):
+                missing.discard(line.mnemonic)
+    assert missing == set()
+
+
+def test_llvm_agrees_on_what_this_processor_lacks(outcomes):
+    samples = [line.sample for line in outcomes("x86_64") if line.result == "illegal"]
+    opinions = check("x86_64", "--compare", samples=samples)
+    assert len(opinions) == len(samples) > 0
+    assert [line for line in opinions if line.result != "agreed"] == []
+
+
+# For each way to be wrong, an instruction whose rule it spoils.
+CONTROLS = {
+    "drop-input": {"x86_64": "aesenc", "aarch64": "aese", "arm": "aese", "thumb": "aese"},
+    "drop-store": {"x86_64": "pextrd", "aarch64": "st4", "arm": "vpush", "thumb": "strd"},
+    "drop-write": {"x86_64": "vpaddq", "aarch64": "ldp", "arm": "umaal", "thumb": "vswp"},
+    "wrong-op": {"x86_64": "paddq", "aarch64": "madd", "arm": "mla", "thumb": "uxtab"},
+}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("sabotage", CONTROLS)
+def test_execution_catches_a_wrong_rule(sabotage, target, runner):
+    mnemonic = CONTROLS[sabotage][target]
+    samples = [form.sample for form in forms(target) if form.mnemonic == mnemonic]
+    lines = check(target, "--execute", f"--sabotage={sabotage}", *runner(target), samples=samples)
+    assert any(line.result.startswith("wrong") for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "mnemonic"), [("drop-input", "vpermt2q"), ("drop-store", "vpscatterdd")]
+)
+def test_llvm_catches_a_wrong_rule(sabotage, mnemonic):
+    samples = [form.sample for form in forms("x86_64") if form.mnemonic == mnemonic]
+    lines = check("x86_64", "--compare", f"--sabotage={sabotage}", samples=samples)
+    assert any(line.result.startswith("wrong") for line in lines)
