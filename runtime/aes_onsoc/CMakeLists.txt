@@ -27,8 +27,15 @@ foreach(backend IN LISTS backends_x86_64 backends_aarch64 backends_arm)
 endforeach()
 add_custom_target(onsoc-aes-kernel-ir ALL DEPENDS ${kernel_ir})
 
-if(NOT "compiler" IN_LIST ONSOC_COMPONENTS)
-  message(STATUS "libonsoc_aes.a is left out: it needs the compiler component")
+set(ONSOC_CC "" CACHE FILEPATH "An onsoc-cc for libonsoc_aes.a, instead of the one built here")
+if(ONSOC_CC)
+  set(compiler ${ONSOC_CC})
+  set(toolchain ${ONSOC_CC})
+elseif("compiler" IN_LIST ONSOC_COMPONENTS)
+  set(compiler onsoc-cc)
+  set(toolchain onsoc-cc onsoc-plugin onsoc-verify)
+else()
+  message(STATUS "libonsoc_aes.a is left out: it needs the compiler component, or ONSOC_CC")
   return()
 endif()
 
@@ -38,14 +45,14 @@ find_program(ONSOC_LLVM_AR llvm-ar REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DE
 function(onsoc_aes_library arch directory)
   set(work ${CMAKE_CURRENT_BINARY_DIR}/${arch})
   file(MAKE_DIRECTORY ${work} ${directory})
-  set(compile onsoc-cc ${ARGN} -O2 -fPIC -c)
+  set(compile ${compiler} ${ARGN} -O2 -fPIC -c)
   set(objects)
 
   foreach(backend IN LISTS backends_${arch})
     onsoc_aes_generate(${work}/${backend}.ll ${backend})
     add_custom_command(OUTPUT ${work}/${backend}.o
       COMMAND ${compile} ${work}/${backend}.ll -o ${work}/${backend}.o
-      DEPENDS ${work}/${backend}.ll ${ONSOC_COMPILER_TARGETS} VERBATIM)
+      DEPENDS ${work}/${backend}.ll ${toolchain} VERBATIM)
     list(APPEND objects ${work}/${backend}.o)
   endforeach()
 
@@ -54,7 +61,7 @@ function(onsoc_aes_library arch directory)
     add_custom_command(OUTPUT ${work}/${name}.o
       COMMAND ${compile} -Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>
               -I${PROJECT_SOURCE_DIR} -I${ONSOC_INCLUDE_DIR} ${source} -o ${work}/${name}.o
-      DEPENDS ${source} library/backends.h ${headers} ${ONSOC_COMPILER_TARGETS}
+      DEPENDS ${source} library/backends.h ${headers} ${toolchain}
       COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND objects ${work}/${name}.o)
   endforeach()
@@ -64,7 +71,7 @@ function(onsoc_aes_library arch directory)
     COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
     COMMAND ${ONSOC_LLVM_AR} rcsD ${archive} ${objects}
     DEPENDS ${objects} VERBATIM)
-  add_custom_target(onsoc-aes-${arch} DEPENDS ${archive})
+  add_custom_target(onsoc-aes-${arch} ALL DEPENDS ${archive})
 endfunction()
 
 onsoc_aes_library(x86_64 ${ONSOC_LIBRARY_DIR} --target=x86_64-linux-gnu)

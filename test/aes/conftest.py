@@ -1,8 +1,9 @@
 import functools
 
-import driver
 import pytest
 from split_lanes import compile_for_aesni
+
+import driver
 
 SPLIT_AVX512 = "vaes_avx512_split"
 BACKENDS = [*driver.BACKENDS, SPLIT_AVX512]

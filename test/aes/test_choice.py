@@ -5,11 +5,11 @@ import re
 import subprocess
 from pathlib import Path
 
-import driver
 import pytest
 import reference
-from driver import MASTER, Request
 
+import driver
+from driver import MASTER, Request
 from tools.paths import BUILD, CLANG, LLVM_BIN, ROOT
 
 KEY = bytes(range(64))

@@ -4,8 +4,9 @@ import errno
 import random
 from dataclasses import replace
 
-import driver
 import reference
+
+import driver
 from driver import MASTER, UNTOUCHED, Request
 
 MODES = driver.ROUTINES[2:]

@@ -4,9 +4,10 @@ import functools
 import os
 import random
 
-import driver
 import pytest
 import reference
+
+import driver
 from driver import Request
 
 SEED = int(os.environ.get("ONSOC_SEED", "1"))

@@ -3,8 +3,9 @@
 import functools
 import importlib.resources
 
-import driver
 import pytest
+
+import driver
 from driver import Request
 
 VECTORS = importlib.resources.files("cryptography_vectors") / "ciphers/AES"
