@@ -25,6 +25,7 @@ set(sources
   analysis/References.cpp
   analysis/Regions.cpp
   analysis/StackIndexing.cpp
+  analysis/StackPointer.cpp
   analysis/State.cpp
   analysis/Store.cpp
   analysis/Value.cpp

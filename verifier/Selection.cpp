@@ -150,9 +150,12 @@ Expected<std::vector<Task>> selectTasks(ArrayRef<Program> Subjects,
       return Given.Origin.empty() ? std::move(E)
                                   : failure(Given.Origin, std::move(E));
   if (Entries.empty())
-    for (const Program &Subject : Subjects)
+    for (const Program &Subject : Subjects) {
       for (const auto &[Start, Declared] : Subject.Notes.Functions)
         Tasks.push_back({&Subject, Start, Declared});
+      for (const auto &[Start, Declared] : Subject.Notes.Aliases)
+        Tasks.push_back({&Subject, Start, Declared});
+    }
   if (Tasks.empty())
     return failure("nothing to check: no file has annotated functions; name "
                    "some with --entry or --policy");

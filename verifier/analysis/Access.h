@@ -41,6 +41,9 @@ public:
 
   /// Code that is not analysed gets this pointer, and may write public data.
   void lend(State &Now, const Value &Pointer);
+  /// Such code is called, and some of the stack may be its arguments. Returns
+  /// the provenance of all that may be.
+  RegionSet lendStackArguments(State &Now);
   /// Such code writes through this pointer, and does not keep it.
   void overwrite(State &Now, const Value &Pointer);
   /// Such code runs, and may write to whatever has escaped.
@@ -51,6 +54,7 @@ public:
   bool MayReadJumpTable = false;
 
 private:
+  void checkStackLimits(const Destination &At);
   Destinations resolve(const State &Now, const Address &Of);
   /// The addresses of the bytes from Start, if there are any.
   std::optional<Address> spanOf(const State &Now, const Address &Start,
@@ -75,6 +79,7 @@ private:
   void storeAll(State &Now, const Address &To, Element Each);
   void checkStore(const State &Now, const Destinations &To, uint64_t Size,
                   NodeId Secret);
+  void forgetAliases(State &Now, const Destination &To, uint64_t Size);
   void forgetPublicOutput(State &Now, RegionSet Regions);
 
   Context &Ctx;

@@ -11,7 +11,7 @@ namespace onsoc::verifier {
 // exact, for so many rounds or steps: more if its length is fixed than if it is
 // merely small. Once the whole analysis has become costly, none is.
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
-static constexpr uint64_t FixedSteps = 100'000, SmallSteps = 10'000;
+static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 /// For how many rounds widening stops at the limits that the loop compares.
 static constexpr unsigned CautiousRounds = 2;
@@ -107,6 +107,8 @@ void Activation::noteTest(const Choice &Outcomes) {
 
 void Activation::flowTo(Position Target, State Now) {
   const unsigned Index = *Graph.indexOf(Target);
+  // Copying and joining states is work too, and takes memory.
+  Ctx.Result.Steps += 4 + Now.Written.Pages.size() / 8;
   for (Round *Loop : Loops)
     Loop->Left |= !Loop->holds(Index);
   if (Pending[Index])
@@ -125,7 +127,7 @@ void Activation::finish(State Now) {
     Returned = std::move(Now);
 }
 
-void Activation::tailCall(State Now, const Form &Target) {
+void Activation::tailCall(State Now, const Value &Target) {
   const Value Next = Outer.returnAddress(Now);
   const bool ReturnsToCaller = Next == Ctx.Frames.back().ReturnAddress;
   std::optional<State> After = Outer.call(std::move(Now), Target);
@@ -135,11 +137,55 @@ void Activation::tailCall(State Now, const Form &Target) {
     Ctx.giveUp("a tail call would not return to the caller");
 }
 
-void Activation::transfer(State Now, const Value &Target, bool IsComputed) {
+bool Activation::isReturn(const State &Now, const Value &Target) const {
   const Frame &Own = Ctx.Frames.back();
-  if (Target.Forms == Own.ReturnAddress.Forms && !Target.isNumber())
-    return finish(std::move(Now));
+  if (Target.Forms != Own.ReturnAddress.Forms || Target.isNumber())
+    return false;
+  // A recursive function can also jump to the instruction after its own call.
+  const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
+  return Ctx.Frames.size() == 1 ||
+         (Top && Top->Region == Own.Top.Region &&
+          Top->Offset >= Own.Top.Offset + pushedSize(Ctx.Convention));
+}
 
+/// A pointer that came from outside is another function's, but one that was
+/// computed from this file's addresses may be to any instruction here.
+bool Activation::isTailCall(const State &Now, const Value &Target) const {
+  const Frame &Own = Ctx.Frames.back();
+  if (const Form *Only = Target.only();
+      Only && Only->isExactlyIn(region::Image))
+    return leavesFunction(Ctx, Own.Start, Only->Offset.first());
+  return !(Target.DerivedFrom &
+           (setOf(region::Image) | setOf(region::Caller))) &&
+         any_of(Target.Forms, std::mem_fn(&Form::isNumber)) &&
+         Ctx.current()->last()->Does == Op::Jump &&
+         Outer.returnAddress(Now) == Own.ReturnAddress;
+}
+
+void Activation::loseTrack(State Now) {
+  if (Ctx.current()->last()->Does != Op::Return) {
+    Ctx.reportSecretRegisters(Rule::Call, Now);
+    Ctx.giveUp("the target of a jump is not known");
+    return;
+  }
+  // It most likely does return, and there may be more to find after that.
+  Ctx.giveUp("the return address may have been changed");
+  const StackSlot Top = Ctx.Frames.back().Top;
+  const Slice Register = Ctx.Convention.StackPointer;
+  Ctx.Values.define(
+      Now.edit(Register),
+      Form(Top.Region,
+           Interval::exactly(Top.Offset + pushedSize(Ctx.Convention),
+                             Register.Size)));
+  Now.TopStack = Top.Region;
+  finish(std::move(Now));
+}
+
+void Activation::transfer(State Now, const Value &Target, bool IsComputed) {
+  if (IsComputed && isReturn(Now, Target))
+    return finish(std::move(Now));
+  if (isTailCall(Now, Target))
+    return tailCall(std::move(Now), Target);
   if (!Target.only()) {
     std::set<uint64_t> Seen;
     for (const Form &Each : Target.Forms)
@@ -150,29 +196,13 @@ void Activation::transfer(State Now, const Value &Target, bool IsComputed) {
   }
 
   const Form &To = Target.Forms.front();
-  if (To.isExactlyIn(region::Image)) {
-    const uint64_t Address = To.Offset.first();
-    if (leavesFunction(Ctx, Own.Start, Address))
-      return tailCall(std::move(Now), To);
-    const std::pair Edge(Ctx.current()->At, Ctx.positionOf(Address));
-    if (IsComputed && !Graph.Jumps.count(Edge))
-      Missing.insert(Edge);
-    else
-      flowTo(Edge.second, std::move(Now));
-    return;
-  }
-
-  // A pointer that came from outside is another function's; one that was
-  // computed from this file's addresses may be any instruction here.
-  const bool IsOwn =
-      Target.provenance() & (setOf(region::Image) | setOf(region::Caller));
-  if (To.isNumber() && !IsOwn && Ctx.current()->last()->Does == Op::Jump &&
-      Outer.returnAddress(Now) == Own.ReturnAddress)
-    return tailCall(std::move(Now), To);
-  Ctx.reportSecretRegisters(Rule::Call, Now);
-  Ctx.giveUp(Ctx.current()->last()->Does == Op::Return
-                 ? "the return address may have been changed"
-                 : "the target of a jump is not known");
+  if (!To.isExactlyIn(region::Image))
+    return loseTrack(std::move(Now));
+  const std::pair Edge(Ctx.current()->At, Ctx.positionOf(To.Offset.first()));
+  if (IsComputed && !Graph.Jumps.count(Edge))
+    Missing.insert(Edge);
+  else
+    flowTo(Edge.second, std::move(Now));
 }
 
 Value Activation::targetOf(State &Now, const Effect &Does) {
@@ -247,8 +277,10 @@ void Activation::runPredicated(const Block::Item &Item, State Now,
   Choice Outcomes = Conditions(Ctx).test(Now, Lifted.Predicate);
   noteTest(Outcomes);
   if (Outcomes.Secret) {
-    if (all_of(Lifted.Effects,
-               [](const Effect &Each) { return Each.Does <= Op::Select; })) {
+    if (all_of(Lifted.Effects, [&](const Effect &Each) {
+          return Each.Does <= Op::Select &&
+                 !Each.Dst.overlaps(Ctx.Convention.StackPointer);
+        })) {
       Outer.Instructions.runSecretly(Now, Item, Outcomes.Secret);
       Into.push_back(std::move(Now));
       return;
@@ -267,6 +299,8 @@ void Activation::runPredicated(const Block::Item &Item, State Now,
 }
 
 bool Activation::isUnderstood(const Step &Here) {
+  if (Here.Lifted.Is == Instruction::Status::Lifted && !Here.IsUnresolved)
+    return true;
   if (!Ctx.File.isCode(Here.At.Address))
     Ctx.giveUp("execution leaves the file's code");
   else if (Here.IsUnresolved)
@@ -274,10 +308,8 @@ bool Activation::isUnderstood(const Step &Here) {
                "not understood");
   else if (Here.Lifted.Is == Instruction::Status::Undecodable)
     Ctx.giveUp("the bytes are not an instruction");
-  else if (Here.Lifted.Is == Instruction::Status::Unsupported)
-    Ctx.giveUp("the instruction is not supported");
   else
-    return true;
+    Ctx.giveUp("the instruction is not supported");
   return false;
 }
 
@@ -304,7 +336,7 @@ void Activation::runBlock(unsigned Index, State Now) {
   };
   for (const Block::Item &Item : Current->Items) {
     const Step &Here = *Item.Does;
-    if (Ctx.File.isCode(Here.At.Address) || !Ctx.current())
+    if (Here.Lifted.Size || Ctx.File.isCode(Here.At.Address) || !Ctx.current())
       Ctx.moveTo(&Here);
     if (Outer.isExhausted() || !isUnderstood(Here))
       return;

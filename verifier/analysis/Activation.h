@@ -47,7 +47,10 @@ private:
   bool call(State &Now, const Effect &Does);
   bool jump(State &Now, const Effect &Does);
   void transfer(State Now, const Value &Target, bool IsComputed);
-  void tailCall(State Now, const Form &Target);
+  bool isReturn(const State &Now, const Value &Target) const;
+  bool isTailCall(const State &Now, const Value &Target) const;
+  void tailCall(State Now, const Value &Target);
+  void loseTrack(State Now);
   void flowTo(Position Target, State Now);
   void finish(State Now);
   Value targetOf(State &Now, const Effect &Does);

@@ -116,13 +116,17 @@ Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) const {
                    A.isNumber() && !A.constant() ? B
                                                  : Ctx.Layout.withAddresses(B));
 
-  // Compilers reach into an aligned variable with `or`.
-  const Form *Pointer = A.only();
-  if (const std::optional<uint64_t> Bits = B.constant();
-      Does == Op::Or && Bits && Pointer && (Pointer->Plus & region::Stacks)) {
-    const RegionId Stack = countr_zero(Pointer->Plus & region::Stacks);
-    if (Pointer->isExactlyIn(Stack) && *Bits < Ctx.Layout.alignmentOf(Stack))
-      return Form(Stack, Pointer->Offset | B.range());
+  // The low bits of an address on the stack are those of its offset.
+  const std::optional<StackSlot> Slot = asStackSlot(A);
+  if (const std::optional<uint64_t> Bits = B.constant(); Slot && Bits) {
+    const Interval &Offset = A.Forms.front().Offset;
+    const uint64_t Alignment = Ctx.Layout.area(Slot->Region).Alignment;
+    if (Does == Op::Or && *Bits < Alignment)
+      return Form(Slot->Region, Offset | B.range());
+    if (Does == Op::And && *Bits < Alignment)
+      return Value::number(Offset & B.range());
+    if (Does == Op::And && (*Bits ^ Interval::maskOf(A.size())) < Alignment)
+      return Form(Slot->Region, Offset & B.range());
   }
   return compute(Does, A, B);
 }

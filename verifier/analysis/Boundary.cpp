@@ -14,10 +14,7 @@ void Boundary::editParts(State &Now, const PlacedParameter &Of,
   const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
   if (!Top)
     return;
-  const Abi &Convention = Ctx.Convention;
-  const int64_t First =
-      Top->Offset +
-      (Convention.LinkRegister.empty() ? Convention.PointerSize : 0);
+  const int64_t First = Top->Offset + pushedSize(Ctx.Convention);
   for (const ByteRange &Range : Of.Stack) {
     CellBuffer Bytes(Range.End - Range.Begin);
     Now.Written.read(Top->Region, First + Range.Begin, Bytes);
@@ -68,12 +65,14 @@ State Boundary::enter(const Signature &Declared) {
     if (Each.Is == Register::Class::Debug)
       Ctx.introduce(Now.edit(Each.Bytes), "a debug register");
     else
-      Ctx.Values.defineOpaque(Now.edit(Each.Bytes), {});
+      Ctx.Values.defineOpaque(
+          Now.edit(Each.Bytes),
+          {0, Each.Is == Register::Class::System ? setOf(region::Thread) : 0});
 
   // Offset 0 is where the stack was aligned, before any return address.
   const bool Pushes = Convention.LinkRegister.empty();
   const int64_t Top = Pushes ? -int64_t(PointerSize) : 0;
-  Ctx.Layout.alignmentOf(region::Stack) =
+  Ctx.Layout.area(region::Stack).Alignment =
       Pushes && Ctx.Options.Kernel ? PointerSize : 2 * PointerSize;
   Ctx.Values.define(Now.edit(Convention.StackPointer),
                     Form(region::Stack, Interval::exactly(Top, PointerSize)));
@@ -126,6 +125,8 @@ void Boundary::addKind(const State &Now, MutableCells Pointer, Kind Is) {
         (Own->Is == Is || Is == Kind::SecretPointer ||
          (Is != Kind::OnChipPointer && takesSecrets(Own->Is)));
     const bool IsNull = Each.isNumber() && Each.Offset.asUnsigned().High == 0;
+    if (Is == Kind::OnChipPointer && (Each.Plus & region::Stacks))
+      Ctx.giveUp("the stack is used as if it were on-chip memory");
     if (!Suffices && !IsNull)
       Each.Plus |= Mark;
   }

@@ -40,7 +40,8 @@ private:
 
   void callDeclared(State &Now, const Signature &Callee);
   void callKnown(State &Now, Model Does, llvm::StringRef Name);
-  void lend(State &Now, const Value &Pointer, const llvm::Twine &Callee);
+  void lend(State &Now, llvm::ArrayRef<Value> Pointers,
+            const llvm::Twine &Callee);
   void callUnknown(State &Now, const llvm::Twine &Callee);
   /// Overwrites the registers that a callee need not keep. A secret stays in
   /// them, or is put there if Leftover is one.

@@ -66,8 +66,7 @@ void Context::fetch(const State &Now, const Operand &From, MutableCells Into) {
   copy(Pointer.take_front(Into.size()), Into.begin());
 }
 
-std::optional<StackSlot> Context::stackPointer(const State &Now) const {
-  const Value Pointer = read(Now, Convention.StackPointer);
+std::optional<StackSlot> asStackSlot(const Value &Pointer) {
   const Form *Only = Pointer.only();
   if (!Only || !(Only->Plus & region::Stacks) ||
       !Only->isExactlyIn(countr_zero(Only->Plus)) ||
@@ -207,6 +206,7 @@ void Context::reportUnmaskedCall(StringRef Callee) {
 }
 
 void Context::giveUp(const Twine &Reason) {
+  ++TimesGivenUp;
   const Position At = site();
   if (ReportedGaps.emplace(At.Address, Reason.str()).second)
     Result.Gaps.push_back({At, Reason.str()});

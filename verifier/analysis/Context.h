@@ -24,12 +24,20 @@ struct Step {
   }
 };
 
+/// How many bytes a call puts on the stack.
+inline unsigned pushedSize(const Abi &Convention) {
+  return Convention.LinkRegister.empty() ? Convention.PointerSize : 0;
+}
+
 /// A place in one of region::Stacks.
 struct StackSlot {
   RegionId Region;
   int64_t Offset;
   unsigned Size = 0;
 };
+
+/// Nothing if the value is not one known place on the stack.
+std::optional<StackSlot> asStackSlot(const Value &Pointer);
 
 /// A call that has not yet returned.
 struct Frame {
@@ -66,8 +74,9 @@ public:
   Value read(const State &Now, Slice Register) const {
     return Values.read(Now[Register], Now.Known);
   }
-  /// Nothing if it is not one known place.
-  std::optional<StackSlot> stackPointer(const State &Now) const;
+  std::optional<StackSlot> stackPointer(const State &Now) const {
+    return asStackSlot(read(Now, Convention.StackPointer));
+  }
   bool isSaved(RegionId Region, int64_t Offset) const;
   bool isDeclaredSecret(RegionId Region, int64_t Offset) const;
   /// Makes Into a new secret. Origin says where it comes from, as a noun.
@@ -108,12 +117,16 @@ public:
   std::vector<Frame> Frames;
   /// While a recursion is solved, the stack from here up is not the real one.
   std::optional<StackSlot> HiddenStack;
+  /// The latest pointer read from a variable: where, and what it starts as.
+  std::pair<uint64_t, uint64_t> LastVariablePointer;
   /// Whether the call that has just returned was to code in the file.
   bool LastCallWasAnalysed = false;
   /// The far bytes of vector arguments of unstated width, by their offsets.
   /// They are secret if they are used, but no residue while they stay there.
   std::vector<std::pair<uint16_t, Cell>> Doubtful;
   Outcome Result;
+  /// Counts repeats too, unlike Outcome::Gaps.
+  uint64_t TimesGivenUp = 0;
 
 private:
   Violation *addViolation(Rule Broken, NodeId Secret);

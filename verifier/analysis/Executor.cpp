@@ -10,19 +10,17 @@ namespace onsoc::verifier {
 void Executor::noteSavedRegister(const State &Now, const Address &To,
                                  Slice Register) {
   Frame &Own = Ctx.Frames.back();
-  const Form *Slot = To.Is.only();
-  if (Own.Unsaved.empty() || !Slot || !(Slot->Plus & region::Stacks) ||
-      !Slot->isExactlyIn(countr_zero(Slot->Plus)))
+  const std::optional<StackSlot> Slot = asStackSlot(To.Is);
+  if (!Slot)
     return;
   erase_if(Own.Unsaved, [&](const auto &Kept) {
     const auto &[Bytes, OnEntry] = Kept;
     if (Bytes.Offset < Register.Offset || Bytes.end() > Register.end() ||
         Now[Bytes] != Cells(OnEntry))
       return false;
-    Own.Saved.push_back(
-        {RegionId(countr_zero(Slot->Plus)),
-         Slot->Offset.signedFirst() + Bytes.Offset - Register.Offset,
-         Bytes.Size});
+    Own.Saved.push_back({Slot->Region,
+                         Slot->Offset + Bytes.Offset - Register.Offset,
+                         Bytes.Size});
     return true;
   });
 }
@@ -60,14 +58,31 @@ void Executor::access(State &Now, const Effect &Does) {
 void Executor::afterWrite(State &Now, Slice Written) {
   if (Written.overlaps(Ctx.Convention.Flags))
     Now.PossibleFlags = UINT16_MAX;
-  MovedStack |= Written.overlaps(Ctx.Convention.StackPointer);
+
   if (Written.overlaps(Ctx.DebugRegisters))
     for (const Register &Each : Ctx.Convention.Registers)
       if (Each.Is == Register::Class::Debug && Each.Bytes.overlaps(Written))
         Ctx.introduce(Now.edit(Each.Bytes), "a debug register");
 }
 
+/// An absolute address is a plain number, until it is used as an address. One
+/// that leads to secrets or to code must not get away unnoticed before that.
+void Executor::recogniseAddresses(State &Now, Slice Written) {
+  const unsigned Size = Ctx.Convention.PointerSize;
+  for (unsigned At = alignDown(Written.Offset, Size); At < Written.end();
+       At += Size) {
+    const MutableCells Word = Now.edit(Slice().part(At, Size));
+    const uint64_t Number = constantIn(Word).value_or(0);
+    if (Number && Ctx.File.isAbsoluteAddress(Number) &&
+        (Ctx.File.isCode(Number) ||
+         (Ctx.Layout.globalKindsAt(Number) & MayReadSecrets)))
+      Ctx.Values.define(Word, Ctx.Layout.imagePointer(Number));
+  }
+}
+
 void Executor::perform(State &Now, const Effect &Does) {
+  if (Does.Dst.overlaps(Ctx.Convention.StackPointer))
+    Stack.beforeWrite(Now, Does);
   if (Does.Does <= Op::Select)
     Computes.perform(Now, Does);
   else if (Does.Does <= Op::FillMemory)
@@ -77,48 +92,8 @@ void Executor::perform(State &Now, const Effect &Does) {
   else if (Does.Does <= Op::UnmaskInterrupts)
     Now.InterruptsMayBeOn = Does.Does == Op::UnmaskInterrupts;
   afterWrite(Now, Does.Dst);
-}
-
-/// Realigning the stack, or allocating on it, moves the stack pointer by an
-/// amount that is not known. What lies there becomes a region of its own.
-void Executor::settleStackPointer(State &Now) {
-  if (const std::optional<StackSlot> Top = Ctx.stackPointer(Now)) {
-    Now.TopStack = Top->Region;
-    return;
-  }
-  const Slice Register = Ctx.Convention.StackPointer;
-  const Value Moved = Ctx.read(Now, Register);
-  if (const NodeId Secret = Ctx.Values.inputsOf(Now[Register]).Secret)
-    Ctx.report(Rule::Address, Now, Secret);
-  if (!all_of(Moved.Forms, [](const Form &Each) {
-        return has_single_bit(Each.Plus) && (Each.Plus & region::Stacks);
-      }))
-    Ctx.giveUp("the stack pointer is set to a value that is not known");
-  else
-    Ctx.assume("stack that is realigned or allocated at run time does not "
-               "overlap the variables that were there before");
-  if (Now.TopStack + 1 == region::FirstDeclared)
-    Ctx.giveUp("the stack is realigned or extended too many times");
-  else
-    ++Now.TopStack;
-
-  // Rounding down to a multiple of N leaves N possible offsets.
-  const uint64_t Count = Moved.Forms[0].Offset.span() + 1;
-  const uint64_t Alignment =
-      Moved.only() && isPowerOf2_64(Count) &&
-              any_of(Ctx.current()->Lifted.Effects,
-                     [](const Effect &Each) {
-                       return Each.Does != Op::Sub && Each.Does != Op::Add;
-                     })
-          ? Count
-          : 1;
-  uint64_t &Known = Ctx.Layout.alignmentOf(Now.TopStack);
-  Known = Known ? std::min(Known, Alignment) : Alignment;
-
-  Now.Written.discardBelow(Now.TopStack, INT64_MAX);
-  const Form Start(Now.TopStack, Interval::exactly(0, Register.Size));
-  Ctx.Values.learn(Now[Register], Start, Now.Known);
-  Ctx.Values.define(Now.edit(Register), Start);
+  if (Ctx.File.Is != Image::Type::Relocatable)
+    recogniseAddresses(Now, Does.Dst);
 }
 
 void Executor::checkInterrupts(State &Now) {
@@ -137,8 +112,7 @@ void Executor::run(State &Now, const Block::Item &Item) {
   for (auto [Index, Does] : enumerate(Item.Does->Lifted.Effects))
     if (Index >= 64 || !(Item.DeadEffects >> Index & 1))
       perform(Now, Does);
-  if (std::exchange(MovedStack, false))
-    settleStackPointer(Now);
+  Stack.settle(Now);
   checkInterrupts(Now);
 }
 
@@ -154,8 +128,6 @@ void Executor::runSecretly(State &Now, const Block::Item &Item, NodeId Secret) {
         Now.Known, Secret);
     afterWrite(Now, Does.Dst);
   }
-  if (std::exchange(MovedStack, false))
-    settleStackPointer(Now);
   checkInterrupts(Now);
 }
 

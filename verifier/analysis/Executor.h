@@ -6,6 +6,7 @@
 #include "verifier/analysis/Arithmetic.h"
 #include "verifier/analysis/Boundary.h"
 #include "verifier/analysis/FlowGraph.h"
+#include "verifier/analysis/StackPointer.h"
 
 namespace onsoc::verifier {
 
@@ -13,7 +14,7 @@ namespace onsoc::verifier {
 class Executor {
 public:
   Executor(Context &Ctx, Access &Accesses, Boundary &Edges)
-      : Ctx(Ctx), Accesses(Accesses), Edges(Edges), Computes(Ctx) {}
+      : Ctx(Ctx), Accesses(Accesses), Edges(Edges), Computes(Ctx), Stack(Ctx) {}
 
   /// Ignores the instruction's predicate.
   void run(State &Now, const Block::Item &Item);
@@ -26,13 +27,13 @@ private:
   void access(State &Now, const Effect &Does);
   void noteSavedRegister(const State &Now, const Address &To, Slice Register);
   void afterWrite(State &Now, Slice Written);
-  void settleStackPointer(State &Now);
+  void recogniseAddresses(State &Now, Slice Written);
 
   Context &Ctx;
   Access &Accesses;
   Boundary &Edges;
   Arithmetic Computes;
-  bool MovedStack = false;
+  StackPointer Stack;
 };
 
 } // namespace onsoc::verifier

@@ -145,12 +145,23 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
 std::optional<State> Explorer::call(State Now, const Value &Target) {
   if (Target.only())
     return callOne(std::move(Now), Target.Forms.front());
+  const auto [Variable, Initial] = Ctx.LastVariablePointer;
   std::optional<State> Returned;
   for (const Form &Each : Target.Forms) {
     // A function pointer that may be null is tested before it is called.
     if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
       continue;
+    const uint64_t GapsBefore = Ctx.TimesGivenUp;
     std::optional<State> After = callOne(Now, Each);
+    // With no proof to be had, keep to the code that can be seen.
+    if (Each.isNumber() && Returned && Ctx.TimesGivenUp != GapsBefore) {
+      if (Variable)
+        Ctx.giveUp("the pointer at " + Ctx.File.describe(Variable) +
+                   " may have changed; if not, add --resolve " +
+                   Ctx.File.describe(Variable) + "=" +
+                   Ctx.File.describe(Initial));
+      continue;
+    }
     if (After && Returned)
       Joiner(Ctx).join(*Returned, *After);
     else if (After)

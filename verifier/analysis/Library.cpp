@@ -27,13 +27,14 @@ Model modelOf(StringRef Name) {
               "__aeabi_idivmod", "__aeabi_uldivmod", "__aeabi_ldivmod",
               "__udivti3", "__divti3", "__umodti3", "__modti3"},
              Model::Divide)
-      .Cases({"malloc", "calloc", "free", "__errno_location", "kernel_fpu_end",
+      .Cases({"malloc", "calloc", "free", "__errno_location",
+              "pthread_mutex_lock", "pthread_mutex_unlock", "kernel_fpu_end",
               "kernel_fpu_begin_mask", "irq_fpu_usable", "kernel_neon_begin",
               "kernel_neon_end"},
              Model::Manage)
       .Cases({"abort", "exit", "_exit", "_Exit", "quick_exit", "__assert_fail",
               "__stack_chk_fail", "__stack_chk_fail_local", "__chk_fail",
-              "__fortify_fail", "__fortify_panic", "panic", "__cxa_throw",
+              "__fortify_fail", "__fortify_panic", "__cxa_throw",
               "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"},
              Model::NoReturn)
       .Cases({"__fentry__", "mcount", "_mcount"}, Model::Trace)

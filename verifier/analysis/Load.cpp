@@ -23,17 +23,26 @@ Address Access::addressIn(const State &Now, Cells Word, int64_t Displacement) {
   return Result;
 }
 
+void Access::checkStackLimits(const Destination &At) {
+  const RegionId Stack = At.region();
+  if (At.Where.Anchor >= Ctx.Layout.area(Stack).Ceiling)
+    Ctx.giveUp(
+        "an access reaches above the point where the stack was realigned");
+  if (const std::optional<StackSlot> &Hidden = Ctx.HiddenStack;
+      Hidden &&
+      std::pair(Hidden->Region, At.Where.Anchor) >=
+          std::pair(Stack, Hidden->Offset) &&
+      Stack <= Hidden->Region)
+    Ctx.giveUp("a recursive function uses its caller's stack");
+}
+
 Destinations Access::resolve(const State &Now, const Address &Of) {
   Destinations Found = destinationsOf(Of.Is, Ctx);
   for (const Destination &Each : Found) {
     if (Of.Secret && !isOnChip(Each, Ctx))
       Ctx.report(Rule::Address, Now, Of.Secret);
-    if (const std::optional<StackSlot> &Hidden = Ctx.HiddenStack;
-        Hidden && Each.In == Space::Stack && Each.region() <= Hidden->Region &&
-        (Each.region() < Hidden->Region ||
-         Each.Where.Anchor >=
-             Hidden->Offset + (Ctx.Convention.LinkRegister.empty() ? 8 : 0)))
-      Ctx.giveUp("a recursive function reads or writes its caller's stack");
+    if (Each.In == Space::Stack)
+      checkStackLimits(Each);
     if (Each.In == Space::Public && !Each.Marks && !Of.Secret &&
         (Of.Is.DerivedFrom & setOf(region::Foreign)) &&
         !std::exchange(AssumedForeign, true))
@@ -90,9 +99,10 @@ std::optional<Value> Access::readSlot(const State &Now, uint64_t From) {
     Ctx.assume("'" + Held.Preemptible + "' binds to this file's definition");
   if (Held.MayBeNull)
     Pointer.join(Value::exactly(0, File.pointerSize()));
-  if (!Held.IsBinding && !File.isConstant(From, File.pointerSize()))
-    Pointer.join(
-        Value::any(File.pointerSize(), publicContents(Now).Provenance));
+  if (Held.IsBinding || !File.isWritable(From))
+    return Pointer;
+  Pointer.join(Value::any(File.pointerSize(), publicContents(Now).Provenance));
+  Ctx.LastVariablePointer = {From, Target};
   return Pointer;
 }
 
@@ -101,7 +111,11 @@ void Access::loadImageBytes(State &Now, uint64_t From, MutableCells Into) {
   const Image &File = Ctx.File;
   const unsigned PointerSize = File.pointerSize();
   const ArrayRef<uint8_t> Initial = File.bytesFrom(From);
-  const bool IsConstant = File.isConstant(From, Into.size());
+  // The loader sets variables that start as zero, before it protects them.
+  const bool IsConstant = File.isConstant(From, Into.size()) &&
+                          (!File.sectionAt(From)->Writable ||
+                           any_of(Initial.take_front(Into.size()),
+                                  [](uint8_t Byte) { return Byte; }));
   if (IsConstant)
     for (auto [Byte, Stored] : zip_first(Into, Initial))
       Byte = Cell::constant(Stored);
@@ -143,16 +157,13 @@ void Access::loadExactly(State &Now, const Destination &From, MutableCells Into,
   if (none_of(Into, [](Cell Byte) { return Byte.isUntouched(); }))
     return;
 
-  // A function's own stack holds nothing on entry, and no pointer of interest.
   CellBuffer Public(Into.size());
   const bool AllSecret = From.In == Space::Buffer &&
                          Ctx.Layout.declared(Region).Declared->Ranges.empty();
   if (From.In == Space::Image)
     loadImageBytes(Now, Start, Public);
   else if (!AllSecret)
-    Ctx.Values.defineOpaque(Public, From.In == Space::Stack
-                                        ? Inputs{0, setOf(region::Foreign)}
-                                        : publicContents(Now));
+    Ctx.Values.defineOpaque(Public, publicContents(Now));
   NodeId Secret = 0;
   for (auto [I, Byte] : enumerate(Into)) {
     if (I % Cell::MaxIndex == 0)
@@ -199,8 +210,7 @@ bool Access::loadTable(State &Now, const Destination &From, MutableCells Into) {
       Any->join(Next);
     }
   }
-  if (From.In == Space::Image)
-    Any->DerivedFrom |= setOf(region::Image);
+
   Ctx.Values.define(Into, *Any);
   return true;
 }
@@ -215,7 +225,8 @@ Inputs Access::summariseImage(State &Now, const Destination &From,
   if (MayReadSecret)
     return secretFrom(From);
   Inputs Found = publicContents(Now);
-  Found.Provenance |= setOf(region::Image);
+  if (Size == Ctx.Convention.PointerSize)
+    Found.Provenance |= setOf(region::Image);
   // A table of pointers may name a secret variable.
   if (Size >= Ctx.Convention.PointerSize && !Ctx.Subject.Notes.Globals.empty())
     if (const Section *Table = Ctx.File.sectionAt(From.Where.Anchor))
@@ -234,8 +245,11 @@ Inputs Access::summarise(State &Now, const Destination &From, Element Each) {
     return {Now.Spoiler, 0};
   if (From.In == Space::Stack)
     return StackIndexing(Ctx, Now, From, Each).load();
+  // The stack protector's canary comes through the thread pointer, and keeps
+  // its mark so that it is known for a spill.
   if (From.In == Space::Public)
-    return publicContents(Now);
+    return {0, publicContents(Now).Provenance |
+                   (From.Regions & setOf(region::Thread))};
 
   const Wide Begin = From.isBounded() ? From.lowest() : INT64_MIN;
   const Wide End = From.isBounded() ? From.end(Each.Size) : INT64_MAX;
@@ -276,12 +290,7 @@ void Access::load(State &Now, const Address &From, MutableCells Into,
     return;
   if (From.Secret) {
     // Which entry was read is itself a secret.
-    Inputs Found{From.Secret, 0};
-    for (const Destination &Each : Sources)
-      if (Each.In == Space::Image && Into.size() >= Ctx.Convention.PointerSize)
-        Found.Provenance |= summariseImage(Now, Each, Into.size()).Provenance &
-                            setOf(region::SecretMark);
-    Ctx.Values.defineOpaque(Into, Found);
+    Ctx.Values.defineOpaque(Into, {From.Secret, 0});
     return;
   }
   loadFrom(Now, Sources.front(), Into, Sources.size() == 1 && !Partial);

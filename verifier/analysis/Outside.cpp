@@ -14,13 +14,12 @@ void Boundary::clobber(State &Now, Inputs Result, NodeId Leftover) {
     if (Each.Is == Register::Class::Debug || Each.Is == Register::Class::System)
       continue;
     const Inputs Old = Ctx.Values.inputsOf(Now[Each.Bytes]);
-    // The C libraries copy through the first vector registers.
-    const bool IsUsed = any_of(Convention.VectorResults, [&](Slice Bytes) {
+    const bool IsResult = any_of(Convention.VectorResults, [&](Slice Bytes) {
       return Bytes.overlaps(Each.Bytes);
     });
-    if (const NodeId Secret = Old.Secret ? Old.Secret : IsUsed ? Leftover : 0)
+    if (const NodeId Secret = Old.Secret ? Old.Secret : Leftover)
       Ctx.Values.defineOpaque(Now.edit(Each.Bytes), {Secret, 0});
-    else if (Each.Is == Register::Class::General || IsUsed)
+    else if (Each.Is == Register::Class::General || IsResult)
       Ctx.Values.defineOpaque(Now.edit(Each.Bytes), {0, Result.Provenance});
     else
       fill(Now.edit(Each.Bytes), Cell());
@@ -34,6 +33,8 @@ void Boundary::clobber(State &Now, Inputs Result, NodeId Leftover) {
   for_each(Convention.CalleeSaved, Keep);
   Keep(Convention.StackPointer);
   Keep(Convention.LinkRegister);
+  if (const std::optional<StackSlot> Top = Ctx.stackPointer(Now))
+    Now.Written.discardBelow(Top->Region, Top->Offset);
   Now.PossibleFlags = UINT16_MAX;
 }
 
@@ -136,22 +137,32 @@ void Boundary::callKnown(State &Now, Model Does, StringRef Name) {
   Now.InterruptsMayBeOn |= Does == Model::Manage;
 }
 
-void Boundary::lend(State &Now, const Value &Pointer, const Twine &Callee) {
-  Accesses.lend(Now, Pointer);
-  const bool LeadsToSecrets =
-      !Pointer.isNumber() && any_of(Pointer.Forms, [&](const Form &Each) {
-        return (Each.Plus & Ctx.Layout.secretBuffers()) ||
-               (Each.Globals & MayReadSecrets);
-      });
-  if (LeadsToSecrets)
-    Ctx.giveUp("a pointer to secrets may be passed to " + Callee +
-               ", which is not analysed");
+void Boundary::lend(State &Now, ArrayRef<Value> Pointers, const Twine &Callee) {
+  const RegionSet Secrets = Ctx.Layout.secretBuffers();
+  // All that was read from public memory may be an escaped pointer.
+  const RegionSet Suspect = Secrets & ~Now.Escaped;
+  for (const Value &Pointer : Pointers) {
+    Accesses.lend(Now, Pointer);
+    if (Pointer.isNumber()
+            ? !Pointer.isSmall() && (Pointer.DerivedFrom & Suspect)
+            : Pointer.provenance() & Secrets)
+      Ctx.giveUp("a pointer to secrets may be passed to " + Callee +
+                 ", which is not analysed");
+  }
+  if (Now.Escaped & Secrets)
+    Ctx.assume(Callee +
+               " follows no pointer to secrets that it finds in memory");
 }
 
 void Boundary::callUnknown(State &Now, const Twine &Callee) {
   Ctx.assume(Callee + " is not analysed, and is taken to keep to the ABI");
+  SmallVector<Value, 8> Arguments;
   for (const Slice Register : Ctx.Convention.IntegerArguments)
-    lend(Now, Ctx.read(Now, Register), Callee);
+    Arguments.push_back(Ctx.read(Now, Register));
+  lend(Now, Arguments, Callee);
+  if (Accesses.lendStackArguments(Now) & Ctx.Layout.secretBuffers())
+    Ctx.assume("a pointer to secrets that is on the stack is no argument of " +
+               Callee);
   Accesses.forgetEscaped(Now);
   clobber(Now, {0, setOf(region::Foreign) | Now.Escaped});
   Now.InterruptsMayBeOn = true;
@@ -193,10 +204,12 @@ void Boundary::systemCall(State &Now) {
   Ctx.reportSecretRegisters(Rule::Call, Now);
   // The kernel takes its arguments in other registers than a function does,
   // and keeps those that the lifter does not overwrite.
+  SmallVector<Value, 8> Arguments;
   for (const Register &Each : Ctx.Convention.Registers)
     if (Each.Is == Register::Class::General &&
         !Each.Bytes.overlaps(Ctx.Convention.StackPointer))
-      lend(Now, Ctx.read(Now, Each.Bytes), "the kernel");
+      Arguments.push_back(Ctx.read(Now, Each.Bytes));
+  lend(Now, Arguments, "the kernel");
   Accesses.forgetEscaped(Now);
   Ctx.Values.defineOpaque(Now.edit(Ctx.Convention.IntegerResults.front()),
                           {0, setOf(region::Foreign) | Now.Escaped});

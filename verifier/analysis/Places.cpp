@@ -51,6 +51,9 @@ Destinations destinationsOf(const Value &Address, const Context &Ctx) {
       continue;
     if (!Each.Minus && has_single_bit(Base) && spaceOf(Base) != Space::Public) {
       Found.push_back({spaceOf(Base), Base, Each, Marks});
+      // No offset so wild that adding to it could overflow is taken as known.
+      if (!isInt<62>(Each.Offset.signedFirst()))
+        Found.back().Where.Offset = Interval::any(Pointer.size());
     } else if (!Each.Minus && !Base && Marks) {
       Found.push_back({Space::Public, Public, Each, Marks});
     } else {

@@ -76,6 +76,8 @@ std::optional<State> Explorer::solveRecursion(State Now, uint64_t Start) {
     const State Entry = Solving.Entry;
     const std::optional<StackSlot> Floor =
         std::exchange(Ctx.HiddenStack, Ctx.stackPointer(Entry));
+    if (Ctx.HiddenStack)
+      Ctx.HiddenStack->Offset += pushedSize(Ctx.Convention);
     std::optional<State> Exit = runFunction(Entry, Start);
     Ctx.HiddenStack = Floor;
     if (!Exit)

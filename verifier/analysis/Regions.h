@@ -45,10 +45,13 @@ public:
   /// The first declared variable that has secret bytes in this range.
   const DeclaredGlobal *secretGlobalIn(Wide Begin, Wide End) const;
 
-  /// What the address of offset 0 is known to be a multiple of.
-  uint64_t &alignmentOf(RegionId Stack) {
-    return Alignments[Stack - region::Stack];
-  }
+  struct StackArea {
+    /// What the address of offset 0 is known to be a multiple of.
+    uint64_t Alignment = 0;
+    /// The offset from which it may overlap what the stack held before.
+    int64_t Ceiling = INT64_MAX;
+  };
+  StackArea &area(RegionId Stack) { return Areas[Stack - region::Stack]; }
 
 private:
   const Image &File;
@@ -57,7 +60,7 @@ private:
   RegionId NextPublic = region::FirstPublic;
   RegionSet SecretBuffers =
       setOf(region::SecretMark) | setOf(region::OnChipMark);
-  uint64_t Alignments[region::FirstDeclared - region::Stack] = {};
+  StackArea Areas[region::FirstDeclared - region::Stack];
 };
 
 } // namespace onsoc::verifier

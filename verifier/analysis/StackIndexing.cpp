@@ -47,6 +47,7 @@ StackIndexing::StackIndexing(Context &Ctx, State &Now, const Destination &At,
 }
 
 MutableArrayRef<Memory::Page> StackIndexing::pages() {
+  Ctx.Result.Steps += Now.Written.Pages.size() / 4;
   if (At.isBounded())
     return Now.Written.pagesIn(At.region(), At.lowest(), At.end(Each.Size));
   return Now.Written.pagesIn(At.region(), INT64_MIN, INT64_MAX);
@@ -85,7 +86,7 @@ Inputs StackIndexing::load() {
   const bool MovesPointers =
       Each.IsBulk ? !IsUnbounded : Each.Size >= PointerSize;
   Inputs Found;
-  Found.Provenance = setOf(region::Foreign);
+  Found.Provenance = setOf(region::Foreign) | Now.Escaped;
   bool GuessedSecrets = false;
   for (const Memory::Page &Page : pages())
     for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
@@ -106,8 +107,7 @@ Inputs StackIndexing::load() {
 void StackIndexing::store() {
   const NodeId Secret = Each.Stored.Secret;
   const bool StoresPointer =
-      !Secret &&
-      (Each.Stored.Provenance & region::Tracked & ~setOf(region::Image));
+      !Secret && (Each.Stored.Provenance & region::Tracked & ~Now.Escaped);
   const bool CouldBePointer =
       !Secret && !Each.IsSmallNumber &&
       (IsUnbounded ? Each.Size == Ctx.Convention.PointerSize && !Each.IsBulk
@@ -120,6 +120,9 @@ void StackIndexing::store() {
     }
     Now.Written.populate(At.region(), BufferBegin, BufferEnd);
   }
+  // It may land where nothing has been written, and nothing is remembered.
+  if (StoresPointer && IsUnbounded)
+    Now.Escaped |= Each.Stored.Provenance & region::Tracked;
 
   for (Memory::Page &Page : pages()) {
     // What the page's bytes had been, and now may be, goes into one new node.
@@ -131,7 +134,7 @@ void StackIndexing::store() {
       // A secret is taken to miss a spilled argument, as it misses a pointer.
       const bool IsArgument =
           !Byte.isSecret() &&
-          Ctx.Values.provenanceOf(Byte) > setOf(region::FirstPublic) - 1;
+          (Ctx.Values.provenanceOf(Byte) & setOf(region::Thread, region::End));
       if (NoChange || !At.reaches(Offset, Each.Size) || isSaved(Offset) ||
           (Secret && (!isInBuffer(Offset) || (IsUnbounded && IsArgument))) ||
           spares(Byte, Offset, StoresPointer || CouldBePointer))

@@ -13,7 +13,6 @@ using Space = Destination::Space;
 /// The longest copy or fill that is followed byte by byte.
 static constexpr uint64_t MaxExactBulk = 1 << 14;
 
-/// Any store outside the stack may be to the same buffer by another name.
 void Access::forgetPublicOutput(State &Now, RegionSet Regions) {
   Regions &= Now.PartlyPublic;
   if (!Regions)
@@ -25,8 +24,29 @@ void Access::forgetPublicOutput(State &Now, RegionSet Regions) {
         Byte = Byte.isSecret() ? Byte : Cell::untouched();
 }
 
+/// A store outside the stack may be to an output by another name.
+void Access::forgetAliases(State &Now, const Destination &To, uint64_t Size) {
+  if (To.In == Space::Image && !takesSecrets(To, Size, Ctx)) {
+    if (Now.PartlyPublic)
+      Ctx.assume("no output is one of the variables that it writes by name");
+    return;
+  }
+  const bool IsConfined = To.In == Space::Buffer && To.isBounded();
+  forgetPublicOutput(Now, IsConfined ? ~To.Regions : region::Declared);
+  if (!IsConfined || To.isExact() || !(Now.PartlyPublic & To.Regions))
+    return;
+  for (Memory::Page &Page :
+       Now.Written.pagesIn(To.region(), To.lowest(), To.end(Size)))
+    for (auto [I, Byte] : enumerate(Page.edit()))
+      if (!Byte.isSecret() && To.reaches(Page.Start + I, Size))
+        Byte = Cell::untouched();
+}
+
 void Access::checkStore(const State &Now, const Destinations &To, uint64_t Size,
                         NodeId Secret) {
+  for (const Destination &Each : To)
+    if (Each.In == Space::Image && Ctx.File.isCode(Each.Where.Anchor))
+      Ctx.giveUp("the code may be overwritten");
   if (Secret && !all_of(To, [&](const Destination &Each) {
         return takesSecrets(Each, Size, Ctx);
       }))
@@ -40,9 +60,8 @@ void Access::storeSomewhere(State &Now, const Destination &To, Element Each) {
   if (To.In == Space::Stack)
     return StackIndexing(Ctx, Now, To, Each).store();
 
-  Now.Escaped |=
-      Each.Stored.Provenance & region::Tracked & ~setOf(region::Image);
-  forgetPublicOutput(Now, region::Declared);
+  Now.Escaped |= Each.Stored.Provenance & region::Tracked;
+  forgetAliases(Now, To, Each.Size);
   const bool IsStray =
       To.In == Space::Image ? !takesSecrets(To, Each.Size, Ctx) : true;
   if (Each.Stored.Secret && IsStray &&
@@ -77,9 +96,8 @@ void Access::storeTo(State &Now, const Destination &To, Cells Bytes,
     return;
   }
 
-  Now.Escaped |= Ctx.Values.inputsOf(Bytes).Provenance & region::Tracked &
-                 ~setOf(region::Image);
-  forgetPublicOutput(Now, IsCertain ? ~To.Regions : region::Declared);
+  Now.Escaped |= Ctx.Values.inputsOf(Bytes).Provenance & region::Tracked;
+  forgetAliases(Now, To, Bytes.size());
   const Kind Is = To.In == Space::Buffer
                       ? Ctx.Layout.declared(Region).Declared->Is
                       : Kind::Public;
@@ -96,15 +114,16 @@ void Access::storeTo(State &Now, const Destination &To, Cells Bytes,
                         !Ctx.isDeclaredSecret(Region, Start + I)))
       Old = New;
     else if (Ctx.isDeclaredSecret(Region, Start + I) ||
-             (IsCertain && !New.isSecret()))
+             (!New.isSecret() && (IsCertain || !Old.isSecret())))
       Old = Cell::untouched();
-    else if (New.isSecret() || Old.isSecret())
+    else
       Ctx.Values.defineOpaque(Old, Ctx.Values.inputsOf({Old, New}));
   }
   Now.Written.write(Region, Start, Kept);
 }
 
 void Access::store(State &Now, const Address &To, Cells Bytes, bool Partial) {
+  Ctx.Result.Steps += Bytes.size() / Cell::MaxIndex;
   const Destinations Targets = resolve(Now, To);
   Element Stored{Bytes.size(), Ctx.Values.inputsOf(Bytes)};
   checkStore(Now, Targets, Bytes.size(), Stored.Stored.Secret);
@@ -204,6 +223,33 @@ void Access::lend(State &Now, const Value &Pointer) {
       Now.Written.write(Lent.region(), Offset, Word);
     }
   }
+}
+
+RegionSet Access::lendStackArguments(State &Now) {
+  constexpr unsigned MaxWords = 32;
+  const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
+  if (!Top)
+    return 0;
+  RegionSet Seen = 0;
+  CellBuffer Word(Ctx.Convention.PointerSize);
+  for (unsigned Index = 0; Index < MaxWords; ++Index) {
+    const int64_t Offset =
+        Top->Offset + pushedSize(Ctx.Convention) + Index * Word.size();
+    if (Ctx.isSaved(Top->Region, Offset))
+      break;
+    Now.Written.read(Top->Region, Offset, Word);
+    const Inputs Held = Ctx.Values.inputsOf(Word);
+    Seen |= Held.Provenance;
+    // Spills look the same. A pointer that is used again was one of those.
+    if (Ctx.Values.isOfPointer(Word[0])) {
+      if (Held.Provenance & region::Stacks)
+        lend(Now, Ctx.Values.read(Word, Now.Known));
+    } else if (!Held.Secret && Word[0].hasIdentity()) {
+      Ctx.Values.defineOpaque(Word, Held);
+      Now.Written.write(Top->Region, Offset, Word);
+    }
+  }
+  return Seen;
 }
 
 void Access::forgetEscaped(State &Now) {

@@ -2,6 +2,7 @@
 
 #include "verifier/analysis/Value.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -19,7 +20,7 @@ static bool isSmall(const Interval &Range) {
 bool Form::operator==(const Form &Other) const {
   return hasBasesOf(Other) && Offset == Other.Offset &&
          Anchor == Other.Anchor && Descends == Other.Descends &&
-         Globals == Other.Globals;
+         AlignedTo == Other.AlignedTo && Globals == Other.Globals;
 }
 
 bool Value::isNumber() const {
@@ -58,6 +59,7 @@ bool Value::isSmall() const { return verifier::isSmall(range()); }
 
 static bool covers(const Form &Wider, const Form &Narrower) {
   return Wider.hasBasesOf(Narrower) && Wider.Offset.contains(Narrower.Offset) &&
+         Wider.AlignedTo <= Narrower.AlignedTo &&
          !(Narrower.Globals & ~Wider.Globals);
 }
 
@@ -77,6 +79,7 @@ static void absorb(Form &Into, const Form &Other) {
   Into.Offset = Into.Offset.join(Other.Offset);
   Into.Anchor = std::min(Into.Anchor, Other.Anchor);
   Into.Descends |= Other.Descends;
+  Into.AlignedTo = std::min(Into.AlignedTo, Other.AlignedTo);
   Into.Globals |= Other.Globals;
 }
 
@@ -187,6 +190,12 @@ static int64_t anchorOf(const Form &Part) {
   return Part.Offset.span() < (1 << 16) ? Part.Offset.signedFirst() : 0;
 }
 
+static uint16_t alignmentOf(const Form &Part) {
+  if (!Part.isNumber())
+    return Part.AlignedTo;
+  return MinAlign(Part.Offset.first() | Part.Offset.stride(), 1 << 15);
+}
+
 /// Fails if it would count one region's address twice.
 static std::optional<Form> add(const Form &A, const Form &B) {
   if ((A.Plus & B.Plus) || (A.Minus & B.Minus))
@@ -200,9 +209,21 @@ static std::optional<Form> add(const Form &A, const Form &B) {
                    ? Sum.Offset.signedFirst()
                    : int64_t(uint64_t(anchorOf(A)) + anchorOf(B));
   Sum.Descends = A.Descends || B.Descends;
+  Sum.AlignedTo = std::min(alignmentOf(A), alignmentOf(B));
   if (Sum.Plus & setOf(region::Image))
     Sum.Globals = A.Globals | B.Globals;
   return Sum;
+}
+
+/// A small index does not change what a pointer leads to, wherever it came
+/// from, unless it is the distance between two pointers, cut to 32 bits.
+static RegionSet contribution(const Value &Part, const Value &Rest) {
+  if (!Part.DerivedFrom || !Part.isSmall() || Rest.isSmall() || Rest.constant())
+    return Part.DerivedFrom;
+  const bool MayBeDistance = Part.range().steps() >= UINT32_MAX &&
+                             (Part.DerivedFrom & region::Tracked) &&
+                             !(Part.DerivedFrom & setOf(region::Foreign));
+  return MayBeDistance ? Part.DerivedFrom : 0;
 }
 
 static Value add(const Value &A, const Value &B) {
@@ -213,14 +234,7 @@ static Value add(const Value &A, const Value &B) {
     FewerB.merge();
     return add(FewerA, FewerB);
   }
-  // An index does not change what a pointer leads to, wherever it came from.
-  auto Contribution = [](const Value &Part, const Value &Rest) {
-    return Part.DerivedFrom && Part.isSmall() && !Rest.isSmall() &&
-                   !Rest.constant()
-               ? 0
-               : Part.DerivedFrom;
-  };
-  Value Sum = Value::any(A.size(), Contribution(A, B) | Contribution(B, A));
+  Value Sum = Value::any(A.size(), contribution(A, B) | contribution(B, A));
   Sum.Forms.clear();
   for (const Form &Left : A.Forms)
     for (const Form &Right : B.Forms) {
@@ -269,7 +283,11 @@ static std::optional<Value> adjustPointer(Op Does, const Value &Pointer,
     return std::nullopt;
   const Bounds Change{Does == Op::Or ? 0 : -Most, Does == Op::And ? 0 : Most,
                       1};
-  return add(Pointer, Value::number(Interval::of(Change, Size)));
+  Value Moved = add(Pointer, Value::number(Interval::of(Change, Size)));
+  if (Does == Op::And && Bits.constant())
+    for (Form &Each : Moved.Forms)
+      Each.AlignedTo = alignmentOf(Bits.Forms.front());
+  return Moved;
 }
 
 static Interval computeRange(Op Does, const Interval &A, const Interval &B) {

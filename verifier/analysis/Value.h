@@ -47,6 +47,8 @@ enum : RegionId {
   FirstDeclared = Stack + 8,
   /// Behind a pointer that came out of public memory or from other code.
   Foreign = 48,
+  /// Behind a system register.
+  Thread,
   /// Behind a public argument, should it be a pointer.
   FirstPublic,
   End = 64,
@@ -88,6 +90,8 @@ struct Form {
   /// the buffer starts or, if Descends, at some place within it.
   int64_t Anchor = 0;
   bool Descends = false;
+  /// What the whole address has been rounded to a multiple of.
+  uint16_t AlignedTo = 1;
   uint8_t Globals = 0;
 };
 

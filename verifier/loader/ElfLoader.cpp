@@ -191,8 +191,8 @@ template <typename ELFT> Error ElfLoader<ELFT>::readSegments() {
              (Tag.getTag() == DT_FLAGS_1 && (Tag.getVal() & DF_1_NOW));
     });
   }
-  CodeEnd = File.Sections.empty() ? 0 : File.Sections.back().end();
-  CodeEnd += Import::DataSize;
+  CodeEnd = File.Sections.empty() ? 0 : File.Sections.back().end() + PageSize;
+
   DataEnd = CodeEnd + Linker::stubSpace(SymbolCount);
   return Error::success();
 }
@@ -204,6 +204,7 @@ Expected<LinkSymbol> ElfLoader<ELFT>::resolve(const ElfSymbol &Raw,
   LinkSymbol Result;
   Result.Name = Name;
   Result.Address = Raw.st_value;
+  Result.Size = Raw.st_size;
   Result.IsWeak = Raw.getBinding() == STB_WEAK;
   Result.IsFunction = Raw.getType() == STT_FUNC;
   const bool IsIfunc = Raw.getType() == STT_GNU_IFUNC;
@@ -248,6 +249,8 @@ void ElfLoader<ELFT>::addSymbol(const ElfSymbol &Raw,
                                    : Resolved.Address;
   Added.IsThumb = Added.Address != Resolved.Address;
   Added.Size = Raw.st_size;
+  Added.IsLocal =
+      Raw.getBinding() == STB_LOCAL && Raw.getVisibility() == STV_DEFAULT;
 }
 
 template <typename ELFT>
@@ -258,6 +261,8 @@ Error ElfLoader<ELFT>::readSymbols(const Header &Table) {
   Expected<StringRef> Names = Elf.getStringTableForSymtab(Table);
   if (!Names)
     return Names.takeError();
+
+  File.IsStripped &= Table.sh_type != SHT_SYMTAB;
 
   ArrayRef<typename ELFT::Word> LargeIndices;
   ArrayRef<typename ELFT::Versym> Versions;

@@ -54,8 +54,14 @@ bool Image::isConstant(uint64_t Address, uint64_t Size) const {
   const Section *Holder = sectionAt(Address);
   if (!Holder || Holder->Bytes.empty() || Size > Holder->end() - Address)
     return false;
-  const bool Protected = Address >= RelroBegin && Address + Size <= RelroEnd;
-  return (!Holder->Writable || Protected) && !isUnresolved(Address, Size);
+  return !isWritable(Address) && !isWritable(Address + Size - 1) &&
+         !isUnresolved(Address, Size);
+}
+
+bool Image::isWritable(uint64_t Address) const {
+  const Section *Holder = sectionAt(Address);
+  return !Holder ||
+         (Holder->Writable && (Address < RelroBegin || Address >= RelroEnd));
 }
 
 bool Image::isUnresolved(uint64_t Address, uint64_t Size) const {
@@ -95,7 +101,7 @@ const Import *Image::importAt(uint64_t Address) const {
       Found && Found->Stub == Address)
     return Found;
   const Import *Found = lastUpTo(Imports, &Import::Data, Address);
-  return Found && Address - Found->Data < Import::DataSize ? Found : nullptr;
+  return Found && Address - Found->Data < Found->Size ? Found : nullptr;
 }
 
 const Import *Image::importNamed(StringRef Name) const {

@@ -38,7 +38,8 @@ struct Symbol {
   /// Without the Thumb bit.
   uint64_t Address = 0, Size = 0;
   bool IsFunction = false, IsThumb = false;
-  /// Whether other files can link to it.
+  bool IsLocal = false;
+  /// Whether it is offered to the dynamic linker.
   bool IsExported = false;
   /// An older version of a symbol, which a linker no longer chooses.
   bool IsSuperseded = false;
@@ -46,11 +47,12 @@ struct Symbol {
 
 /// A symbol that is undefined, or that an ifunc resolver chooses at run time.
 struct Import {
-  static constexpr uint64_t DataSize = 1 << 14;
 
   std::string Name;
   /// Where a branch to it goes, and what its address is.
   uint64_t Stub = 0, Data = 0;
+  /// How large it is taken to be, should it be a variable.
+  uint64_t Size = 0;
   bool IsIfunc = false;
 };
 
@@ -99,6 +101,7 @@ public:
   bool isCode(uint64_t Address) const;
   /// From Address to the end of its section.
   llvm::ArrayRef<uint8_t> bytesFrom(uint64_t Address) const;
+  bool isWritable(uint64_t Address) const;
   /// Whether these bytes are known, and stay as they are.
   bool isConstant(uint64_t Address, uint64_t Size) const;
   /// Whether a relocation that could not be applied overlaps these bytes.
@@ -124,6 +127,7 @@ public:
   /// `Relocatable` is a shared library or a position-independent executable.
   Type Is = Type::Object;
   uint64_t Bias = 0;
+  bool IsStripped = true;
   /// All of these are in order of address.
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;

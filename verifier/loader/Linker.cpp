@@ -10,7 +10,8 @@ namespace onsoc::verifier {
 
 using SymbolState = LinkSymbol::Is;
 
-static constexpr uint64_t PageSize = 4096;
+/// The addresses that all imports share.
+static constexpr uint64_t ImportSpace = 1 << 29;
 
 static uint64_t pageOf(uint64_t Address) {
   return alignDown(Address, PageSize);
@@ -21,13 +22,16 @@ Linker::Linker(Image &File, uint64_t CodeEnd, uint64_t DataEnd,
     : File(File), NextStub(alignTo(CodeEnd, StubSize) + StubSize),
       UnknownSlot(alignTo(DataEnd, PageSize) + PageSize),
       Got(UnknownSlot + PageSize), GotEnd(Got),
-      NextImportData(Got + alignTo(8 * SymbolCount + 1, Import::DataSize)) {}
+      NextImportData(Got + alignTo(8 * SymbolCount + 1, PageSize)),
+      ImportSize(
+          std::max(pageOf(ImportSpace / 2 / (SymbolCount + 1)), PageSize)) {}
 
 const Import &Linker::import(StringRef Name, bool IsIfunc) {
   const Import *&Known = ImportsByName[Name];
   if (!Known) {
-    NextImportData += 2 * Import::DataSize;
-    File.Imports.push_back({Name.str(), NextStub, NextImportData, IsIfunc});
+    NextImportData += 2 * ImportSize;
+    File.Imports.push_back(
+        {Name.str(), NextStub, NextImportData, ImportSize, IsIfunc});
     NextStub += StubSize;
     Known = &File.Imports.back();
   }
@@ -157,7 +161,8 @@ void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
     return;
   if (Does == DynamicRelocation::Other || Field.size() < File.pointerSize() ||
       Fixup.Target.State == SymbolState::Unusable) {
-    File.Unresolved[Place] = File.pointerSize();
+    File.Unresolved[Place] =
+        std::max<uint64_t>(File.pointerSize(), Fixup.Target.Size);
     return;
   }
 

@@ -9,6 +9,8 @@
 
 namespace onsoc::verifier {
 
+constexpr uint64_t PageSize = 4096;
+
 /// The symbol that a relocation names.
 struct LinkSymbol {
   enum class Is : uint8_t {
@@ -23,7 +25,7 @@ struct LinkSymbol {
   Is State = Is::Number;
   llvm::StringRef Name;
   /// With the Thumb bit.
-  uint64_t Address = 0;
+  uint64_t Address = 0, Size = 0;
   const Import *From = nullptr;
   bool IsFunction = false, IsWeak = false;
 };
@@ -67,7 +69,7 @@ private:
   uint64_t slotFor(const LinkSymbol &Target);
 
   Image &File;
-  uint64_t NextStub, UnknownSlot, Got, GotEnd, NextImportData;
+  uint64_t NextStub, UnknownSlot, Got, GotEnd, NextImportData, ImportSize;
   llvm::StringMap<const Import *> ImportsByName;
   std::map<uint64_t, uint64_t> SlotsByTarget;
 };

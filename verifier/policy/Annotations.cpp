@@ -31,6 +31,7 @@ private:
   const Image &File;
   const Isa &Target;
   Annotations Result;
+  std::vector<StringRef> NamedElsewhere;
 };
 
 } // namespace
@@ -49,10 +50,9 @@ Error RecordReader::readFunction(uint64_t Address, StringRef Text) {
   if (!File.isCode(Address))
     return failure("its address is not in the file's code");
   const uint64_t Start = File.withThumbBit(Address);
-  if (auto Known = Result.Functions.find(Start);
-      Known != Result.Functions.end() && Known->second.Name != Placed->Name)
-    return failure("'" + Known->second.Name + "' has the same address");
-  Result.Functions[Start] = std::move(*Placed);
+  auto [Known, IsNew] = Result.Functions.try_emplace(Start, *Placed);
+  if (!IsNew && Known->second.Name != Placed->Name)
+    Result.Aliases.emplace_back(Start, std::move(*Placed));
   return Error::success();
 }
 
@@ -89,10 +89,11 @@ Error RecordReader::readGlobal(uint64_t Address, StringRef Text) {
     Add(Address, Named && Named->Address == Address ? Named->Size : 0);
     return Error::success();
   }
+  NamedElsewhere.push_back(Name);
   for (const Symbol *Defined : File.symbolsNamed(Name))
     Add(Defined->Address, Defined->Size);
   if (const Import *Elsewhere = File.importNamed(Name))
-    Add(Elsewhere->Data, Import::DataSize);
+    Add(Elsewhere->Data, Elsewhere->Size);
   return Error::success();
 }
 
@@ -161,7 +162,26 @@ Error RecordReader::readSection(StringRef Bytes) {
   return Error::success();
 }
 
-Expected<Annotations> RecordReader::finish() { return std::move(Result); }
+Expected<Annotations> RecordReader::finish() {
+  for (const Symbol &Each : File.Symbols)
+    if (auto Declared = Result.Externs.find(Each.Name);
+        Declared != Result.Externs.end() && !Each.IsLocal &&
+        !Each.IsSuperseded && File.isCode(Each.Address))
+      Result.Functions.try_emplace(File.withThumbBit(Each.Address),
+                                   Declared->second);
+
+  // With symbols, what cannot be found has been dropped by the linker.
+  if (File.IsStripped)
+    for (const StringRef Name : NamedElsewhere)
+      if (!File.importNamed(Name) &&
+          none_of(Result.Globals, [&](const DeclaredGlobal &Each) {
+            return Each.Name == Name;
+          }))
+        return failure(
+            "the annotated variable '" + Name +
+            "' cannot be found; check the file before it is stripped");
+  return std::move(Result);
+}
 
 Expected<Annotations> readAnnotations(const Image &File, const Isa &Target) {
   RecordReader Reader(File, Target);

@@ -32,6 +32,9 @@ struct Mark {
 struct Annotations {
   /// By address, with the Thumb bit.
   std::map<uint64_t, Signature> Functions;
+  /// Further declarations of functions that a linker has folded into one.
+  std::vector<std::pair<uint64_t, Signature>> Aliases;
+  /// Those that the file defines are among Functions too.
   llvm::StringMap<Signature> Externs;
   std::vector<DeclaredGlobal> Globals;
   /// By address, without the Thumb bit.
