@@ -79,48 +79,59 @@ static void fill_block(uint32_t block[16], const uint8_t *bytes, size_t size,
   }
 }
 
-// Hashes the rest of a message, and its padding, after `before` bytes.
-static void finish(struct state *state, size_t before, const uint8_t *bytes,
-                   size_t size) {
-  const uint64_t bits = 8 * ((uint64_t)before + size);
-  const size_t last = (size + sizeof bits) / BLOCK_SIZE;
+// HMAC is a chain of three hashes, the first only if the key is long.
+enum hash { KEY_HASH, INNER_HASH, OUTER_HASH };
+
+struct hmac {
+  uint32_t key[16];
+  struct state digest; // Of the hash before.
+};
+
+// The inner and outer hashes start with a block of padded key. The outer one
+// then takes the digest before it; the others take `size` bytes.
+static struct state sha256(enum hash which, const struct hmac *hmac,
+                           const uint8_t *bytes, size_t size) {
+  const uint32_t pad = which == INNER_HASH ? 0x36363636 : 0x5c5c5c5c;
+  const size_t first = which == KEY_HASH ? 0 : 1;
+  const uint64_t bits = 8 * ((uint64_t)first * BLOCK_SIZE + size);
+  const size_t last = first + (size + sizeof bits) / BLOCK_SIZE;
+  struct state state = initial_state;
   for (size_t n = 0; n <= last; n++) {
     uint32_t block[16] = {0};
-    fill_block(block, bytes, size, n * BLOCK_SIZE);
-    if (n == size / BLOCK_SIZE)
+    if (n < first)
+      for (int i = 0; i < 16; i++)
+        block[i] = hmac->key[i] ^ pad;
+    else if (which == OUTER_HASH)
+      memcpy(block, &hmac->digest, sizeof hmac->digest);
+    else
+      fill_block(block, bytes, size, (n - first) * BLOCK_SIZE);
+
+    if (n == first + size / BLOCK_SIZE)
       put_byte(block, size % BLOCK_SIZE, 0x80);
     if (n == last)
       block[14] = bits >> 32, block[15] = (uint32_t)bits;
-    compress(state, block);
+    compress(&state, block);
   }
-}
-
-static struct state start_with_key(const uint32_t key[16], uint32_t pad) {
-  struct state state = initial_state;
-  uint32_t block[16];
-  for (int i = 0; i < 16; i++)
-    block[i] = key[i] ^ pad;
-  compress(&state, block);
   return state;
 }
 
 void hmac_sha256(uint8_t tag[32], const uint8_t *message, size_t size,
                  const uint8_t *key, size_t key_size) {
-  uint32_t key_block[16] = {0};
-  if (key_size > BLOCK_SIZE) {
-    struct state digest = initial_state;
-    finish(&digest, 0, key, key_size);
-    memcpy(key_block, digest.word, sizeof digest.word);
-  } else {
-    fill_block(key_block, key, key_size, 0);
+  const size_t sizes[] = {key_size, size, sizeof(struct state)};
+  struct hmac hmac = {0};
+  enum hash next = KEY_HASH;
+  if (key_size <= BLOCK_SIZE) {
+    fill_block(hmac.key, key, key_size, 0);
+    next = INNER_HASH;
   }
-  struct state inner = start_with_key(key_block, 0x36363636);
-  struct state outer = start_with_key(key_block, 0x5c5c5c5c);
-
-  finish(&inner, BLOCK_SIZE, message, size);
-  uint32_t block[16] = {[8] = 0x80000000, [15] = 8 * (BLOCK_SIZE + 32)};
-  memcpy(block, inner.word, sizeof inner.word);
-  compress(&outer, block);
+  // A helper that holds secrets is inlined at each call, so one call in a loop
+  // makes a third of the code that three calls would.
+  for (; next <= OUTER_HASH; next++) {
+    hmac.digest =
+        sha256(next, &hmac, next == KEY_HASH ? key : message, sizes[next]);
+    if (next == KEY_HASH)
+      memcpy(hmac.key, &hmac.digest, sizeof hmac.digest);
+  }
   for (int i = 0; i < 8; i++)
-    store_be32(tag + 4 * i, outer.word[i]);
+    store_be32(tag + 4 * i, hmac.digest.word[i]);
 }

@@ -52,16 +52,33 @@ Secrecy::Secrecy(Function &F) : F(F) {
         declaredAs(HasRanges ? Kind::Public : Declared.argument(Index), A);
   }
 
-  ReversePostOrderTraversal<Function *> Order(&F);
-  do {
-    Changed = false;
-    for (BasicBlock *BB : Order)
-      for (Instruction &I : *BB) {
-        const Facts New = evaluate(I);
-        if (New.Origin || New.Regions || !New.Locals.empty())
-          Changed |= Values[&I].join(New);
-      }
-  } while (Changed);
+  // Sweeps in reverse post-order, over just the instructions whose inputs have
+  // changed. What a local holds is an input of anything that touches memory.
+  SmallVector<Instruction *, 0> Order;
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
+    append_range(Order, make_pointer_range(*BB));
+  Values.reserve(Order.size());
+  SmallPtrSet<const Value *, 32> Outdated;
+  for (bool IsFirst = true; IsFirst || ContentsChanged || !Outdated.empty();
+       IsFirst = false) {
+    const bool RereadMemory = std::exchange(ContentsChanged, false);
+    bool Remains = false;
+    for (Instruction *I : Order) {
+      if (!Outdated.erase(I) && !IsFirst &&
+          !(RereadMemory && I->mayReadOrWriteMemory()))
+        continue;
+      const Facts New = evaluate(*I);
+      if ((!New.Origin && !New.Regions && New.Locals.empty()) ||
+          !Values[I].join(New))
+        continue;
+      for (User *U : I->users())
+        if (!IsFirst || isa<PHINode>(U))
+          Remains |= Outdated.insert(U).second;
+    }
+    // What is left then is in unreachable blocks.
+    if (!Remains)
+      Outdated.clear();
+  }
 }
 
 Facts Secrecy::factsOf(const Value *V) const {
@@ -117,7 +134,7 @@ Facts Secrecy::read(const Value *Pointer, const Value *Access) const {
 
 void Secrecy::write(const Value *Pointer, const Facts &Stored) {
   for (AllocaInst *Local : factsOf(Pointer).Locals)
-    Changed |= Contents[Local].join(Stored);
+    ContentsChanged |= Contents[Local].join(Stored);
 }
 
 /// Whether the result of \p I can be an address that an operand was.

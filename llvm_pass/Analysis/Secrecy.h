@@ -66,7 +66,7 @@ private:
   llvm::Function &F;
   llvm::DenseMap<const llvm::Value *, Facts> Values;
   llvm::DenseMap<const llvm::AllocaInst *, Facts> Contents;
-  bool Changed = false;
+  bool ContentsChanged = false;
 };
 
 /// Whether \p I hands control to another function.

@@ -13,6 +13,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -288,20 +289,29 @@ splitLocals(Function &F, const Secrecy &S,
   return Changed;
 }
 
-bool onsoc::packByteArrays(Function &F, const Secrecy &S) {
-  return splitLocals(F, S, [](AllocaInst &Local, LocalAccesses &Uses) {
-    Type *Ty = Local.getAllocatedType();
-    while (Ty->isArrayTy())
-      Ty = Ty->getArrayElementType();
-    return !Uses.hasVariableOffsets() && sizeOf(Local) >= SmallestPackedArray &&
-           (Ty->isIntegerTy(8) || Ty->isIntegerTy(16)) &&
-           any_of(Uses.accesses(),
-                  [](Instruction *I) { return sizeOf(*I) < WordBytes; });
-  });
+static bool isWorthPacking(AllocaInst &Local, LocalAccesses &Uses) {
+  Type *Ty = Local.getAllocatedType();
+  while (Ty->isArrayTy())
+    Ty = Ty->getArrayElementType();
+  return !Uses.hasVariableOffsets() && sizeOf(Local) >= SmallestPackedArray &&
+         (Ty->isIntegerTy(8) || Ty->isIntegerTy(16)) &&
+         any_of(Uses.accesses(),
+                [](Instruction *I) { return sizeOf(*I) < WordBytes; });
 }
 
-bool onsoc::splitIndexedLocals(Function &F, const Secrecy &S) {
-  return splitLocals(F, S, [](AllocaInst &, LocalAccesses &Uses) {
-    return Uses.hasVariableOffsets();
+void onsoc::packByteArrays(Function &F) {
+  // This runs often, so the analysis waits until there is a candidate.
+  if (any_of(F.getEntryBlock(), [](Instruction &I) {
+        auto *Local = dyn_cast<AllocaInst>(&I);
+        std::optional<LocalAccesses> Uses =
+            Local ? LocalAccesses::of(*Local) : std::nullopt;
+        return Uses && isWorthPacking(*Local, *Uses);
+      }))
+    splitLocals(F, Secrecy(F), isWorthPacking);
+}
+
+bool onsoc::splitRemainingLocals(Function &F, const Secrecy &S) {
+  return splitLocals(F, S, [](AllocaInst &Local, LocalAccesses &) {
+    return !isAllocaPromotable(&Local);
   });
 }

@@ -3,13 +3,12 @@
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/IR/Marker.h"
-#include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Prepare/Reshaper.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Mem2Reg.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -50,10 +49,8 @@ Function &Inliner::copyOf(Function &F) {
   // -O0 adds noinline along with optnone; it is not the programmer's wish.
   if (Copy.hasOptNone())
     Copy.removeFnAttr(Attribute::NoInline);
-  Copy.removeFnAttr(Attribute::OptimizeNone);
   markBoundary(Copy, Signature::of(F));
-  markMembers(Copy);
-  PromotePass().run(Copy, FAM);
+  canonicalise(Copy, FAM);
   return *(Copies[&F] = &Copy);
 }
 

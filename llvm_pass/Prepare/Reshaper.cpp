@@ -16,16 +16,21 @@ static FunctionPassManager pipeline(StringRef Text) {
 }
 
 Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
-    : FAM(FAM), Helpers(Helpers), Promote(pipeline("mem2reg,lower-expect")),
+    : FAM(FAM), Helpers(Helpers),
       Simplify(pipeline("sroa<preserve-cfg>,early-cse,simplifycfg")),
       FoldQueries(pipeline("lower-constant-intrinsics")),
       // Unswitching, jump threading and switch tables are left out on purpose,
       // and LICM because what it hoists would have to be parked.
-      Optimise(pipeline("instcombine<no-verify-fixpoint>,simplifycfg,"
-                        "loop(loop-rotate,loop-deletion,loop-unroll-full),"
-                        "sroa<preserve-cfg>,early-cse<memssa>,"
-                        "aggressive-instcombine,dse,"
-                        "instcombine<no-verify-fixpoint>,adce,simplifycfg")) {}
+      Optimise(pipeline(
+          "instcombine<no-verify-fixpoint>,aggressive-instcombine,"
+          "sroa<preserve-cfg>,early-cse<memssa>,dse,adce,simplifycfg")) {}
+
+void onsoc::canonicalise(Function &F, FunctionAnalysisManager &FAM) {
+  F.removeFnAttr(Attribute::OptimizeNone);
+  markMembers(F);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  pipeline("mem2reg,lower-expect,simplifycfg,loop(loop-rotate)").run(F, FAM);
+}
 
 void Reshaper::apply(FunctionPassManager &Passes, Function &F) {
   FAM.invalidate(F, PreservedAnalyses::none());
@@ -46,33 +51,32 @@ bool Reshaper::takeStep(Function &F) {
     return true;
   return dropWipeBarriers(F, S) || expandShortBlockOperations(F, S) ||
          resolveAddressMarkers(F, S) || splitMembers(F, S) ||
-         dropRedundantMarkers(F, S) || unrollIndexingLoops(F, S, FAM) ||
-         expandLongBlockOperations(F, S, FAM) || splitIndexedLocals(F, S);
+         dropRedundantMarkers(F, S) || unrollLoops(F, S, FAM) ||
+         expandLongBlockOperations(F, S, FAM) || splitRemainingLocals(F, S);
+}
+
+void Reshaper::simplify(Function &F) {
+  packByteArrays(F);
+  apply(Simplify, F);
 }
 
 bool Reshaper::settle(Function &F) {
   bool Changed = false;
   while (takeStep(F)) {
-    packByteArrays(F, Secrecy(F));
-    apply(Simplify, F);
+    simplify(F);
     Changed = true;
   }
   return Changed;
 }
 
 void Reshaper::run(Function &F) {
-  F.removeFnAttr(Attribute::OptimizeNone);
   if (F.hasFnAttribute(ScheduledAttribute)) {
     resolveAddressMarkers(F, Secrecy(F));
     return;
   }
-  markMembers(F);
-  apply(Promote, F);
-  if (!settle(F)) {
-    packByteArrays(F, Secrecy(F));
-    apply(Simplify, F);
-    settle(F);
-  }
+  canonicalise(F, FAM);
+  simplify(F);
+  settle(F);
   // Optimising can make a secret outlive a call, or reveal a constant index.
   do
     apply(Optimise, F);

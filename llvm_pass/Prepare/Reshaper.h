@@ -14,6 +14,10 @@ namespace onsoc {
 
 class Inliner;
 
+/// The first passes, for a confined function and for the helpers that it
+/// inlines. They are cheapest while the code is still small.
+void canonicalise(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
 class Reshaper {
 public:
   Reshaper(llvm::FunctionAnalysisManager &FAM, Inliner &Helpers);
@@ -22,12 +26,13 @@ public:
 
 private:
   bool takeStep(llvm::Function &F);
+  void simplify(llvm::Function &F);
   bool settle(llvm::Function &F);
   void apply(llvm::FunctionPassManager &Passes, llvm::Function &F);
 
   llvm::FunctionAnalysisManager &FAM;
   Inliner &Helpers;
-  llvm::FunctionPassManager Promote, Simplify, FoldQueries, Optimise;
+  llvm::FunctionPassManager Simplify, FoldQueries, Optimise;
 };
 
 } // namespace onsoc

@@ -56,17 +56,18 @@ bool splitMembers(llvm::Function &F, const Secrecy &S);
 
 // Unroll.cpp
 
-/// Unrolls the loops whose counters index secret locals.
-bool unrollIndexingLoops(llvm::Function &F, const Secrecy &S,
-                         llvm::FunctionAnalysisManager &FAM);
+/// Unrolls the loops whose counters index secret locals, and the very short.
+bool unrollLoops(llvm::Function &F, const Secrecy &S,
+                 llvm::FunctionAnalysisManager &FAM);
 
 // Cells.cpp
 
 /// Splits into words the secret arrays of bytes, so that a byte does not take
 /// a register of its own.
-bool packByteArrays(llvm::Function &F, const Secrecy &S);
-/// Splits the secret locals that are indexed at run time.
-bool splitIndexedLocals(llvm::Function &F, const Secrecy &S);
+void packByteArrays(llvm::Function &F);
+/// Splits the secret locals that SROA has left: those indexed at run time, and
+/// those with overlapping accesses.
+bool splitRemainingLocals(llvm::Function &F, const Secrecy &S);
 
 } // namespace onsoc
 

@@ -20,6 +20,8 @@ using namespace onsoc;
 /// A loop that would grow past this many instructions stays, and its indexes
 /// are dealt with at run time.
 static constexpr uint64_t LargestUnrolledLoop = 40000;
+/// One that stays under this is unrolled for speed, whatever it indexes.
+static constexpr uint64_t ShortLoop = 400;
 
 /// The loops whose counters flow into an address in a secret local, or into the
 /// trip count of such a loop.
@@ -80,16 +82,11 @@ static unsigned tripCountOf(Loop &L, ScalarEvolution &SE) {
   return SE.getSmallConstantMaxTripCount(&L);
 }
 
-bool onsoc::unrollIndexingLoops(Function &F, const Secrecy &S,
-                                FunctionAnalysisManager &FAM) {
-  if (S.secretLocals().empty())
-    return false;
+bool onsoc::unrollLoops(Function &F, const Secrecy &S,
+                        FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   auto &LI = FAM.getResult<LoopAnalysis>(F);
   const SmallPtrSet<Loop *, 8> Indexing = findIndexingLoops(F, S, LI);
-  if (Indexing.empty())
-    return false;
-
   auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   auto &AC = FAM.getResult<AssumptionAnalysis>(F);
@@ -97,10 +94,16 @@ bool onsoc::unrollIndexingLoops(Function &F, const Secrecy &S,
   SmallPtrSet<const Loop *, 8> Outdated;
   bool Changed = false;
   // Inner loops first. An outer one waits until they have been simplified.
-  for (Loop *L : reverse(LI.getLoopsInPreorder())) {
-    const unsigned Trips =
-        Indexing.contains(L) && !Outdated.contains(L) ? tripCountOf(*L, SE) : 0;
-    if (!Trips || Trips * sizeOf(*L) > LargestUnrolledLoop)
+  const auto Preorder = LI.getLoopsInPreorder();
+  for (Loop *L : reverse(Preorder)) {
+    const bool IsOptional = !Indexing.contains(L);
+    const uint64_t Limit = IsOptional ? ShortLoop : LargestUnrolledLoop;
+    if (Outdated.contains(L) || sizeOf(*L) > Limit ||
+        (IsOptional &&
+         (!L->isInnermost() || hasUnrollTransformation(L) & TM_Disable)))
+      continue;
+    const unsigned Trips = tripCountOf(*L, SE);
+    if (!Trips || Trips * sizeOf(*L) > Limit)
       continue;
     for (Loop *Outer = L; (Outer = Outer->getParentLoop());)
       Outdated.insert(Outer);
@@ -109,6 +112,7 @@ bool onsoc::unrollIndexingLoops(Function &F, const Secrecy &S,
     UnrollLoopOptions Options{};
     Options.Count = Trips;
     Options.Force = true;
+    Options.ForgetAllSCEV = true; // Far cheaper than forgetting loop by loop.
     Changed |=
         UnrollLoop(L, Options, &LI, &SE, &DT, &AC,
                    &FAM.getResult<TargetIRAnalysis>(F), &Remarks,
