@@ -46,6 +46,7 @@ cl::opt<Sabotage>
           cl::values(clEnumValN(Sabotage::DropInput, "drop-input", ""),
                      clEnumValN(Sabotage::DropStore, "drop-store", ""),
                      clEnumValN(Sabotage::DropWrite, "drop-write", ""),
+                     clEnumValN(Sabotage::WrongLane, "wrong-lane", ""),
                      clEnumValN(Sabotage::WrongOp, "wrong-op", "")));
 cl::opt<unsigned> Trials("trials", cl::desc("Variations to run of each sample"),
                          cl::init(4), cl::cat(Options));
@@ -158,8 +159,13 @@ int main(int Count, char **Arguments) {
   case Action::Compare: {
     SecondOpinion Llvm(Tested);
     forEachSample(Tested, [&](const Sample &Given) {
-      std::string Complaint = Llvm.check(Given);
-      report(Tested, Given,
+      Sample Tried = Given;
+      std::string Complaint = Llvm.check(Tried);
+      for (unsigned Try = 1; Try < Trials && Complaint.empty(); ++Try) {
+        Tried = vary(Tested, Tried, Rng);
+        Complaint = Llvm.check(Tried);
+      }
+      report(Tested, Tried,
              Complaint.empty() ? "agreed" : "wrong: " + Complaint);
     });
     break;

@@ -1,7 +1,8 @@
 //===- SecondOpinion.cpp - Holding x86 effects to LLVM's tables -----------===//
 
 #include "test/isa/SecondOpinion.h"
-#include "test/isa/Machine.h"
+#include "test/isa/Interpreter.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -83,9 +84,72 @@ static bool sameDisplacement(const MCInst &Inst, const MCInstrDesc &Described,
       !Access->A.isRegister())
     return true;
   // Base, scale, index, displacement, segment.
-  const MCOperand &Displacement =
-      Inst.getOperand(Memory - Described.operands().begin() + 3);
-  return Displacement.getImm() == Access->Displacement;
+  unsigned Base = Memory - Described.operands().begin();
+return !Inst.getOperand(Base).getReg() || Inst.getOperand(Base + 3).getImm() == Access->Displacement;
+}
+
+/// The register and the number of each element of `zmm1[0,1],zero,zmm2[7]`.
+/// Empty if List is anything else.
+static std::vector<std::pair<Slice, unsigned>> readShuffle(const Isa &Lifter,
+                                                           StringRef List) {
+  std::vector<std::pair<Slice, unsigned>> Elements;
+  Slice Source;
+  for (StringRef Item : split(List, ',')) {
+    if (Item == "zero") {
+      Elements.emplace_back();
+      continue;
+    }
+    if (auto [Name, Rest] = Item.split('['); !Rest.empty()) {
+      Source = Lifter.findRegister(Name).value_or(Slice());
+      Item = Rest;
+    }
+    unsigned Index = 0;
+    if (Source.empty() || Item.rtrim(']').getAsInteger(10, Index))
+      return {};
+    Elements.emplace_back(Source, Index);
+  }
+  return Elements;
+}
+
+/// LLVM spells out a shuffle between registers: `zmm0 = zmm1[0,1],zmm2[7]`.
+static bool sameShuffle(const Subject &Tested, const Instruction &Lifted,
+                        StringRef Comment) {
+  auto [Name, List] = Comment.split('\n').first.split(" = ");
+  std::optional<Slice> Dst = Tested.Lifter->findRegister(Name);
+  auto Elements = readShuffle(*Tested.Lifter, List);
+  if (!Dst || Elements.empty())
+    return true;
+
+  const Abi &Target = Tested.Lifter->abi();
+  Random Rng(Lifted.Size);
+  State Before;
+  Before.Bytes.resize(Target.Temporaries.end() + WindowSize);
+  for (Byte &Each : Before.Bytes)
+    Each.Value = Rng();
+  State After = predict(Target, Lifted, Before).After;
+  unsigned Lane = Dst->Size / Elements.size();
+  for (unsigned I = 0; I < Dst->Size; ++I) {
+    auto [Source, Index] = Elements[I / Lane];
+    Byte Expected = Source.empty()
+                        ? Byte()
+                        : Before.Bytes[Source.Offset + Index * Lane + I % Lane];
+    Byte Actual = After.Bytes[Dst->Offset + I];
+    if (!Actual.Known || Actual.Value != Expected.Value)
+      return false;
+  }
+  return true;
+}
+
+/// Such a register may cancel out, or be moved to where it is.
+static bool namesARegisterTwice(const MCInst &Inst, const MCInstrDesc &Described, const MCRegisterInfo &Registers) {
+SmallVector<MCRegister> Named;
+for (auto [I, Operand] : enumerate(Inst)) {
+if (!Operand.isReg() || !Operand.getReg() || Described.getOperandConstraint(I, MCOI::TIED_TO) >= 0) continue;
+for (MCRegister Earlier : Named)
+if (Registers.regsOverlap(Earlier, Operand.getReg())) return true;
+Named.push_back(Operand.getReg());
+}
+return false;
 }
 
 std::string SecondOpinion::check(const Sample &Given) const {
@@ -107,13 +171,18 @@ std::string SecondOpinion::check(const Sample &Given) const {
     return "may load";
   if (!sameDisplacement(Inst, Described, Lifted))
     return "has another displacement";
-  std::string Text;
-  raw_string_ostream Stream(Text);
+  std::string Text, Comment;
+  raw_string_ostream Stream(Text), Comments(Comment);
+  Llvm->Printer->setCommentStream(Comments);
   Llvm->Printer->printInst(&Inst, CodeAddress, "", *Llvm->Subtarget, Stream);
   if (!sameAccessSize(Text, Lifted))
     return "accesses another number of bytes";
 
-  // An immediate may leave an input unused, but not whatever its value.
+  if (!sameShuffle(Tested, Lifted, Comment))
+    return "is another shuffle: " + StringRef(Comment).trim().str();
+
+  if (namesARegisterTwice(Inst, Described, *Llvm->Registers)) return {};
+// An immediate may leave an input unused, but not whatever its value.
   if (Inst.size() != 0 && std::prev(Inst.end())->isImm()) {
     Sample Other = Given;
     for (uint8_t Immediate : {0x00, 0x01, 0x12, 0x96}) {

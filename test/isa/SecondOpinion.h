@@ -1,8 +1,8 @@
 //===- SecondOpinion.h - Holding x86 effects to LLVM's tables ---*- C++ -*-===//
 //
 // For what the processor at hand cannot run, AVX-512 above all. LLVM must agree
-// on the length and the address, and the effects must have every access, input
-// and output that its description of the instruction has.
+// on the length, the address, and where a shuffle takes each element from. The
+// effects must have every access, input and output that LLVM describes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -33,6 +33,8 @@ static void sabotage(Sabotage Fault, SmallVectorImpl<Effect> &Effects) {
   for (Effect &E : Effects) {
     if (Fault == Sabotage::DropInput && E.Does == Op::Mix)
       E.A = {};
+    if (Fault == Sabotage::WrongLane && E.Does == Op::Copy && E.A.isRegister())
+      ++E.A.Bytes.Offset;
     if (Fault == Sabotage::WrongOp && E.Does == Op::Add)
       E.Does = Op::Xor;
   }

@@ -28,7 +28,8 @@ enum class Sabotage : uint8_t {
   DropInput,
   DropStore,
   DropWrite,
-  WrongOp
+  WrongOp,
+  WrongLane
 };
 
 struct Subject {

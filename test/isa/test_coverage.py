@@ -55,9 +55,11 @@ def function_bounds(library):
 def instructions(target, library):
     """How often each encoding occurs."""
     bounds = function_bounds(library) if target == "x86_64" else [0]
+    # Given a separate debug file, llvm-objdump would list that instead.
+    listing = output("llvm-objdump", "-d", "--debug-file-directory=/dev/null", library)
     found = Counter(
         units
-        for address, units in INSTRUCTION.findall(output("llvm-objdump", "-d", library))
+        for address, units in INSTRUCTION.findall(listing)
         if bisect.bisect(bounds, int(address, 16)) % 2 == 1
     )
     return {

@@ -26,10 +26,11 @@ NOT_COMPARABLE = {
     "aarch64": {
         "(pac|aut)i[ab](sp|z)$|xpaclri|reta": "the lifter ignores return address signatures",
         "mrs .*(CNT|RNDR)": "the answer changes from run to run",
+        "ctz": "QEMU 7.2 does not have it",
         r"fcvtzs h\d+, h\d+, #": "QEMU 7.2 wrongly extends the sign of the result",
     },
-    "arm": {"mrc": "the answer may change from run to run"},
-    "thumb": {"mrc": "the answer may change from run to run", "it": "it skips the runner's trap"},
+    "arm": {"mrr?c": "the answer may change from run to run"},
+    "thumb": {"mrr?c": "the answer may change from run to run", "it": "it skips the runner's trap"},
 }
 
 # Instructions that the runner cannot run, or not to any purpose.
@@ -41,7 +42,7 @@ _ARM_CANNOT_RUN = {
 CANNOT_RUN = {
     "x86_64": {
         "syscall|int3|ud[012]": "it enters the kernel",
-        "cli|sti|popf|rdmsr|rdpmc|rdpkru|.*%dr": "it is privileged, or may be",
+        "cli|sti|popf|rdmsr|rdpmc|rdpkru|xgetbv|.*%dr": "it is privileged, or may be",
         "(rd|wr)[fg]sbase": "the runner cannot set a segment's base",
         "xsave|movabs|repn?e (cmp|sca)s|loopn?e": "the effects do not say how far or where it goes",
     },
@@ -55,11 +56,15 @@ CANNOT_RUN = {
 }
 
 # What an x86-64 processor may lack. The emulated Arm processors have everything.
-X86_EXTENSIONS = re.compile("v|k|gf2p8|sha|movdiri|clac|stac|clwb|clflushopt|ad[co]x|xsave")
+X86_EXTENSIONS = re.compile("v|k|gf2p8|sha|insertq|extrq|movdiri|clac|stac|clwb|clflushopt|ad[co]x|xsave")
 
 
 def listed(table, line):
     return any(re.match(pattern, line.text) for pattern in table)
+
+
+def is_untried(target, line):
+    return line.result in ("not run", "faulted") and not listed(CANNOT_RUN[target], line)
 
 
 @pytest.fixture(scope="session")
@@ -95,7 +100,11 @@ def outcomes(runner):
         samples = [
             form.sample for form in forms(target) if not listed(NOT_COMPARABLE[target], form)
         ]
-        return check(target, "--execute", SEED, TRIALS, *runner(target), samples=samples)
+        lines = check(target, "--execute", SEED, TRIALS, *runner(target), samples=samples)
+        # A division, say, faults on most operands.
+        unlucky = [line.sample for line in lines if is_untried(target, line)]
+        again = check(target, "--execute", "--trials=500", *runner(target), samples=unlucky)
+        return [line for line in lines if line.sample not in unlucky] + again
 
     return execute
 
@@ -108,8 +117,7 @@ def test_effects_agree_with_execution(target, outcomes):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_form_is_tried(target, outcomes):
-    untried = [line for line in outcomes(target) if line.result in ("not run", "faulted")]
-    assert [line for line in untried if not listed(CANNOT_RUN[target], line)] == []
+    assert [line for line in outcomes(target) if is_untried(target, line)] == []
 
 
 @pytest.mark.parametrize("targets", [["x86_64"], ["aarch64"], ["arm", "thumb"]], ids="+".join)
@@ -127,7 +135,7 @@ def test_no_runnable_mnemonic_is_left_out(targets, outcomes):
 
 def test_llvm_agrees_on_what_this_processor_lacks(outcomes):
     samples = [line.sample for line in outcomes("x86_64") if line.result == "illegal"]
-    opinions = check("x86_64", "--compare", samples=samples)
+    opinions = check("x86_64", "--compare", SEED, TRIALS, samples=samples)
     assert len(opinions) == len(samples) > 0
     assert [line for line in opinions if line.result != "agreed"] == []
 
@@ -137,6 +145,7 @@ CONTROLS = {
     "drop-input": {"x86_64": "aesenc", "aarch64": "aese", "arm": "aese", "thumb": "aese"},
     "drop-store": {"x86_64": "pextrd", "aarch64": "st4", "arm": "vpush", "thumb": "strd"},
     "drop-write": {"x86_64": "vpaddq", "aarch64": "ldp", "arm": "umaal", "thumb": "vswp"},
+    "wrong-lane": {"x86_64": "pshufd", "aarch64": "zip1", "arm": "vext", "thumb": "rev"},
     "wrong-op": {"x86_64": "paddq", "aarch64": "madd", "arm": "mla", "thumb": "uxtab"},
 }
 
@@ -151,7 +160,7 @@ def test_execution_catches_a_wrong_rule(sabotage, target, runner):
 
 
 @pytest.mark.parametrize(
-    ("sabotage", "mnemonic"), [("drop-input", "vpermt2q"), ("drop-store", "vpscatterdd")]
+    ("sabotage", "mnemonic"), [("drop-input", "vpermt2q"), ("drop-store", "vpscatterdd"), ("wrong-lane", "valignq")]
 )
 def test_llvm_catches_a_wrong_rule(sabotage, mnemonic):
     samples = [form.sample for form in forms("x86_64") if form.mnemonic == mnemonic]

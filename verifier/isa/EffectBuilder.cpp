@@ -261,6 +261,37 @@ Slice EffectBuilder::computed(Op Does, unsigned Size, Operand A, Operand B,
   return Dst;
 }
 
+void EffectBuilder::extractBits(Slice Dst, Operand Source, unsigned Lowest,
+                                unsigned Width, bool Signed) {
+  unsigned Bits = 8 * Dst.Size;
+  if (!require(Width != 0 && Width <= Bits && Lowest <= Bits - Width))
+    return;
+  if (Lowest % 8 == 0 && (Width == 8 || Width == 16 || Width == 32)) {
+    resize(Dst, inRegister(Source, Dst.Size).part(Lowest / 8, Width / 8),
+           Signed);
+  } else if (Signed) {
+    compute(Op::ShiftLeft, Dst, Source, constant(Bits - Lowest - Width));
+    compute(Op::ShiftRightSigned, Dst, Dst, constant(Bits - Width));
+  } else {
+    compute(Op::ShiftRight, Dst, Source, constant(Lowest));
+    compute(Op::And, Dst, Dst, constant(maskTrailingOnes<uint64_t>(Width)));
+  }
+}
+
+void EffectBuilder::insertBits(Slice Dst, Operand Source, unsigned Lowest,
+                               unsigned Width) {
+  unsigned Bits = 8 * Dst.Size;
+  if (!require(Width != 0 && Width <= Bits && Lowest <= Bits - Width))
+    return;
+  if (Lowest % 8 == 0 && Width % 8 == 0)
+    return copy(Dst.part(Lowest / 8, Width / 8), inRegister(Source, Width / 8));
+  uint64_t Mask = maskTrailingOnes<uint64_t>(Width) << Lowest;
+  Slice Field = computed(Op::ShiftLeft, Dst.Size, Source, constant(Lowest));
+  compute(Op::And, Field, Field, constant(Mask));
+  compute(Op::And, Dst, Dst, constant(~Mask));
+  compute(Op::Or, Dst, Dst, Field);
+}
+
 void EffectBuilder::flagsOf(Op Does, Operand A, Operand B, unsigned Count) {
   Slice Dst = Target.Flags.part(0, Count);
   if (Does == Op::Sub && sameRegister(A, B)) {

@@ -97,6 +97,10 @@ public:
   Slice computed(Op Does, unsigned Size, Operand A, Operand B,
                  unsigned Lane = 0);
 
+  void extractBits(Slice Dst, Operand Source, unsigned Lowest, unsigned Width,
+                   bool Signed);
+  void insertBits(Slice Dst, Operand Source, unsigned Lowest, unsigned Width);
+
   /// Sets the first Count of the flags N, Z, V and C as Op::Add or Op::Sub do.
   void flagsOf(Op Does, Operand A, Operand B, unsigned Count = 4);
   void signAndZeroOf(Slice Value) { flagsOf(Op::Sub, Value, constant(0), 2); }

@@ -145,7 +145,8 @@ void multiply(Lifter &L) {
 /// The destination is some function of the other registers.
 void opaque(Lifter &L) {
   Slice Dst = L.destination(0), A = L.readRegister(1);
-  L.mix(Dst, {A, L.count() > 2 ? L.readRegister(2) : Operand()});
+  L.mix(Dst, {A, L.count() > 2 && L.term(2).isName() ? L.readRegister(2)
+                                                     : Operand()});
   L.commit(Dst);
 }
 
@@ -255,6 +256,7 @@ const Family<Lifter> Families[] = {
     {"smull smaddl", multiply, {0, Signed, Op::Add}},
     {"smnegl smsubl", multiply, {0, Signed, Op::Sub}},
     {"{s,u}mulh {s,u}div clz cls rbit crc32{,c}{b,h,w,x}", opaque},
+    {"abs cnt ctz {s,u}{min,max}", opaque},
 
     {"csel", select},
     {"csinc", select, {0, 0, Op::Add}},

@@ -128,6 +128,13 @@ void readCoprocessor(Lifter &L) {
     L.copy(L.general(2), Source);
 }
 
+/// None of the 64-bit registers is modelled.
+void readCoprocessorPair(Lifter &L) {
+  L.require(L.term(0).Name == "p15");
+  L.mix(L.general(2), {});
+  L.mix(L.general(3), {});
+}
+
 void writeCoprocessor(Lifter &L) {
   L.copy(coprocessorRegister(L), L.general(2));
 }
@@ -151,6 +158,7 @@ const Family<Lifter> Families[] = {
     {"vmrs", readFloatStatus},
     {"vmsr", writeFloatStatus},
     {"mrc", readCoprocessor},
+    {"mrrc", readCoprocessorPair},
     {"mcr", writeCoprocessor},
 };
 

@@ -3,7 +3,6 @@
 #include "verifier/isa/armcommon/LifterBase.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -52,37 +51,6 @@ void ArmLifterBase::computeWithCarry(Op Does, Slice Dst, Operand A, Operand B,
   }
   compute(Does, Dst, A, B);
   compute(Does, Dst, Dst, CarryIn);
-}
-
-void ArmLifterBase::extractBits(Slice Dst, Operand Source, unsigned Lowest,
-                                unsigned Width, bool Signed) {
-  unsigned Bits = 8 * Dst.Size;
-  if (!require(Width != 0 && Width <= Bits && Lowest <= Bits - Width))
-    return;
-  if (Lowest % 8 == 0 && (Width == 8 || Width == 16 || Width == 32)) {
-    resize(Dst, inRegister(Source, Dst.Size).part(Lowest / 8, Width / 8),
-           Signed);
-  } else if (Signed) {
-    compute(Op::ShiftLeft, Dst, Source, constant(Bits - Lowest - Width));
-    compute(Op::ShiftRightSigned, Dst, Dst, constant(Bits - Width));
-  } else {
-    compute(Op::ShiftRight, Dst, Source, constant(Lowest));
-    compute(Op::And, Dst, Dst, constant(maskTrailingOnes<uint64_t>(Width)));
-  }
-}
-
-void ArmLifterBase::insertBits(Slice Dst, Operand Source, unsigned Lowest,
-                               unsigned Width) {
-  unsigned Bits = 8 * Dst.Size;
-  if (!require(Width != 0 && Width <= Bits && Lowest <= Bits - Width))
-    return;
-  if (Lowest % 8 == 0 && Width % 8 == 0)
-    return copy(Dst.part(Lowest / 8, Width / 8), inRegister(Source, Width / 8));
-  uint64_t Mask = maskTrailingOnes<uint64_t>(Width) << Lowest;
-  Slice Field = computed(Op::ShiftLeft, Dst.Size, Source, constant(Lowest));
-  compute(Op::And, Field, Field, constant(Mask));
-  compute(Op::And, Dst, Dst, constant(~Mask));
-  compute(Op::Or, Dst, Dst, Field);
 }
 
 void ArmLifterBase::mixElements(Slice Dst, unsigned Lane,

@@ -42,9 +42,6 @@ public:
   /// Dst = A + B + Carry, or A - B - !Carry. Flags may be empty.
   void computeWithCarry(Op Does, Slice Dst, Operand A, Operand B, Slice Carry,
                         Slice Flags);
-  void extractBits(Slice Dst, Operand Source, unsigned Lowest, unsigned Width,
-                   bool Signed);
-  void insertBits(Slice Dst, Operand Source, unsigned Lowest, unsigned Width);
 
   // Vectors.
 

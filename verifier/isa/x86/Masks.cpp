@@ -58,6 +58,19 @@ void compareScalars(Lifter &L) {
   L.mix(StatusFlags, {A, B, SseControl});
 }
 
+/// SSE4.2's string comparisons give an index in ecx or a mask in xmm0. The
+/// explicit ones take the lengths from rax and rdx.
+void compareStrings(Lifter &L) {
+  bool Explicit = L.Mnemonic.contains("estr");
+  Slice Inputs = L.mixed(1, {L.read(0), L.read(1), Explicit ? Rax : Operand(),
+                             Explicit ? Rdx : Operand()});
+  L.mix(StatusFlags, {Inputs});
+  if (L.Mnemonic.ends_with("i"))
+    L.resize(Rcx, Inputs);
+  else
+    L.writeRegister(Vectors[0].part(0, 16), L.mixed(16, {Inputs}));
+}
+
 void maskedMove(Lifter &L) {
   Slice Mask = L.readRegister(1);
   if (L.argument(0).isMemory())
@@ -133,6 +146,7 @@ const Family<Lifter> Families[] = {
 
     {"k{,or}test{b,w,d,q}", testMasks},
     {"{,v}ptest vtestp{s,d}", testVectors},
+    {"{,v}pcmp{e,i}str{i,m}", compareStrings},
     {"{,v}{,u}comiss", compareScalars, {4}},
     {"{,v}{,u}comisd", compareScalars, {8}},
 

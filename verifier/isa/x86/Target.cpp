@@ -176,7 +176,9 @@ void correct(Lifter &L, const cs_x86 &Detail) {
   L.require(L.Encoded.Extended || Detail.opcode[0] != 0xff ||
             (Extension != 3 && Extension != 5));
 
-  L.require(!L.Encoded.Locked || L.argument(0).isMemory());
+  // It accepts these, which processors do not.
+L.require(!L.Encoded.ZeroMasked || L.Encoded.Mask);
+L.require(!L.Encoded.Locked || L.argument(0).isMemory());
 
   // It may let a stray prefix win over REX.W.
   if (L.Encoded.Wide && L.count() != 0) {

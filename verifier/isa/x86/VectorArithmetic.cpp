@@ -260,11 +260,12 @@ const Family<VectorOperation> Families[] = {
     {"{,v}{add,sub,mul,div,min,max,addsub}pd v{scalef,range}pd " COMPARE("pd"),
      lanewise,
      {8, Float}},
-    {"{,v}{sqrt,rcp,rsqrt,round}ps v{rcp14,rsqrt14,rndscale,getexp,getmant}ps "
+    {"{,v}{sqrt,rcp,rsqrt,round}ps "
+     "v{rcp14,rsqrt14,rndscale,getexp,getmant,reduce}ps "
      "{,v}cvt{dq2ps,ps2dq,tps2dq} vcvt{udq2ps,ps2udq,tps2udq}",
      lanewise,
      {4, Float | Unary}},
-    {"{,v}{sqrt,round}pd v{rcp14,rsqrt14,rndscale,getexp,getmant}pd "
+    {"{,v}{sqrt,round}pd v{rcp14,rsqrt14,rndscale,getexp,getmant,reduce}pd "
      "vcvt{,u}qq2pd vcvt{,t}pd2{,u}qq",
      lanewise,
      {8, Float | Unary}},
@@ -281,6 +282,7 @@ const Family<VectorOperation> Families[] = {
     {"{,v}cvt{pd2ps,pd2dq,tpd2dq} vcvt{,t}pd2udq vcvt{,u}qq2ps",
      convert<8>,
      {4, Float | Unary}},
+    {"vfpclass{ps,pd,ss,sd}", whole, {0, Float}},
     {"vcvtph2ps", convert<2>, {4, Float}},
     {"vcvtps2ph", convert<4>, {2, Float}},
 
@@ -292,11 +294,11 @@ const Family<VectorOperation> Families[] = {
      scalar,
      {8, Float}},
     {"{,v}{sqrt,rcp,rsqrt,round,cvtsi2}ss "
-     "v{rcp14,rsqrt14,rndscale,getexp,getmant,cvtusi2}ss",
+     "v{rcp14,rsqrt14,rndscale,getexp,getmant,reduce,cvtusi2}ss",
      scalar,
      {4, Float | FirstIsUpper}},
     {"{,v}{sqrt,round,cvtsi2}sd "
-     "v{rcp14,rsqrt14,rndscale,getexp,getmant,cvtusi2}sd",
+     "v{rcp14,rsqrt14,rndscale,getexp,getmant,reduce,cvtusi2}sd",
      scalar,
      {8, Float | FirstIsUpper}},
     {FUSED("ss"), scalar, {4, Float | Accumulates}},

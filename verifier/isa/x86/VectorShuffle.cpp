@@ -227,6 +227,23 @@ void shiftBytes(VectorOperation &V) {
     funnel(V, {}, V.in(0), 16, By);
 }
 
+/// SSE4a's bit fields lie in the lower half of a register. The upper half of
+/// the result is undefined, and is zero on the processors that have them.
+void bitField(VectorOperation &V) {
+  Lifter &L = V.L;
+  bool Inserts = L.Mnemonic == "insertq";
+  Slice Dst = L.low(V.Out, 8), Source = L.low(V.last(), 8);
+  unsigned Width = V.Immediate ? L.immediate(L.count() - 2) & 63 : 0;
+  unsigned Lowest = V.Immediate.value_or(0) & 63;
+  if (Width == 0 || Width + Lowest > 64)
+    L.mix(Dst, V.In);
+  else if (Inserts)
+    L.insertBits(Dst, Source, Lowest, Width);
+  else
+    L.extractBits(Dst, Source, Lowest, Width, /*Signed=*/false);
+  L.zeroAbove(V.Out, 8);
+}
+
 /// Any element may go anywhere, as a register or the write mask says.
 void rearrange(VectorOperation &V) {
   llvm::SmallVector<Operand, 4> Inputs(V.In);
@@ -254,6 +271,7 @@ const Family<VectorOperation> Families[] = {
     {"vinsert{i,f}{128,32x4,64x2}", insert, {16}},
     {"vinsert{i,f}{32x8,64x4}", insert, {32}},
     {"{,v}insertps", insertps},
+    {"insertq extrq", bitField},
     {"{,v}pextrb", extract, {1, Unary}},
     {"{,v}pextrw", extract, {2, Unary}},
     {"{,v}pextrd {,v}extractps", extract, {4, Unary}},
