@@ -85,7 +85,8 @@ static bool sameDisplacement(const MCInst &Inst, const MCInstrDesc &Described,
     return true;
   // Base, scale, index, displacement, segment.
   unsigned Base = Memory - Described.operands().begin();
-return !Inst.getOperand(Base).getReg() || Inst.getOperand(Base + 3).getImm() == Access->Displacement;
+  return !Inst.getOperand(Base).getReg() ||
+         Inst.getOperand(Base + 3).getImm() == Access->Displacement;
 }
 
 /// The register and the number of each element of `zmm1[0,1],zero,zmm2[7]`.
@@ -141,15 +142,20 @@ static bool sameShuffle(const Subject &Tested, const Instruction &Lifted,
 }
 
 /// Such a register may cancel out, or be moved to where it is.
-static bool namesARegisterTwice(const MCInst &Inst, const MCInstrDesc &Described, const MCRegisterInfo &Registers) {
-SmallVector<MCRegister> Named;
-for (auto [I, Operand] : enumerate(Inst)) {
-if (!Operand.isReg() || !Operand.getReg() || Described.getOperandConstraint(I, MCOI::TIED_TO) >= 0) continue;
-for (MCRegister Earlier : Named)
-if (Registers.regsOverlap(Earlier, Operand.getReg())) return true;
-Named.push_back(Operand.getReg());
-}
-return false;
+static bool namesARegisterTwice(const MCInst &Inst,
+                                const MCInstrDesc &Described,
+                                const MCRegisterInfo &Registers) {
+  SmallVector<MCRegister> Named;
+  for (auto [I, Operand] : enumerate(Inst)) {
+    if (!Operand.isReg() || !Operand.getReg() ||
+        Described.getOperandConstraint(I, MCOI::TIED_TO) >= 0)
+      continue;
+    for (MCRegister Earlier : Named)
+      if (Registers.regsOverlap(Earlier, Operand.getReg()))
+        return true;
+    Named.push_back(Operand.getReg());
+  }
+  return false;
 }
 
 std::string SecondOpinion::check(const Sample &Given) const {
@@ -178,11 +184,15 @@ std::string SecondOpinion::check(const Sample &Given) const {
   if (!sameAccessSize(Text, Lifted))
     return "accesses another number of bytes";
 
-  if (!sameShuffle(Tested, Lifted, Comment))
+  // LLVM forgets that palignr shifts in zeros.
+  bool ShiftsInZeros =
+      Lifted.Mnemonic.ends_with("palignr") && Given.Code.back() > 16;
+  if (!ShiftsInZeros && !sameShuffle(Tested, Lifted, Comment))
     return "is another shuffle: " + StringRef(Comment).trim().str();
 
-  if (namesARegisterTwice(Inst, Described, *Llvm->Registers)) return {};
-// An immediate may leave an input unused, but not whatever its value.
+  if (namesARegisterTwice(Inst, Described, *Llvm->Registers))
+    return {};
+  // An immediate may leave an input unused, but not whatever its value.
   if (Inst.size() != 0 && std::prev(Inst.end())->isImm()) {
     Sample Other = Given;
     for (uint8_t Immediate : {0x00, 0x01, 0x12, 0x96}) {

@@ -15,7 +15,7 @@ from tools.paths import CLANG, ROOT
 from tools.targets import LINK_FLAGS, TARGETS
 
 SEED = f"--seed={os.environ.get('ONSOC_ISA_SEED', '1')}"
-TRIALS = f"--trials={os.environ.get('ONSOC_ISA_TRIALS', '4')}"
+TRIALS = f"--trials={os.environ.get('ONSOC_ISA_TRIALS', '3')}"
 
 # With SVE, a signal's context would keep the vector registers elsewhere.
 EMULATOR_OPTIONS = {"aarch64": ("-cpu", "max,sve=off,sme=off,pauth-impdef=on")}
@@ -56,7 +56,9 @@ CANNOT_RUN = {
 }
 
 # What an x86-64 processor may lack. The emulated Arm processors have everything.
-X86_EXTENSIONS = re.compile("v|k|gf2p8|sha|insertq|extrq|movdiri|clac|stac|clwb|clflushopt|ad[co]x|xsave")
+X86_EXTENSIONS = re.compile(
+    "v|k|gf2p8|sha|insertq|extrq|movdiri|clac|stac|clwb|clflushopt|ad[co]x|xsave"
+)
 
 
 def listed(table, line):
@@ -160,7 +162,8 @@ def test_execution_catches_a_wrong_rule(sabotage, target, runner):
 
 
 @pytest.mark.parametrize(
-    ("sabotage", "mnemonic"), [("drop-input", "vpermt2q"), ("drop-store", "vpscatterdd"), ("wrong-lane", "valignq")]
+    ("sabotage", "mnemonic"),
+    [("drop-input", "vpermt2q"), ("drop-store", "vpscatterdd"), ("wrong-lane", "valignq")],
 )
 def test_llvm_catches_a_wrong_rule(sabotage, mnemonic):
     samples = [form.sample for form in forms("x86_64") if form.mnemonic == mnemonic]

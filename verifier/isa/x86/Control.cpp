@@ -82,6 +82,11 @@ void cpuid(Lifter &L) {
 }
 
 void readIndexed(Lifter &L) { query(L, Rcx.part(0, 4), {Rax, Rdx}); }
+/// Two of the model-specific registers are the segment bases.
+void rdmsr(Lifter &L) {
+  query(L, L.mixed(1, {Rcx.part(0, 4), FsBase, GsBase}), {Rax, Rdx});
+}
+
 void rdtsc(Lifter &L) { query(L, {}, {Rax, Rdx}); }
 void rdtscp(Lifter &L) { query(L, {}, {Rax, Rdx, Rcx}); }
 void readPublic(Lifter &L) { L.write(0, L.mixed(L.size(0), {})); }
@@ -116,7 +121,8 @@ const Family<Lifter> Families[] = {
     {"popfq", popFlags},
 
     {"cpuid", cpuid},
-    {"xgetbv rdmsr rdpmc rdpkru", readIndexed},
+    {"xgetbv rdpmc rdpkru", readIndexed},
+    {"rdmsr", rdmsr},
     {"rdtsc", rdtsc},
     {"rdtscp", rdtscp},
     {"rdpid", readPublic},

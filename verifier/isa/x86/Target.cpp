@@ -176,9 +176,11 @@ void correct(Lifter &L, const cs_x86 &Detail) {
   L.require(L.Encoded.Extended || Detail.opcode[0] != 0xff ||
             (Extension != 3 && Extension != 5));
 
+  // Only 0F 1F is sure to stay a no-op; its neighbours become prefetches.
+  L.require(L.Mnemonic != "nop" || L.count() == 0 || Detail.opcode[1] == 0x1f);
   // It accepts these, which processors do not.
-L.require(!L.Encoded.ZeroMasked || L.Encoded.Mask);
-L.require(!L.Encoded.Locked || L.argument(0).isMemory());
+  L.require(!L.Encoded.ZeroMasked || L.Encoded.Mask);
+  L.require(!L.Encoded.Locked || L.argument(0).isMemory());
 
   // It may let a stray prefix win over REX.W.
   if (L.Encoded.Wide && L.count() != 0) {
@@ -190,6 +192,7 @@ L.require(!L.Encoded.Locked || L.argument(0).isMemory());
 
   for (Argument &Given : L.Arguments) {
 
+    L.require(!Given.isMemory() || L.Encoded.BroadcastTo <= Vectors.Size);
     // It takes GFNI's broadcast elements for bytes.
     if (Given.isMemory() && L.Encoded.BroadcastTo && Given.Size == 1) {
       Given.Size = L.Encoded.Wide ? 8 : 4;

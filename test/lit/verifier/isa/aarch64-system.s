@@ -1,6 +1,6 @@
 // Instructions that the execution test cannot run.
 // RUN: clang %aarch64 -march=armv9-a -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o --kernel
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o --kernel
 
 .macro function name
   .globl \name

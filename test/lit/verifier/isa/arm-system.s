@@ -1,7 +1,7 @@
 // Instructions that the execution test cannot run.
 // TARGETS: arm thumb
 // RUN: clang %target -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o --kernel
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o --kernel
 
 .syntax unified
 

@@ -1,6 +1,6 @@
 // Each instruction of an IT block gets its own condition.
 // RUN: clang %thumb -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o
 
 .syntax unified
 

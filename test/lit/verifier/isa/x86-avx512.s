@@ -1,6 +1,6 @@
 // AVX-512, which the execution test can run only on some processors.
 // RUN: clang %x86_64 -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o
 
 .macro function name
   .globl \name

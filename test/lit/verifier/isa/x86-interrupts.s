@@ -1,6 +1,6 @@
 // What masks and unmasks interrupts.
 // RUN: clang %x86_64 -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o --kernel
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o --kernel
 
 .macro function name
   .globl \name

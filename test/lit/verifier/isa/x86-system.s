@@ -1,6 +1,6 @@
 // Instructions that the execution test cannot run, or whose state it cannot see.
 // RUN: clang %x86_64 -c %s -o %t.o
-// RUN: %python %S/Inputs/verdicts.py %s %t.o
+// RUN: python3 %S/Inputs/verdicts.py %s %t.o
 
 .macro function name
   .globl \name

@@ -24,5 +24,7 @@ found = {
     )
     for function in json.loads(report)["functions"]
 }
-wrong = [f"{name}: {found[name]}, not {wanted}" for _, name, wanted in cases if found[name] != wanted]
+wrong = [
+    f"{name}: {found[name]}, not {wanted}" for _, name, wanted in cases if found[name] != wanted
+]
 sys.exit("\n".join(wrong) or None)
