@@ -6,7 +6,7 @@ foreach(name aes.h aes_backend.h aes_key.h)
   list(APPEND headers ${ONSOC_INCLUDE_DIR}/onsoc/${name})
 endforeach()
 
-set(backends_x86_64 vaes_avx512 vaes_avx2 aesni ssse3)
+set(backends_x86_64 vaes_avx512 vaes_avx2 aesni_avx aesni ssse3)
 set(backends_aarch64 armv8_ce armv8_neon)
 set(backends_arm armv7_neon)
 

@@ -18,6 +18,7 @@ LIBRARIES = {
 BACKENDS = {
     "vaes_avx512": "x86_64",
     "vaes_avx2": "x86_64",
+    "aesni_avx": "x86_64",
     "aesni": "x86_64",
     "ssse3": "x86_64",
     "armv8_ce": "aarch64",

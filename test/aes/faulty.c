@@ -16,4 +16,5 @@
 
 SPOIL(onsoc_aes_vaes_avx512_xts_encrypt)
 SPOIL(onsoc_aes_vaes_avx2_xts_encrypt)
+SPOIL(onsoc_aes_aesni_avx_xts_encrypt)
 SPOIL(onsoc_aes_aesni_xts_decrypt)

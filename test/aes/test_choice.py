@@ -30,7 +30,7 @@ def test_the_fastest_is_chosen(driver_for, arch):
 
 
 @pytest.mark.parametrize(
-    ("cpu", "expected"), [("max,-vaes", "aesni"), ("Westmere", "aesni"), ("Nehalem", "ssse3")]
+    ("cpu", "expected"), [("max,-vaes", "aesni_avx"), ("Westmere", "aesni"), ("Nehalem", "ssse3")]
 )
 def test_older_cpus(driver_for, cpu, expected):
     command = "qemu-x86_64", "-cpu", cpu, *driver_for("x86_64")

@@ -8,24 +8,27 @@ using namespace mlir;
 using namespace onsoc::aes;
 
 ArrayRef<Backend> onsoc::aes::getBackends() {
+  constexpr auto X86 = Architecture::X86, AArch64 = Architecture::AArch64,
+                 Arm = Architecture::Arm;
   // clang-format off
   static constexpr Backend Backends[] = {
-    // Name, architecture, features,
-    //             registers lanes vectors temporaries AES   carryless
-    {"vaes_avx512", Architecture::X86, "+aes,+vaes,+vpclmulqdq,+avx512f,+avx512bw,+avx512vl",
-                   32,       4,    4,      0,          true,  true},
-    {"vaes_avx2", Architecture::X86, "+aes,+vaes,+vpclmulqdq,+avx2",
-                   16,       2,    8,      0,          true,  true},
-    {"aesni", Architecture::X86, "+aes,+pclmul,+ssse3",
-                   16,       1,    8,      0,          true,  true},
-    {"ssse3", Architecture::X86, "+ssse3",
-                   16,       1,    4,      5,          false, false},
-    {"armv8_ce", Architecture::AArch64, "+neon,+aes",
-                   32,       1,    8,      0,          true,  false},
-    {"armv8_neon", Architecture::AArch64, "+neon",
-                   32,       1,    4,      6,          false, false},
-    {"armv7_neon", Architecture::Arm, "+neon",
-                   16,       1,    4,      6,          false, false},
+    //                       Regs Lanes Vectors Temps Packs  AES    Carryless
+    {"vaes_avx512", X86,     32,  4,    4,      0,    true,  true,  true,
+     "+aes,+vaes,+vpclmulqdq,+avx512f,+avx512bw,+avx512vl"},
+    {"vaes_avx2",   X86,     16,  2,    8,      0,    true,  true,  true,
+     "+aes,+vaes,+vpclmulqdq,+avx2"},
+    {"aesni_avx",   X86,     16,  1,    8,      0,    true,  true,  true,
+     "+aes,+pclmul,+avx"},
+    {"aesni",       X86,     16,  1,    8,      0,    false, true,  true,
+     "+aes,+pclmul,+ssse3"},
+    {"ssse3",       X86,     16,  1,    4,      5,    false, false, false,
+     "+ssse3"},
+    {"armv8_ce",    AArch64, 32,  1,    8,      0,    false, true,  false,
+     "+neon,+aes"},
+    {"armv8_neon",  AArch64, 32,  1,    4,      6,    false, false, false,
+     "+neon"},
+    {"armv7_neon",  Arm,     16,  1,    4,      6,    false, false, false,
+     "+neon"},
   };
   // clang-format on
   return Backends;

@@ -17,16 +17,18 @@ enum class Architecture { X86, AArch64, Arm };
 struct Backend {
   llvm::StringLiteral Name;
   Architecture Arch;
-  /// LLVM's target features.
-  llvm::StringLiteral Features;
-  /// The budget: so many vector registers, of so many blocks each.
+  /// The budget: so many vector registers, of so many blocks of data each.
   unsigned Registers, Lanes;
   /// The most registers of blocks that are worth having in flight.
   unsigned MaxVectors;
   /// The registers that one round takes besides its state and its key.
   unsigned RoundTemporaries;
+  /// Whether a register has room for two round keys.
+  bool CanPackKeys;
   bool HasAes;
   bool HasCarrylessMultiply;
+  /// LLVM's target features.
+  llvm::StringLiteral Features;
 };
 
 /// The module attribute that names the back end.

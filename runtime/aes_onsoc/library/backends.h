@@ -11,7 +11,8 @@
 #if defined(__x86_64__)
 #define FOR_EACH_BACKEND(X, ...)                                               \
   X(vaes_avx512, __VA_ARGS__)                                                  \
-  X(vaes_avx2, __VA_ARGS__) X(aesni, __VA_ARGS__) X(ssse3, __VA_ARGS__)
+  X(vaes_avx2, __VA_ARGS__)                                                    \
+  X(aesni_avx, __VA_ARGS__) X(aesni, __VA_ARGS__) X(ssse3, __VA_ARGS__)
 #elif defined(__aarch64__)
 #define FOR_EACH_BACKEND(X, ...)                                               \
   X(armv8_ce, __VA_ARGS__) X(armv8_neon, __VA_ARGS__)

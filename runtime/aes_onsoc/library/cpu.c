@@ -19,10 +19,9 @@ static unsigned saved_state(void) {
   return low;
 }
 
-static bool has_vaes(unsigned state, unsigned vector_extensions) {
+static bool has_vaes(unsigned vector_extensions) {
   unsigned eax, ebx, ecx, edx;
-  return has_all(saved_state(), state) &&
-         __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) &&
+  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) &&
          has_all(ebx, vector_extensions) &&
          has_all(ecx, bit_VAES | bit_VPCLMULQDQ);
 }
@@ -31,14 +30,16 @@ bool onsoc_aes_cpu_runs(enum backend_id id) {
   unsigned eax, ebx, ecx, edx;
   __cpuid(1, eax, ebx, ecx, edx);
   bool aesni = has_all(ecx, bit_SSSE3 | bit_AES | bit_PCLMUL);
-  bool avx = has_all(ecx, bit_OSXSAVE | bit_AVX);
+  bool avx =
+      has_all(ecx, bit_OSXSAVE | bit_AVX) && has_all(saved_state(), STATE_AVX);
   switch (id) {
   case BACKEND_vaes_avx512:
-    return aesni && avx &&
-           has_vaes(STATE_AVX512,
-                    bit_AVX2 | bit_AVX512F | bit_AVX512BW | bit_AVX512VL);
+    return aesni && avx && has_all(saved_state(), STATE_AVX512) &&
+           has_vaes(bit_AVX2 | bit_AVX512F | bit_AVX512BW | bit_AVX512VL);
   case BACKEND_vaes_avx2:
-    return aesni && avx && has_vaes(STATE_AVX, bit_AVX2);
+    return aesni && avx && has_vaes(bit_AVX2);
+  case BACKEND_aesni_avx:
+    return aesni && avx;
   case BACKEND_aesni:
     return aesni;
   case BACKEND_ssse3:

@@ -11,7 +11,8 @@ namespace {
 
 class X86 : public Isa {
 public:
-  explicit X86(const Backend &Target) : HasAvx(Target.Lanes > 1) {}
+  explicit X86(const Backend &Target)
+      : HasAvx(Target.Features.contains("+avx")) {}
 
   StringRef getTriple() const override { return "x86_64-unknown-linux-gnu"; }
   StringRef getVectorConstraint() const override { return "v"; }

@@ -53,15 +53,15 @@ public:
     unsigned Blocks = P.Vectors * (Kind == Chain::Serial ? 1 : Target.Lanes);
     std::string Cipher =
         Rolled ? "any key" : "AES-" + std::to_string(32 * (Keys - 7));
-    return llvm::formatv(
-        "{9}: {0} block{10} in flight; round keys: {1} resident, {2} packed, "
-        "{3} "
-        "derived; registers: {4} data + {5} carried + {6} keys + {7} workspace "
-        "of {8}",
-        Blocks, P.Held - 2 * P.Pairs, 2 * P.Pairs,
-        Rolled ? "all" : std::to_string(Keys - P.Held), P.Vectors,
-        carriedRegisters(P), keyRegisters(P), workspace(P), Target.Registers,
-        Cipher, Blocks == 1 ? "" : "s");
+    std::string Derived = Rolled ? "all" : std::to_string(Keys - P.Held);
+    return llvm::formatv("{}: {} block{} in flight; "
+                         "round keys: {} resident, {} packed, {} derived; "
+                         "registers: {} data + {} carried + {} keys + "
+                         "{} workspace of {}",
+                         Cipher, Blocks, Blocks == 1 ? "" : "s",
+                         P.Held - 2 * P.Pairs, 2 * P.Pairs, Derived, P.Vectors,
+                         carriedRegisters(P), keyRegisters(P), workspace(P),
+                         Target.Registers);
   }
 
 private:
@@ -84,7 +84,7 @@ private:
       for (unsigned Kept : llvm::seq(Kind == Chain::Tweak ? Vectors : 1)) {
         for (unsigned Held = 0; Held <= (Rolled ? 0 : Keys); ++Held)
           Plans.push_back({Vectors, Kept, Held, 0});
-        if (Target.Lanes > 1 && !Rolled)
+        if (Target.CanPackKeys && !Rolled)
           for (unsigned Pairs = 1; Pairs <= Keys / 2; ++Pairs)
             Plans.push_back({Vectors, Kept, Keys, Pairs});
       }

@@ -10,6 +10,7 @@
  *   NAME          Needs
  *   vaes_avx512   x86-64: AES, VAES, VPCLMULQDQ, AVX-512 F, BW and VL
  *   vaes_avx2     x86-64: AES, VAES, VPCLMULQDQ, AVX2
+ *   aesni_avx     x86-64: AES, PCLMULQDQ, AVX
  *   aesni         x86-64: AES, PCLMULQDQ, SSSE3
  *   ssse3         x86-64: SSSE3
  *   armv8_ce      AArch64: AES
