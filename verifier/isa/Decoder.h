@@ -7,7 +7,7 @@
 #include "llvm/ADT/StringRef.h"
 #include <string>
 
-struct cs_insn;
+struct cs_insn; // NOLINT(readability-identifier-naming): Capstone's.
 
 namespace onsoc::verifier {
 
