@@ -83,7 +83,6 @@ private:
   void forgetPublicOutput(State &Now, RegionSet Regions);
 
   Context &Ctx;
-  bool AssumedForeign = false;
 };
 
 } // namespace onsoc::verifier

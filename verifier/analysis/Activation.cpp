@@ -19,7 +19,7 @@ static constexpr size_t MaxPredicatedPaths = 8;
 
 std::optional<State> Activation::run(State Entry) {
   if (Graph.Blocks.empty()) {
-    if (!Outer.isExhausted())
+    if (!Outer.shouldStop())
       Ctx.giveUp("a function has more than " +
                  Twine(FlowGraph::MaxInstructions) + " instructions");
     return std::nullopt;
@@ -42,7 +42,7 @@ void Activation::runBlocks(unsigned Begin, unsigned End) {
 
 bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
                               uint64_t Spent) const {
-  if (Ctx.Result.Steps > StepsWhileUnrolling)
+  if (!Outer.mayUnroll() || Ctx.Result.Steps > StepsWhileUnrolling)
     return false;
   if (!Last.Left)
     return Rounds < FixedRounds && Spent < FixedSteps;
@@ -259,7 +259,7 @@ bool Activation::call(State &Now, const Effect &Does) {
 }
 
 bool Activation::runInstruction(const Block::Item &Item, State &Now) {
-  Outer.Instructions.run(Now, Item);
+  Outer.Instructions->run(Now, Item);
   const Effect *Final = Item.Does->last();
   if (!Final || Final->Does < Op::Jump)
     return true;
@@ -281,7 +281,7 @@ void Activation::runPredicated(const Block::Item &Item, State Now,
           return Each.Does <= Op::Select &&
                  !Each.Dst.overlaps(Ctx.Convention.StackPointer);
         })) {
-      Outer.Instructions.runSecretly(Now, Item, Outcomes.Secret);
+      Outer.Instructions->runSecretly(Now, Item, Outcomes.Secret);
       Into.push_back(std::move(Now));
       return;
     }
@@ -338,7 +338,7 @@ void Activation::runBlock(unsigned Index, State Now) {
     const Step &Here = *Item.Does;
     if (Here.Lifted.Size || Ctx.File.isCode(Here.At.Address) || !Ctx.current())
       Ctx.moveTo(&Here);
-    if (Outer.isExhausted() || !isUnderstood(Here))
+    if (Outer.shouldStop() || !isUnderstood(Here))
       return;
     const bool IsPredicated = Here.Lifted.Predicate != Condition::Always;
     if (!IsPredicated || Live.size() >= MaxPredicatedPaths)

@@ -9,9 +9,9 @@
 //   registers, Conditions.h decides and learns from branches, and Access.h
 //   loads and stores. A result's byte is secret if any byte that it depends on
 //   is.
-// - In what order (Explorer.h): callees in their caller's context; loops round
-// by
-//   round while that is cheap, and then widened until nothing changes.
+// - In what order (Explorer.h): callees in their caller's context, and loops
+//   widened until nothing changes. If that gives no proof, it starts again and
+//   first follows each loop round by round while that is cheap.
 // - What it checks: `store`, `address` and `scratch` at each access, `branch`
 // at
 //   each choice, `call` and `residue` where control leaves (Boundary.h), and
@@ -80,6 +80,8 @@ struct Gap {
 };
 
 struct Outcome {
+  bool hasProblems() const { return !Violations.empty() || !Gaps.empty(); }
+
   std::vector<Violation> Violations;
   std::vector<Gap> Gaps;
   std::set<std::string> Assumptions;

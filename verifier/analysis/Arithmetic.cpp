@@ -131,6 +131,22 @@ Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) const {
   return compute(Does, A, B);
 }
 
+/// Compilers take a distance or an alignment from the low halves of pointers.
+Value Arithmetic::computeNarrow(const State &Now, Op Does, Cells A,
+                                Cells B) const {
+  const unsigned PointerSize = Ctx.Convention.PointerSize;
+  const Value Right = Ctx.Values.read(B, Now.Known);
+  if (A.size() < PointerSize && (Does == Op::Sub || Does == Op::And))
+    if (const std::optional<Value> Left =
+            Ctx.Values.pointerBehind(A, Now.Known))
+      return computeValue(
+                 Does, *Left,
+                 Ctx.Values.pointerBehind(B, Now.Known)
+                     .value_or(Right.extend(PointerSize, /*Signed=*/false)))
+          .bytes(0, A.size());
+  return computeValue(Does, Ctx.Values.read(A, Now.Known), Right);
+}
+
 void Arithmetic::computeWord(const State &Now, Op Does, Cells A, Cells B,
                              MutableCells Into) {
   if (!isShift(Does) && Does != Op::Sub && constantIn(A))
@@ -150,8 +166,7 @@ void Arithmetic::computeWord(const State &Now, Op Does, Cells A, Cells B,
     return;
   }
 
-  const Value Result = computeValue(Does, Ctx.Values.read(A, Now.Known),
-                                    Ctx.Values.read(B, Now.Known));
+  const Value Result = computeNarrow(Now, Does, A, B);
   Ctx.Values.define(Into, Result, SecretBytes, From.Secret);
   if (const std::optional<uint64_t> Number = constantIn(B);
       Number && (Does == Op::Add || Does == Op::Sub))

@@ -31,6 +31,7 @@ private:
   void computeWord(const State &Now, Op Does, Cells A, Cells B,
                    MutableCells Into);
   bool moveBytes(Op Does, Cells A, Cells B, MutableCells Into) const;
+  Value computeNarrow(const State &Now, Op Does, Cells A, Cells B) const;
   Value computeValue(Op Does, const Value &A, const Value &B) const;
 
   Context &Ctx;

@@ -26,11 +26,24 @@ Context::Context(const Program &Subject, Isa &Target,
     }
 }
 
+void Context::restart(uint64_t Address) {
+  Start = Address;
+  moveTo(nullptr);
+  Layout.clear();
+  Values.clear();
+  AddressCells.clear();
+  Doubtful.clear();
+  VariablePointers.clear();
+  AssumedForeign = false;
+  Result = {};
+  Reported.clear();
+  ReportedGaps.clear();
+}
+
 const Step &Context::decode(Position At) {
-  auto &Known = StepsAt[At.Address];
-  for (const Step *Each : Known)
-    if (Each->At.Mode == At.Mode)
-      return *Each;
+  const Step *&Known = StepsAt[At.key()];
+  if (Known)
+    return *Known;
 
   Step &Fresh = Steps.emplace_back();
   Fresh.At = At;
@@ -44,7 +57,7 @@ const Step &Context::decode(Position At) {
       File.isUnresolved(At.Address, Size) ||
       (File.Is == Image::Type::Relocatable && Patched != File.Slots.end() &&
        Patched->first < At.Address + Size);
-  Known.push_back(&Fresh);
+  Known = &Fresh;
   return Fresh;
 }
 
@@ -127,12 +140,16 @@ std::vector<Slice> Context::secretRegisters(const State &Now,
   return Found;
 }
 
+bool Context::isInPlt(const Step &Here) const {
+  const Section *Holder = File.sectionAt(Here.At.Address);
+  return Holder && Holder->isPlt();
+}
+
 Position Context::site() const {
   if (!Current)
     return positionOf(Start);
-  const Section *Holder = File.sectionAt(Current->At.Address);
   const Step *Call = Frames.empty() ? nullptr : Frames.back().CallSite;
-  return Call && Holder && Holder->isPlt() ? Call->At : Current->At;
+  return Call && isInPlt(*Current) ? Call->At : Current->At;
 }
 
 Violation *Context::addViolation(Rule Broken, NodeId Secret) {
@@ -143,7 +160,8 @@ Violation *Context::addViolation(Rule Broken, NodeId Secret) {
   Found.Broken = Broken;
   Found.At = At;
   for (const Frame &Each : reverse(Frames))
-    if (Each.CallSite && Each.CallSite->At.Address != At.Address)
+    if (Each.CallSite && Each.CallSite->At.Address != At.Address &&
+        !isInPlt(*Each.CallSite))
       Found.Callers.push_back(Each.CallSite->At);
 
   const NodeId Source = Values[Secret].Source;
@@ -206,7 +224,7 @@ void Context::reportUnmaskedCall(StringRef Callee) {
 }
 
 void Context::giveUp(const Twine &Reason) {
-  ++TimesGivenUp;
+
   const Position At = site();
   if (ReportedGaps.emplace(At.Address, Reason.str()).second)
     Result.Gaps.push_back({At, Reason.str()});

@@ -58,6 +58,9 @@ class Context {
 public:
   Context(const Program &Subject, Isa &Target, const AnalysisOptions &Options);
 
+  /// Forgets all but the decoded code, to check the function at Address.
+  void restart(uint64_t Address);
+
   const Step &decode(Position At);
   Position positionOf(uint64_t Address) const {
     return {File.withoutThumbBit(Address),
@@ -117,24 +120,26 @@ public:
   std::vector<Frame> Frames;
   /// While a recursion is solved, the stack from here up is not the real one.
   std::optional<StackSlot> HiddenStack;
-  /// The latest pointer read from a variable: where, and what it starts as.
-  std::pair<uint64_t, uint64_t> LastVariablePointer;
+  /// The pointers that have been read from variables since the last call, and
+  /// what they start as.
+  std::map<uint64_t, uint64_t> VariablePointers;
+  /// Whether the assumption about region::Foreign has been listed.
+  bool AssumedForeign = false;
   /// Whether the call that has just returned was to code in the file.
   bool LastCallWasAnalysed = false;
   /// The far bytes of vector arguments of unstated width, by their offsets.
   /// They are secret if they are used, but no residue while they stay there.
   std::vector<std::pair<uint16_t, Cell>> Doubtful;
   Outcome Result;
-  /// Counts repeats too, unlike Outcome::Gaps.
-  uint64_t TimesGivenUp = 0;
 
 private:
+  bool isInPlt(const Step &Here) const;
   Violation *addViolation(Rule Broken, NodeId Secret);
 
   const Step *Current = nullptr;
   /// Index 0 stands for the function's entry.
   std::deque<Step> Steps;
-  std::unordered_map<uint64_t, llvm::SmallVector<const Step *, 1>> StepsAt;
+  llvm::DenseMap<std::pair<uint64_t, DecodeMode>, const Step *> StepsAt;
   std::unordered_map<uint64_t, std::array<Cell, 8>> AddressCells;
   llvm::StringMap<unsigned> OriginIndices;
   std::vector<llvm::StringRef> Origins;

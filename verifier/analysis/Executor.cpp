@@ -72,7 +72,8 @@ void Executor::recogniseAddresses(State &Now, Slice Written) {
   for (unsigned At = alignDown(Written.Offset, Size); At < Written.end();
        At += Size) {
     const MutableCells Word = Now.edit(Slice().part(At, Size));
-    const uint64_t Number = constantIn(Word).value_or(0);
+    const uint64_t Number =
+        Word[0].isConstant() ? constantIn(Word).value_or(0) : 0;
     if (Number && Ctx.File.isAbsoluteAddress(Number) &&
         (Ctx.File.isCode(Number) ||
          (Ctx.Layout.globalKindsAt(Number) & MayReadSecrets)))

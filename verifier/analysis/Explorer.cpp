@@ -13,17 +13,18 @@ static constexpr size_t MaxCallDepth = 256;
 /// solved in general.
 static constexpr int MaxUnfolding = 3;
 
-bool Explorer::isExhausted() {
+bool Explorer::shouldStop() {
+  if (Exhausted || (!IsThorough && Ctx.Result.hasProblems()))
+    return true;
   // One instruction makes far fewer nodes than the margin.
-  if (!Exhausted && (++Ctx.Result.Steps > Ctx.Options.Effort ||
-                     Ctx.Values.size() > Cell::NodeLimit - (1 << 21))) {
-    Exhausted = true;
-    Ctx.giveUp(Ctx.Result.Steps > Ctx.Options.Effort
-                   ? "the limit of " + std::to_string(Ctx.Options.Effort) +
-                         " steps is reached; raise it with --effort"
-                   : "the limit on the number of values is reached");
-  }
-  return Exhausted;
+  const bool HasRoom = Ctx.Values.size() < Cell::NodeLimit - (1 << 21);
+  if (++Ctx.Result.Steps <= Ctx.Options.Effort && HasRoom)
+    return false;
+  Exhausted = IsThorough;
+  Ctx.giveUp(HasRoom ? "the limit of " + std::to_string(Ctx.Options.Effort) +
+                           " steps is reached; raise it with --effort"
+                     : "the limit on the number of values is reached");
+  return true;
 }
 
 Value Explorer::returnAddress(const State &Now) const {
@@ -67,13 +68,14 @@ std::optional<State> Explorer::runFunction(State Now, uint64_t Start) {
     std::shared_ptr<const FlowGraph> &Known = Graphs[Start];
     if (Known)
       Missing.insert(Known->Jumps.begin(), Known->Jumps.end());
-    if (!Known || Missing.size() != Known->Jumps.size())
+    if (!Known || Known->Blocks.empty() ||
+        Missing.size() != Known->Jumps.size())
       Known = std::make_shared<FlowGraph>(Ctx, Start, std::move(Missing));
     const std::shared_ptr<const FlowGraph> Graph = Known;
     Activation Run(*this, *Graph);
     Returned = Run.run(Now);
     Missing = Run.takeMissingJumps();
-  } while (!Missing.empty() && !Exhausted);
+  } while (!Missing.empty() && !shouldStop());
   Ctx.moveTo(CallSite);
   Ctx.Frames.pop_back();
   return Returned;
@@ -101,7 +103,7 @@ std::optional<State> Explorer::callOutside(State Now, const Import *Callee) {
     Arithmetic(Ctx).perform(
         Now, {Op::Add, Convention.StackPointer, Convention.StackPointer,
               Operand::constant(Convention.PointerSize), Operand()});
-  Instructions.checkInterrupts(Now);
+  Instructions->checkInterrupts(Now);
   return Now;
 }
 
@@ -143,29 +145,30 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
 }
 
 std::optional<State> Explorer::call(State Now, const Value &Target) {
+  const auto Variables = std::exchange(Ctx.VariablePointers, {});
   if (Target.only())
     return callOne(std::move(Now), Target.Forms.front());
-  const auto [Variable, Initial] = Ctx.LastVariablePointer;
   std::optional<State> Returned;
   for (const Form &Each : Target.Forms) {
     // A function pointer that may be null is tested before it is called.
     if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
       continue;
-    const uint64_t GapsBefore = Ctx.TimesGivenUp;
     std::optional<State> After = callOne(Now, Each);
-    // With no proof to be had, keep to the code that can be seen.
-    if (Each.isNumber() && Returned && Ctx.TimesGivenUp != GapsBefore) {
-      if (Variable)
-        Ctx.giveUp("the pointer at " + Ctx.File.describe(Variable) +
-                   " may have changed; if not, add --resolve " +
-                   Ctx.File.describe(Variable) + "=" +
-                   Ctx.File.describe(Initial));
-      continue;
-    }
-    if (After && Returned)
+    // With no proof to be had, unknown code would only blur what else is found.
+    if (Each.isNumber() && Returned && !Variables.empty() &&
+        Ctx.Result.hasProblems()) {
+      std::string Advice;
+      for (const auto [Variable, Initial] : Variables)
+        Advice += " --resolve " + Ctx.File.describe(Variable) + "=" +
+                  Ctx.File.describe(Initial);
+      Ctx.giveUp("only the first value of a function pointer is followed; if "
+                 "it keeps that, add" +
+                 Advice);
+    } else if (After && Returned) {
       Joiner(Ctx).join(*Returned, *After);
-    else if (After)
+    } else if (After) {
       Returned = std::move(After);
+    }
   }
   return Returned;
 }
@@ -196,13 +199,25 @@ Value Explorer::resolveTarget(State &Now, Cells Word) {
   return Target;
 }
 
-void Explorer::check(uint64_t Start, const Signature &Declared) {
-  Checked = &Declared;
-  Ctx.Start = Start;
+void Explorer::checkOnce(uint64_t Start, const Signature &Declared) {
+  Ctx.restart(Start);
+  Instructions.emplace(Ctx, Accesses, Edges);
+
   State Entry = Edges.enter(Declared);
   Edges.declareArguments(Entry, Declared);
-  Instructions.checkInterrupts(Entry);
+  Instructions->checkInterrupts(Entry);
   runFunction(std::move(Entry), Start);
+}
+
+void Explorer::check(uint64_t Start, const Signature &Declared) {
+  Checked = &Declared;
+  // Most code that can be proved at all can be proved without unrolling loops.
+  // That serves to find what else holds, so it is for the second attempt.
+  checkOnce(Start, Declared);
+  if (!Ctx.Result.hasProblems())
+    return;
+  IsThorough = true;
+  checkOnce(Start, Declared);
 }
 
 Outcome analyse(const Program &Subject, Isa &Target, uint64_t Start,

@@ -11,8 +11,7 @@ namespace onsoc::verifier {
 class Explorer {
 public:
   explicit Explorer(Context &Ctx)
-      : Ctx(Ctx), Accesses(Ctx), Edges(Ctx, Accesses),
-        Instructions(Ctx, Accesses, Edges) {}
+      : Ctx(Ctx), Accesses(Ctx), Edges(Ctx, Accesses) {}
 
   void check(uint64_t Start, const Signature &Declared);
 
@@ -24,18 +23,20 @@ public:
   Value resolveTarget(State &Now, Cells Target);
   /// The current frame returns.
   void noteReturn(const State &Now);
-  /// Counts an instruction, and says whether the effort is spent.
-  bool isExhausted();
+  /// Counts a step, and says whether this attempt is over.
+  bool shouldStop();
+  bool mayUnroll() const { return IsThorough; }
   int32_t newMeeting() { return ++Meetings; }
 
   Context &Ctx;
   Access Accesses;
   Boundary Edges;
-  Executor Instructions;
+  std::optional<Executor> Instructions;
 
 private:
   struct Recursion;
 
+  void checkOnce(uint64_t Start, const Signature &Declared);
   std::optional<State> callOne(State Now, const Form &Target);
   std::optional<State> callOutside(State Now, const Import *Callee);
   std::optional<State> runFunction(State Now, uint64_t Start);
@@ -50,7 +51,7 @@ private:
   std::map<uint64_t, std::shared_ptr<const FlowGraph>> Graphs;
   std::map<uint64_t, Recursion *> Recursions;
   int32_t Meetings = 0;
-  bool Exhausted = false;
+  bool IsThorough = false, Exhausted = false;
 };
 
 } // namespace onsoc::verifier

@@ -45,7 +45,7 @@ Destinations Access::resolve(const State &Now, const Address &Of) {
       checkStackLimits(Each);
     if (Each.In == Space::Public && !Each.Marks && !Of.Secret &&
         (Of.Is.DerivedFrom & setOf(region::Foreign)) &&
-        !std::exchange(AssumedForeign, true))
+        !std::exchange(Ctx.AssumedForeign, true))
       Ctx.assume("a pointer that the caller left in public memory leads to "
                  "public data");
   }
@@ -102,7 +102,7 @@ std::optional<Value> Access::readSlot(const State &Now, uint64_t From) {
   if (Held.IsBinding || !File.isWritable(From))
     return Pointer;
   Pointer.join(Value::any(File.pointerSize(), publicContents(Now).Provenance));
-  Ctx.LastVariablePointer = {From, Target};
+  Ctx.VariablePointers[From] = Target;
   return Pointer;
 }
 

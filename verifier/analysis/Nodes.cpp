@@ -22,6 +22,11 @@ size_t Nodes::ValueHash::operator()(const Value &Key) const {
 Nodes::Nodes(const Regions &Layout)
     : Layout(Layout), Table(Cell::FirstNode), Values{nullptr}, Provenances{0} {}
 
+void Nodes::clear() {
+  Table.resize(Cell::FirstNode);
+  Comparisons.clear();
+}
+
 uint32_t Nodes::intern(Value Is) {
   if (const Form *Only = Is.only();
       Only && Only->isNumber() && Only->Offset.isAny() && !Is.DerivedFrom)
@@ -124,6 +129,12 @@ Value Nodes::read(Cells Word, const Facts &Known) const {
           Part.range().zeroExtend(Size).shiftLeft(Interval::exactly(8 * At, 8));
   }
   return Value::number(Sum, DerivedFrom);
+}
+
+std::optional<Value> Nodes::pointerBehind(Cells Low, const Facts &Known) const {
+  if (!isOfPointer(Low[0]) || Low[0].index() || runLength(Low) != Low.size())
+    return std::nullopt;
+  return view(Low[0], Table[Low[0].node()].Size, Known);
 }
 
 void Nodes::learn(Cells Word, const Value &Narrower, Facts &Known) {

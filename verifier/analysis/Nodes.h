@@ -71,11 +71,15 @@ class Nodes {
 public:
   explicit Nodes(const Regions &Layout);
 
+  /// Makes every cell that has a node meaningless.
+  void clear();
   const Node &operator[](NodeId Id) const { return Table[Id]; }
   size_t size() const { return Table.size(); }
 
   /// The value of up to 8 cells.
   Value read(Cells Word, const Facts &Known) const;
+  /// The whole pointer, if these are its low bytes.
+  std::optional<Value> pointerBehind(Cells Low, const Facts &Known) const;
   /// Records that Word is Narrower on this path.
   void learn(Cells Word, const Value &Narrower, Facts &Known);
   /// Keeps in Into what also holds in Other, or else, if Widen, what holds

@@ -72,7 +72,7 @@ std::optional<State> Explorer::solveRecursion(State Now, uint64_t Start) {
   Recursion Solving{Now, std::nullopt, newMeeting()};
   const int32_t ExitMeeting = newMeeting();
   Recursions[Start] = &Solving;
-  while (std::exchange(Solving.Changed, false) && !isExhausted()) {
+  while (std::exchange(Solving.Changed, false) && !shouldStop()) {
     const State Entry = Solving.Entry;
     const std::optional<StackSlot> Floor =
         std::exchange(Ctx.HiddenStack, Ctx.stackPointer(Entry));

@@ -18,6 +18,13 @@ bool holdsSecrets(const Parameter &Pointer, Wide Begin, Wide End) {
          });
 }
 
+void Regions::clear() {
+  Buffers.clear();
+  NextPublic = region::FirstPublic;
+  SecretBuffers = 0;
+  fill(Areas, StackArea());
+}
+
 std::optional<RegionId> Regions::addDeclared(const Parameter &Pointer,
                                              unsigned Argument) {
   const RegionId Region = region::FirstDeclared + Buffers.size();
@@ -49,10 +56,19 @@ Value Regions::withAddresses(Value Word) const {
   return Word;
 }
 
+bool Regions::isLabel(uint64_t Address) const {
+  if (!File.isCode(Address))
+    return false;
+  const Symbol *Holder = File.symbolAt(Address);
+  return !Holder || !Holder->IsFunction ||
+         Holder->Address != File.withoutThumbBit(Address);
+}
+
 void Regions::classify(Form &Pointer) const {
   if ((Pointer.Plus & setOf(region::Image)) && !Pointer.Minus &&
       Pointer.Offset.isExact())
-    Pointer.Globals = globalKindsAt(Pointer.Offset.first());
+    Pointer.Globals = globalKindsAt(Pointer.Offset.first()) |
+                      (isLabel(Pointer.Offset.first()) ? MayBeLabel : 0);
 }
 
 const DeclaredGlobal *Regions::globalAt(uint64_t Address) const {

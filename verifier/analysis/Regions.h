@@ -23,6 +23,7 @@ public:
   Regions(const Image &File, const Annotations &Notes)
       : File(File), Notes(Notes) {}
 
+  void clear();
   /// Fails if there are too many.
   std::optional<RegionId> addDeclared(const Parameter &Pointer,
                                       unsigned Argument);
@@ -31,7 +32,10 @@ public:
     return Buffers[Region - region::FirstDeclared];
   }
   /// The regions and marks whose memory is declared to hold secrets.
-  RegionSet secretBuffers() const { return SecretBuffers; }
+  RegionSet secretBuffers() const {
+    return SecretBuffers | setOf(region::SecretMark) |
+           setOf(region::OnChipMark);
+  }
 
   Form imagePointer(uint64_t Address) const;
   /// In code that is not position-independent, an address is a plain number.
@@ -54,12 +58,13 @@ public:
   StackArea &area(RegionId Stack) { return Areas[Stack - region::Stack]; }
 
 private:
+  bool isLabel(uint64_t Address) const;
+
   const Image &File;
   const Annotations &Notes;
   std::vector<Buffer> Buffers;
   RegionId NextPublic = region::FirstPublic;
-  RegionSet SecretBuffers =
-      setOf(region::SecretMark) | setOf(region::OnChipMark);
+  RegionSet SecretBuffers = 0;
   StackArea Areas[region::FirstDeclared - region::Stack];
 };
 

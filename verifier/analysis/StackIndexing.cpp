@@ -24,7 +24,8 @@ StackIndexing::StackIndexing(Context &Ctx, State &Now, const Destination &At,
                                                          : Anchor - OpenEnd;
   for (const Frame &Call : Ctx.Frames) {
     for (const StackSlot &Slot : Call.Saved)
-      if (Slot.Region == At.region())
+      // An access that starts at a saved register is plainly meant for it.
+      if (Slot.Region == At.region() && Slot.Offset != At.Where.Anchor)
         Saved.emplace_back(Slot.Offset, Slot.Offset + Slot.Size);
     if (Call.Top.Region != At.region())
       continue;
@@ -33,6 +34,8 @@ StackIndexing::StackIndexing(Context &Ctx, State &Now, const Destination &At,
     else
       FrameBegin = std::max(FrameBegin, Call.Top.Offset);
   }
+
+  sort(Saved);
 
   IsUnbounded = !At.isBounded() || At.end(Each.Size) > FrameEnd;
   if (!At.isBounded())
@@ -54,11 +57,8 @@ MutableArrayRef<Memory::Page> StackIndexing::pages() {
 }
 
 bool StackIndexing::isSaved(int64_t Offset) const {
-  // An access that starts at a saved register is plainly meant for it.
-  return any_of(Saved, [&](std::pair<int64_t, int64_t> Slot) {
-    return Slot.first <= Offset && Offset < Slot.second &&
-           Slot.first != At.Where.Anchor;
-  });
+  const auto *After = upper_bound(Saved, std::pair(Offset, INT64_MAX));
+  return After != Saved.begin() && Offset < std::prev(After)->second;
 }
 
 /// Whether the byte is of a pointer that the access is taken not to touch.
@@ -107,7 +107,8 @@ Inputs StackIndexing::load() {
 void StackIndexing::store() {
   const NodeId Secret = Each.Stored.Secret;
   const bool StoresPointer =
-      !Secret && (Each.Stored.Provenance & region::Tracked & ~Now.Escaped);
+      !Secret && (Each.Stored.Provenance & region::Tracked &
+                  ~setOf(region::Image) & ~Now.Escaped);
   const bool CouldBePointer =
       !Secret && !Each.IsSmallNumber &&
       (IsUnbounded ? Each.Size == Ctx.Convention.PointerSize && !Each.IsBulk
@@ -122,7 +123,7 @@ void StackIndexing::store() {
   }
   // It may land where nothing has been written, and nothing is remembered.
   if (StoresPointer && IsUnbounded)
-    Now.Escaped |= Each.Stored.Provenance & region::Tracked;
+    Now.escape(Each.Stored.Provenance);
 
   for (Memory::Page &Page : pages()) {
     // What the page's bytes had been, and now may be, goes into one new node.

@@ -64,6 +64,10 @@ struct State : PathKnowledge {
     return MutableCells(Registers).slice(Bytes.Offset, Bytes.Size);
   }
 
+  /// Pointers into the image are public anyway, but for what their marks say.
+  void escape(RegionSet Provenance) {
+    Escaped |= Provenance & region::Tracked & ~setOf(region::Image);
+  }
   void adopt(PathKnowledge Learnt) {
     static_cast<PathKnowledge &>(*this) = std::move(Learnt);
   }

@@ -60,7 +60,7 @@ void Access::storeSomewhere(State &Now, const Destination &To, Element Each) {
   if (To.In == Space::Stack)
     return StackIndexing(Ctx, Now, To, Each).store();
 
-  Now.Escaped |= Each.Stored.Provenance & region::Tracked;
+  Now.escape(Each.Stored.Provenance);
   forgetAliases(Now, To, Each.Size);
   const bool IsStray =
       To.In == Space::Image ? !takesSecrets(To, Each.Size, Ctx) : true;
@@ -96,7 +96,7 @@ void Access::storeTo(State &Now, const Destination &To, Cells Bytes,
     return;
   }
 
-  Now.Escaped |= Ctx.Values.inputsOf(Bytes).Provenance & region::Tracked;
+  Now.escape(Ctx.Values.inputsOf(Bytes).Provenance);
   forgetAliases(Now, To, Bytes.size());
   const Kind Is = To.In == Space::Buffer
                       ? Ctx.Layout.declared(Region).Declared->Is
@@ -201,8 +201,7 @@ void Access::overwrite(State &Now, const Value &Pointer) {
 }
 
 void Access::lend(State &Now, const Value &Pointer) {
-  Now.Escaped |= Pointer.provenance() & region::Tracked &
-                 ~(setOf(region::Image) | setOf(region::Caller));
+  Now.escape(Pointer.provenance() & ~setOf(region::Caller));
   for (const Destination &Lent : destinationsOf(Pointer, Ctx)) {
     if (Lent.In != Space::Stack || !Lent.isExact())
       continue;
@@ -217,7 +216,7 @@ void Access::lend(State &Now, const Value &Pointer) {
       if (!Ctx.Values.isOfPointer(Word[0]))
         continue;
       Inputs Old = Ctx.Values.inputsOf(Word);
-      Now.Escaped |= Old.Provenance & region::Tracked & ~setOf(region::Image);
+      Now.escape(Old.Provenance);
       Old.Provenance |= publicContents(Now).Provenance;
       Ctx.Values.defineOpaque(Word, Old);
       Now.Written.write(Lent.region(), Offset, Word);

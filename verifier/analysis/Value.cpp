@@ -49,6 +49,8 @@ RegionSet Value::provenance() const {
     Result |= Each.Plus | Each.Minus;
     if (Each.Minus)
       Result |= setOf(region::Subtracted);
+    if (Each.Globals & MayBeLabel)
+      Result |= setOf(region::Caller);
     if (Each.Globals & MayReadSecrets)
       Result |= setOf(region::SecretMark);
   }

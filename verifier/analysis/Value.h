@@ -33,7 +33,8 @@ namespace region {
 enum : RegionId {
   /// The file's own code and data. Offsets are addresses.
   Image,
-  /// Where the checked function returns to.
+  /// Where the checked function returns to. In a provenance, also any other
+  /// place in the middle of a function.
   Caller,
   /// Added to a pointer that an annotation has given a kind.
   SecretMark,
@@ -67,6 +68,8 @@ enum GlobalKinds : uint8_t {
   MayReadSecrets = 1,
   MayRefuseSecrets = 2,
   MayBeOffChip = 4,
+  /// Not a variable, but an instruction within a function.
+  MayBeLabel = 8,
   OrdinaryGlobal = MayRefuseSecrets | MayBeOffChip,
 };
 

@@ -1,0 +1,122 @@
+// The `interrupts` rule, the kernel's thunks, and each variant of patched code.
+// RUN: %cases object %x86_64 --verify=--kernel
+#include "x86.inc"
+
+// masks_first(output*, secret*) => proved
+  call __fentry__
+  pushf
+  cli
+  mov (%rsi), %rax
+  mov %rax, (%rdi)
+  xor %eax, %eax
+  popf
+  jmp __x86_return_thunk
+// masks_too_late(secret*) => leaks interrupts
+  mov (%rdi), %rax
+  cli
+  done
+// wipes_too_late(secret*) => leaks interrupts
+  pushf
+  cli
+  mov (%rdi), %rax
+  popf
+  done
+// masks_on_one_path(secret*, public) => leaks interrupts
+  test %rsi, %rsi
+  je 1f
+  cli
+1:
+  cmpq $0, (%rdi)
+  done
+// callee_may_unmask(secret*) irqs-off => leaks interrupts
+  push %rdi
+  xor %edi, %edi
+  call elsewhere
+  pop %rdi
+  mov (%rdi), %rax
+  done
+// debug_register_is_on_chip(secret*) irqs-off => proved
+  mov (%rdi), %rax
+  mov %rax, %dr0
+  done
+// debug_register_is_secret(public*) irqs-off => leaks store
+  xor %eax, %eax
+  mov %rax, %dr0
+  mov %dr0, %rax
+  mov %rax, (%rdi)
+  done
+// traced_with_a_secret(secret) irqs-off => leaks call
+  call __fentry__
+  xor %edi, %edi
+  ret
+// return_thunk_returns(secret) irqs-off => leaks residue
+  jmp __x86_return_thunk
+// indirect_thunk_calls(secret*) irqs-off => leaks store
+  lea leaks(%rip), %r11
+  call __x86_indirect_thunk_r11
+  ret
+leaks:
+  publish %rdi
+  done
+
+.macro alternative replacement:vararg
+1:
+  .nops 8
+  .pushsection .altinstr_replacement, "ax"
+2:
+  \replacement
+3:
+  .section .altinstructions, "a"
+  .long 1b - ., 2b - ., 0
+  .byte 8, 3b - 2b
+  .popsection
+.endm
+// harmless_alternative(secret*, public*) irqs-off => proved
+  alternative mov %rsi, %rdi
+  publish %rsi
+  done
+// alternative_goes_on_in_place(secret*, public*) irqs-off => leaks store
+  alternative mov %rdi, %rsi
+  publish %rsi
+  done
+
+.macro static_branch target, instruction:vararg
+1:
+  \instruction
+  .pushsection __jump_table, "aw"
+  .long 1b - ., \target - .
+  .quad 0
+  .popsection
+.endm
+// branch_may_be_patched_in(secret*) irqs-off => leaks store
+  static_branch leaks, .nops 5
+  ret
+// branch_may_be_patched_out(secret*) irqs-off => leaks store
+  static_branch 2f, jmp 2f
+  publish %rdi
+2:
+  done
+// fault_handler(secret*, public*) irqs-off => leaks store
+1:
+  mov (%rsi), %rcx
+  ret
+  .pushsection __ex_table, "a"
+  .long 1b - ., leaks - ., 0
+  .popsection
+
+.macro bug flags
+1:
+  ud2
+  .pushsection __bug_table, "aw"
+  .long 1b - ., file - .
+  .short 1, \flags
+  .popsection
+  jmp leaks
+.endm
+// bug_stops(secret*) irqs-off => proved
+  bug 0
+// warning_goes_on(secret*) irqs-off => leaks store
+  bug 1
+
+.section .rodata
+file: .asciz "a.c"

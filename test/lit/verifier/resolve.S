@@ -1,0 +1,60 @@
+// The PLT, ifuncs and function pointers.
+// RUN: clang %x86_64 -c %s -o %t.o
+// RUN: ld.lld -shared -znow %t.o -o %t.so
+// RUN: ld.lld -shared -zlazy %t.o -o %t.lazy.so
+
+.macro function name, type=@function
+  .globl \name
+  .type \name, \type
+\name:
+.endm
+
+function wipes
+  xor %edi, %edi
+  ret
+function spills
+  push %rdi
+  pop %rdi
+  jmp wipes@PLT
+
+// RUN: onsoc-verify --entry 'through_plt(secret)' %t.so | FileCheck %s --check-prefix=NOW
+// NOW: through_plt: proved
+// NOW-NEXT: assumes: 'wipes' binds to this file's definition
+// RUN: not onsoc-verify --entry 'through_plt(secret)' %t.lazy.so | FileCheck %s --check-prefix=LAZY
+// LAZY: call: {{.*}} (1 instruction)
+// LAZY-NEXT: <through_plt>: jmp {{.*}} [rdi]
+// RUN: onsoc-verify --entry 'through_plt(public)' %t.lazy.so
+function through_plt
+  jmp wipes@PLT
+
+// RUN: not onsoc-verify --entry 'through_ifunc(public)' %t.so | FileCheck %s --check-prefix=IFUNC
+// RUN: not onsoc-verify --entry 'through_ifunc(public)' %t.o | FileCheck %s --check-prefix=IFUNC
+// IFUNC: unknown: 'chosen' is an ifunc; say where it leads with --resolve
+// RUN: onsoc-verify --entry 'through_ifunc(secret)' --entry 'chosen(secret)' --resolve chosen=wipes %t.so %t.o \
+// RUN:   | FileCheck %s --check-prefix=CHOSEN
+// CHOSEN: assumes: 'chosen' leads to wipes
+// CHOSEN: 4 functions: 4 proved
+// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=spills %t.so | grep -q '  store:'
+// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=wipes %t.lazy.so | grep -q '  call:'
+function chosen, @gnu_indirect_function
+  ret
+function through_ifunc
+  jmp chosen@PLT
+
+// The pointer's first value is followed, but it could be any other.
+// RUN: not onsoc-verify --entry 'through_pointer(secret)' %t.so | FileCheck %s --check-prefix=POINTER
+// POINTER: store:
+// POINTER: call:
+// POINTER: add --resolve pointer=spills
+// RUN: onsoc-verify --entry 'through_pointer(secret)' --resolve pointer=wipes %t.so | FileCheck %s --check-prefix=FIXED
+// FIXED: assumes: the pointer at pointer leads to wipes
+function through_pointer
+  jmp *pointer(%rip)
+
+// RUN: not onsoc-verify --entry 'wipes()' --resolve nothing=wipes %t.so 2>&1 | FileCheck %s --check-prefix=NO-SLOT
+// NO-SLOT: error: --resolve: 'nothing' is not an ifunc, an import or a variable
+// RUN: not onsoc-verify --entry 'wipes()' --resolve pointer=nothing %t.so 2>&1 | FileCheck %s --check-prefix=NO-TARGET
+// NO-TARGET: error: --resolve: 'nothing' is not in any file
+
+.data
+pointer: .quad spills

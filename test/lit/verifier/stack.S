@@ -1,0 +1,169 @@
+// Arrays beside spill slots, stack arguments, and stacks that move at run time.
+// RUN: %cases object,static %x86_64
+#include "x86.inc"
+
+// bytes_beside_a_spill(output*, public, secret) => proved
+  push %rdi
+  sub $64, %rsp
+  movb $1, (%rsp,%rsi)
+  add $64, %rsp
+  pop %rax
+  mov %rdx, (%rax)
+  done
+// bounded_words_beside_a_spill(output*, public, secret, public) => proved
+  push %rdi
+  sub $64, %rsp
+  cmp $8, %rsi
+  jae 1f
+  mov %rcx, (%rsp,%rsi,8)
+1:
+  add $64, %rsp
+  pop %rax
+  mov %rdx, (%rax)
+  done
+// one_word_too_far(output*, public, secret, public) => leaks store
+  push %rdi
+  sub $64, %rsp
+  cmp $8, %rsi
+  ja 1f
+  mov %rcx, (%rsp,%rsi,8)
+1:
+  add $64, %rsp
+  pop %rax
+  mov %rdx, (%rax)
+  done
+// array_of_pointers_overwritten(output*, public, secret, public*) => leaks store
+  mov %rdi, -8(%rsp)
+  mov %rcx, -32(%rsp,%rsi,8)
+  mov -8(%rsp), %rax
+  mov %rdx, (%rax)
+  done
+// array_of_pointers_read(secret*, public) => leaks store
+  mov %rdi, -8(%rsp)
+  mov -32(%rsp,%rsi,8), %rcx
+  publish %rcx
+  done
+// pointer_stored_far_below(secret*, public) => leaks store
+  sub $4096, %rsp
+  mov %rdi, 4000(%rsp,%rsi,8)
+  mov (%rsp), %rcx
+  publish %rcx
+  add $4096, %rsp
+  done
+// pointer_copied_bytewise(secret*, public) => leaks store
+  mov %rdi, -8(%rsp)
+  xor %ecx, %ecx
+1:
+  movzbl -8(%rsp,%rcx), %eax
+  mov %al, -32(%rsp,%rcx)
+  inc %rcx
+  cmp %rsi, %rcx
+  jne 1b
+  mov -32(%rsp), %rcx
+  publish %rcx
+  done
+// flag_at_a_negative_index(secret*, public) => leaks store
+  movq $0, -24(%rsp)
+  movb $1, -16(%rsp,%rsi)
+  cmpq $0, -24(%rsp)
+  je 1f
+  publish %rdi
+1:
+  done
+// slot_changed_through_memory(output*, public*, secret) => leaks store
+  mov %rdi, -8(%rsp)
+  lea -8(%rsp), %rax
+  mov %rax, (%rsi)
+  mov (%rsi), %rax
+  mov %rsi, (%rax)
+  mov -8(%rsp), %rax
+  mov %rdx, (%rax)
+  done
+// saved_registers_are_in_no_array(output*, public, secret, public) => proved
+  push %rbx
+  mov %rdi, %rbx
+  call fills_its_array
+  mov %rdx, (%rbx)
+  pop %rbx
+  done
+fills_its_array:
+  push %rbx
+  mov %rcx, -64(%rsp,%rsi,8)
+  pop %rbx
+  ret
+// spilled_secret_indexes(public*, public, secret) => leaks store address
+  mov %rdx, -64(%rsp,%rsi,8)
+  mov -48(%rsp), %rax
+  mov (%rdi,%rax), %rax
+  done
+
+// seventh_argument(0, 0, secret, 0, 0, 0, output*, secret*) => proved
+  mov 8(%rsp), %rax
+  mov %rdx, (%rax)
+  done
+// eighth_argument(0, 0, secret, 0, 0, 0, output*, secret*) => leaks store
+  mov 16(%rsp), %rax
+  mov %rdx, (%rax)
+  done
+
+// realigned(output*, public, secret) => proved
+  push %rbp
+  mov %rsp, %rbp
+  and $-64, %rsp
+  sub $64, %rsp
+  mov %rsp, %rax
+  or $8, %rax
+  mov %rdi, (%rax)
+  mov 8(%rsp), %rcx
+  mov %rdx, (%rcx)
+  leave
+  done
+// reaches_over_the_realignment(secret*) => unknown "above the point"
+  push %rbp
+  mov %rsp, %rbp
+  push %rdi
+  and $-32, %rsp
+  mov (%rsp), %rcx
+  publish %rcx
+  leave
+  done
+// realigned_by_subtraction(output*, public, secret) => proved
+  mov %rsp, %r11
+  and $31, %r11
+  add $64, %r11
+  sub %r11, %rsp
+  mov %r11, (%rsp)
+  mov %rdx, (%rdi)
+  mov (%rsp), %r11
+  add %r11, %rsp
+  done
+// restored_by_another_amount(public, public) => unknown "return address"
+  sub %rdi, %rsp
+  add %rsi, %rsp
+  ret
+// probed(output*, public, secret) => proved
+  push %rdi
+  lea -65536(%rsp), %r11
+1:
+  sub $4096, %rsp
+  orq $0, (%rsp)
+  cmp %r11, %rsp
+  jne 1b
+  add $65536, %rsp
+  pop %rax
+  mov %rdx, (%rax)
+  done
+// variable_length_array(output*, public, secret) => proved
+  push %rbp
+  mov %rsp, %rbp
+  push %rdi
+  sub %rsi, %rsp
+  and $-16, %rsp
+  mov %rsi, (%rsp,%rsi)
+  mov -8(%rbp), %rax
+  mov %rdx, (%rax)
+  leave
+  done
+// other_stack(public*) => unknown "stack pointer"
+  mov %rdi, %rsp
+  ret
