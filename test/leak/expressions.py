@@ -41,6 +41,7 @@ class Scope:
     counters: list[str] = field(default_factory=list)  # Of loops with a constant count.
     buffers: list[str] = field(default_factory=list)  # Pointers to read from.
     helpers: list[tuple[str, Type]] = field(default_factory=list)  # Each takes two, returns one.
+    in_loop: bool = False
 
 
 class Expressions:

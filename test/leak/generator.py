@@ -13,14 +13,17 @@ FEATURES = (
     "bits",
     "bytes",
     "calls outside",
+    "carries",
     "confined calls",
     "helpers",
     "masks",
     "on-chip",
+    "pointers",
     "pressure",
     "products",
     "public branches",
     "run-time indexes",
+    "run-time lengths",
     "structs",
     "vectors",
     "volatile",
@@ -59,7 +62,7 @@ RESULTS = {
 class Generator:
     def __init__(self, seed: int) -> None:
         self.rng = rng = random.Random(seed)
-        self.features = set(rng.sample(FEATURES, rng.randint(2, 7)))
+        self.features = set(rng.sample(FEATURES, rng.randint(3, 9)))
         self.flaw = rng.choices([None, "leak", "too large", "live across a call"], [16, 3, 1, 1])[0]
         self.leak = rng.choice(list(PLANTED_LEAKS)) if self.flaw == "leak" else None
         self.types = [*rng.sample(WORDS, 2), rng.choice([U32, U64])]
@@ -180,7 +183,8 @@ class Generator:
                     type, rng.choice(["static", "static inline", "static NOINLINE"]), ""
                 )
         if "confined calls" in features:
-            self.define_value_helper(U32, "NOINLINE ONSOC_SECRET", "ONSOC_SECRET ")
+            type = rng.choice([each for each in self.types if each.size <= 16])
+            self.define_value_helper(type, "NOINLINE ONSOC_SECRET", "ONSOC_SECRET ")
 
         buffers = ["key", "in", *["sram"] * ("on-chip" in features)]
         names, given = ["out", *buffers, "n"], rng.random() < 0.5

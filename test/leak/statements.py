@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from textwrap import indent
 
-from expressions import U8, U32, Expressions, Scope, Variable
+from expressions import U8, U32, Expressions, Scope, Type, Variable
 
 
 def block(head: str, *lines: str) -> str:
@@ -35,6 +35,11 @@ class Statements(Expressions):
             (self.arrays, self.arx_round),
             (self.arrays, self.rotate_array),
             (self.arrays and "bytes", self.update_byte),
+            (self.arrays and has_buffers and "run-time lengths", self.partial_copy),
+            (self.arrays and "pointers", self.walk_array),
+            (scope.publics and "pointers", self.through_chosen_pointer),
+            (self.words and "carries", self.add_with_carry),
+            (scope.in_loop and scope.publics and "public branches", self.leave_loop),
             ("masks", self.conditional_swap),
             ("volatile", self.through_volatile),
             (self.words and "volatile", self.through_barrier),
@@ -82,11 +87,49 @@ class Statements(Expressions):
             f"((u8 *){array.name})[{self.index(array.length * array.type.size)}] ^= {self.of(U8)};"
         )
 
-    def conditional_swap(self) -> str:
+    def partial_copy(self) -> str:
+        name, source = self.rng.choice(self.arrays).name, self.rng.choice(["in", "key"])
+        return block(
+            "",
+            f"size_t start = {self.public()} % sizeof {name};",
+            f"size_t size = {self.public()} % (sizeof {name} - start + 1);",
+            self.rng.choice(
+                [
+                    f"__builtin_memcpy((u8 *){name} + start, {source}, size);",
+                    f"__builtin_memset((u8 *){name} + start, {self.of(U8, 0)}, size);",
+                    f"out = (u8 *)__builtin_memcpy(out, (u8 *){name} + start, size) + size;",
+                ]
+            ),
+        )
+
+    def walk_array(self) -> str:
+        array = self.rng.choice(self.arrays)
+        start, end = f"{array.name} + {self.index(array.length)}", f"{array.name} + {array.length}"
+        head = f"for ({array.type} *each = {start}; each != {end}; each++)"
+        return block(head, f"*each += {self.of(array.type, 1)};")
+
+    def through_chosen_pointer(self) -> str:
+        type, a, b = self.two_places()
+        chosen = f"{type} *chosen = {self.public()} & 1 ? &{a} : &{b};"
+        return block("", chosen, f"*chosen ^= {self.of(type, 1)};")
+
+    def add_with_carry(self) -> str:
+        variable, operation = self.rng.choice(self.words), self.rng.choice(["add", "sub", "mul"])
+        type, low, high = variable.type, self.place(variable), self.place(variable)
+        carry = f"__builtin_{operation}_overflow({low}, {self.of(type, 1)}, &sum)"
+        return block("", f"{type} sum, carry = {carry};", f"{low} ^= sum;", f"{high} += carry;")
+
+    def leave_loop(self) -> str:
+        return f"if ({self.public()} % 4 == 3) {self.rng.choice(['break', 'continue'])};"
+
+    def two_places(self) -> tuple[Type, str, str]:
         one = self.rng.choice(self.scope.secrets)
         other = self.rng.choice([each for each in self.scope.secrets if each.type == one.type])
-        a, b, lane = self.place(one), self.place(other), one.type.lane
-        flip = f"{one.type} flip = ({a} ^ {b}) & ({lane})-({self.of(lane)} & 1);"
+        return one.type, self.place(one), self.place(other)
+
+    def conditional_swap(self) -> str:
+        type, a, b = self.two_places()
+        flip = f"{type} flip = ({a} ^ {b}) & ({type.lane})-({self.of(type.lane)} & 1);"
         return block("", flip, f"{a} ^= flip;", f"{b} ^= flip;")
 
     def through_volatile(self) -> str:
@@ -105,12 +148,12 @@ class Statements(Expressions):
 
     def constant_loop(self) -> str:
         i, count = f"i{self.depth}", self.rng.choice([2, 3, 4, 8, 10][: 5 - 2 * self.depth])
-        body = self.nested(replace(self.scope, counters=[*self.scope.counters, i]))
+        body = self.nested(replace(self.scope, counters=[*self.scope.counters, i], in_loop=True))
         return block(f"for (unsigned {i} = 0; {i} < {count}; {i}++)", *body)
 
     def run_time_loop(self) -> str:
         i = f"i{self.depth}"
-        body = self.nested(replace(self.scope, publics=[*self.scope.publics, i]))
+        body = self.nested(replace(self.scope, publics=[*self.scope.publics, i], in_loop=True))
         place = self.word_place(self.rng.choice(self.scope.secrets))
         absorb = f"{place} ^= {self.rng.choice(['in', 'key'])}[{i}];"
         return block(f"for (size_t {i} = 0; {i} < n; {i}++)", absorb, *body)

@@ -19,7 +19,7 @@ from tools.paths import LLVM_BIN, ONSOC_CC, ONSOC_VERIFY, ROOT
 from tools.targets import STOCK_CC
 
 EXIT_STATUS = {"proved": 0, "leaks": 1, "unknown": 3}
-TIMEOUT = 600
+TIMEOUT = 120
 
 
 class Failure(Exception):

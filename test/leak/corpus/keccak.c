@@ -2,6 +2,7 @@
 
 // entry: keccak_squeeze(output*, secret*)
 // expect: confined
+// machines: x86_64 avx2 aarch64
 
 #include "../prelude.h"
 
