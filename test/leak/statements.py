@@ -129,6 +129,8 @@ class Statements(Expressions):
 
     def conditional_swap(self) -> str:
         type, a, b = self.two_places()
+        if a == b:
+            return self.update()
         flip = f"{type} flip = ({a} ^ {b}) & ({type.lane})-({self.of(type.lane)} & 1);"
         return block("", flip, f"{a} ^= flip;", f"{b} ^= flip;")
 

@@ -77,18 +77,24 @@ class Rig:
         return recordings
 
 
-def verify(binary: Path, name: str, *options: str) -> tuple[str, set[str]]:
-    """The verifier's verdict on a function, and the rules that it reports."""
+@dataclass(frozen=True)
+class Report:
+    verdict: str
+    rules: set[str]
+    complete: bool  # Nothing was left unanalysed.
+
+
+def verify(binary: Path, name: str, *options: str) -> Report:
     done = run(ONSOC_VERIFY, "--format=json", *options, binary)
     if done.returncode not in EXIT_STATUS.values():
         raise Failure(f"onsoc-verify {binary.name} ended with {done.returncode}:\n{done.stderr}")
     functions = [each for each in json.loads(done.stdout)["functions"] if each["name"] == name]
     if len(functions) != 1 or functions[0]["waived"]:
         raise Failure(f"onsoc-verify {binary.name} does not report {name} once, without waivers")
-    verdict = functions[0]["verdict"]
+    verdict, findings, unknown = (functions[0][key] for key in ("verdict", "findings", "unknown"))
     if verdict != "proved" and done.returncode == EXIT_STATUS["proved"]:
         raise Failure(f"onsoc-verify {binary.name} says '{verdict}', but exits with 0")
-    return verdict, {finding["rule"] for finding in functions[0]["findings"]}
+    return Report(verdict, {finding["rule"] for finding in findings}, not unknown)
 
 
 def describe(seen: dict[str, str]) -> str:
@@ -151,13 +157,13 @@ class Trial:
 
         seen.pop("scratch", None)  # Under --entry it is only a warning.
         audit = (entry.name, "--entry", entry.for_any_input())
-        if seen and verify(unit, *audit)[0] == "proved":
+        if seen and verify(unit, *audit).verdict == "proved":
             yield f"UNSOUND: stock.o is proved, but shows {describe(seen)}"
         seen.pop("call", None)  # In the linked file, the verifier can analyse outside().
-        verdict, reported = verify(linked, *audit)
-        if missed := {rule: where for rule, where in seen.items() if rule not in reported}:
-            unsound = "UNSOUND: " if verdict == "proved" else ""
-            yield f"{unsound}the verdict on stock.elf, '{verdict}', omits {describe(missed)}"
+        report = verify(linked, *audit)
+        missed = {rule: where for rule, where in seen.items() if rule not in report.rules}
+        if missed and (report.complete or report.verdict == "proved"):
+            yield f"UNSOUND: the verdict on stock.elf, '{report.verdict}', omits {describe(missed)}"
 
     def _check_confined(
         self, unit: Path, linked: Path, entry: Entry, reference: list[Recording]
@@ -177,7 +183,7 @@ class Trial:
             (linked, []),
             (linked, ["--entry", entry.for_any_input()]),
         ):
-            verdict, rules = verify(binary, entry.name, *options)
-            if verdict != "proved":
-                subject = " ".join([binary.name, *options])
-                yield f"the verdict on {subject} is '{verdict}' {' '.join(sorted(rules))}"
+            report = verify(binary, entry.name, *options)
+            if report.verdict != "proved":
+                subject, rules = " ".join([binary.name, *options]), " ".join(sorted(report.rules))
+                yield f"the verdict on {subject} is '{report.verdict}' {rules}"
