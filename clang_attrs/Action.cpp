@@ -58,8 +58,10 @@ public:
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     if (mayHaveAnnotations() && !Compiler.getDiagnostics().hasErrorOccurred())
-      for (Decl *D : Group)
+      for (Decl *D : Group) {
         markWholeStructUses(*D);
+        symbols().annotateLocalFunctions(*D);
+      }
     return true;
   }
 
@@ -74,7 +76,8 @@ public:
     // Inline functions are compiled last, and may predate an
     // ONSOC_SECRET_FIELD.
     markWholeStructUses(*Context.getTranslationUnitDecl());
-    emitSymbolTable(Compiler);
+    symbols().emit();
+    Symbols.reset();
   }
 
 private:
@@ -82,7 +85,12 @@ private:
     return !sightings().empty() || Compiler.getASTContext().getExternalSource();
   }
 
+  SymbolTable &symbols() {
+    return Symbols ? *Symbols : Symbols.emplace(Compiler);
+  }
+
   CompilerInstance &Compiler;
+  std::optional<SymbolTable> Symbols;
 };
 
 class Action : public PluginASTAction {

@@ -57,7 +57,8 @@ static void declassifyLocal(AllocaInst &Local) {
 static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
   // Clang names the slots of parameters so; the signature speaks for those.
-  if (!Local || Local->getName().ends_with(".addr"))
+  if (!Local ||
+      (Local->getName().ends_with(".addr") && isAnnotated(*Call.getFunction())))
     return;
   if (A.What == Annotation::Declassified)
     return declassifyLocal(*Local);
@@ -109,13 +110,22 @@ static void lowerGlobal(GlobalVariable &G, DecodedAnnotation A) {
     G.setSection(abi::OnChipSection);
 }
 
-static void lowerSymbolTable(Module &M, StringRef Table) {
+static void lowerSymbolTable(GlobalValue &Carrier, StringRef Table) {
+  Module &M = *Carrier.getParent();
   for (StringRef Line : split(Table, '\n')) {
     auto [What, Rest] = Line.split(' ');
     auto [Symbol, Text] = Rest.split('\t');
-    GlobalValue *G = M.getNamedValue(Symbol);
+    GlobalValue *G = Symbol == OwnSymbol ? &Carrier : M.getNamedValue(Symbol);
     if (!G)
       G = M.getNamedValue(("\01" + Symbol).str());
+    // Calls go straight to the target, so that they see its annotations.
+    if (auto *Alias = dyn_cast_if_present<GlobalAlias>(G);
+        Alias && isa<Function>(Alias->getAliasee())) {
+      G = Alias->getAliaseeObject();
+      if (!Alias->isInterposable())
+        Alias->replaceUsesWithIf(
+            G, [](Use &U) { return isa<CallBase>(U.getUser()); });
+    }
     if (auto *F = dyn_cast_if_present<Function>(G))
       F->addFnAttr(What, Text);
     else if (auto *Variable = dyn_cast_if_present<GlobalVariable>(G))
@@ -123,17 +133,18 @@ static void lowerSymbolTable(Module &M, StringRef Table) {
     else if (G)
       report(M, Severity::Error, {},
              "'" + Symbol +
-                 "' is an alias or an ifunc, so it cannot be annotated; "
-                 "annotate its target");
+                 "' is an ifunc or an alias of data, so it cannot be "
+                 "annotated; annotate its target");
   }
 }
 
 /// Returns whether \p Entry of llvm.global.annotations was onsoc's.
-static bool lowerGlobalEntry(Module &M, const Constant &Entry) {
+static bool lowerGlobalEntry(const Constant &Entry) {
   Value *Subject = Entry.getOperand(0)->stripPointerCasts();
   const StringRef Text = textOf(Entry.getOperand(1));
-  if (Subject->getName().ends_with(SymbolTableName)) {
-    lowerSymbolTable(M, Text);
+  if (Subject->getName().ends_with(SymbolTableName) ||
+      (Text.starts_with(SignatureAttribute) && Text.contains(OwnSymbol))) {
+    lowerSymbolTable(*cast<GlobalValue>(Subject), Text);
     return true;
   }
   const std::optional<DecodedAnnotation> A = decode(Text);
@@ -148,7 +159,7 @@ static bool lowerGlobalAnnotations(Module &M) {
     return false;
   SmallVector<Constant *> Others;
   for (Value *Entry : List->getInitializer()->operand_values())
-    if (!lowerGlobalEntry(M, *cast<Constant>(Entry)))
+    if (!lowerGlobalEntry(*cast<Constant>(Entry)))
       Others.push_back(cast<Constant>(Entry));
   if (Others.size() == List->getInitializer()->getNumOperands())
     return false;
@@ -206,4 +217,12 @@ PreservedAnalyses LowerAnnotationsPass::run(Module &M,
   if (!Changed && LinesAreOnlyForErrors)
     Changed = StripDebugInfo(M);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+bool onsoc::needsLowering(const Module &M) {
+  return !wasRefused(M) && any_of(M.globals(), [](const GlobalVariable &G) {
+    return G.getName().ends_with(SymbolTableName) ||
+           (G.getSection() == "llvm.metadata" && G.isConstantUsed() &&
+            decode(textOf(&G)));
+  });
 }

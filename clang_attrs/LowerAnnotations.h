@@ -18,6 +18,9 @@ struct LowerAnnotationsPass : llvm::PassInfoMixin<LowerAnnotationsPass> {
   static inline bool LinesAreOnlyForErrors = false;
 };
 
+/// Whether the pass has yet to run on a module with annotations.
+bool needsLowering(const llvm::Module &M);
+
 } // namespace onsoc
 
 #endif // ONSOC_CLANG_ATTRS_LOWERANNOTATIONS_H

@@ -37,8 +37,8 @@ static bool anyDeclarationHas(const FunctionDecl &Function,
 }
 
 /// The kind of a parameter, or with none of the result, in the source.
-static Kind kindOf(const FunctionDecl &Function,
-                   std::optional<unsigned> Parameter) {
+static Kind declaredKind(const FunctionDecl &Function,
+                         std::optional<unsigned> Parameter) {
   const NamedDecl &D = Parameter ? *Function.getParamDecl(*Parameter)
                                  : static_cast<const NamedDecl &>(Function);
   const QualType Type = Parameter ? Function.getParamDecl(*Parameter)->getType()
@@ -82,26 +82,26 @@ static unsigned countOf(const ABIArgInfo &Info) {
   return Struct ? Struct->getNumElements() : 1;
 }
 
-namespace {
-
-class Collector : public DynamicRecursiveASTVisitor {
+class SymbolTable::Collector : public DynamicRecursiveASTVisitor {
 public:
   explicit Collector(CompilerInstance &Compiler)
       : Compiler(Compiler), Names(Compiler.getASTContext()) {
-    ShouldVisitTemplateInstantiations = true;
+    // A lambda's function is implicit code.
+    ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true;
   }
 
   bool VisitFunctionDecl(FunctionDecl *Function) override;
   bool VisitVarDecl(VarDecl *Variable) override;
 
+  CompilerInstance &Compiler;
   SmallVector<std::string> Lines;
+  bool OnlyLocalFunctions = true;
 
 private:
   const CodeGen::CGFunctionInfo &loweringOf(const FunctionDecl &Function);
   std::optional<Signature> signatureOf(const FunctionDecl &Function);
-  void add(StringRef What, const NamedDecl &D, StringRef Text);
+  void add(StringRef What, NamedDecl &D, StringRef Text);
 
-  CompilerInstance &Compiler;
   ASTNameGenerator Names;
   llvm::DenseSet<const Decl *> Seen;
   /// The real code generator is out of a plugin's reach, so this one is asked.
@@ -109,10 +109,8 @@ private:
   std::unique_ptr<CodeGenerator> Scratch;
 };
 
-} // namespace
-
 const CodeGen::CGFunctionInfo &
-Collector::loweringOf(const FunctionDecl &Function) {
+SymbolTable::Collector::loweringOf(const FunctionDecl &Function) {
   ASTContext &Context = Compiler.getASTContext();
   if (!Scratch) {
     Scratch = CreateLLVMCodeGen(Compiler, "", ScratchContext);
@@ -130,12 +128,13 @@ Collector::loweringOf(const FunctionDecl &Function) {
                                           Type.castAs<FunctionNoProtoType>());
 }
 
-std::optional<Signature> Collector::signatureOf(const FunctionDecl &Function) {
+std::optional<Signature>
+SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
   const SmallVector<Kind> Kinds = llvm::map_to_vector(
       llvm::seq(Function.getNumParams()),
-      [&](unsigned Index) { return kindOf(Function, Index); });
+      [&](unsigned Index) { return declaredKind(Function, Index); });
   Signature Lowered;
-  Lowered.Result = kindOf(Function, std::nullopt);
+  Lowered.Result = declaredKind(Function, std::nullopt);
   Lowered.IrqsOff =
       anyDeclarationHas(Function, std::nullopt, Annotation::IrqsOff);
   if (Lowered.Result == Kind::Public && !Lowered.IrqsOff &&
@@ -177,7 +176,11 @@ std::optional<Signature> Collector::signatureOf(const FunctionDecl &Function) {
   return Lowered;
 }
 
-void Collector::add(StringRef What, const NamedDecl &D, StringRef Text) {
+void SymbolTable::Collector::add(StringRef What, NamedDecl &D, StringRef Text) {
+  if (OnlyLocalFunctions)
+    return D.addAttr(AnnotateAttr::CreateImplicit(
+        D.getASTContext(), (What + " " + OwnSymbol + "\t" + Text).str(),
+        nullptr, 0));
   // A constructor has several symbols.
   const std::vector<std::string> Symbols =
       isa<CXXConstructorDecl, CXXDestructorDecl>(D)
@@ -187,10 +190,13 @@ void Collector::add(StringRef What, const NamedDecl &D, StringRef Text) {
     Lines.push_back((What + " " + Symbol + "\t" + Text).str());
 }
 
-bool Collector::VisitFunctionDecl(FunctionDecl *Declared) {
-  const FunctionDecl *Function = Declared->getDefinition()
-                                     ? Declared->getDefinition()
-                                     : Declared->getMostRecentDecl();
+bool SymbolTable::Collector::VisitFunctionDecl(FunctionDecl *Declared) {
+  if (OnlyLocalFunctions && (!Declared->doesThisDeclarationHaveABody() ||
+                             Declared->isExternallyVisible()))
+    return true;
+  FunctionDecl *Function = Declared->getDefinition()
+                               ? Declared->getDefinition()
+                               : Declared->getMostRecentDecl();
   if (Function->isDependentContext() || Function->isInvalidDecl() ||
       isa<CXXDeductionGuideDecl>(Function) ||
       Function->getReturnType()->isUndeducedType() ||
@@ -211,19 +217,30 @@ bool Collector::VisitFunctionDecl(FunctionDecl *Declared) {
 }
 
 /// Clang itself passes on the annotations of the globals that it defines.
-bool Collector::VisitVarDecl(VarDecl *Variable) {
-  if (Variable->hasGlobalStorage() && Variable->hasLinkage() &&
-      !Variable->isTemplated())
+bool SymbolTable::Collector::VisitVarDecl(VarDecl *Variable) {
+  if (!OnlyLocalFunctions && Variable->hasGlobalStorage() &&
+      Variable->hasLinkage() && !Variable->isTemplated())
     for (const DecodedAnnotation &A : annotationsOf(*Variable))
       add("global", *Variable, encode(A.What, A.Detail));
   return true;
 }
 
-void onsoc::emitSymbolTable(CompilerInstance &Compiler) {
+SymbolTable::SymbolTable(CompilerInstance &Compiler)
+    : Symbols(std::make_unique<Collector>(Compiler)) {}
+
+SymbolTable::~SymbolTable() = default;
+
+void SymbolTable::annotateLocalFunctions(Decl &D) {
+  if (D.getLangOpts().CPlusPlus)
+    Symbols->TraverseDecl(&D);
+}
+
+void SymbolTable::emit() {
+  CompilerInstance &Compiler = Symbols->Compiler;
   ASTContext &Context = Compiler.getASTContext();
-  Collector Symbols(Compiler);
-  Symbols.TraverseAST(Context);
-  if (Symbols.Lines.empty() || Compiler.getDiagnostics().hasErrorOccurred())
+  Symbols->OnlyLocalFunctions = false;
+  Symbols->TraverseAST(Context);
+  if (Symbols->Lines.empty() || Compiler.getDiagnostics().hasErrorOccurred())
     return;
 
   const SourceLocation Where = Context.getSourceManager().getLocForStartOfFile(
@@ -237,6 +254,6 @@ void onsoc::emitSymbolTable(CompilerInstance &Compiler) {
   Table->addAttr(UsedAttr::CreateImplicit(Context));
   Table->addAttr(NoDebugAttr::CreateImplicit(Context));
   Table->addAttr(AnnotateAttr::CreateImplicit(
-      Context, llvm::join(Symbols.Lines, "\n"), nullptr, 0));
+      Context, llvm::join(Symbols->Lines, "\n"), nullptr, 0));
   Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Table));
 }

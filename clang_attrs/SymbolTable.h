@@ -10,18 +10,37 @@
 #define ONSOC_CLANG_ATTRS_SYMBOLTABLE_H
 
 #include "llvm/ADT/StringRef.h"
+#include <memory>
 
 namespace clang {
 class CompilerInstance;
+class Decl;
 } // namespace clang
 
 namespace onsoc {
 
 inline constexpr llvm::StringLiteral SymbolTableName = "__onsoc_symbols";
 
-/// Works out the table for the translation unit, and hands it to Clang's code
-/// generator.
-void emitSymbolTable(clang::CompilerInstance &Compiler);
+/// Stands for SYMBOL in a line that is attached to its own function.
+inline constexpr llvm::StringLiteral OwnSymbol = "<self>";
+
+class SymbolTable {
+public:
+  explicit SymbolTable(clang::CompilerInstance &Compiler);
+  ~SymbolTable();
+
+  /// Attaches their lines to the C++ functions in \p D that are local to the
+  /// file. Their names may number a lambda, in a way that only Clang's code
+  /// generator knows.
+  void annotateLocalFunctions(clang::Decl &D);
+
+  /// Hands the lines of all other symbols to Clang's code generator.
+  void emit();
+
+private:
+  class Collector;
+  std::unique_ptr<Collector> Symbols;
+};
 
 } // namespace onsoc
 

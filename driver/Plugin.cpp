@@ -7,6 +7,7 @@
 
 #include "clang_attrs/LowerAnnotations.h"
 #include "llvm_pass/Backend/Backend.h"
+#include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/Prepare/PreparePass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -28,8 +29,17 @@ static void registerPasses(PassBuilder &Builder) {
   });
 }
 
+static bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
+                         raw_pwrite_stream &Out) {
+  if (needsLowering(M) || needsPreparing(M))
+    report(M, Severity::Error, {},
+           "onsoc's annotations were not processed, as LLVM's passes are "
+           "disabled");
+  return generateConfinedCode(M, TM, Type, Out);
+}
+
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "onsoc", ONSOC_VERSION, registerPasses,
-          generateConfinedCode};
+          generateCode};
 }

@@ -32,20 +32,17 @@
 
 /* At file scope, marks a field of a struct that is declared elsewhere. */
 #define ONSOC_SECRET_FIELD(type, member)                                       \
-  typedef int ONSOC_NUMBERED_(onsoc_secret_field_, __COUNTER__)                \
-      __attribute__((unused, secret_field(sizeof(((type *)0) -> member))))
+  extern int onsoc_field_                                                      \
+      __attribute__((secret_field(sizeof(((type *)0)->member))))
 
 /* A public copy of a value. */
 #define onsoc_declassify(...)                                                  \
-  ONSOC_DECLASSIFY_(ONSOC_NUMBERED_(onsoc_public_, __COUNTER__), __VA_ARGS__)
-
-#define ONSOC_DECLASSIFY_(copy, ...)                                           \
   __extension__({                                                              \
-    __attribute__((secret_declassified)) ONSOC_AUTO_ copy = (__VA_ARGS__);     \
-    copy;                                                                      \
+    __attribute__((secret_declassified)) ONSOC_AUTO_ onsoc_copy_ =             \
+        (__VA_ARGS__);                                                         \
+    onsoc_copy_;                                                               \
   })
-#define ONSOC_NUMBERED_(name, number) ONSOC_PASTE_(name, number)
-#define ONSOC_PASTE_(name, number) name##number
+
 #ifdef __cplusplus
 #define ONSOC_AUTO_ auto
 #else

@@ -180,7 +180,7 @@ Facts Secrecy::evaluateMarker(CallInst &Call) {
     return Facts{nullptr, &Call, declaredAs(Kind::Public, Call).Regions,
                  Result.Locals};
   case Marker::SecretLocal:
-    write(&Call, declaredAs(Kind::Secret, Call));
+    write(Call.getArgOperand(0), declaredAs(Kind::Secret, Call));
     return Result;
   case Marker::Member:
     return Result;

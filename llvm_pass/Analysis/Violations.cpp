@@ -99,6 +99,10 @@ public:
   }
 
   void visitCallBase(CallBase &Call) {
+    // Something else fills a secret local that is still marked as one.
+    if (markerOf(Call) == Marker::SecretLocal)
+      for (AllocaInst *Local : S.factsOf(&Call).Locals)
+        reportLocal(Call, &Call, Local);
     if (!isRealCall(Call))
       return;
     const size_t Before = Found.size();
@@ -153,9 +157,14 @@ private:
       return;
     if (Address.Regions || Address.Locals.empty())
       Found.push_back({Violation::Stored, &At, Origin, Pointer});
-    else if (ReportedLocals.insert(Address.Locals.front()).second)
-      Found.push_back(
-          {Violation::LeftInMemory, &At, Origin, Address.Locals.front()});
+    else
+      reportLocal(At, Origin, Address.Locals.front());
+  }
+
+  void reportLocal(Instruction &At, const Value *Origin,
+                   const AllocaInst *Local) {
+    if (ReportedLocals.insert(Local).second)
+      Found.push_back({Violation::LeftInMemory, &At, Origin, Local});
   }
 
   const Secrecy &S;

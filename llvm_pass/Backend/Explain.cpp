@@ -6,6 +6,7 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -26,7 +27,7 @@ static std::string nameOf(const Value *V) {
     Name = V->getName();
   // LLVM adds suffixes such as ".coerce0" and ".i12".
   Name = isa_and_present<GlobalVariable>(V) ? Name : Name.split('.').first;
-  return Name.empty() ? "" : ("'" + Name + "'").str();
+  return Name.empty() ? "" : "'" + demangle(Name) + "'";
 }
 
 static std::string calleeOf(const Value &Call) {
@@ -100,7 +101,9 @@ std::string Explainer::describeLocal(const Violation &V,
   const auto *Local = cast<AllocaInst>(V.Place);
   const std::string Name =
       nameOf(Local).empty() ? "a temporary" : nameOf(Local);
-  const std::string Subject = Name + " holds " + describe(V.Origin);
+  const std::string Subject = Name + (markerOf(*V.Origin) == Marker::SecretLocal
+                                          ? " is secret"
+                                          : " holds " + describe(V.Origin));
   auto LeadsThere = [&](const Value *Pointer) {
     return is_contained(S.factsOf(Pointer).Locals, Local);
   };

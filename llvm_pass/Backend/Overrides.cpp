@@ -25,12 +25,6 @@ static constexpr StringLiteral ReorderingPasses[] = {
     "consthoist",        "branch-folder",
     "lrshrink"};
 
-/// LLVM has these only as options for the whole process.
-static constexpr std::pair<StringLiteral, StringLiteral> Options[] = {
-    // A reload that is folded into its user cannot become a move from a lane.
-    {"disable-spill-fusing", "true"},
-    {"pre-RA-sched", "source"}};
-
 class Overrides::Interceptor : public DiagnosticHandler {
 public:
   explicit Interceptor(Overrides &Owner)
@@ -43,6 +37,11 @@ public:
         J->Outcome.Fits = false;
         return true;
       }
+    // A preamble to that failure, which does not name its function.
+    if (const auto *Generic = dyn_cast<DiagnosticInfoGeneric>(&Info))
+      if (StringRef(Generic->getMsgStr().str())
+              .starts_with("register allocation failed"))
+        return true;
     Owner.SawErrors |= Info.getSeverity() == DS_Error;
     return Stock.handleDiagnostics(Info);
   }
@@ -71,9 +70,15 @@ Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
       StockHandler(Context.getDiagnosticHandler()) {
   Context.setOptPassGate(*this);
   Context.setDiagnosticHandler(std::make_unique<Interceptor>(*this));
-  for (auto [Name, Value] : Options)
-    if (cl::Option *O = cl::getRegisteredOptions().lookup(Name))
-      O->addOccurrence(0, Name, Value);
+  // A reload that is folded into its user cannot become a move from a lane.
+  setOption("disable-spill-fusing", "true");
+  setOption("pre-RA-sched", "source");
+  // The last-chance search takes time exponential in its depth when the pinned
+  // secrets cannot fit.
+  if (any_of(Jobs, [](const auto &Entry) {
+        return Entry.second->uses(Strategy::Pin);
+      }))
+    setOption("lcr-max-depth", "1");
 
   // The allocator of -O0 spills everything. Other functions stay optnone.
   if (TM.getOptLevel() == CodeGenOptLevel::None)
@@ -84,10 +89,17 @@ Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
   TM.Options.EnableIPRA = false;
 }
 
+/// LLVM has some settings only as options for the whole process.
+void Overrides::setOption(StringRef Name, StringRef Value) {
+  if (cl::Option *O = cl::getRegisteredOptions().lookup(Name)) {
+    O->addOccurrence(0, Name, Value);
+    ChangedOptions.push_back(O);
+  }
+}
+
 Overrides::~Overrides() {
-  for (auto [Name, Value] : Options)
-    if (cl::Option *O = cl::getRegisteredOptions().lookup(Name))
-      O->reset();
+  for (cl::Option *O : ChangedOptions)
+    O->reset();
   Context.setDiagnosticHandler(std::move(StockHandler));
   Context.setOptPassGate(StockGate);
 }

@@ -6,6 +6,7 @@
 #include "llvm_pass/Backend/Attempt.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/Support/CommandLine.h"
 
 namespace llvm {
 struct DiagnosticHandler;
@@ -30,6 +31,8 @@ public:
 private:
   class Interceptor;
 
+  void setOption(llvm::StringRef Name, llvm::StringRef Value);
+
   bool isEnabled() const override { return true; }
   bool shouldRunPass(llvm::StringRef Pass, llvm::StringRef Unit) const override;
 
@@ -37,6 +40,7 @@ private:
   const JobMap &Jobs;
   llvm::OptPassGate &StockGate;
   std::unique_ptr<llvm::DiagnosticHandler> StockHandler;
+  llvm::SmallVector<llvm::cl::Option *> ChangedOptions;
   bool SawErrors = false;
 };
 

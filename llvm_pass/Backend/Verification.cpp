@@ -88,6 +88,11 @@ static Objection objectionTo(const json::Object &Function, StringRef Symbol) {
     O.Rule = First->getString("rule").value_or("");
     O.Detail = First->getString(O.Rule.empty() ? "reason" : "instruction")
                    .value_or("");
+    if (const json::Array *Registers = First->getArray("registers"))
+      for (const json::Value &Register : *Registers)
+        O.Detail +=
+            (&Register == Registers->data() ? "; the secret is in " : ", ") +
+            Register.getAsString().value_or("").str();
     O.Source = First->getString("source").value_or("");
     break;
   }

@@ -139,8 +139,8 @@ static void defineUndefinedInputs(Function &F) {
 static void trapWhereUnreachable(Function &F) {
   for (BasicBlock &BB : F)
     if (auto *End = dyn_cast<UnreachableInst>(BB.getTerminator()))
-      if (auto *Last = dyn_cast_if_present<IntrinsicInst>(End->getPrevNode());
-          !Last || !Last->doesNotReturn())
+      if (Instruction *Last = End->getPrevNode();
+          Last && !isa<IntrinsicInst>(Last))
         IRBuilder<>(End).CreateIntrinsic(Intrinsic::trap, {});
 }
 

@@ -123,6 +123,9 @@ void onsoc::emitRecords(Function &F, const TargetHooks &T) {
       ->setDoesNotThrow();
 
   forEachMarker(F, [&](CallInst &Call, Marker M) {
+    // A waiver has let this local stay in memory.
+    if (M == Marker::SecretLocal)
+      M = Marker::SecretPointer;
     const auto *Mark =
         find_if(MarkTexts, [&](const auto &Entry) { return Entry.first == M; });
     B.SetInsertPoint(&Call);

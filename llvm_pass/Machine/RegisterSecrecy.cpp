@@ -13,6 +13,12 @@
 using namespace llvm;
 using namespace onsoc;
 
+StringRef onsoc::assemblyOf(const MachineInstr &MI) {
+  return MI.isInlineAsm()
+             ? MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName()
+             : "";
+}
+
 RegisterSecrecy::RegisterSecrecy(MachineFunction &MF, const TargetHooks &T,
                                  const Secrecy &S, const SpillWebs *Spills,
                                  bool StackIsSecret)
@@ -74,7 +80,7 @@ bool RegisterSecrecy::loadsSecret(const MachineInstr &MI) const {
       const auto *Call = dyn_cast<CallBase>(&I);
       return Call && Call->isInlineAsm() && S.isSecret(Call) &&
              cast<InlineAsm>(Call->getCalledOperand())->getAsmString() ==
-                 MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName();
+                 assemblyOf(MI);
     });
   if (MI.memoperands_empty())
     return none_of(MI.operands(),
@@ -101,12 +107,9 @@ bool RegisterSecrecy::producesSecret(const MachineInstr &MI,
                                      const State &Units) const {
   if (MI.isCall())
     return returnsSecret(MI);
-  if (MI.isInlineAsm()) {
-    const std::optional<Marker> Mark =
-        markOf(MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName());
-    if (Mark == Marker::Secret || Mark == Marker::Declassify)
-      return Mark == Marker::Secret;
-  }
+  if (const std::optional<Marker> Mark = markOf(assemblyOf(MI));
+      Mark == Marker::Secret || Mark == Marker::Declassify)
+    return Mark == Marker::Secret;
   // An undefined operand counts too: its register holds something.
   return any_of(MI.all_uses(),
                 [&](const MachineOperand &Use) {
@@ -135,10 +138,9 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
           Units.reset(Unit);
 
   // These list registers that they may well leave as they are.
-  const bool MayKeep =
-      MI.isInlineAsm()
-          ? !markOf(MI.getOperand(InlineAsm::MIOp_AsmString).getSymbolName())
-          : MF.getSubtarget().getInstrInfo()->isPredicated(MI);
+  const bool MayKeep = MI.isInlineAsm()
+                           ? !markOf(assemblyOf(MI))
+                           : MF.getSubtarget().getInstrInfo()->isPredicated(MI);
   for (const MachineOperand &Def : MI.all_defs()) {
     const bool IsBookkeeping =
         Def.getOperandNo() >=

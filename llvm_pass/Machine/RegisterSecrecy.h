@@ -17,6 +17,9 @@ namespace onsoc {
 class SpillWebs;
 class TargetHooks;
 
+/// The text of \p MI if it is inline assembly; otherwise empty.
+llvm::StringRef assemblyOf(const llvm::MachineInstr &MI);
+
 /// A register that is dead still counts for as long as it keeps its value.
 class RegisterSecrecy {
 public:

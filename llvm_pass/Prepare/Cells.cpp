@@ -102,7 +102,8 @@ void CellArray::createCells() {
     CellBytes = WordBytes;
   }
   for (uint64_t Offset = 0; Offset < sizeOf(Local); Offset += CellBytes)
-    Cells.push_back(B.CreateAlloca(CellType, nullptr, Local.getName()));
+    Cells.push_back(
+        B.CreateAlloca(CellType, nullptr, Local.getName() + ".cell"));
 
   // A write to part of a cell keeps the rest, which must be neither poison nor
   // a secret from the array's previous life.

@@ -93,7 +93,7 @@ static void moveToOwnLocal(AllocaInst &Struct, const Slice &Member,
   IRBuilder<> B(&Struct);
   AllocaInst *Array =
       B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Member.End - Member.Begin),
-                     nullptr, Struct.getName());
+                     nullptr, Struct.getName() + ".member");
   Array->setAlignment(Struct.getAlign());
   for (const Slice &S : Slices)
     if (Member.contains(S)) {

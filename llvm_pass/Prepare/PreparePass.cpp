@@ -156,6 +156,19 @@ static void eraseDeadHelpers(Module &M, FunctionAnalysisManager &FAM,
     }
 }
 
+/// A call through a pointer has no declaration to say what it returns.
+static void warnOfUndeclaredResults(Module &M) {
+  for (Function &F : M) {
+    const Kind Result = Signature::of(F).Result;
+    if (Result != Kind::Public && Result != Kind::Output &&
+        F.hasAddressTaken(nullptr, false, true, /*IngoreLLVMUsed=*/true))
+      report(M, Severity::Warning, positionOf(F),
+             "the address of " + quoted(F) +
+                 " is taken; whatever calls it that way does not know that its "
+                 "result is secret");
+  }
+}
+
 PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
   if (std::optional<StringRef> Word = unknownWaiver())
     report(M, Severity::Error, {},
@@ -173,6 +186,7 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
   SmallVector<Function *> Confined = prepareAll(M, FAM);
   checkRequired(M, Confined);
   eraseDeadHelpers(M, FAM, Confined);
+  warnOfUndeclaredResults(M);
   pinAnnotatedGlobals(M);
   for (Function *F : Confined) {
     // Another file emits it, and its copy is the one that is checked.
@@ -185,6 +199,12 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
     if (!isShielded(F))
       forEachMarker(F, [](CallInst &Call, Marker) { removeMarker(Call); });
   return PreservedAnalyses::none();
+}
+
+bool onsoc::needsPreparing(const Module &M) {
+  return !wasRefused(M) && any_of(M, [](const Function &F) {
+    return isAnnotated(F) && !F.isDeclaration() && !isShielded(F);
+  });
 }
 
 PreservedAnalyses RefuseLTOPass::run(Module &M, ModuleAnalysisManager &) {

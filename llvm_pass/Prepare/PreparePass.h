@@ -18,6 +18,9 @@ struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   static bool isRequired() { return true; }
 };
 
+/// Whether the pass has yet to run on a module with annotations.
+bool needsPreparing(const llvm::Module &M);
+
 /// Refuses a module with secrets whose code the linker would generate.
 struct RefuseLTOPass : llvm::PassInfoMixin<RefuseLTOPass> {
   llvm::PreservedAnalyses run(llvm::Module &M,

@@ -17,7 +17,9 @@ static FunctionPassManager pipeline(StringRef Text) {
 
 Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
     : FAM(FAM), Helpers(Helpers),
-      Simplify(pipeline("sroa<preserve-cfg>,early-cse,simplifycfg")),
+      // Nothing here may forward a store to a load: that would bypass the
+      // marker of a secret local before it has been moved to the values.
+      Simplify(pipeline("sroa<preserve-cfg>,instsimplify,simplifycfg")),
       FoldQueries(pipeline("lower-constant-intrinsics")),
       // Unswitching, jump threading and switch tables are left out on purpose,
       // and LICM because what it hoists would have to be parked.

@@ -1,0 +1,38 @@
+// No flag turns confinement off in silence.
+// DEFINE: %{proved} = -c %s -o %t.o && onsoc-verify %t.o
+// RUN: for level in 0 1 2 3 s z g; do onsoc-cc -O$level -g -fPIC -fstack-protector-all %{proved}; done
+// RUN: onsoc-cc -O2 -fsanitize=address %{proved}
+// RUN: onsoc-cc -O2 -fsanitize=thread %{proved}
+// RUN: onsoc-cc -O2 -fsanitize=fuzzer-no-link %{proved}
+// RUN: onsoc-cc -O2 -pg %{proved}
+// RUN: onsoc-cc -O2 -finstrument-functions %{proved}
+// RUN: onsoc-cc -O2 -fprofile-generate %{proved}
+// RUN: onsoc-cc -O2 -fprofile-instr-generate %{proved}
+// RUN: onsoc-cc -O2 -ftest-coverage -fprofile-arcs %{proved}
+// RUN: onsoc-cc -O2 -ftrivial-auto-var-init=pattern -fcf-protection -ffunction-sections %{proved}
+// RUN: onsoc-cc -O2 -g -gsplit-dwarf %{proved} && llvm-dwarfdump %t.dwo | grep -q '"mix"'
+// RUN: onsoc-cc -Oz %aarch64 -mbranch-protection=standard %{proved}
+
+// RUN: not onsoc-cc -O2 -fsanitize=unsigned-integer-overflow -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CHECKED
+// CHECKED: error: a secret derived from 'key' decides a branch
+// RUN: for lto in -flto -flto=thin '-flto -O2' '-flto -ffat-lto-objects'; do not onsoc-cc $lto -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LTO; done
+// LTO: error: 'mix' cannot be confined under link-time optimisation; compile this file with -fno-lto
+// RUN: not onsoc-cc --target=riscv64-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
+// TARGET: error: 'mix' cannot be confined for riscv64
+
+// Bitcode is confined by onsoc-cc, and cannot be linked if it bypasses that.
+// RUN: onsoc-cc -O2 -emit-llvm -c %s -o %t.bc
+// RUN: onsoc-cc -O2 -c %t.bc -o %t.o && onsoc-verify %t.o
+// RUN: clang -c %t.bc -o %t.o && not ld.lld %t.o -o %t 2>&1 | FileCheck %s --check-prefix=BITCODE
+// BITCODE: undefined symbol: onsoc.needs.the.onsoc.backend
+
+#include <onsoc.h>
+
+static unsigned step(unsigned word, unsigned key) { return word * 33 + key; }
+
+void mix(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, int n) {
+  unsigned words[4] = {key[0], key[1], key[2], key[3]};
+  for (int i = 0; i < n; i++)
+    words[i & 3] = step(words[(i + 1) & 3], key[4]);
+  *out = words[0];
+}
