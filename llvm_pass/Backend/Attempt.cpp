@@ -98,6 +98,8 @@ static void lower(Function &F, Job &J, const TargetMachine &TM) {
   expandDivisions(F, *T);
   harden(F, *T);
   emitRecords(F, *T);
+  if (J.uses(Strategy::Fence))
+    fenceOrder(F);
 }
 
 /// Without -g, the front end tracks lines in a unit that emits nothing.

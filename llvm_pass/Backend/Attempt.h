@@ -22,6 +22,8 @@ struct Strategy {
     Pin = 1 << 1,
     /// Everything is computed as late, and as often, as saves a register.
     Thrift = 1 << 2,
+    /// Instruction selection cannot reorder either, as it sees tiny blocks.
+    Fence = 1 << 3,
   };
   unsigned Flags = 0;
 };

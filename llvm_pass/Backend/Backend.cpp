@@ -17,12 +17,14 @@ using namespace onsoc;
 
 /// From the fastest code to the least demanding.
 static ArrayRef<Strategy> strategiesFor(const Function &F) {
+  constexpr unsigned Strict = Strategy::KeepOrder | Strategy::Pin;
   static constexpr Strategy General[] = {
       {},
       {Strategy::KeepOrder},
-      {Strategy::KeepOrder | Strategy::Pin},
-      {Strategy::KeepOrder | Strategy::Thrift},
-      {Strategy::KeepOrder | Strategy::Thrift | Strategy::Pin}};
+      {Strict},
+      {Strict | Strategy::Thrift},
+      {Strict | Strategy::Fence},
+      {Strict | Strategy::Fence | Strategy::Thrift}};
   return F.hasFnAttribute(ScheduledAttribute) ? ArrayRef(General).slice(1, 2)
                                               : General;
 }

@@ -108,7 +108,12 @@ bool Overrides::shouldRunPass(StringRef Pass, StringRef Unit) const {
   if (!Unit.consume_front("function (") || !Unit.consume_back(")"))
     return true;
   const Job *J = Jobs.lookup(Unit);
-  return !J || !(is_contained(HarmfulPasses, Pass) ||
-                 (J->uses(Strategy::KeepOrder) &&
-                  is_contained(ReorderingPasses, Pass)));
+  if (!J)
+    return true;
+  // It would join the blocks again.
+  if (Pass == "codegenprepare")
+    return !J->uses(Strategy::Fence);
+  return !is_contained(HarmfulPasses, Pass) &&
+         !(J->uses(Strategy::KeepOrder) &&
+           is_contained(ReorderingPasses, Pass));
 }

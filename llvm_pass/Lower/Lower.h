@@ -27,6 +27,9 @@ void rematerialise(llvm::Function &F, const Secrecy &S, bool Eagerly);
 /// \p Budget bytes for secrets and then need fewer.
 void computeLazily(llvm::Function &F, const Secrecy &S, unsigned Budget);
 
+/// Cuts the code into blocks too short for the back end to reorder much.
+void fenceOrder(llvm::Function &F);
+
 // Division.cpp
 
 /// Replaces the divisions that would call a library by branch-free loops.

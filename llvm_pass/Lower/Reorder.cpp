@@ -77,3 +77,21 @@ void onsoc::computeLazily(Function &F, const Secrecy &S, unsigned Budget) {
       arrange(BB, Source);
   }
 }
+
+void onsoc::fenceOrder(Function &F) {
+  constexpr unsigned BlockLength = 12;
+  SmallVector<Instruction *> Cuts;
+  for (BasicBlock &BB : F) {
+    unsigned Length = 0;
+    // An alloca has a fixed slot only in the entry block.
+    const auto LastLocal = find_if(reverse(BB), IsaPred<AllocaInst>);
+    for (Instruction &I :
+         make_range(LastLocal == BB.rend() ? BB.getFirstInsertionPt()
+                                           : LastLocal.getReverse(),
+                    BB.end()))
+      if (++Length % BlockLength == 0 && !I.isTerminator())
+        Cuts.push_back(&I);
+  }
+  for (Instruction *Cut : reverse(Cuts))
+    Cut->getParent()->splitBasicBlock(Cut);
+}
