@@ -53,10 +53,10 @@ int onsoc_aes_ctr(ONSOC_AES_PARAMETERS, uint8_t *iv) {
   DISPATCH(ctr, key, master, out, in, size, iv)
 }
 
-int onsoc_aes_xts_encrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv) {
+int onsoc_aes_xts_encrypt(ONSOC_AES_PARAMETERS, uint8_t *iv) {
   DISPATCH(xts_encrypt, key, master, out, in, size, iv, 0)
 }
 
-int onsoc_aes_xts_decrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv) {
+int onsoc_aes_xts_decrypt(ONSOC_AES_PARAMETERS, uint8_t *iv) {
   DISPATCH(xts_decrypt, key, master, out, in, size, iv, 0)
 }

@@ -8,19 +8,24 @@
 #include <stdbool.h>
 
 /* Fastest first. */
+/* clang-format off */
 #if defined(__x86_64__)
 #define FOR_EACH_BACKEND(X, ...)                                               \
   X(vaes_avx512, __VA_ARGS__)                                                  \
   X(vaes_avx2, __VA_ARGS__)                                                    \
-  X(aesni_avx, __VA_ARGS__) X(aesni, __VA_ARGS__) X(ssse3, __VA_ARGS__)
+  X(aesni_avx, __VA_ARGS__)                                                    \
+  X(aesni, __VA_ARGS__)                                                        \
+  X(ssse3, __VA_ARGS__)
 #elif defined(__aarch64__)
 #define FOR_EACH_BACKEND(X, ...)                                               \
-  X(armv8_ce, __VA_ARGS__) X(armv8_neon, __VA_ARGS__)
+  X(armv8_ce, __VA_ARGS__)                                                     \
+  X(armv8_neon, __VA_ARGS__)
 #elif defined(__arm__)
 #define FOR_EACH_BACKEND(X, ...) X(armv7_neon, __VA_ARGS__)
 #else
 #error "there is no back end for this architecture"
 #endif
+/* clang-format on */
 
 #define ENUMERATE(NAME, ...) BACKEND_##NAME,
 enum backend_id { FOR_EACH_BACKEND(ENUMERATE, ) BACKEND_COUNT };

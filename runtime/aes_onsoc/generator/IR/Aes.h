@@ -20,6 +20,7 @@ inline constexpr unsigned BlockSize = 16;
 
 /// Marks an operation that treats each lane alike, and so works at any width.
 template <typename Op>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR's way.
 struct Lanewise : mlir::OpTrait::TraitBase<Op, Lanewise> {};
 
 } // namespace onsoc::aes

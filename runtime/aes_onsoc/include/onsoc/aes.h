@@ -54,10 +54,10 @@ int onsoc_aes_ctr(const struct onsoc_aes_key *key, const uint8_t master[32],
 /* One data unit of at least 16 bytes. `iv` is left as it is. */
 int onsoc_aes_xts_encrypt(const struct onsoc_aes_key *key,
                           const uint8_t master[32], uint8_t *out,
-                          const uint8_t *in, size_t size, const uint8_t iv[16]);
+                          const uint8_t *in, size_t size, uint8_t iv[16]);
 int onsoc_aes_xts_decrypt(const struct onsoc_aes_key *key,
                           const uint8_t master[32], uint8_t *out,
-                          const uint8_t *in, size_t size, const uint8_t iv[16]);
+                          const uint8_t *in, size_t size, uint8_t iv[16]);
 
 /* The name of the back end in use, or NULL if there is none. */
 const char *onsoc_aes_backend(void);
