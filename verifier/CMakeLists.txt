@@ -34,6 +34,7 @@ set(sources
   loader/Image.cpp
   loader/InputFile.cpp
   loader/KernelPatches.cpp
+  loader/LandingPads.cpp
   loader/Linker.cpp
   loader/Relocation.cpp
   loader/SourceLines.cpp
@@ -60,3 +61,12 @@ target_link_libraries(onsoc-verify PRIVATE onsoc-verifier)
 target_link_options(onsoc-verify PRIVATE
   LINKER:--gc-sections,--as-needed -static-libstdc++)
 install(TARGETS onsoc-verify)
+
+# What reads input is built again, with sanitizers. `./dev test fuzz` runs it.
+list(FILTER sources INCLUDE REGEX "^(loader/|policy/|Support|analysis/Interval)")
+list(REMOVE_ITEM sources loader/SourceLines.cpp)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+add_executable(onsoc-verify-fuzzer EXCLUDE_FROM_ALL fuzz/Fuzzer.cpp ${sources})
+target_compile_options(onsoc-verify-fuzzer PRIVATE -O1 ${sanitizers})
+target_link_options(onsoc-verify-fuzzer PRIVATE ${sanitizers})
+target_link_libraries(onsoc-verify-fuzzer PRIVATE onsoc-verifier)

@@ -143,7 +143,8 @@ static Expected<std::vector<Program>> loadPrograms(Members &Buffers) {
 
 static Error write(ArrayRef<FunctionReport> Reports) {
   raw_fd_ostream &Out = outs();
-  Out.enable_colors(WithColor(Out).colorsEnabled() &&
+  // This heeds --color, and otherwise asks whether it is a terminal.
+  Out.enable_colors(WithColor::defaultAutoDetectFunction()(Out) &&
                     sys::Process::GetEnv("NO_COLOR").value_or("").empty());
   if (ReportFormat == Format::Text)
     writeText(Out, Reports, Verbose);

@@ -242,6 +242,12 @@ bool Activation::jump(State &Now, const Effect &Does) {
 bool Activation::call(State &Now, const Effect &Does) {
   const Step &Site = *Ctx.current();
   const Value Target = targetOf(Now, Does);
+  if (const std::optional<Position> Pad = landingPadOf(Ctx, Site)) {
+    State Thrown = Now;
+    Outer.Edges.unwind(Thrown);
+    Outer.popReturnAddress(Thrown);
+    flowTo(*Pad, std::move(Thrown));
+  }
   std::optional<State> After = Outer.call(std::move(Now), Target);
   Outer.Accesses.MayReadJumpTable = Current->Dispatches;
   if (!After)

@@ -284,6 +284,9 @@ void Arithmetic::setFlags(const State &Now, const Effect &Does,
   }
   const unsigned First = Does.Dst.Offset - Ctx.Convention.Flags.Offset;
   const std::optional<unsigned> Flags = constantFlags(Of, Ctx.Convention);
+  if (Flags)
+    Ctx.LastBound =
+        (Of.IsAddition ? -1 : 1) * SignExtend64(*constantIn(B), 8 * Of.Size);
   const NodeId Id = Flags ? 0 : Ctx.Values.createFlags(Of);
   for (unsigned I = 0; I < Into.size(); ++I)
     Into[I] = Flags ? Cell::constant(*Flags >> (First + I) & 1)

@@ -29,6 +29,8 @@ public:
   /// its name is not known. Says whether it returns.
   bool callOutside(State &Now, const Import *Callee);
   void systemCall(State &Now);
+  /// Makes the state at a call into that in which the callee throws.
+  void unwind(State &Now);
 
 private:
   void declare(State &Now, const PlacedParameter &Argument, unsigned Number);

@@ -236,6 +236,8 @@ Choice Conditions::test(const State &Now, Condition Cond) {
     Outcomes.IfTrue = {Now.Known, Possible[true]};
   if (Possible[false])
     Outcomes.IfFalse = {Now.Known, Possible[false]};
+  if (!(Used & ~Fixed))
+    Outcomes.Limits.push_back(Ctx.LastBound);
   if (From.Secret || !Outcomes.isOpen())
     return Outcomes;
 

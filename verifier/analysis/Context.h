@@ -123,6 +123,9 @@ public:
   /// The pointers that have been read from variables since the last call, and
   /// what they start as.
   std::map<uint64_t, uint64_t> VariablePointers;
+  /// The second of the last two constants to be compared, which the flags do
+  /// not remember. A loop may end there.
+  int64_t LastBound = 0;
   /// Whether the assumption about region::Foreign has been listed.
   bool AssumedForeign = false;
   /// Whether the call that has just returned was to code in the file.

@@ -37,6 +37,16 @@ Value Explorer::returnAddress(const State &Now) const {
   return Ctx.Values.read(Pushed, Now.Known);
 }
 
+static void pop(Context &Ctx, State &Now, unsigned Size) {
+  const Slice Register = Ctx.Convention.StackPointer;
+  Arithmetic(Ctx).perform(
+      Now, {Op::Add, Register, Register, Operand::constant(Size), {}});
+}
+
+void Explorer::popReturnAddress(State &Now) {
+  pop(Ctx, Now, pushedSize(Ctx.Convention));
+}
+
 bool Explorer::pushFrame(const State &Now, uint64_t Start) {
   const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
   if (!Top || Ctx.Frames.size() == MaxCallDepth) {
@@ -95,14 +105,12 @@ std::optional<State> Explorer::callOutside(State Now, const Import *Callee) {
   if (!Edges.callOutside(Now, Callee))
     return std::nullopt;
   const Abi &Convention = Ctx.Convention;
-  const bool PopsLink = Callee && modelOf(Callee->Name) == Model::ArmTrace;
-  if (PopsLink)
+  if (Callee && modelOf(Callee->Name) == Model::ArmTrace) {
     Accesses.load(Now, Accesses.addressIn(Now, Now[Convention.StackPointer]),
                   Now.edit(Convention.LinkRegister));
-  if (PopsLink || Convention.LinkRegister.empty())
-    Arithmetic(Ctx).perform(
-        Now, {Op::Add, Convention.StackPointer, Convention.StackPointer,
-              Operand::constant(Convention.PointerSize), Operand()});
+    pop(Ctx, Now, Convention.PointerSize);
+  }
+  popReturnAddress(Now);
   Instructions->checkInterrupts(Now);
   return Now;
 }
@@ -117,6 +125,9 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
   if (const Import *Callee = Ctx.File.importAt(Start))
     return callOutside(std::move(Now), Callee);
 
+  if (const Symbol *Callee = Ctx.File.symbolAt(Start);
+      Callee && Callee->IsReplaceable)
+    Ctx.assume("the weak symbol '" + Callee->Name + "' keeps this definition");
   const auto &Functions = Ctx.Subject.Notes.Functions;
   const auto Declared = Functions.find(Start);
   Ctx.Result.CallSites.insert(Ctx.site().Address);
@@ -144,6 +155,17 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
   return Returned;
 }
 
+static void adviseResolving(Context &Ctx,
+                            const std::map<uint64_t, uint64_t> &Variables) {
+  std::string Advice;
+  for (const auto [Variable, Initial] : Variables)
+    Advice += " --resolve " + Ctx.File.describe(Variable) + "=" +
+              Ctx.File.describe(Initial);
+  Ctx.giveUp("only the first value of a function pointer is followed; if it "
+             "keeps that, add" +
+             Advice);
+}
+
 std::optional<State> Explorer::call(State Now, const Value &Target) {
   const auto Variables = std::exchange(Ctx.VariablePointers, {});
   if (Target.only())
@@ -153,22 +175,19 @@ std::optional<State> Explorer::call(State Now, const Value &Target) {
     // A function pointer that may be null is tested before it is called.
     if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
       continue;
-    std::optional<State> After = callOne(Now, Each);
     // With no proof to be had, unknown code would only blur what else is found.
-    if (Each.isNumber() && Returned && !Variables.empty() &&
-        Ctx.Result.hasProblems()) {
-      std::string Advice;
-      for (const auto [Variable, Initial] : Variables)
-        Advice += " --resolve " + Ctx.File.describe(Variable) + "=" +
-                  Ctx.File.describe(Initial);
-      Ctx.giveUp("only the first value of a function pointer is followed; if "
-                 "it keeps that, add" +
-                 Advice);
-    } else if (After && Returned) {
+    const bool IsLaterValue = Each.isNumber() && Returned && !Variables.empty();
+    std::optional<State> After;
+    if (IsLaterValue && Ctx.Result.hasProblems())
+      Ctx.reportSecretRegisters(Rule::Call, Now);
+    else
+      After = callOne(Now, Each);
+    if (IsLaterValue && Ctx.Result.hasProblems())
+      adviseResolving(Ctx, Variables);
+    else if (After && Returned)
       Joiner(Ctx).join(*Returned, *After);
-    } else if (After) {
+    else if (After)
       Returned = std::move(After);
-    }
   }
   return Returned;
 }

@@ -19,6 +19,7 @@ public:
   std::optional<State> call(State Now, const Value &Target);
   /// Where a function that is entered in this state will return to.
   Value returnAddress(const State &Now) const;
+  void popReturnAddress(State &Now);
   /// Sees through the kernel's thunks and `--resolve`.
   Value resolveTarget(State &Now, Cells Target);
   /// The current frame returns.

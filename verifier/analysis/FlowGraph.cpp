@@ -14,7 +14,18 @@ bool leavesFunction(const Context &Ctx, uint64_t Start, uint64_t Target) {
   const Section *Holder = Ctx.File.sectionAt(Target);
   if (Holder && Holder->isPlt())
     return Holder != Ctx.File.sectionAt(Start);
-  return Target != Start && Ctx.Subject.Notes.Functions.count(Target);
+  const Symbol *Callee = Ctx.File.symbolAt(Target);
+  return Target != Start &&
+         (Ctx.Subject.Notes.Functions.count(Target) ||
+          (Callee && Callee->IsReplaceable &&
+           Callee->Address == Ctx.File.withoutThumbBit(Target)));
+}
+
+std::optional<Position> landingPadOf(const Context &Ctx, const Step &Call) {
+  if (Call.last() && Call.last()->Does == Op::Call)
+    if (std::optional<uint64_t> Pad = Ctx.File.landingPadFor(Call.At.Address))
+      return Position{*Pad, DecodeMode(Call.At.Mode & 1)};
+  return std::nullopt;
 }
 
 static bool endsBlock(const Step &Last) {
@@ -153,6 +164,8 @@ bool GraphBuilder::findLeaders() {
       if (Seen.size() > FlowGraph::MaxInstructions)
         return false;
       for_each(Detours, Lead);
+      if (const std::optional<Position> Pad = landingPadOf(Ctx, Here))
+        Lead(*Pad);
       At = nextAfter(Ctx, Here);
       if (!endsBlock(Here))
         continue;
@@ -185,6 +198,8 @@ void GraphBuilder::formBlocks() {
       Last = &Ctx.decode(*Body.Next);
       Body.Items.push_back({Last});
       Body.Next = nextAfter(Ctx, *Last);
+      if (const std::optional<Position> Pad = landingPadOf(Ctx, *Last))
+        Body.Successors.push_back(Leaders.at(*Pad));
       const Effect *Final = Last->last();
       Body.Dispatches |= Final && Final->A.isRegister() &&
                          (Final->Does == Op::Jump || Final->Does == Op::Call);

@@ -50,6 +50,9 @@ private:
   std::map<Position, unsigned> Indices;
 };
 
+/// Where an exception leads, if the instruction is a call that expects one.
+std::optional<Position> landingPadOf(const Context &Ctx, const Step &Call);
+
 /// Whether a jump to Target is a tail call, rather than more of the function
 /// that begins at Start.
 bool leavesFunction(const Context &Ctx, uint64_t Start, uint64_t Target);

@@ -199,7 +199,7 @@ bool Joiner::join(State &Into, const State &Other) {
   Into.TopStack = std::max(Into.TopStack, Other.TopStack);
   Into.PartlyPublic |= Other.PartlyPublic;
   Into.Spoiler = Into.Spoiler ? Into.Spoiler : Other.Spoiler;
-  Into.Exposed &= Other.Exposed;
+  Into.Exposed |= Other.Exposed;
   return Changed;
 }
 

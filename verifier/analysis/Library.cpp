@@ -37,6 +37,9 @@ Model modelOf(StringRef Name) {
               "__fortify_fail", "__fortify_panic", "__cxa_throw",
               "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"},
              Model::NoReturn)
+      .Cases({"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork",
+              "getcontext", "swapcontext"},
+             Model::ReturnsTwice)
       .Cases({"__fentry__", "mcount", "_mcount"}, Model::Trace)
       .Case("__gnu_mcount_nc", Model::ArmTrace)
       .Case("__x86_return_thunk", Model::ReturnThunk)

@@ -23,6 +23,7 @@ enum class Model : uint8_t {
   /// Neither reads nor keeps what a pointer leads to.
   Manage,
   NoReturn,
+  ReturnsTwice,
   /// Keeps every register, but may save them: a tracing hook.
   Trace,
   /// Pops the link register that its caller pushed, and is otherwise a Trace.

@@ -217,13 +217,19 @@ bool Access::loadTable(State &Now, const Destination &From, MutableCells Into) {
 
 Inputs Access::summariseImage(State &Now, const Destination &From,
                               uint64_t Size) {
-  const bool MayReadSecret =
-      ((From.Where.Globals | Ctx.Layout.globalKindsAt(From.Where.Anchor)) &
-       MayReadSecrets) ||
-      (From.isBounded() && From.Where.Offset.span() < 4096 &&
-       Ctx.Layout.secretGlobalIn(From.lowest(), From.end(Size)));
-  if (MayReadSecret)
+  const Form &Where = From.Where;
+  const uint8_t Kinds = Where.Globals | Ctx.Layout.globalKindsAt(Where.Anchor) |
+                        Ctx.Layout.globalKindsAt(Where.Anchor - Where.Descends);
+  const bool IsNarrow = Where.Offset.span() < 4096;
+  if ((Kinds & MayReadSecrets) ||
+      (IsNarrow && Ctx.Layout.secretGlobalIn(Where.Offset.first(),
+                                             Wide(Where.Offset.last()) + Size)))
     return secretFrom(From);
+  if (const Section *Holder = Ctx.File.sectionAt(Where.Anchor);
+      !IsNarrow && Holder &&
+      Ctx.Layout.secretGlobalIn(Holder->Address, Holder->end()))
+    Ctx.assume("an index with no known bound stays within the variable whose "
+               "address it is added to");
   Inputs Found = publicContents(Now);
   if (Size == Ctx.Convention.PointerSize)
     Found.Provenance |= setOf(region::Image);

@@ -186,6 +186,9 @@ bool Boundary::callOutside(State &Now, const Import *Callee) {
   case Model::Trace:
   case Model::ArmTrace:
     return true;
+  case Model::ReturnsTwice:
+    Ctx.giveUp("'" + Callee->Name + "' may return twice");
+    [[fallthrough]];
   case Model::Unknown:
     if (Callee && Callee->IsIfunc)
       Ctx.giveUp("'" + Callee->Name +
@@ -198,6 +201,19 @@ bool Boundary::callOutside(State &Now, const Import *Callee) {
     callKnown(Now, Does, Callee->Name);
     return true;
   }
+}
+
+void Boundary::unwind(State &Now) {
+  for (const Slice Register : Ctx.Convention.IntegerArguments)
+    Accesses.lend(Now, Ctx.read(Now, Register));
+  Accesses.lendStackArguments(Now);
+  Accesses.forgetEscaped(Now);
+  // A secret in any other register has broken `call`, where it was thrown.
+  for (const Slice Holder :
+       Ctx.secretRegisters(Now, Ctx.Convention.CalleeSaved))
+    fill(Now.edit(Holder), Cell());
+  clobber(Now, {0, setOf(region::Foreign) | Now.Escaped});
+  Now.InterruptsMayBeOn = true;
 }
 
 void Boundary::systemCall(State &Now) {

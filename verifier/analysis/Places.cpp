@@ -79,6 +79,20 @@ Destinations destinationsOf(const Value &Address, const Context &Ctx) {
   return Found;
 }
 
+/// Whether neither the pointer's own variable nor the one that its offset has
+/// come to is of this sort. Compilers reach one variable from another's
+/// address.
+static bool avoids(GlobalKinds Sort, const Destination &To,
+                   const Context &Ctx) {
+  auto IsClear = [&](uint64_t Address) {
+    return !(Ctx.Layout.globalKindsAt(Address) & Sort);
+  };
+  return !(To.Where.Globals & Sort) &&
+         (IsClear(To.Where.Anchor) ||
+          (To.isBounded() && IsClear(To.Where.Offset.last())) ||
+          (To.Where.Descends && IsClear(To.Where.Anchor - 1)));
+}
+
 bool takesSecrets(const Destination &To, uint64_t Size, const Context &Ctx) {
   if (To.Marks & (setOf(region::OutputMark) | setOf(region::OnChipMark)))
     return true;
@@ -87,7 +101,7 @@ bool takesSecrets(const Destination &To, uint64_t Size, const Context &Ctx) {
   if (To.In != Space::Image)
     return false;
   if (!To.isExact())
-    return !(To.Where.Globals & MayRefuseSecrets);
+    return avoids(MayRefuseSecrets, To, Ctx);
   const DeclaredGlobal *Variable = Ctx.Layout.globalAt(To.lowest());
   return Variable && takesSecrets(Variable->Declared.Is) &&
          Variable == Ctx.Layout.globalAt(To.lowest() + Size - 1);
@@ -98,7 +112,7 @@ bool isOnChip(const Destination &To, const Context &Ctx) {
     return true;
   if (To.In == Space::Buffer)
     return Ctx.Layout.declared(To.region()).Declared->Is == Kind::OnChipPointer;
-  return To.In == Space::Image && !(To.Where.Globals & MayBeOffChip);
+  return To.In == Space::Image && avoids(MayBeOffChip, To, Ctx);
 }
 
 } // namespace onsoc::verifier

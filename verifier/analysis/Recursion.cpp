@@ -61,10 +61,7 @@ std::optional<State> Explorer::recurse(State Now, Recursion &Within) {
   transplant(After, Now, Convention);
   for (const Slice Kept : Convention.CalleeSaved)
     copy(Now[Kept], After.edit(Kept).begin());
-  if (Convention.LinkRegister.empty())
-    Arithmetic(Ctx).perform(
-        After, {Op::Add, Convention.StackPointer, Convention.StackPointer,
-                Operand::constant(Convention.PointerSize), Operand()});
+  popReturnAddress(After);
   return After;
 }
 

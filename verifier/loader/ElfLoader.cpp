@@ -4,6 +4,7 @@
 #include "verifier/Support.h"
 #include "verifier/loader/Image.h"
 #include "verifier/loader/KernelPatches.h"
+#include "verifier/loader/LandingPads.h"
 #include "verifier/loader/Linker.h"
 #include "llvm/Object/ELF.h"
 
@@ -249,6 +250,12 @@ void ElfLoader<ELFT>::addSymbol(const ElfSymbol &Raw,
                                    : Resolved.Address;
   Added.IsThumb = Added.Address != Resolved.Address;
   Added.Size = Raw.st_size;
+  // The copies of an inline function or variable, in groups, are all alike.
+  Added.IsReplaceable = File.Is == Image::Type::Object && Resolved.IsWeak &&
+                        (Raw.st_shndx >= Headers.size() ||
+                         !(Headers[Raw.st_shndx].sh_flags & SHF_GROUP));
+  if (Added.IsReplaceable && !File.isCode(Added.Address))
+    File.Unresolved[Added.Address] = Added.Size;
   Added.IsLocal =
       Raw.getBinding() == STB_LOCAL && Raw.getVisibility() == STV_DEFAULT;
 }
@@ -405,6 +412,8 @@ template <typename ELFT> Error ElfLoader<ELFT>::load() {
       if (Error E = readRelocations(*Table))
         return E;
     Link->finish();
+    if (Error E = readLandingPads(File))
+      return E;
     return isObject() ? readKernelPatches(File) : Error::success();
   };
   if (Error E = Read())

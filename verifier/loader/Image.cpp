@@ -72,6 +72,13 @@ bool Image::isUnresolved(uint64_t Address, uint64_t Size) const {
   return Start + Length > Address;
 }
 
+std::optional<uint64_t> Image::landingPadFor(uint64_t Call) const {
+  auto After = LandingPads.upper_bound(Call);
+  if (After == LandingPads.begin() || Call >= std::prev(After)->second.End)
+    return std::nullopt;
+  return std::prev(After)->second.Target;
+}
+
 const Symbol *Image::symbolAt(uint64_t Address) const {
   const Section *Holder = sectionAt(Address);
   const Symbol *Nearest = lastUpTo(Symbols, &Symbol::Address, Address);

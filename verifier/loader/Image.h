@@ -39,6 +39,8 @@ struct Symbol {
   uint64_t Address = 0, Size = 0;
   bool IsFunction = false, IsThumb = false;
   bool IsLocal = false;
+  /// Whether linking could put something different in its place.
+  bool IsReplaceable = false;
   /// Whether it is offered to the dynamic linker.
   bool IsExported = false;
   /// An older version of a symbol, which a linker no longer chooses.
@@ -83,6 +85,11 @@ struct CodePatches {
   std::map<uint64_t, uint64_t> Resumptions;
 };
 
+/// Where an exception leads from the calls before End.
+struct LandingPad {
+  uint64_t End, Target;
+};
+
 class Image {
 public:
   enum class Type : uint8_t { Object, KernelModule, Executable, Relocatable };
@@ -106,6 +113,9 @@ public:
   bool isConstant(uint64_t Address, uint64_t Size) const;
   /// Whether a relocation that could not be applied overlaps these bytes.
   bool isUnresolved(uint64_t Address, uint64_t Size) const;
+
+  /// Where an exception in the call at this address leads.
+  std::optional<uint64_t> landingPadFor(uint64_t Call) const;
 
   /// The symbol that holds Address, or else a label just before it.
   const Symbol *symbolAt(uint64_t Address) const;
@@ -142,6 +152,8 @@ public:
 
   std::vector<Reference> References;
   CodePatches Patches;
+  /// By the first address of the calls that it serves.
+  std::map<uint64_t, LandingPad> LandingPads;
   /// Relocated.
   std::vector<llvm::ArrayRef<uint8_t>> AnnotationSections;
   /// Owns the bytes that differ from the file's.

@@ -84,6 +84,13 @@ function index_folded_into_the_address, "(public@rdi)"
   publish %rcx
   done
 
+// CHECK-LABEL: back_from_the_end: leaks
+function back_from_the_end, "(public@rdi)"
+  lea key + 32(%rip), %rcx
+  sub %rdi, %rcx
+  publish %rcx
+  done
+
 // CHECK-LABEL: absolute_address_escapes: leaks
 function absolute_address_escapes, "(public*@rdi)"
   movq $key, (%rdi)
@@ -103,6 +110,24 @@ function variable_from_elsewhere, "()"
 function on_chip_table, "(secret@rdx)"
   lea table(%rip), %rax
   mov %dl, (%rax,%rdx)
+  done
+
+// CHECK-LABEL: beside_the_table: leaks
+// CHECK-NEXT: store:
+// CHECK: address:
+function beside_the_table, "(secret@rdx)"
+  lea table(%rip), %rax
+  and $15, %edx
+  mov %dl, 256(%rax,%rdx)
+  done
+
+// OBJECT-LABEL: weak_constant: leaks
+// LINKED-LABEL: weak_constant: proved
+function weak_constant, "(secret*@rdi)"
+  cmpb $0, debugging(%rip)
+  je 1f
+  publish %rdi
+1:
   done
 
 // CHECK-LABEL: uses_a_declassified_result: proved
@@ -169,11 +194,16 @@ unchecked_caller:
 neighbour: .zero 32
   .size neighbour, 32
 key: .zero 32
+follower: .zero 8
 record key, "global key 32 secret*"
 record 0, "global other_key 0 secret*"
 .section .onsoc.onchip, "aw"
-table: .zero 256
+table: .zero 256 + 16
 record table, "global table 256 onchip*"
+.section .rodata
+.weak debugging
+debugging: .byte 0
+  .size debugging, 1
 
 #else
 .globl helper, other_key
