@@ -26,6 +26,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Addresses.cpp
   Prepare/BlockOperations.cpp
   Prepare/Cells.cpp
+  Prepare/Flatten.cpp
   Prepare/Inliner.cpp
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp

@@ -54,7 +54,8 @@ bool Reshaper::takeStep(Function &F) {
   return dropWipeBarriers(F, S) || expandShortBlockOperations(F, S) ||
          resolveAddressMarkers(F, S) || splitMembers(F, S) ||
          dropRedundantMarkers(F, S) || unrollLoops(F, S, FAM) ||
-         expandLongBlockOperations(F, S, FAM) || splitRemainingLocals(F, S);
+         expandLongBlockOperations(F, S, FAM) || splitRemainingLocals(F, S) ||
+         flattenSecretBranches(F, S);
 }
 
 void Reshaper::simplify(Function &F) {

@@ -69,6 +69,11 @@ void packByteArrays(llvm::Function &F);
 /// those with overlapping accesses.
 bool splitRemainingLocals(llvm::Function &F, const Secrecy &S);
 
+// Flatten.cpp
+
+/// Makes selects of the branches on secrets whose sides have no effects.
+bool flattenSecretBranches(llvm::Function &F, const Secrecy &S);
+
 } // namespace onsoc
 
 #endif // ONSOC_LLVM_PASS_PREPARE_STEPS_H
