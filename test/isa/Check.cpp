@@ -78,6 +78,8 @@ void forEachSample(const Subject &Tested,
     std::optional<Sample> Given = Tested.parse(Line->split('\t').first);
     if (!Given)
       reportFatalUsageError("not a sample: " + *Line);
+    if (unsigned Size = Tested.lift(*Given).Size)
+      Given->Code.resize(Size);
     Visit(*Given);
   }
 }

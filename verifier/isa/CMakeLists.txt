@@ -33,6 +33,8 @@ add_library(onsoc-isa STATIC
   x86/Integer.cpp
   x86/Lifter.cpp
   x86/Masks.cpp
+  x86/Prefixes.cpp
+  x86/Quirks.cpp
   x86/Registers.cpp
   x86/Target.cpp
   x86/Transfer.cpp

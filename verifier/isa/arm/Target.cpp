@@ -68,6 +68,12 @@ bool hasTwoSources(const Lifter &L, ArrayRef<uint8_t> Bytes) {
           L.Mnemonic.starts_with("rev"));
 }
 
+/// A32's `ldr r0, [sp], #4` is `pop {r0}`. Capstone also calls it that when the
+/// offset is subtracted, which bit 23 says.
+bool isFalsePop(const Lifter &L, ArrayRef<uint8_t> Bytes) {
+  return !L.Thumb && L.Mnemonic == "pop" && !(Bytes[2] & 0x80);
+}
+
 /// Splits `addseq.w` and `vaddne.f32` into their parts.
 void readMnemonic(Lifter &L, StringRef Text, unsigned Cond) {
   std::tie(L.Mnemonic, L.Types) = Text.split('.');
@@ -155,7 +161,8 @@ Instruction Arm::lift(ArrayRef<uint8_t> Code, uint64_t Address,
   readMnemonic(L, Insn.Mnemonic, Cond);
   // `it al` stops 16-bit instructions from setting flags, which the text hides.
   L.require(itState(Mode) == 0 || Cond < Always);
-  L.require(!hasTwoSources(L, Code.take_front(Insn.Size)));
+  ArrayRef<uint8_t> Bytes = Code.take_front(Insn.Size);
+  L.require(!hasTwoSources(L, Bytes) && !isFalsePop(L, Bytes));
   if (L.require(!Insn.Unpredictable && parseTerms(Insn.Operands, L.Terms))) {
     L.resolveTerms();
     Result.Mnemonic = Lifter::apply(fullIndex(), L);

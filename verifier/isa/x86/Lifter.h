@@ -11,6 +11,7 @@
 
 #include "verifier/isa/EffectBuilder.h"
 #include "verifier/isa/Family.h"
+#include "verifier/isa/x86/Prefixes.h"
 #include "verifier/isa/x86/Registers.h"
 
 namespace onsoc::verifier::x86 {
@@ -35,31 +36,6 @@ struct Argument {
   bool isIn(Bank Registers) const {
     return isRegister() && Bytes.overlaps(Registers.all());
   }
-};
-
-/// What the prefixes say.
-struct Encoding {
-  enum class Repeat : uint8_t { Once, WhileEqual, WhileUnequal };
-
-  Repeat Repeats = Repeat::Once;
-  /// The operand-size prefix, and REX.W or EVEX.W, which overrides it.
-  bool ShortOperands = false, Wide = false;
-  bool ShortAddresses = false;
-  bool Locked = false;
-  /// An FS or GS prefix.
-  bool Segmented = false;
-  /// How many prefixes come before an opcode that starts with 0F.
-  unsigned EscapeAt = 0;
-  /// VEX, XOP or EVEX: a write clears the rest of a vector register.
-  bool Extended = false;
-
-  /// AVX-512's write mask, if there is one.
-  Operand Mask;
-  bool ZeroMasked = false;
-  /// If not 0, a memory operand is one element, repeated to this size.
-  unsigned BroadcastTo = 0;
-
-  bool hasWordOperands() const { return ShortOperands && !Wide; }
 };
 
 class Lifter : public EffectBuilder {

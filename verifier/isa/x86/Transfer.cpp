@@ -101,7 +101,7 @@ void advance(Lifter &L, Operand Bytes) {
 
 void moveString(Lifter &L) {
   L.require(L.size(0) == L.Row.Lane);
-  if (L.Encoded.Repeats == Encoding::Repeat::Once) {
+  if (!L.Encoded.repeats()) {
     move(L);
     return advance(L, constant(L.Row.Lane));
   }
@@ -118,7 +118,7 @@ void moveString(Lifter &L) {
 
 /// With a prefix, this is one round of a loop that jumps back to itself.
 void compareString(Lifter &L) {
-  bool Repeats = L.Encoded.Repeats != Encoding::Repeat::Once;
+  bool Repeats = L.Encoded.repeats();
   Operand Any = Repeats ? Operand(Rcx) : Operand();
   auto Read = [&](unsigned I) {
     return L.argument(I).isMemory() ? L.loaded(L.Row.Lane, L.location(I), Any)
