@@ -26,13 +26,15 @@ static bool isReservedHint(const Lifter &L, const cs_x86 &Detail) {
 }
 
 /// The operand-size prefix may win over REX.W, or hide an F2 or F3.
-static bool misreadsSizePrefix(Lifter &L) {
-  if (!L.Encoded.ShortOperands || L.count() == 0)
+static bool misreadsSizePrefix(const Lifter &L) {
+  if (!L.Encoded.ShortOperands)
     return false;
   if (L.Encoded.repeats() && L.Encoded.EscapeAt)
     return !is_contained({"popcnt", "lzcnt", "tzcnt", "crc32"}, L.Mnemonic) ||
            L.Encoded.Wide;
-  return L.Encoded.Wide && (L.size(0) == 2 || L.Mnemonic == "movnti");
+  auto IsWord = [](const Argument &Given) { return Given.Size == 2; };
+  return L.Encoded.Wide &&
+         (any_of(L.Arguments, IsWord) || L.Mnemonic == "movnti");
 }
 
 /// The elements that GFNI broadcasts are taken for bytes.
