@@ -224,7 +224,10 @@ void Explainer::explainAll() {
   for (const Violation &V : findViolations(F, S)) {
     Instruction *At = V.At;
     const std::string Text = message(V, At);
-    const SourcePosition Where = positionOf(*At);
+    // Clang merges several returns into one, at the closing brace.
+    const bool IsMerged = V.What == Violation::Returned &&
+                          At->getOperand(0)->getName().starts_with("retval");
+    const SourcePosition Where = IsMerged ? positionOf(F) : positionOf(*At);
     if (isWaived(F, V.rule()) ||
         !Reported.emplace(Where.File, Where.Line, V.rule()).second)
       continue;

@@ -114,9 +114,6 @@ void LocalAccesses::retire() {
   // Comparisons of addresses keep an unused slot; mixed pointers cannot.
   if (!IsMixed)
     return;
-  for (Value *Pointer : Pointers)
-    if (auto *GEP = dyn_cast<GetElementPtrInst>(Pointer))
-      GEP->dropPoisonGeneratingFlags();
-  Local->replaceAllUsesWith(Constant::getNullValue(Local->getType()));
+  Local->replaceAllUsesWith(PoisonValue::get(Local->getType()));
   Local->eraseFromParent();
 }
