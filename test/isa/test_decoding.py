@@ -11,6 +11,7 @@ MISREAD = {
     "F2 hides REX.W": ("x86_64", "f2480fbdc1", "480fbdc1"),
     "66 beats REX.W": ("x86_64", "66480f38f10b", "480f38f10b"),
     "66 beats REX.W in a source": ("x86_64", "66480fbd03", "480fbd03"),
+    "jecxz as jrcxz": ("x86_64", "6748e310", "67e310"),
     "66 hides F3": ("x86_64", "66f30f55c1", "660f55c1"),
     "REX before a prefix": ("x86_64", "486601c1", "664801c1"),
     "prefetch as nop": ("x86_64", "0f1820", "0f1f00"),

@@ -54,6 +54,8 @@ void correct(Lifter &L, const Decoder::Decoded &Insn) {
   const cs_x86 &Detail = Insn.Raw->detail->x86;
   L.require(!isFar(L, Detail) && !isReservedHint(L, Detail) &&
             !misreadsSizePrefix(L));
+  // With REX.W, `jecxz` is called `jrcxz`.
+  L.require(L.Mnemonic != "jrcxz" || !L.Encoded.ShortAddresses);
   L.require(!L.Encoded.Locked || L.argument(0).isMemory());
   if (L.Encoded.BroadcastTo)
     correctBroadcast(L, Detail);
