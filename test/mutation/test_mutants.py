@@ -95,8 +95,8 @@ def test_every_mutant_that_leaks_is_caught(name, mutate, tmp_path):
                 assert lines is not proved
                 continue  # The spill has put a literal or a label out of reach.
             seen = set(leaks(machine.abi, entry, rig.record(rig.link(unit), entry)))
-            verdict, reported = verify(unit, entry.name)
-            assert seen <= reported, f"see {source}"
-            assert lines is not proved or verdict == "proved"
+            report = verify(unit, entry.name)
+            assert seen <= report.rules, f"see {source}"
+            assert lines is not proved or report.verdict == "proved"
             leaking += bool(seen)
     assert leaking >= MUTANTS, "too few mutants leak for the test to mean much"

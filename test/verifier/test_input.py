@@ -129,6 +129,8 @@ def test_an_archive_is_its_members(assemble, tmp_path, verify):
         (f"{tmp_path}/lib.a(a.o)", "proved"),
         (f"{tmp_path}/lib.a(b.o)", "leaks"),
     ]
+    (tmp_path / "cut.a").write_bytes((tmp_path / "lib.a").read_bytes()[:-100])
+    assert_refused(verify(ENTRY, tmp_path / "cut.a"), "truncated in 'b.o'")
 
 
 def test_reaching_a_limit_is_unknown(assemble, verify):

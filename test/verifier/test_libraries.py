@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
-# For each function, whether a secret picks an address or a branch in it. All spill or leave secrets.
+# Whether a secret picks an address or a branch in each. All of them spill or leave secrets.
 CASES = {
     "libsodium.so": {
         "crypto_core_salsa20(output*, public*, secret*, 0)": "",

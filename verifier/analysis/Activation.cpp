@@ -293,12 +293,14 @@ void Activation::runPredicated(const Block::Item &Item, State Now,
     }
     Ctx.report(Rule::Branch, Now, Outcomes.Secret);
   }
-  if (Outcomes.IfFalse) {
-    Into.push_back(Outcomes.IfTrue ? State(Now) : std::move(Now));
+  if (Outcomes.isOpen()) {
+    Into.push_back(Now);
     Into.back().adopt(std::move(*Outcomes.IfFalse));
-  }
-  if (!Outcomes.IfTrue)
+  } else if (!Outcomes.IfTrue) {
+    if (Outcomes.IfFalse)
+      Into.push_back(std::move(Now));
     return;
+  }
   Now.adopt(std::move(*Outcomes.IfTrue));
   if (runInstruction(Item, Now))
     Into.push_back(std::move(Now));
@@ -358,9 +360,7 @@ void Activation::runBlock(unsigned Index, State Now) {
     }
 
     if (IsPredicated) {
-      Paths Before = std::move(Live);
-      Live.clear();
-      for (State &Each : Before)
+      for (State &Each : std::exchange(Live, {}))
         runPredicated(Item, std::move(Each), Live);
     } else if (!runInstruction(Item, Live.front())) {
       return;

@@ -67,7 +67,7 @@ bool Explorer::pushFrame(const State &Now, uint64_t Start) {
   return true;
 }
 
-std::optional<State> Explorer::runFunction(State Now, uint64_t Start) {
+std::optional<State> Explorer::runFunction(const State &Now, uint64_t Start) {
   const Step *CallSite = Ctx.current();
   if (!pushFrame(Now, Start))
     return std::nullopt;
@@ -125,8 +125,14 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
   if (const Import *Callee = Ctx.File.importAt(Start))
     return callOutside(std::move(Now), Callee);
 
-  if (const Symbol *Callee = Ctx.File.symbolAt(Start);
-      Callee && Callee->IsReplaceable)
+  const Symbol *Callee = Ctx.File.symbolAt(Start);
+  // A C library that is linked in reports a failure with much that is unknown.
+  if (Callee && Callee->Address == Ctx.File.withoutThumbBit(Start) &&
+      reportsFailure(Callee->Name)) {
+    Ctx.reportSecretRegisters(Rule::Call, Now);
+    return std::nullopt;
+  }
+  if (Callee && Callee->IsReplaceable)
     Ctx.assume("the weak symbol '" + Callee->Name + "' keeps this definition");
   const auto &Functions = Ctx.Subject.Notes.Functions;
   const auto Declared = Functions.find(Start);
@@ -136,13 +142,13 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
 
   std::optional<State> Returned;
   if (auto Solving = Recursions.find(Start); Solving != Recursions.end())
-    Returned = recurse(std::move(Now), *Solving->second);
+    Returned = recurse(Now, *Solving->second);
   else if (count_if(Ctx.Frames, [&](const Frame &Each) {
              return Each.Start == Start;
            }) >= MaxUnfolding)
-    Returned = solveRecursion(std::move(Now), Start);
+    Returned = solveRecursion(Now, Start);
   else
-    Returned = runFunction(std::move(Now), Start);
+    Returned = runFunction(Now, Start);
   if (!Returned)
     return std::nullopt;
 
@@ -225,7 +231,7 @@ void Explorer::checkOnce(uint64_t Start, const Signature &Declared) {
   State Entry = Edges.enter(Declared);
   Edges.declareArguments(Entry, Declared);
   Instructions->checkInterrupts(Entry);
-  runFunction(std::move(Entry), Start);
+  runFunction(Entry, Start);
 }
 
 void Explorer::check(uint64_t Start, const Signature &Declared) {

@@ -40,12 +40,12 @@ private:
   void checkOnce(uint64_t Start, const Signature &Declared);
   std::optional<State> callOne(State Now, const Form &Target);
   std::optional<State> callOutside(State Now, const Import *Callee);
-  std::optional<State> runFunction(State Now, uint64_t Start);
+  std::optional<State> runFunction(const State &Now, uint64_t Start);
   bool pushFrame(const State &Now, uint64_t Start);
 
   // In Recursion.cpp.
-  std::optional<State> solveRecursion(State Now, uint64_t Start);
-  std::optional<State> recurse(State Now, Recursion &Within);
+  std::optional<State> solveRecursion(const State &Now, uint64_t Start);
+  std::optional<State> recurse(const State &Now, Recursion &Within);
 
   const Signature *Checked = nullptr;
   /// Shared, because a call that is under way may find more of a graph.

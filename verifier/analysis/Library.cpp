@@ -1,13 +1,23 @@
 //===- Library.cpp - What well-known functions do -------------------------===//
 
 #include "verifier/analysis/Library.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 
 namespace onsoc::verifier {
 
+bool reportsFailure(StringRef Name) {
+  return is_contained({"abort", "__assert_fail", "__stack_chk_fail",
+                       "__stack_chk_fail_local", "__chk_fail", "__fortify_fail",
+                       "__fortify_panic"},
+                      Name);
+}
+
 Model modelOf(StringRef Name) {
+  if (reportsFailure(Name))
+    return Model::NoReturn;
   // Arm's helpers come in variants for aligned pointers.
   if (Name.starts_with("__aeabi_mem"))
     Name = Name.rtrim("48");
@@ -32,9 +42,7 @@ Model modelOf(StringRef Name) {
               "kernel_fpu_begin_mask", "irq_fpu_usable", "kernel_neon_begin",
               "kernel_neon_end"},
              Model::Manage)
-      .Cases({"abort", "exit", "_exit", "_Exit", "quick_exit", "__assert_fail",
-              "__stack_chk_fail", "__stack_chk_fail_local", "__chk_fail",
-              "__fortify_fail", "__fortify_panic", "__cxa_throw",
+      .Cases({"exit", "_exit", "_Exit", "quick_exit", "__cxa_throw",
               "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"},
              Model::NoReturn)
       .Cases({"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork",

@@ -34,6 +34,10 @@ enum class Model : uint8_t {
 
 Model modelOf(llvm::StringRef Name);
 
+/// Whether it is one of the C library's own ways to end a program that has
+/// failed, whose names no other function may have.
+bool reportsFailure(llvm::StringRef Name);
+
 /// The register through which the kernel's stand-in for an indirect branch
 /// goes, or nothing if Name is not one.
 llvm::StringRef indirectThunkRegister(llvm::StringRef Name);

@@ -29,10 +29,8 @@ void Access::checkStackLimits(const Destination &At) {
     Ctx.giveUp(
         "an access reaches above the point where the stack was realigned");
   if (const std::optional<StackSlot> &Hidden = Ctx.HiddenStack;
-      Hidden &&
-      std::pair(Hidden->Region, At.Where.Anchor) >=
-          std::pair(Stack, Hidden->Offset) &&
-      Stack <= Hidden->Region)
+      Hidden && (Stack < Hidden->Region || (Stack == Hidden->Region &&
+                                            At.Where.Anchor >= Hidden->Offset)))
     Ctx.giveUp("a recursive function uses its caller's stack");
 }
 
@@ -142,8 +140,12 @@ void Access::loadImageBytes(State &Now, uint64_t From, MutableCells Into) {
       Into.size() != PointerSize || Initial.size() < PointerSize)
     return;
   CellBuffer First(map_range(Initial.take_front(PointerSize), Cell::constant));
-  if (File.isAbsoluteAddress(*constantIn(First)))
-    Joiner(Ctx).blend(Into, Now.Known, First, Now.Known);
+  const uint64_t Target = *constantIn(First);
+  if (!File.isAbsoluteAddress(Target))
+    return;
+  Joiner(Ctx).blend(First, Now.Known, Into, Now.Known);
+  llvm::copy(First, Into.begin());
+  Ctx.VariablePointers[From] = Target;
 }
 
 void Access::loadExactly(State &Now, const Destination &From, MutableCells Into,

@@ -44,7 +44,7 @@ static bool canSeeStack(const State &Now, const Context &Ctx) {
          });
 }
 
-std::optional<State> Explorer::recurse(State Now, Recursion &Within) {
+std::optional<State> Explorer::recurse(const State &Now, Recursion &Within) {
   const Abi &Convention = Ctx.Convention;
   if (canSeeStack(Now, Ctx))
     Ctx.giveUp("a recursive call may get a pointer to the stack");
@@ -65,7 +65,8 @@ std::optional<State> Explorer::recurse(State Now, Recursion &Within) {
   return After;
 }
 
-std::optional<State> Explorer::solveRecursion(State Now, uint64_t Start) {
+std::optional<State> Explorer::solveRecursion(const State &Now,
+                                              uint64_t Start) {
   Recursion Solving{Now, std::nullopt, newMeeting()};
   const int32_t ExitMeeting = newMeeting();
   Recursions[Start] = &Solving;
@@ -90,7 +91,7 @@ std::optional<State> Explorer::solveRecursion(State Now, uint64_t Start) {
       Solving.Exit = std::move(Exit);
   }
   Recursions.erase(Start);
-  return recurse(std::move(Now), Solving);
+  return recurse(Now, Solving);
 }
 
 } // namespace onsoc::verifier

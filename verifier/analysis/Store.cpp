@@ -53,6 +53,27 @@ void Access::checkStore(const State &Now, const Destinations &To, uint64_t Size,
     Ctx.report(Rule::Store, Now, Secret);
 }
 
+/// Whether all that an access can touch is declared to hold secrets.
+static bool isAllSecret(const Destination &To, uint64_t Size,
+                        const Context &Ctx) {
+  const Parameter *Declared = nullptr;
+  Wide Start = 0;
+  if (To.In == Space::Buffer) {
+    Declared = Ctx.Layout.declared(To.region()).Declared;
+  } else if (To.In == Space::Image && takesSecrets(To, Size, Ctx)) {
+    const DeclaredGlobal *Variable = Ctx.Layout.globalAt(To.Where.Anchor);
+    if (!Variable)
+      return true;
+    Declared = &Variable->Declared;
+    Start = int64_t(Variable->Address);
+  }
+  return Declared && (Declared->Ranges.empty() ||
+                      any_of(Declared->Ranges, [&](const ByteRange &Range) {
+                        return Start + Range.Begin <= To.lowest() &&
+                               To.end(Size) <= Start + Range.End;
+                      }));
+}
+
 void Access::storeSomewhere(State &Now, const Destination &To, Element Each) {
   // What is stored by an annotation's leave is not spread over its neighbours.
   if (To.Marks && takesSecrets(To, Each.Size, Ctx))
@@ -62,11 +83,7 @@ void Access::storeSomewhere(State &Now, const Destination &To, Element Each) {
 
   Now.escape(Each.Stored.Provenance);
   forgetAliases(Now, To, Each.Size);
-  const bool IsStray =
-      To.In == Space::Image ? !takesSecrets(To, Each.Size, Ctx) : true;
-  if (Each.Stored.Secret && IsStray &&
-      !(To.In == Space::Buffer &&
-        Ctx.Layout.declared(To.region()).Declared->Ranges.empty())) {
+  if (Each.Stored.Secret && !isAllSecret(To, Each.Size, Ctx)) {
     Now.Spoiled |= To.Regions;
     Now.Spoiler = Each.Stored.Secret;
   }
@@ -206,7 +223,7 @@ void Access::lend(State &Now, const Value &Pointer) {
     if (Lent.In != Space::Stack || !Lent.isExact())
       continue;
     // It may be a structure of pointers, which the other code can follow or
-    // replace. Take it to end at the first word that is neither.
+    // replace. Take it to end at the first word that is not in use.
     const unsigned PointerSize = Ctx.Convention.PointerSize;
     CellBuffer Word(PointerSize);
     for (int64_t Offset = Lent.lowest();; Offset += PointerSize) {

@@ -115,7 +115,6 @@ static void fuzzIntervals(FuzzedDataProvider Input) {
   }
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   StringRef Input(reinterpret_cast<const char *>(Data), Size);
   if (Input.consume_front("T"))

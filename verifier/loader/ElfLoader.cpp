@@ -133,7 +133,8 @@ template <typename ELFT> Error ElfLoader<ELFT>::loadSections() {
         return E;
     Loaded.Bytes = Loaded.FileBytes;
     if (isObject()) {
-      if ((Copied += Loaded.Bytes.size()) > Elf.getBufSize())
+      Copied += Loaded.Bytes.size();
+      if (Copied > Elf.getBufSize())
         return failure("its sections overlap");
       Patchable[Index] = File.Storage.emplace_back(Loaded.Bytes.vec());
       Loaded.Bytes = Patchable[Index];
@@ -403,10 +404,13 @@ template <typename ELFT> Error ElfLoader<ELFT>::load() {
     for (const Header *Table : Symbols)
       if (Error E = readSymbols(*Table))
         return E;
-    // Of several at one address, the last describes it best.
+    // Of several at one address, the last describes it best: a short name is
+    // usually the public one.
     sort(File.Symbols, [](const Symbol &A, const Symbol &B) {
-      return std::tuple(A.Address, A.Size != 0, A.IsExported, B.Name) <
-             std::tuple(B.Address, B.Size != 0, B.IsExported, A.Name);
+      return std::tuple(A.Address, A.Size != 0, A.IsExported, B.Name.size(),
+                        B.Name) < std::tuple(B.Address, B.Size != 0,
+                                             B.IsExported, A.Name.size(),
+                                             A.Name);
     });
     for (const Header *Table : Relocations)
       if (Error E = readRelocations(*Table))

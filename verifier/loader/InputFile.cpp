@@ -26,15 +26,21 @@ static Error rejectLookalike(StringRef Bytes) {
   return Error::success();
 }
 
-static Error addMember(const object::Archive::Child &Child, StringRef Archive,
-                       Members &Into) {
+static Error addMember(const object::Archive::Child &Child,
+                       MemoryBufferRef Archive, Members &Into) {
   Expected<MemoryBufferRef> Member = Child.getMemoryBufferRef();
   if (!Member)
     return Member.takeError();
+  // LLVM does not check the size of the last one.
+  const size_t Start = Member->getBufferStart() - Archive.getBufferStart();
+  if (Start > Archive.getBufferSize() ||
+      Member->getBufferSize() > Archive.getBufferSize() - Start)
+    return failure("the archive is truncated in '" +
+                   Member->getBufferIdentifier() + "'");
   // A copy, because members are not aligned as ELF's structures need.
   Into.push_back(MemoryBuffer::getMemBufferCopy(
-      Member->getBuffer(),
-      Archive + "(" + Member->getBufferIdentifier() + ")"));
+      Member->getBuffer(), Archive.getBufferIdentifier() + "(" +
+                               Member->getBufferIdentifier() + ")"));
   return Error::success();
 }
 
@@ -47,7 +53,7 @@ static Expected<Members> readArchive(MemoryBufferRef File) {
   Members Result;
   Error Iteration = Error::success();
   for (const object::Archive::Child &Child : (*Archive)->children(Iteration))
-    if (Error E = addMember(Child, File.getBufferIdentifier(), Result))
+    if (Error E = addMember(Child, File, Result))
       return joinErrors(std::move(E), std::move(Iteration));
   if (Iteration)
     return Iteration;

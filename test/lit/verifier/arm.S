@@ -2,6 +2,7 @@
 // RUN: %cases object,static %arm
 // RUN: %cases object,static %thumb
 .syntax unified
+.fpu neon
 
 // both_arms_clear(public*, secret, public) => proved
   cmp r2, #0

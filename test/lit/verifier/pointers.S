@@ -139,6 +139,18 @@
   notq (%rdi)
   notq (%rdi)
   done
+// state_beside_a_counter(secret-output*[0:64], public, secret) => proved
+  and $7, %esi
+  mov %rdx, (%rdi,%rsi,8)
+  add $64, %rdi
+  publish %rdi
+  done
+// state_over_a_counter(secret-output*[0:64], public, secret) => leaks store
+  and $8, %esi
+  mov %rdx, (%rdi,%rsi,8)
+  add $64, %rdi
+  publish %rdi
+  done
 // indexed_on_chip(onchip*, public, secret) -> secret => proved
   mov %dl, (%rdi,%rdx)
   movzbl 7(%rdi,%rdx), %eax

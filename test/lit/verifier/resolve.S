@@ -43,6 +43,8 @@ function through_ifunc
 
 // The pointer's first value is followed, but it could be any other.
 // RUN: not onsoc-verify --entry 'through_pointer(secret)' %t.so | FileCheck %s --check-prefix=POINTER
+// RUN: ld.lld -static -e0 %t.o -o %t.static
+// RUN: not onsoc-verify --entry 'through_pointer(secret)' %t.static | FileCheck %s --check-prefix=POINTER
 // POINTER: store:
 // POINTER: call:
 // POINTER: add --resolve pointer=spills
