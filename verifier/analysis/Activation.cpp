@@ -13,8 +13,6 @@ namespace onsoc::verifier {
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
-/// For how many rounds widening stops at the limits that the loop compares.
-static constexpr unsigned CautiousRounds = 2;
 static constexpr size_t MaxPredicatedPaths = 8;
 
 std::optional<State> Activation::run(State Entry) {
@@ -79,9 +77,8 @@ void Activation::runLoop(unsigned Head) {
       Invariant = Next;
       continue;
     }
-    if (++Widenings > CautiousRounds)
-      This.Limits.clear();
-    if (!Joiner(Ctx, Meeting, This.Limits).join(*Invariant, Next)) {
+    if (!Joiner(Ctx, Meeting, ++Widenings, This.Limits)
+             .join(*Invariant, Next)) {
       Pending[Head].reset();
       return;
     }

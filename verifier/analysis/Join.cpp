@@ -27,7 +27,10 @@ bool Joiner::standsFor(Cells Word, Cells Other) const {
     for (auto [A, B] : zip_equal(Own, Theirs))
       if (B.isSecret() && !A.isSecret())
         return false;
-    Value Narrower = Ctx.Values.read(Theirs, *OtherFacts);
+    // A branch may have said more of the whole word than its bytes show.
+    Value Narrower = Own[0].isConstant()
+                         ? Ctx.Values.read(Other, *OtherFacts).bytes(At, Length)
+                         : Ctx.Values.read(Theirs, *OtherFacts);
     if (Own[0].isConstant() || anySecret(Word))
       Narrower.DerivedFrom &= Own[0].isConstant() ? 0 : region::Tracked;
     if (!Ctx.Values.read(Own, *OwnFacts)
@@ -62,9 +65,10 @@ void Joiner::joinWord(MutableCells Into, Cells Other) {
   else
     Joined.join(Theirs);
 
-  unsigned SecretBytes = 0;
-  for (size_t I = 0; I < Size; ++I)
-    SecretBytes |= (Into[I].isSecret() || Other[I].isSecret()) << I;
+  if (IsImpatient && Joined.isNumber())
+    Joined = Value::any(Size, Joined.DerivedFrom);
+
+  const unsigned SecretBytes = secretBytesOf(Into) | secretBytesOf(Other);
   Cell Fresh[8];
   const MutableCells Word(Fresh, Size);
   Ctx.Values.define(Word, Joined, SecretBytes, Both.Secret);
@@ -72,7 +76,7 @@ void Joiner::joinWord(MutableCells Into, Cells Other) {
     Ctx.Values.markJoined(Word[0].node(), Meeting);
 
   // Beside a secret, a byte that both agree on is worth more than a range.
-  const bool KeepCommon = SecretBytes && Joined.isNumber();
+  const bool KeepCommon = SecretBytes && Joined.isNumber() && !IsImpatient;
   for (size_t I = 0; I < Size; ++I)
     if (!KeepCommon || Into[I] != Other[I] || Into[I].isSecret())
       Into[I] = Word[I];

@@ -15,8 +15,12 @@ public:
   explicit Joiner(Context &Ctx) : Ctx(Ctx) {}
   /// For the head of a loop, where it widens, and says if anything changed.
   /// Meeting is not 0, and is the same for all rounds of one run of the loop.
-  Joiner(Context &Ctx, int32_t Meeting, llvm::ArrayRef<uint64_t> Limits)
-      : Ctx(Ctx), Meeting(Meeting), Limits(Limits) {}
+  /// Round counts from 1: the later it is, the further a value leaps.
+  Joiner(Context &Ctx, int32_t Meeting, unsigned Round,
+         llvm::ArrayRef<uint64_t> Limits = {})
+      : Ctx(Ctx), Meeting(Meeting),
+        Limits(Round <= CautiousRounds ? Limits : Limits.take_front(0)),
+        IsImpatient(Round > PatientRounds) {}
 
   /// Returns whether Into did not already stand for Other.
   bool join(State &Into, const State &Other);
@@ -30,6 +34,10 @@ public:
   void renew(State &Now, const Facts &Known);
 
 private:
+  /// For so many rounds a range stops at the limits that the loop compares, and
+  /// for so many more a number that changes keeps some range.
+  static constexpr unsigned CautiousRounds = 2, PatientRounds = 8;
+
   void joinCells(MutableCells Into, Cells Other);
   void joinWord(MutableCells Into, Cells Other);
   bool standsFor(Cells Word, Cells Other) const;
@@ -39,6 +47,7 @@ private:
   Context &Ctx;
   int32_t Meeting = 0;
   llvm::ArrayRef<uint64_t> Limits;
+  bool IsImpatient = false;
   const Facts *OwnFacts = nullptr, *OtherFacts = nullptr;
   bool Changed = false;
 };

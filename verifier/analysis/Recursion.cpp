@@ -18,6 +18,7 @@ struct Explorer::Recursion {
   State Entry;
   std::optional<State> Exit;
   int32_t Meeting;
+  unsigned Round = 0;
   bool Changed = true;
 };
 
@@ -50,7 +51,8 @@ std::optional<State> Explorer::recurse(const State &Now, Recursion &Within) {
     Ctx.giveUp("a recursive call may get a pointer to the stack");
   State Entry = Now;
   transplant(Entry, Within.Entry, Convention);
-  Within.Changed |= Joiner(Ctx, Within.Meeting, {}).join(Within.Entry, Entry);
+  Within.Changed |=
+      Joiner(Ctx, Within.Meeting, Within.Round).join(Within.Entry, Entry);
   if (!Within.Exit)
     return std::nullopt;
 
@@ -71,6 +73,7 @@ std::optional<State> Explorer::solveRecursion(const State &Now,
   const int32_t ExitMeeting = newMeeting();
   Recursions[Start] = &Solving;
   while (std::exchange(Solving.Changed, false) && !shouldStop()) {
+    ++Solving.Round;
     const State Entry = Solving.Entry;
     const std::optional<StackSlot> Floor =
         std::exchange(Ctx.HiddenStack, Ctx.stackPointer(Entry));
@@ -85,8 +88,9 @@ std::optional<State> Explorer::solveRecursion(const State &Now,
         }))
       Ctx.giveUp(
           "a recursive function may not keep the registers that it must");
-    Solving.Changed |= !Solving.Exit ||
-                       Joiner(Ctx, ExitMeeting, {}).join(*Solving.Exit, *Exit);
+    Solving.Changed |=
+        !Solving.Exit ||
+        Joiner(Ctx, ExitMeeting, Solving.Round).join(*Solving.Exit, *Exit);
     if (!Solving.Exit)
       Solving.Exit = std::move(Exit);
   }

@@ -91,7 +91,8 @@ static Error parsePlaces(StringRef Text, Parameter &Into) {
     Place &Next = Into.Places.emplace_back();
     bool Valid = !Name.empty();
     if (Name == "stack") {
-      Valid = ++I < Parts.size() &&
+      ++I;
+      Valid = I < Parts.size() &&
               parseNumber(Parts[I].split(':').first, Next.StackOffset);
       Bytes = Valid ? Parts[I].split(':').second : "";
     } else {

@@ -110,6 +110,13 @@
   cmp $400008, %rcx
   jne 1b
   done
+// constant_again_by_comparison(public*) => proved
+  mov $5, %ecx
+1:
+  mov (%rdi), %ecx
+  cmp $5, %ecx
+  je 1b
+  ret
 // loop_with_two_entries(public*, public, secret) => leaks store
   xor %eax, %eax
   test $1, %sil
