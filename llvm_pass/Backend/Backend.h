@@ -10,11 +10,12 @@
 #define ONSOC_LLVM_PASS_BACKEND_BACKEND_H
 
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace llvm {
 class Module;
 class TargetMachine;
-class raw_pwrite_stream;
+
 } // namespace llvm
 
 namespace onsoc {

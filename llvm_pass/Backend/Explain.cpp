@@ -259,7 +259,7 @@ void onsoc::explainOverflow(const Job &J, const TargetMachine &TM) {
     report(M, Severity::Note, positionOf(F),
            "addresses and temporaries need some of those, a value takes a "
            "whole general register, "
-           "and a vector needs a vector register");
+           "and few vectors fit outside the vector registers");
   if (J.Outcome.Overflow)
     report(M, Severity::Note, positionOf(J.Outcome.Overflow.get(), F),
            "the registers run out here");

@@ -2,6 +2,8 @@
 //
 // The allocator spills as it likes. Each web of spills that holds a secret is
 // then given a lane of a vector register that is idle for the web's whole life.
+// A spilled vector finds none idle, and may go to two general registers
+// instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,17 +28,17 @@ static constexpr unsigned LaneUnit = 4;
 
 namespace {
 
-/// A secret web.
+/// A secret web, or one half of a web of vectors.
 struct Guest {
   const SpillWebs::Web *Web;
-  unsigned Bytes = 0;
+  unsigned Bytes = 0, ValueOffset = 0;
   /// An estimate of how often it is spilled and reloaded.
   double Traffic = 0;
   /// Its lane, once it has one.
   unsigned Host = 0, Offset = 0;
 };
 
-/// A vector register. Its bit vectors go by position.
+/// Its bit vectors go by position.
 struct Host {
   MCRegister Register;
   /// Where it is live, written or used as scratch.
@@ -84,7 +86,9 @@ Lot::Lot(MachineFunction &MF, const SpillWebs &Spills, const ParkingArea &Area)
     for (const MachineBasicBlock *Successor : MBB.successors())
       Live.addLiveIns(*Successor);
     for (const MachineInstr &MI : reverse(MBB)) {
-      if (MI.isDebugInstr())
+      // The moves of other guests have no position. They use only what the
+      // spill that they stand beside uses, and registers of the other kind.
+      if (!Spills.hasPosition(MI))
         continue;
       LiveRegUnits Touched = Live;
       Touched.accumulate(MI);
@@ -155,9 +159,10 @@ bool Lot::place(Guest &G, bool Tightly) {
 const Guest *Lot::admit(MutableArrayRef<Guest> Guests, bool Tightly) {
   sort(Guests, [&](const Guest &A, const Guest &B) {
     if (!Tightly)
-      return std::pair(B.Traffic, A.Web) < std::pair(A.Traffic, B.Web);
-    return std::tuple(B.Bytes, A.Web->Live.find_first(), A.Web) <
-           std::tuple(A.Bytes, B.Web->Live.find_first(), B.Web);
+      return std::tuple(B.Traffic, A.Web, A.ValueOffset) <
+             std::tuple(A.Traffic, B.Web, B.ValueOffset);
+    return std::tuple(B.Bytes, A.Web->Live.find_first(), A.Web, A.ValueOffset) <
+           std::tuple(A.Bytes, B.Web->Live.find_first(), B.Web, B.ValueOffset);
   });
   for (const Guest &G : Guests)
     if (Area.NeedsScratch && !reserveScratch(G))
@@ -175,7 +180,8 @@ void Lot::rewrite(const Guest &G, const TargetHooks &T) const {
                   H.Register,
                   Scratch.lookup(A.MI),
                   G.Offset,
-                  T.laneBytes(A.Value, A.Bytes),
+                  std::min(G.Bytes, std::max(A.Bytes, LaneUnit)),
+                  G.ValueOffset,
                   0};
     for (auto [Index, Unit] : enumerate(H.Units))
       if (const unsigned Offset = Index * LaneUnit;
@@ -208,7 +214,8 @@ static void vacateSlots(MachineFunction &MF, const SpillWebs &Spills,
   DenseSet<int> Vacated;
   DenseSet<const SpillWebs::Web *> Parked;
   for (const Guest &G : Guests) {
-    Parked.insert(G.Web);
+    if (!Parked.insert(G.Web).second)
+      continue;
     for (const Access &A : G.Web->Accesses) {
       Vacated.insert(A.Slot);
       A.MI->eraseFromParent();
@@ -247,25 +254,16 @@ static ParkingOutcome overflowAt(const Guest &G) {
   return {false, MI->getDebugLoc()};
 }
 
-ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
-                                  const Secrecy &S) {
-  const SpillWebs Spills(MF);
-  if (Spills.webs().empty())
-    return {};
-  const RegisterSecrecy Secrets(MF, T, S, &Spills);
-  MachineDominatorTree Dominators(MF);
-  const MachineLoopInfo Loops(Dominators);
-
-  SmallVector<Guest, 0> Guests;
-  for (auto [Number, Web] : enumerate(Spills.webs()))
-    if (Secrets.isSecretWeb(Number) &&
-        !measure(Guests.emplace_back(Guest{&Web}), T, Loops))
-      return overflowAt(Guests.back());
+/// Finds lanes for \p Guests in the first of \p Areas that has room, and writes
+/// the moves.
+static ParkingOutcome accommodate(MachineFunction &MF, const TargetHooks &T,
+                                  const SpillWebs &Spills,
+                                  MutableArrayRef<Guest> Guests,
+                                  ArrayRef<ParkingArea> Areas) {
   if (Guests.empty())
     return {};
-
   ParkingOutcome Failure = overflowAt(Guests.front());
-  for (const ParkingArea &Area : T.parkingAreas()) {
+  for (const ParkingArea &Area : Areas) {
     const Lot Empty(MF, Spills, Area);
     for (bool Tightly : {false, true}) {
       Lot Attempt = Empty;
@@ -275,10 +273,48 @@ ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
       }
       for (const Guest &G : Guests)
         Attempt.rewrite(G, T);
-      vacateSlots(MF, Spills, Guests);
-      fullyRecomputeLiveIns(to_vector(make_pointer_range(reverse(MF))));
       return summarise(Guests);
     }
   }
   return Failure;
+}
+
+ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
+                                  const Secrecy &S) {
+  const SpillWebs Spills(MF);
+  if (Spills.webs().empty())
+    return {};
+  const RegisterSecrecy Secrets(MF, T, S, &Spills);
+  MachineDominatorTree Dominators(MF);
+  const MachineLoopInfo Loops(Dominators);
+
+  SmallVector<Guest, 0> Scalars, Halves;
+  ParkingArea General{};
+  for (auto [Number, Web] : enumerate(Spills.webs())) {
+    if (!Secrets.isSecretWeb(Number))
+      continue;
+    if (Guest G{&Web}; measure(G, T, Loops)) {
+      Scalars.push_back(G);
+      continue;
+    }
+    for (const Access &A : Web.Accesses) {
+      General =
+          A.Value && A.Bytes == 16 ? T.areaForVector(A.Value) : ParkingArea{};
+      if (General.Registers.empty())
+        return overflowAt({&Web});
+    }
+    Halves.append({{&Web, 8, 0}, {&Web, 8, 8}});
+  }
+
+  ParkingOutcome Outcome =
+      accommodate(MF, T, Spills, Scalars, T.parkingAreas());
+  if (!Outcome.Fits)
+    return Outcome;
+  if (ParkingOutcome ForVectors = accommodate(MF, T, Spills, Halves, General);
+      !ForVectors.Fits)
+    return ForVectors;
+  Scalars.append(Halves);
+  vacateSlots(MF, Spills, Scalars);
+  fullyRecomputeLiveIns(to_vector(make_pointer_range(reverse(MF))));
+  return Outcome;
 }

@@ -39,6 +39,9 @@ public:
   unsigned positionOf(const llvm::MachineInstr &MI) const {
     return Positions.at(&MI);
   }
+  bool hasPosition(const llvm::MachineInstr &MI) const {
+    return Positions.contains(&MI);
+  }
   unsigned positions() const { return Positions.size(); }
 
 private:

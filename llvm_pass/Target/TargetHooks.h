@@ -14,7 +14,7 @@ class TargetSubtargetInfo;
 
 namespace onsoc {
 
-/// Vector registers whose lanes can stand in for stack slots.
+/// Registers whose lanes can stand in for stack slots.
 struct ParkingArea {
   /// The cheapest first.
   llvm::SmallVector<llvm::MCRegister, 32> Registers;
@@ -25,9 +25,11 @@ struct ParkingArea {
 
 /// A move of four or eight bytes between a register and a lane.
 struct LaneMove {
-  llvm::MCRegister Value, Vector, Scratch;
+  llvm::MCRegister Value, Host, Scratch;
   unsigned Offset, Bytes;
-  /// The end of the highest other lane of Vector that is in use; 0 if none is.
+  /// Where the bytes lie in Value, if that is a vector. The lower come first.
+  unsigned ValueOffset;
+  /// The end of the highest other lane of Host that is in use; 0 if none is.
   unsigned OthersEnd;
 };
 
@@ -74,6 +76,11 @@ public:
   virtual llvm::SmallVector<ParkingArea, 2> parkingAreas() const = 0;
   /// The size of the lane for a spill of \p Bytes; 0 if none will do.
   virtual unsigned laneBytes(llvm::MCRegister Value, unsigned Bytes) const = 0;
+  /// General registers, for the halves of a \p Value that is spilled when all
+  /// the vector registers are taken; none if it cannot be moved there.
+  virtual ParkingArea areaForVector(llvm::MCRegister /*Value*/) const {
+    return {};
+  }
   virtual void park(InsertionPoint At, const LaneMove &Move) const = 0;
   virtual void unpark(InsertionPoint At, const LaneMove &Move) const = 0;
 
