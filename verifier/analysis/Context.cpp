@@ -41,7 +41,10 @@ void Context::restart(uint64_t Address) {
 }
 
 const Step &Context::decode(Position At) {
-  const Step *&Known = StepsAt[At.key()];
+  constexpr unsigned RunSize = 64;
+  std::vector<const Step *> &Run = StepsAt[{At.Address / RunSize, At.Mode}];
+  Run.resize(RunSize);
+  const Step *&Known = Run[At.Address % RunSize];
   if (Known)
     return *Known;
 

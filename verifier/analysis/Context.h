@@ -142,7 +142,9 @@ private:
   const Step *Current = nullptr;
   /// Index 0 stands for the function's entry.
   std::deque<Step> Steps;
-  llvm::DenseMap<std::pair<uint64_t, DecodeMode>, const Step *> StepsAt;
+  /// In runs of addresses, because the next lookup is usually nearby.
+  llvm::DenseMap<std::pair<uint64_t, DecodeMode>, std::vector<const Step *>>
+      StepsAt;
   std::unordered_map<uint64_t, std::array<Cell, 8>> AddressCells;
   llvm::StringMap<unsigned> OriginIndices;
   std::vector<llvm::StringRef> Origins;

@@ -149,19 +149,23 @@ bool GraphBuilder::findLeaders() {
       Pending.push_back(At);
   };
   Lead(Ctx.positionOf(Start));
-  DenseSet<const Step *> Seen;
+  BitVector Seen;
+  size_t Count = 0;
   while (!Pending.empty()) {
     std::optional<Position> At = Pending.back();
     Pending.pop_back();
     while (At) {
       const Step &Here = Ctx.decode(*At);
       const SmallVector<Position, 0> Detours = detoursAt(*At);
-      const bool IsNew = Seen.insert(&Here).second;
+      Seen.resize(std::max(Seen.size(), Here.Index + 1));
+      const bool IsNew = !Seen.test(Here.Index);
+      Seen.set(Here.Index);
       if (!IsNew || !Detours.empty())
         Leaders.emplace(*At, 0);
       if (!IsNew)
         break;
-      if (Seen.size() > FlowGraph::MaxInstructions)
+      ++Count;
+      if (Count > FlowGraph::MaxInstructions)
         return false;
       for_each(Detours, Lead);
       if (const std::optional<Position> Pad = landingPadOf(Ctx, Here))
@@ -174,7 +178,7 @@ bool GraphBuilder::findLeaders() {
         Leaders.emplace(*At, 0);
     }
   }
-  Ctx.Result.Steps += Seen.size();
+  Ctx.Result.Steps += Count;
   return true;
 }
 
