@@ -10,7 +10,7 @@
 // RUN: onsoc-cc -O2 -fprofile-instr-generate %{proved}
 // RUN: onsoc-cc -O2 -ftest-coverage -fprofile-arcs %{proved}
 // RUN: onsoc-cc -O2 -ftrivial-auto-var-init=pattern -fcf-protection -ffunction-sections %{proved}
-// RUN: onsoc-cc -O2 -g -gsplit-dwarf %{proved} && llvm-dwarfdump %t.dwo | grep -q '"mix"'
+// RUN: onsoc-cc -O2 -g -gsplit-dwarf %{proved} && llvm-dwarfdump %t.dwo | grep -c '"mix"'
 // RUN: onsoc-cc -Oz %aarch64 -mbranch-protection=standard %{proved}
 
 // RUN: not onsoc-cc -O2 -fsanitize=unsigned-integer-overflow -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CHECKED
