@@ -34,8 +34,8 @@ function through_plt
 // RUN:   | FileCheck %s --check-prefix=CHOSEN
 // CHOSEN: assumes: 'chosen' leads to wipes
 // CHOSEN: 4 functions: 4 proved
-// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=spills %t.so | grep -q '  store:'
-// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=wipes %t.lazy.so | grep -q '  call:'
+// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=spills %t.so | grep -c '  store:'
+// RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=wipes %t.lazy.so | grep -c '  call:'
 function chosen, @gnu_indirect_function
   ret
 function through_ifunc
