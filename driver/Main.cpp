@@ -76,10 +76,9 @@ static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
     outs() << "onsoc version " ONSOC_VERSION "\n";
     return Status;
   }
-  std::vector<char *> Pointers;
-  for (std::string &Word : Command)
-    Pointers.push_back(Word.data());
-  Pointers.push_back(nullptr);
+  std::vector<char *> Pointers(Command.size() + 1, nullptr);
+  transform(Command, Pointers.begin(),
+            [](std::string &Word) { return Word.data(); });
   execv(Pointers[0], Pointers.data());
   return createFileError(Command[0], errnoAsErrorCode());
 }
