@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(onsoc VERSION 0.1.0 LANGUAGES C CXX)
 
-set(ONSOC_COMPONENTS "verifier;compiler;aes" CACHE STRING
-    "What to build: verifier, compiler (needs the verifier), aes (needs both)")
+set(ONSOC_COMPONENTS "verifier;compiler;aes;kernel" CACHE STRING
+    "What to build: verifier, compiler (needs the verifier), aes (needs both), kernel")
 option(ONSOC_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -37,6 +37,7 @@ target_compile_options(onsoc-options INTERFACE
 set(ONSOC_DIRECTORIES_verifier verifier test/isa)
 set(ONSOC_DIRECTORIES_compiler llvm_pass clang_attrs driver)
 set(ONSOC_DIRECTORIES_aes runtime/aes_onsoc)
+set(ONSOC_DIRECTORIES_kernel kernel_glue)
 foreach(component IN LISTS ONSOC_COMPONENTS)
   if(NOT DEFINED ONSOC_DIRECTORIES_${component})
     message(FATAL_ERROR "ONSOC_COMPONENTS: there is no component '${component}'")

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# After ./dev build: make -C kernel_glue [KDIR=/lib/modules/RELEASE/build] [LLVM=1]
+
+obj-m := onsoc.o
+
+aes-$(CONFIG_X86_64) := vaes_avx512 vaes_avx2 aesni_avx aesni ssse3
+aes-$(CONFIG_ARM64) := armv8_ce armv8_neon
+aes-$(CONFIG_ARM) := armv7_neon
+
+ONSOC_CONFINE := confined.o $(aes-y:%=onsoc_aes_%.o)
+ONSOC_WAIVE := store:onsoc_move_master_key
+
+onsoc-y := main.o backend.o backlog.o control.o drivers.o key.o master.o registers.o \
+	   request.o sram.o $(ONSOC_CONFINE)
+
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+include $(dir $(lastword $(MAKEFILE_LIST)))onsoc.mk

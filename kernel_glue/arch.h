@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that differs between architectures. Each header in arch/ defines:
+ *
+ * ONSOC_BACKENDS(X)		X(name, usable) for each AES back end, best first
+ * ONSOC_KEY_REGISTERS		how many debug registers hold the master key
+ * ONSOC_KEY_REGISTER_BITS	the bits of each that real CPUs keep
+ * ONSOC_FOR_EACH_KEY_REGISTER(X)	X(index, name), as <onsoc/aes_backend.h> orders them
+ * ONSOC_READ_INSN(name)	the assembly that reads one into %0
+ * ONSOC_WRITE_INSN(name)	and that writes it
+ * onsoc_breakpoint_slots()	how many the kernel hands out on one CPU,
+ * onsoc_watchpoint_slots()	if they cover those registers; otherwise -1
+ */
+#ifndef ONSOC_ARCH_H
+#define ONSOC_ARCH_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+
+#if defined(CONFIG_X86_64)
+#include "arch/x86.h"
+#elif defined(CONFIG_ARM64) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#include "arch/arm64.h"
+#elif defined(CONFIG_CPU_V7) && !defined(CONFIG_CPU_BIG_ENDIAN)
+#include "arch/arm.h"
+#else
+#error "onsoc runs on x86-64, and on little-endian AArch64 and ARMv7"
+#endif
+
+#define ONSOC_READ_CASE(index, name)					\
+	case index:							\
+		asm volatile(ONSOC_READ_INSN(name) : "=r"(value));	\
+		break;
+
+#define ONSOC_WRITE_CASE(index, name)					\
+	case index:							\
+		asm volatile(ONSOC_WRITE_INSN(name) : : "r"(value));	\
+		break;
+
+static __always_inline unsigned long onsoc_read_key_register(int index)
+{
+	unsigned long value = 0;
+
+	switch (index) {
+	ONSOC_FOR_EACH_KEY_REGISTER(ONSOC_READ_CASE)
+	}
+	return value;
+}
+
+static __always_inline void onsoc_write_key_register(int index, unsigned long value)
+{
+	switch (index) {
+	ONSOC_FOR_EACH_KEY_REGISTER(ONSOC_WRITE_CASE)
+	}
+}
+
+#endif /* ONSOC_ARCH_H */

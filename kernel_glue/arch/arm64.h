@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* AArch64: the master key is in four breakpoints and four watchpoints. See arch.h. */
+#ifndef ONSOC_ARCH_ARM64_H
+#define ONSOC_ARCH_ARM64_H
+
+#include <linux/cpufeature.h>
+#include <asm/hw_breakpoint.h>
+#include <asm/neon.h>
+
+#define ONSOC_BACKENDS(X)						\
+	X(armv8_ce, cpu_have_named_feature(AES))			\
+	X(armv8_neon, cpu_have_named_feature(ASIMD))
+
+#define ONSOC_KEY_REGISTERS	8
+#define ONSOC_KEY_REGISTER_BITS	GENMASK(33, 2)
+
+#define ONSOC_FOR_EACH_KEY_REGISTER(X)					\
+	X(0, "dbgbvr0") X(1, "dbgbvr1") X(2, "dbgbvr2") X(3, "dbgbvr3")	\
+	X(4, "dbgwvr0") X(5, "dbgwvr1") X(6, "dbgwvr2") X(7, "dbgwvr3")
+
+#define ONSOC_READ_INSN(name)	"mrs %0, " name "_el1"
+#define ONSOC_WRITE_INSN(name)	"msr " name "_el1, %0"
+
+static inline int onsoc_breakpoint_slots(void)
+{
+	return get_num_brps() >= 4 ? get_num_brps() : -1;
+}
+
+static inline int onsoc_watchpoint_slots(void)
+{
+	return get_num_wrps() >= 4 ? get_num_wrps() : -1;
+}
+
+#endif /* ONSOC_ARCH_ARM64_H */

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* x86-64: the master key is in DR0-3. See arch.h. */
+#ifndef ONSOC_ARCH_X86_H
+#define ONSOC_ARCH_X86_H
+
+#include <asm/cpufeature.h>
+#include <asm/fpu/api.h>
+#include <asm/fpu/xstate.h>
+
+#define onsoc_has(feature) boot_cpu_has(X86_FEATURE_##feature)
+
+#define onsoc_has_aesni() (onsoc_has(AES) && onsoc_has(PCLMULQDQ) && onsoc_has(SSSE3))
+
+#define onsoc_has_aesni_avx()						\
+	(onsoc_has_aesni() && onsoc_has(AVX) &&				\
+	 cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL))
+
+#define onsoc_has_vaes_avx2()						\
+	(onsoc_has_aesni_avx() && onsoc_has(AVX2) &&			\
+	 onsoc_has(VAES) && onsoc_has(VPCLMULQDQ))
+
+#define onsoc_has_vaes_avx512()						\
+	(onsoc_has_vaes_avx2() && onsoc_has(AVX512F) &&			\
+	 onsoc_has(AVX512BW) && onsoc_has(AVX512VL) &&			\
+	 cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL))
+
+#define ONSOC_BACKENDS(X)						\
+	X(vaes_avx512, onsoc_has_vaes_avx512())				\
+	X(vaes_avx2, onsoc_has_vaes_avx2())				\
+	X(aesni_avx, onsoc_has_aesni_avx())				\
+	X(aesni, onsoc_has_aesni())					\
+	X(ssse3, onsoc_has(SSSE3))
+
+#define ONSOC_KEY_REGISTERS	4
+#define ONSOC_KEY_REGISTER_BITS	GENMASK(63, 0)
+
+#define ONSOC_FOR_EACH_KEY_REGISTER(X)					\
+	X(0, "db0") X(1, "db1") X(2, "db2") X(3, "db3")
+
+/* With PARAVIRT_XXL, the kernel's own accessors are calls to unverified code. */
+#define ONSOC_READ_INSN(name)	"mov %%" name ", %0"
+#define ONSOC_WRITE_INSN(name)	"mov %0, %%" name
+
+/* One set of registers serves both purposes. */
+static inline int onsoc_breakpoint_slots(void)
+{
+	return ONSOC_KEY_REGISTERS;
+}
+
+static inline int onsoc_watchpoint_slots(void)
+{
+	return 0;
+}
+
+#endif /* ONSOC_ARCH_X86_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/onsoc. <onsoc/ioctl.h> describes it. */
+
+#include <crypto/aes.h>
+#include <linux/capability.h>
+#include <linux/compat.h>
+#include <linux/miscdevice.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "backend.h"
+#include "backlog.h"
+#include "control.h"
+#include "drivers.h"
+#include "master.h"
+
+static int get_status(struct onsoc_status __user *result)
+{
+	struct onsoc_status status = {};
+
+	strscpy(status.backend, onsoc_backend_name());
+	if (want_init_on_free())
+		status.flags |= ONSOC_STATUS_INIT_ON_FREE;
+	onsoc_master_status(&status);
+	onsoc_keys_status(&status);
+	onsoc_backlog_status(&status);
+	onsoc_drivers_status(&status);
+	return copy_to_user(result, &status, sizeof(status)) ? -EFAULT : 0;
+}
+
+/* Confined code reads the key from the caller's own pages: the kernel makes no copy. */
+static int wrap_user_key(struct onsoc_wrapped_key *wrapped, unsigned long address, size_t size,
+			 bool xts)
+{
+	int count = DIV_ROUND_UP(offset_in_page(address) + size, PAGE_SIZE);
+	struct page *pages[2];
+	int pinned, err;
+	u8 *mapping;
+
+	pinned = pin_user_pages_fast(address & PAGE_MASK, count, 0, pages);
+	if (pinned < 0)
+		return -EFAULT;
+
+	mapping = pinned == count ? vmap(pages, count, VM_MAP, PAGE_KERNEL) : NULL;
+	if (mapping) {
+		err = onsoc_keys_restore(wrapped, mapping + offset_in_page(address), size, xts);
+		vunmap(mapping);
+	} else {
+		err = pinned == count ? -ENOMEM : -EFAULT;
+	}
+	unpin_user_pages(pages, pinned);
+	return err;
+}
+
+static int wrap(struct onsoc_wrap __user *argument)
+{
+	struct onsoc_wrapped_key wrapped;
+	struct onsoc_wrap request;
+	int err;
+
+	if (copy_from_user(&request, argument, sizeof(request)))
+		return -EFAULT;
+	if ((request.flags & ~ONSOC_WRAP_XTS) ||
+	    request.key_size < AES_MIN_KEY_SIZE || request.key_size > 2 * AES_MAX_KEY_SIZE)
+		return -EINVAL;
+	if (request.key > ULONG_MAX || !access_ok(u64_to_user_ptr(request.key), request.key_size))
+		return -EFAULT;
+
+	err = wrap_user_key(&wrapped, request.key, request.key_size, request.flags & ONSOC_WRAP_XTS);
+	if (err)
+		return err;
+	onsoc_backlog_retry();
+	return copy_to_user(argument->wrapped, &wrapped, sizeof(wrapped)) ? -EFAULT : 0;
+}
+
+static long control_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	switch (command) {
+	case ONSOC_IOC_STATUS:
+		return get_status((void __user *)argument);
+	case ONSOC_IOC_WRAP:
+		return capable(CAP_SYS_ADMIN) ? wrap((void __user *)argument) : -EPERM;
+	case ONSOC_IOC_RESUME:
+		return capable(CAP_SYS_ADMIN) ? onsoc_master_resume() : -EPERM;
+	}
+	return -ENOTTY;
+}
+
+static const struct file_operations control_operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = control_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static struct miscdevice control_device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = ONSOC_DEVICE_NAME,
+	.fops = &control_operations,
+	.mode = 0644,
+};
+
+int __init onsoc_control_init(void)
+{
+	return misc_register(&control_device);
+}
+
+void onsoc_control_exit(void)
+{
+	misc_deregister(&control_device);
+}

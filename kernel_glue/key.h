@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ONSOC_KEY_H
+#define ONSOC_KEY_H
+
+#include <linux/list.h>
+
+#include <onsoc/aes_key.h>
+#include <onsoc/ioctl.h>
+
+/* What ONSOC_IOC_WRAP returns, and what onsoc_aes takes as its key. */
+struct onsoc_wrapped_key {
+	char magic[12];
+	struct onsoc_aes_key aes;
+	/* A random block under the real key: names that key whatever the master key. */
+	u8 fingerprint[ONSOC_AES_BLOCK_SIZE];
+};
+
+static_assert(sizeof(struct onsoc_wrapped_key) == ONSOC_WRAPPED_KEY_SIZE);
+
+/* The context of one cipher instance. All zeros until it is first set. */
+struct onsoc_key {
+	struct list_head node;
+	struct onsoc_wrapped_key given;
+	/* Starts as given.aes, and is wrapped anew after the master key was lost. */
+	struct onsoc_aes_key aes;
+	/* Of the master key that @aes is under; 0 if there is no key. */
+	unsigned int generation;
+	/* It came wrapped, so someone can supply it again: I/O may wait for that. */
+	bool restorable;
+	bool was_set;
+};
+
+int onsoc_keys_init(void);
+void onsoc_keys_exit(void);
+void onsoc_keys_status(struct onsoc_status *status);
+
+/* Wraps @raw, and revives the keys in use that are stale copies of it. */
+int onsoc_keys_restore(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t size, bool xts);
+
+int onsoc_key_set_raw(struct onsoc_key *key, const u8 *raw, size_t size, bool xts);
+int onsoc_key_set_wrapped(struct onsoc_key *key, const u8 *wrapped, size_t size, bool xts);
+void onsoc_key_clear(struct onsoc_key *key);
+
+/* -EINVAL if the halves of an XTS key are equal. */
+int onsoc_key_check_halves(const u8 *raw, size_t size);
+
+/* Read this before key->aes. */
+static inline unsigned int onsoc_key_generation(const struct onsoc_key *key)
+{
+	return smp_load_acquire(&key->generation); /* Pairs with install(). */
+}
+
+#endif /* ONSOC_KEY_H */

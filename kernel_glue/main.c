@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* onsoc.ko: AES for the crypto API, with no key in DRAM. See docs/kernel.md. */
+
+#include <linux/module.h>
+
+#include "backend.h"
+#include "backlog.h"
+#include "control.h"
+#include "drivers.h"
+#include "key.h"
+#include "master.h"
+
+static int __init onsoc_init(void)
+{
+	int err = onsoc_backend_init() ?: onsoc_master_init();
+
+	if (err)
+		return err;
+	err = onsoc_keys_init();
+	if (err)
+		goto undo_master;
+	err = onsoc_backlog_init();
+	if (err)
+		goto undo_keys;
+	err = onsoc_control_init();
+	if (err)
+		goto undo_backlog;
+	err = onsoc_drivers_init();
+	if (err)
+		goto undo_control;
+	return 0;
+
+undo_control:
+	onsoc_control_exit();
+undo_backlog:
+	onsoc_backlog_exit();
+undo_keys:
+	onsoc_keys_exit();
+undo_master:
+	onsoc_master_exit();
+	return err;
+}
+
+static void __exit onsoc_exit(void)
+{
+	onsoc_drivers_exit();
+	onsoc_control_exit();
+	onsoc_backlog_exit();
+	onsoc_keys_exit();
+	onsoc_master_exit();
+}
+
+module_init(onsoc_init);
+module_exit(onsoc_exit);
+
+MODULE_DESCRIPTION("AES whose keys are never in DRAM");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Device-mapper calls. libcryptsetup makes them too, but only with the real
+ * key: it checks what it is given against the header's digest.
+ */
+
+#include <errno.h>
+#include <stdio.h>
+
+#include <libdevmapper.h>
+
+#include "onsocctl.h"
+
+static struct dm_task *new_task(int type, const char *name)
+{
+	struct dm_task *task = dm_task_create(type);
+
+	if (!task || !dm_task_set_name(task, name))
+		die(0, "cannot use the device mapper for %s", name);
+	return task;
+}
+
+/* Returns once the node in /dev/mapper is up to date. */
+static bool run_with_udev(struct dm_task *task)
+{
+	uint32_t cookie = 0;
+	bool done = dm_task_set_cookie(task, &cookie, 0) && dm_task_run(task);
+
+	dm_udev_wait(cookie);
+	dm_task_destroy(task);
+	return done;
+}
+
+enum mapping_state mapping_state(const char *name)
+{
+	struct dm_task *task = new_task(DM_DEVICE_INFO, name);
+	struct dm_info info;
+
+	if (!dm_task_run(task) || !dm_task_get_info(task, &info))
+		die(0, "cannot look up %s", name);
+	dm_task_destroy(task);
+	if (!info.exists)
+		return MAPPING_ABSENT;
+	return info.suspended ? MAPPING_SUSPENDED : MAPPING_LIVE;
+}
+
+void mapping_create(const struct mapping *mapping)
+{
+	struct dm_task *task = new_task(DM_DEVICE_CREATE, mapping->name);
+
+	if (!dm_task_set_uuid(task, mapping->uuid) ||
+	    (mapping->read_only && !dm_task_set_ro(task)) ||
+	    !dm_task_add_target(task, 0, mapping->sectors, "crypt", mapping->table) ||
+	    !run_with_udev(task))
+		die(0, "cannot create %s; the kernel log may say why", mapping->name);
+}
+
+void mapping_resume(const char *name, const struct wrapped_key *key)
+{
+	struct dm_task *task = new_task(DM_DEVICE_TARGET_MSG, name);
+	char message[sizeof("key set ") + sizeof(key->hex)];
+
+	snprintf(message, sizeof(message), "key set %s", key->hex);
+	if (!dm_task_set_sector(task, 0) || !dm_task_set_message(task, message) ||
+	    !dm_task_run(task))
+		die(0, "%s takes no wrapped key; if cryptsetup opened it, use luksResume", name);
+	dm_task_destroy(task);
+
+	if (!run_with_udev(new_task(DM_DEVICE_RESUME, name)))
+		die(0, "cannot resume %s", name);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/* status, for people and for scripts. */
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "onsocctl.h"
+
+struct counter {
+	const char *name, *label;
+	unsigned long long value;
+};
+
+struct exposure {
+	const char *name;
+	bool applies;
+	const char *text;
+};
+
+static bool exists(const char *pattern)
+{
+	glob_t found;
+	bool any = !glob(pattern, GLOB_NOSORT, NULL, &found);
+
+	globfree(&found);
+	return any;
+}
+
+static bool is_virtual_machine(void)
+{
+	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
+	bool found = exists("/sys/hypervisor/type") || exists("/sys/firmware/qemu_fw_cfg");
+	char word[64];
+
+	while (cpuinfo && !found && fscanf(cpuinfo, "%63s", word) == 1)
+		found = !strcmp(word, "hypervisor");
+	if (cpuinfo)
+		fclose(cpuinfo);
+	return found;
+}
+
+static const char *store_name(const struct onsoc_status *status)
+{
+	return status->store == ONSOC_STORE_SRAM ? "sram" : "registers";
+}
+
+static void print_json(const struct onsoc_status *status, const struct counter *counters,
+		       const struct exposure *exposures)
+{
+	const char *comma = "";
+
+	printf("{\"version\": 1, \"aes\": \"%s\",\n", status->backend);
+	printf(" \"master_key\": {\"store\": \"%s\", \"lost\": %s, \"cpus\": %u, \"online_cpus\": %u},\n",
+	       store_name(status), status->cpus_with_key ? "false" : "true", status->cpus_with_key,
+	       status->online_cpus);
+
+	printf(" \"counters\": {");
+	for (; counters->name; counters++, comma = ", ")
+		printf("%s\"%s\": %llu", comma, counters->name, counters->value);
+
+	printf("},\n \"unprotected\": [");
+	for (comma = ""; exposures->name; exposures++) {
+		if (!exposures->applies)
+			continue;
+		printf("%s\n  {\"name\": \"%s\", \"text\": \"%s\"}", comma, exposures->name,
+		       exposures->text);
+		comma = ",";
+	}
+	printf("]}\n");
+}
+
+static void print_text(const struct onsoc_status *status, const struct counter *counters,
+		       const struct exposure *exposures)
+{
+	printf("%-28s", "Master key:");
+	if (!status->cpus_with_key)
+		printf("lost; run `onsocctl resume`\n");
+	else if (status->store == ONSOC_STORE_SRAM)
+		printf("in on-chip SRAM\n");
+	else
+		printf("in the debug registers of %u of %u CPUs\n", status->cpus_with_key,
+		       status->online_cpus);
+	printf("%-28s%s\n", "AES:", status->backend);
+
+	for (; counters->name; counters++)
+		printf("%-28s%llu\n", counters->label, counters->value);
+
+	printf("Unprotected:\n");
+	for (; exposures->name; exposures++) {
+		if (exposures->applies)
+			printf("  - %s\n", exposures->text);
+	}
+}
+
+void print_status(const struct options *options)
+{
+	const struct onsoc_status status = module_status();
+	const bool sram = status.store == ONSOC_STORE_SRAM;
+	const bool outranks = status.flags & ONSOC_STATUS_OUTRANKS;
+	const struct counter counters[] = {
+		{ "keys", "Keys in use:", status.keys },
+		{ "stale_keys", "Keys that need resume:", status.stale_keys },
+		{ "keys_blocking_suspend", "Keys that block suspend:", status.keys_blocking_suspend },
+		{ "waiting_requests", "Requests waiting:", status.waiting_requests },
+		{ "deferred_requests", "Requests deferred:", status.deferred_requests },
+		{ "master_key_losses", "Master keys lost:", status.master_key_losses },
+		{ status.flags & ONSOC_STATUS_TIMED ? "longest_irqs_off_ns" : NULL,
+		  "Longest stretch, in ns:", status.longest_irqs_off_ns },
+		{}
+	};
+	const struct exposure exposures[] = {
+		{ "plaintext", true,
+		  "Decrypted data is in DRAM, in the page cache and in programs." },
+		{ "real-keys", status.keys_blocking_suspend,
+		  "Some keys were set unwrapped; whoever set them may hold a copy in DRAM." },
+		{ "synchronous-users", outranks,
+		  "Kernel code that asks for a synchronous or single-block cipher gets stock AES." },
+		{ "stock-aes", !outranks,
+		  "With outrank=0, all but the volumes opened by onsocctl get stock AES." },
+		{ "freed-memory", !(status.flags & ONSOC_STATUS_INIT_ON_FREE),
+		  "Without init_on_free=1, a passphrase lingers in freed pipes and files." },
+		{ "nmi", !sram,
+		  "A non-maskable interrupt can save part of the master key as it is being read." },
+		{ "kvm", !sram && exists("/dev/kvm"),
+		  "KVM overwrites the debug registers, or saves them in DRAM, if a guest uses them." },
+		{ "sram", sram,
+		  "SRAM keeps the master key over a reset, unless the firmware clears it." },
+		{ "dma", !exists("/sys/class/iommu/*"), sram ?
+		  "With no IOMMU, a device can read SRAM and change the kernel." :
+		  "With no IOMMU, a device can change the kernel." },
+		{ "hypervisor", is_virtual_machine(),
+		  "This is a virtual machine, whose host keeps its registers in DRAM." },
+		{}
+	};
+
+	(options->json ? print_json : print_text)(&status, counters, exposures);
+}

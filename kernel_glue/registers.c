@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keeps the rest of the kernel, and so ptrace and perf, away from the debug registers. */
+
+#include <linux/cpu.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/kdebug.h>
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+#include <linux/smp.h>
+
+#include "arch.h"
+#include "registers.h"
+
+/* No architecture has more than 16 breakpoints and 16 watchpoints. */
+#define MAX_SLOTS 32
+
+struct claim {
+	struct perf_event *slots[MAX_SLOTS];
+	int count;
+};
+
+static DEFINE_PER_CPU(struct claim, claims);
+
+#ifdef CONFIG_X86
+/* Every backtrace would print DR0-3. The mode for user space stops short of them. */
+static int shorten_register_dump(struct kprobe *probe, struct pt_regs *regs)
+{
+	if ((enum show_regs_mode)regs->si == SHOW_REGS_ALL)
+		regs->si = SHOW_REGS_USER;
+	return 0;
+}
+
+static struct kprobe register_dump = {
+	.symbol_name = "__show_regs",
+	.pre_handler = shorten_register_dump,
+};
+
+static int hide_from_backtraces(void)
+{
+	return register_kprobe(&register_dump);
+}
+
+static void show_in_backtraces(void)
+{
+	unregister_kprobe(&register_dump);
+}
+#else
+static int hide_from_backtraces(void)
+{
+	return 0;
+}
+
+static void show_in_backtraces(void)
+{
+}
+#endif
+
+void onsoc_registers_wipe(void)
+{
+	for (int i = 0; i < ONSOC_KEY_REGISTERS; i++)
+		onsoc_write_key_register(i, 0);
+}
+
+static void never_hit(struct perf_event *event, struct perf_sample_data *data,
+		      struct pt_regs *regs)
+{
+}
+
+/* A disabled breakpoint holds its slot, and the kernel never loads or clears its register. */
+static void take_free_slots(struct claim *claim, unsigned int cpu, int type)
+{
+	struct perf_event_attr attr;
+	struct perf_event *slot;
+
+	hw_breakpoint_init(&attr);
+	attr.disabled = 1;
+	attr.bp_type = type;
+	attr.bp_addr = PAGE_SIZE;
+	attr.bp_len = HW_BREAKPOINT_LEN_4;
+
+	while (claim->count < MAX_SLOTS) {
+		slot = perf_event_create_kernel_counter(&attr, cpu, NULL, never_hit, NULL);
+		if (IS_ERR(slot))
+			break;
+		claim->slots[claim->count++] = slot;
+	}
+}
+
+static void release(struct claim *claim)
+{
+	while (claim->count)
+		unregister_hw_breakpoint(claim->slots[--claim->count]);
+}
+
+/* A hypervisor may accept a write and keep nothing, which would leave a known master key. */
+static int check_claim(void *claim)
+{
+	int breakpoints = onsoc_breakpoint_slots(), watchpoints = onsoc_watchpoint_slots();
+	unsigned long kept = ONSOC_KEY_REGISTER_BITS;
+
+	if (breakpoints < 0 || watchpoints < 0)
+		return -ENODEV;
+	if (((struct claim *)claim)->count != breakpoints + watchpoints)
+		return -EBUSY;
+
+	for (int i = 0; i < ONSOC_KEY_REGISTERS; i++) {
+		onsoc_write_key_register(i, ONSOC_KEY_REGISTER_BITS);
+		kept &= onsoc_read_key_register(i);
+	}
+	onsoc_registers_wipe();
+	return kept == ONSOC_KEY_REGISTER_BITS ? 0 : -ENODEV;
+}
+
+int onsoc_registers_claim(unsigned int cpu)
+{
+	struct claim *claim = per_cpu_ptr(&claims, cpu);
+	int err;
+
+	if (claim->count)
+		return 0;
+
+	take_free_slots(claim, cpu, HW_BREAKPOINT_W);
+	take_free_slots(claim, cpu, HW_BREAKPOINT_X);
+	/* With none at all, the debug unit may be off, and fault when it is read. */
+	err = claim->count ? smp_call_on_cpu(cpu, check_claim, claim, false) : -EBUSY;
+	if (err) {
+		pr_err("the debug registers of CPU %u are %s\n", cpu,
+		       err == -EBUSY ? "in use or turned off" : "too few, or keep nothing");
+		release(claim);
+	}
+	return err;
+}
+
+int __init onsoc_registers_init(void)
+{
+	int err;
+
+	if (!IS_ENABLED(CONFIG_HAVE_HW_BREAKPOINT) || !IS_ENABLED(CONFIG_PERF_EVENTS)) {
+		pr_err("reserving the debug registers needs CONFIG_PERF_EVENTS\n");
+		return -ENODEV;
+	}
+	err = hide_from_backtraces();
+	if (err)
+		pr_err("cannot keep the debug registers out of backtraces: kprobe error %d\n", err);
+	return err;
+}
+
+static void wipe_if_claimed(void *unused)
+{
+	if (this_cpu_ptr(&claims)->count)
+		onsoc_registers_wipe();
+}
+
+void onsoc_registers_exit(void)
+{
+	unsigned int cpu;
+
+	on_each_cpu(wipe_if_claimed, NULL, true);
+	for_each_possible_cpu(cpu)
+		release(per_cpu_ptr(&claims, cpu));
+	show_in_backtraces();
+}

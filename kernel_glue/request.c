@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Cuts a request into stretches. skcipher_walk will not do: it cannot stop on
+ * one CPU and go on later on another, and it may allocate memory.
+ */
+
+#include <linux/highmem.h>
+#include <linux/sched.h>
+
+#include "master.h"
+#include "request.h"
+
+#define BLOCK ONSOC_AES_BLOCK_SIZE
+
+void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine)
+{
+	struct onsoc_request *state = skcipher_request_ctx(req);
+
+	state->routine = routine;
+	state->done = 0;
+	scatterwalk_start(&state->src, req->src);
+	scatterwalk_start(&state->dst, req->dst);
+}
+
+static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned int size)
+{
+	const struct onsoc_request *state = skcipher_request_ctx(req);
+	const struct onsoc_key *key = onsoc_request_key(req);
+	const struct onsoc_call call = {
+		.routine = state->routine, .key = &key->aes, .out = out, .in = in, .size = size,
+		.iv = req->iv, .first_block = state->done / BLOCK,
+	};
+
+	return onsoc_master_call(&call, onsoc_key_generation(key));
+}
+
+static int stretch_in_place(struct skcipher_request *req, unsigned int size)
+{
+	struct onsoc_request *state = skcipher_request_ctx(req);
+	u8 *in = scatterwalk_map(&state->src);
+	u8 *out = scatterwalk_map(&state->dst);
+	int err = call(req, out, in, size);
+
+	scatterwalk_unmap(out);
+	scatterwalk_unmap(in);
+	if (!err) {
+		scatterwalk_advance(&state->src, size);
+		scatterwalk_advance(&state->dst, size);
+	}
+	return err;
+}
+
+/* For a block that is not in one piece. */
+static int stretch_through_buffer(struct skcipher_request *req, unsigned int size)
+{
+	struct onsoc_request *state = skcipher_request_ctx(req);
+	struct scatter_walk src = state->src;
+	u8 buffer[2 * BLOCK];
+	int err;
+
+	scatterwalk_copychunks(buffer, &src, size, 0);
+	err = call(req, buffer, buffer, size);
+	if (!err) {
+		state->src = src;
+		scatterwalk_copychunks(buffer, &state->dst, size, 1);
+	}
+	memzero_explicit(buffer, sizeof(buffer));
+	return err;
+}
+
+/* The end of a request that must go in one call: XTS steals from its last whole block. */
+static unsigned int tail_size(struct skcipher_request *req)
+{
+	const struct onsoc_request *state = skcipher_request_ctx(req);
+	unsigned int partial = req->cryptlen % BLOCK;
+
+	return partial && state->routine != ONSOC_CTR ? BLOCK + partial : partial;
+}
+
+static int stretch(struct skcipher_request *req)
+{
+	struct onsoc_request *state = skcipher_request_ctx(req);
+	unsigned int left = req->cryptlen - state->done;
+	unsigned int before_tail = left - tail_size(req);
+	unsigned int size = min_t(unsigned int, left, ONSOC_STRETCH_SIZE);
+	int err;
+
+	size = scatterwalk_clamp(&state->dst, scatterwalk_clamp(&state->src, size));
+	if (size < left)
+		size = round_down(min(size, before_tail), BLOCK);
+
+	if (size) {
+		err = stretch_in_place(req, size);
+	} else {
+		size = before_tail ? BLOCK : left;
+		err = stretch_through_buffer(req, size);
+	}
+	if (err)
+		return err;
+
+	state->done += size;
+	scatterwalk_done(&state->src, 0, size < left);
+	scatterwalk_done(&state->dst, 1, size < left);
+	return 0;
+}
+
+int onsoc_request_continue(struct skcipher_request *req, bool may_sleep)
+{
+	const struct onsoc_request *state = skcipher_request_ctx(req);
+
+	for (;;) {
+		int err = stretch(req);
+
+		if (err || state->done == req->cryptlen)
+			return err;
+		if (may_sleep)
+			cond_resched();
+	}
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ONSOC_REQUEST_H
+#define ONSOC_REQUEST_H
+
+#include <crypto/internal/skcipher.h>
+#include <crypto/scatterwalk.h>
+
+#include "confined.h"
+#include "key.h"
+
+/* How far a request has got. Any CPU can take it from there. */
+struct onsoc_request {
+	struct scatter_walk src, dst;
+	enum onsoc_routine routine;
+	unsigned int done;
+};
+
+static inline struct onsoc_key *onsoc_request_key(struct skcipher_request *req)
+{
+	return crypto_skcipher_ctx(crypto_skcipher_reqtfm(req));
+}
+
+void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine);
+
+/* Works until the request is done, or onsoc_master_call() fails. It may be called again. */
+int onsoc_request_continue(struct skcipher_request *req, bool may_sleep);
+
+#endif /* ONSOC_REQUEST_H */
