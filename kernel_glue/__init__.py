@@ -1,0 +1,1 @@
+"""The Python in here runs the module's test guests: see vm/."""

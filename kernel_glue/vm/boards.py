@@ -1,0 +1,87 @@
+"""The emulated machine for each architecture."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+DRAM_SIZE = 256 << 20
+SRAM_SIZE = 256 << 10
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    triple: str
+    debian_arch: str
+    debian_flavour: str
+    qemu: tuple[str, ...]
+    serial: str
+    stock_aes: str
+    """The module with the kernel's own fastest AES for this CPU."""
+    dram: int
+    sram: int | None = None
+    stock_device_tree: str | None = None
+
+
+X86_64 = Board(
+    name="x86_64",
+    triple="x86_64-linux-gnu",
+    debian_arch="amd64",
+    debian_flavour="amd64",
+    # QEMU 7.2 miscomputes 256-bit VAES, and now and then corrupts EFLAGS after cmpxchg16b.
+    qemu=("qemu-system-x86_64", "-M", "pc", "-cpu", "max,-vaes,-cx16,-la57", "-smp", "2"),
+    serial="ttyS",
+    stock_aes="aesni-intel",
+    dram=0,
+)
+AARCH64 = Board(
+    name="aarch64",
+    triple="aarch64-linux-gnu",
+    debian_arch="arm64",
+    debian_flavour="arm64",
+    # Two of the four are real-time cores, which Linux does not use.
+    qemu=("qemu-system-aarch64", "-M", "xlnx-versal-virt", "-smp", "4"),
+    serial="ttyAMA",
+    stock_aes="aes-ce-blk",
+    dram=0,
+    sram=0xFFFC0000,
+)
+ARM = Board(
+    name="arm",
+    triple="arm-linux-gnueabihf",
+    debian_arch="armhf",
+    debian_flavour="armmp",
+    qemu=(
+        *("qemu-system-arm", "-M", "vexpress-a15", "-smp", "2"),
+        *("-audiodev", "none,id=mute", "-global", "pl041.audiodev=mute"),
+    ),
+    serial="ttyAMA",
+    stock_aes="aes-arm-bs",
+    dram=0x80000000,
+    sram=0x14000000,
+    stock_device_tree="vexpress-v2p-ca15-tc1.dtb",
+)
+BOARDS = {board.name: board for board in (X86_64, AARCH64, ARM)}
+
+
+def qemu_command(board: Board) -> list[str]:
+    isolation = ("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot")
+    return [*board.qemu, *isolation, "-m", f"{DRAM_SIZE >> 20}M"]
+
+
+def write_device_tree(board: Board, stock: Path | None, tree: Path) -> None:
+    """Writes the board's device tree, with its SRAM declared and a seed for the kernel's RNG."""
+    if stock:
+        tree.write_bytes(stock.read_bytes())
+    else:
+        dump = [*qemu_command(board), "-machine", f"dumpdtb={tree}", "-kernel", os.devnull]
+        subprocess.run(dump, check=True, capture_output=True)
+
+    def put(node: str, name: str, kind: str, *values: str) -> None:
+        subprocess.run(["fdtput", "-p", "-t", kind, tree, node, name, *values], check=True)
+
+    sram = f"/sram@{board.sram:x}"
+    put(sram, "compatible", "s", "mmio-sram")
+    put(sram, "reg", "x", "0", f"{board.sram:x}", "0", f"{SRAM_SIZE:x}")
+    put("/chosen", "rng-seed", "bx", *os.urandom(64).hex(" ").split())

@@ -1,0 +1,162 @@
+"""A running guest: commands in, output and memory dumps out."""
+
+import io
+import json
+import os
+import select
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from kernel_glue.vm.boards import DRAM_SIZE, qemu_command, write_device_tree
+from kernel_glue.vm.kernels import Kernel
+from kernel_glue.vm.userland import write_initramfs
+
+PATIENCE = 600.0
+"""Seconds until a guest counts as hung. Nothing should come near it, even on a busy host."""
+
+KERNEL_OPTIONS = [
+    "panic=-1 oops=panic loglevel=5 log_buf_len=1M no_console_suspend",
+    "brd.rd_nr=4 brd.rd_size=32768",
+    # These measure the host's load, not the guest's health.
+    "nowatchdog no_timer_check tsc=reliable rcupdate.rcu_cpu_stall_suppress=1",
+    "sysctl.kernel.hung_task_timeout_secs=0",
+]
+
+
+class GuestError(Exception):
+    pass
+
+
+class Guest:
+    def __init__(self, kernel: Kernel, port: socket.socket, monitor: socket.socket, log: Path):
+        self.kernel = kernel
+        self._port = port
+        self._monitor = monitor.makefile("rw")
+        self._log = log
+        self._token = b"ready"
+        self._busy = True
+
+    def run(self, command: str) -> str:
+        """Returns the output of a shell command, which must succeed."""
+        status, output = self.attempt(command)
+        if status:
+            raise self._error(f"`{command}` exited with {status}:\n{output}")
+        return output
+
+    def attempt(self, command: str) -> tuple[int, str]:
+        self.start(command)
+        return self.collect()
+
+    def collect(self) -> tuple[int, str]:
+        """The started command's exit status and output."""
+        output = io.BytesIO()
+        return self.finish(output), output.getvalue().decode(errors="replace").strip()
+
+    def start(self, command: str) -> None:
+        if self._busy:
+            raise self._error("an earlier command never finished")
+        self._token = uuid.uuid4().hex.encode()
+        self._busy = True
+        line = command.replace("\\", "\\\\").replace("\n", "\\n")
+        self._port.sendall(self._token + b" " + line.encode() + b"\n")
+
+    def finish(
+        self, output: BinaryIO, patience: float | None = PATIENCE, keyboard: int | None = None
+    ) -> int:
+        """Copies the started command's output as it comes, and returns its exit status."""
+        deadline = patience and time.monotonic() + patience
+        inputs = [self._port.fileno()] + ([] if keyboard is None else [keyboard])
+        held = b""
+        while not (held.startswith(self._token) and b"\n" in held):
+            ready = select.select(inputs, [], [], deadline and max(0, deadline - time.monotonic()))
+            if not ready[0]:
+                raise self._error(f"no answer in {patience} s")
+            if keyboard is not None and keyboard in ready[0]:
+                self._port.sendall(os.read(keyboard, 4096))
+                continue
+            if not (data := self._port.recv(65536)):
+                raise self._error("the guest has stopped")
+            held += data
+            end = _start_of(self._token, held)
+            output.write(held[:end])
+            output.flush()
+            held = held[end:]
+        self._busy = False
+        return int(held.split()[1])
+
+    def monitor(self, command: str, **arguments: object) -> Any:
+        """Runs a command of QEMU's machine protocol."""
+        print(json.dumps({"execute": command, "arguments": arguments}), file=self._monitor)
+        self._monitor.flush()
+        for line in self._monitor:
+            reply = json.loads(line)
+            if "error" in reply:
+                raise GuestError(reply["error"]["desc"])
+            if "return" in reply:
+                return reply["return"]
+        raise self._error("QEMU has stopped")
+
+    def save_memory(self, address: int, size: int, file: Path) -> None:
+        self.monitor("pmemsave", val=address, size=size, filename=str(file.absolute()))
+
+    def dump_dram(self, file: Path) -> None:
+        self.save_memory(self.kernel.board.dram, DRAM_SIZE, file)
+
+    def _error(self, what: str) -> GuestError:
+        console = self._log.read_text(errors="replace").splitlines()[-60:]
+        return GuestError("\n".join([what, "The console ends with:", *console]))
+
+
+def _start_of(token: bytes, data: bytes) -> int:
+    """Where the token is in the data, or where it may be once more has arrived."""
+    if token in data:
+        return data.index(token)
+    tail = range(max(0, len(data) - len(token)), len(data) + 1)
+    return next(start for start in tail if token.startswith(data[start:]))
+
+
+@contextmanager
+def boot(kernel: Kernel, files: dict[str, bytes], *options: str) -> Iterator[Guest]:
+    """Boots a kernel, with those files as its root and those options on its command line."""
+    board = kernel.board
+    files = files | {f"lib/modules/stock/{file.name}": file.read_bytes() for file in kernel.modules}
+    files["init"] = Path(__file__).with_name("init").read_bytes()
+    serial = [f"console={board.serial}0", f"ONSOC_PORT={board.serial}1"]
+    port, guest_port = socket.socketpair()
+    monitor, guest_monitor = socket.socketpair()
+
+    with tempfile.TemporaryDirectory(prefix="onsoc-vm-") as scratch, port, monitor:
+        initramfs, tree, log = (Path(scratch, name) for name in ("initramfs", "dtb", "console"))
+        write_initramfs(files, initramfs)
+        command = [*qemu_command(board), "-kernel", str(kernel.image), "-initrd", str(initramfs)]
+        command += ["-append", " ".join([*serial, *KERNEL_OPTIONS, *options])]
+        command += ["-chardev", f"socket,id=port,fd={guest_port.fileno()}"]
+        command += ["-chardev", f"socket,id=monitor,fd={guest_monitor.fileno()}"]
+        command += ["-chardev", f"file,id=console,path={log},append=on"]
+        command += ["-serial", "chardev:console", "-serial", "chardev:port"]
+        command += ["-mon", "chardev=monitor,mode=control"]
+        if board.sram:
+            write_device_tree(board, kernel.device_tree, tree)
+            command += ["-dtb", str(tree)]
+        with guest_port, guest_monitor, log.open("a") as errors:
+            inherited = (guest_port.fileno(), guest_monitor.fileno())
+            # QEMU must not outlive us, however we end.
+            tied = ["setpriv", "--pdeathsig", "KILL", *command]
+            qemu = subprocess.Popen(
+                tied, stdin=subprocess.DEVNULL, stderr=errors, pass_fds=inherited
+            )
+        try:
+            guest = Guest(kernel, port, monitor, log)
+            guest.finish(io.BytesIO())
+            guest.monitor("qmp_capabilities")
+            yield guest
+        finally:
+            qemu.kill()
+            qemu.wait()

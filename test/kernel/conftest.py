@@ -1,0 +1,110 @@
+"""Boots each configuration once, and gives every test a machine with the module not loaded."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from luks import LUKS2, PBKDF2, format_volume, three_volumes
+from machine import Machine
+
+from kernel_glue.vm.boards import BOARDS
+from kernel_glue.vm.guest import boot
+from kernel_glue.vm.kernels import checked_kernel, stock_kernel
+from kernel_glue.vm.product import GLUE, build_folder, build_module, guest_files, loadable
+from kernel_glue.vm.userland import Userland
+from tools.paths import CLANG
+
+KERNELS = [*BOARDS, "checked"]
+# The checked kernel is for AArch64, so each architecture has every store that it can.
+CONFIGURATIONS = [
+    "x86_64-registers",
+    "aarch64-sram",
+    "checked-registers",
+    "arm-sram",
+    "arm-registers",
+]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    def applies(item):
+        mark = item.get_closest_marker("only")
+        return not mark or any(word in item.callspec.params["booted"] for word in mark.args)
+
+    items[:] = filter(applies, items)
+
+
+def kernel_named(name):
+    return checked_kernel() if name == "checked" else stock_kernel(BOARDS[name])
+
+
+@pytest.fixture(scope="session", params=KERNELS)
+def kernel(request):
+    return kernel_named(request.param)
+
+
+@pytest.fixture(scope="session")
+def volumes(tmp_path_factory):
+    return three_volumes(tmp_path_factory.mktemp("luks"), "disk")
+
+
+@pytest.fixture(scope="session")
+def cold_volumes(tmp_path_factory):
+    """No other test uses these, so none has left their keys in DRAM."""
+    return three_volumes(tmp_path_factory.mktemp("luks"), "cold")
+
+
+@pytest.fixture(scope="session")
+def unsupported(tmp_path_factory):
+    """Volumes that onsocctl must refuse, by a word of its reason."""
+    folder = tmp_path_factory.mktemp("luks")
+    essiv = format_volume(folder, "essiv", 3, "aes-cbc-essiv:sha256", 256, f"{LUKS2} {PBKDF2}")
+    options = f"{LUKS2} {PBKDF2} --header {folder}/detached.img"
+    detached = format_volume(folder, "detached", 3, "aes-xts-plain64", 256, options)
+    return {"essiv": essiv, "detached": detached}
+
+
+@pytest.fixture(scope="session")
+def find_bytes(tmp_path_factory):
+    program = tmp_path_factory.mktemp("tools") / "find_bytes"
+    subprocess.run(
+        [CLANG, "-O2", Path(__file__).with_name("find_bytes.c"), "-o", program], check=True
+    )
+    return program
+
+
+@pytest.fixture(scope="session", params=CONFIGURATIONS)
+def booted(request, volumes, cold_volumes, unsupported):
+    name, store = request.param.split("-")
+    kernel = kernel_named(name)
+    userland = Userland(kernel.board)
+    tools = [
+        userland.compile([source], build_folder(kernel) / source.stem)
+        for source in GLUE.glob("test/*.c")
+    ]
+    files = guest_files(kernel, *tools)
+    files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
+    for volume in (*volumes, *cold_volumes, *unsupported.values()):
+        files[f"volumes/{volume.name}"] = volume.header
+    # The extra self-tests are slow, so only the test of them turns them on.
+    with boot(kernel, files, "cryptomgr.noextratests=1") as guest:
+        guest.run("insmod /tamper.ko; dmesg -c")
+        yield Machine(guest, store)
+
+
+@pytest.fixture
+def bare(booted):
+    yield booted
+    booted.reset()
+    booted.take_clean_log()
+
+
+@pytest.fixture
+def machine(bare):
+    """With the module loaded."""
+    bare.load()
+    return bare

@@ -1,0 +1,113 @@
+"""LUKS headers made by the host's cryptsetup, and every secret that goes with them."""
+
+import base64
+import hashlib
+import json
+import os
+import secrets
+import struct
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+
+DISK_SIZE = 32 << 20
+HEADER_SIZE = 288 << 10
+"""Up to the end of the first key slot."""
+STRIPES = 4000
+
+PBKDF2 = "--pbkdf pbkdf2 --pbkdf-force-iterations 1000"
+ARGON2 = "--pbkdf argon2id --pbkdf-force-iterations 4 --pbkdf-memory 256 --pbkdf-parallel 2"
+LUKS2 = "--type luks2 --luks2-keyslots-size 992k"
+
+
+@dataclass(frozen=True)
+class Volume:
+    name: str
+    device: str
+    header: bytes
+    passphrase: bytes
+    key: bytes
+    is_xts: bool
+
+    @property
+    def mapped(self) -> str:
+        return f"/dev/mapper/{self.name}"
+
+    @property
+    def key_file(self) -> str:
+        return f"/tmp/{self.name}.key"
+
+    def slot_key(self) -> bytes:
+        """The key of the first key slot, after checking that it does yield the volume key."""
+        derive = self._luks1_slot if self.header[7] == 1 else self._luks2_slot
+        slot_key, offset = derive()
+        assert self._open_slot(slot_key, offset) == self.key
+        return slot_key
+
+    def _luks1_slot(self) -> tuple[bytes, int]:
+        iterations, salt, sector = struct.unpack_from(">4xI32sI", self.header, 208)
+        key = hashlib.pbkdf2_hmac("sha256", self.passphrase, salt, iterations, len(self.key))
+        return key, sector * 512
+
+    def _luks2_slot(self) -> tuple[bytes, int]:
+        slot = json.loads(self.header[4096:16384].rstrip(b"\0"))["keyslots"]["0"]
+        kdf, size = slot["kdf"], slot["area"]["key_size"]
+        salt = base64.b64decode(kdf["salt"])
+        if kdf["type"] == "pbkdf2":
+            key = hashlib.pbkdf2_hmac("sha256", self.passphrase, salt, kdf["iterations"], size)
+        else:
+            costs = {"iterations": kdf["time"], "lanes": kdf["cpus"], "memory_cost": kdf["memory"]}
+            key = Argon2id(salt=salt, length=size, **costs).derive(self.passphrase)
+        return key, int(slot["area"]["offset"])
+
+    def _open_slot(self, slot_key: bytes, offset: int) -> bytes:
+        size = len(self.key)
+        stripes = bytearray()
+        for sector in range(size * STRIPES // 512):
+            iv = sector.to_bytes(16, "little")
+            cipher = Cipher(
+                algorithms.AES(slot_key), modes.XTS(iv) if self.is_xts else modes.CBC(iv)
+            )
+            stripes += cipher.decryptor().update(self.header[offset + sector * 512 :][:512])
+        merged = bytes(size)
+        for start in range(0, len(stripes), size):
+            key = bytes(a ^ b for a, b in zip(merged, stripes[start : start + size], strict=True))
+            merged = b"".join(
+                hashlib.sha256(i.to_bytes(4, "big") + key[32 * i : 32 * i + 32]).digest()
+                for i in range(size // 32)
+            )
+        return key
+
+
+def format_volume(
+    folder: Path, name: str, disk: int, cipher: str, bits: int, options: str
+) -> Volume:
+    image, key_file = folder / f"{name}.img", folder / f"{name}.key"
+    passphrase, key = secrets.token_urlsafe(24).encode(), os.urandom(bits // 8)
+    key_file.write_bytes(key)
+    with image.open("wb") as file:
+        file.truncate(DISK_SIZE)
+    command = ["/sbin/cryptsetup", "luksFormat", "--batch-mode", "--disable-locks", "--key-file=-"]
+    command += [f"--cipher={cipher}", f"--key-size={bits}", f"--volume-key-file={key_file}"]
+    subprocess.run(
+        [*command, "--hash=sha256", *options.split(), image],
+        input=passphrase,
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    with image.open("rb") as file:
+        header = file.read(HEADER_SIZE)
+    return Volume(name, f"/dev/ram{disk}", header, passphrase, key, "xts" in cipher)
+
+
+def three_volumes(folder: Path, prefix: str) -> list[Volume]:
+    """Both LUKS versions, both key derivations, both sector sizes, and two modes."""
+    kinds = [
+        ("aes-xts-plain64", 512, f"{LUKS2} {ARGON2} --sector-size 512"),
+        ("aes-xts-plain64", 256, f"{LUKS2} {PBKDF2} --sector-size 4096"),
+        ("aes-cbc-plain64", 256, f"--type luks1 {PBKDF2}"),
+    ]
+    return [format_volume(folder, f"{prefix}{i}", i, *kind) for i, kind in enumerate(kinds)]

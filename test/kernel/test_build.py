@@ -1,0 +1,84 @@
+"""The module is proved as it is built, and so can anyone else's be."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from kernel_glue.vm.product import GLUE, BuildError, build_module, make
+from tools.paths import ONSOC_VERIFY, ROOT
+
+BACKENDS = {
+    "x86_64": ["vaes_avx512", "vaes_avx2", "aesni_avx", "aesni", "ssse3"],
+    "aarch64": ["armv8_ce", "armv8_neon"],
+    "arm": ["armv7_neon"],
+}
+ROUTINES = ["wrap", "ctr", *(f"{m}_{d}crypt" for m in ("ecb", "cbc", "xts") for d in ("en", "de"))]
+WAIVED = "onsoc_move_master_key"
+
+
+def verify(module, *options):
+    done = subprocess.run([ONSOC_VERIFY, "--format=json", *options, module], stdout=subprocess.PIPE)
+    return done.returncode, {entry["name"]: entry for entry in json.loads(done.stdout)["functions"]}
+
+
+def test_every_function_is_proved_with_one_waiver(kernel):
+    module = build_module(kernel, GLUE, "onsoc")
+    assert "warning" not in module.with_name("make.log").read_text().lower()
+
+    status, functions = verify(module, f"--allow=store:{WAIVED}")
+    aes = {f"onsoc_aes_{name}_{job}" for name in BACKENDS[kernel.board.name] for job in ROUTINES}
+    assert set(functions) == aes | {"onsoc_confined_call", WAIVED}
+    assert {function["verdict"] for function in functions.values()} == {"proved"}
+    assert [name for name, function in functions.items() if function["waived"]] == [WAIVED]
+    assert status == 0
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The module in docs/kernel-modules.md."""
+    page = (ROOT / "docs/kernel-modules.md").read_text()
+    for name, text in re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
+        (tmp_path / name).write_text(text.replace("/path/to/onsoc", str(ROOT)))
+    return tmp_path
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def test_another_module_is_built_and_verified(kernel, example):
+    log = make(kernel, example)
+    assert "VERIFY" in log
+    assert "warning" not in log.lower()
+    status, functions = verify(example / "token.ko")
+    assert (status, set(functions)) == (0, {"token_matches"})
+
+    edit(example / "match.c", "onsoc_irqs_mask();", "")
+    with pytest.raises(BuildError, match=r"match\.c:\d+:\d+: error: .*interrupts"):
+        make(kernel, example)
+
+
+@pytest.mark.parametrize("kernel", ["checked"], indirect=True)
+def test_a_fault_that_shows_only_once_linked_fails_the_build(kernel, example):
+    # Now the function trusts its callers to mask interrupts, and main.c is not checked.
+    edit(example / "match.c", "onsoc_irqs_mask();", "")
+    edit(example / "match.c", "ONSOC_OUTPUT", "ONSOC_IRQS_OFF ONSOC_OUTPUT")
+    as_dkms_does = ["make", "-C", kernel.headers, f"M={example}", *kernel.make_options]
+    done = subprocess.run(as_dkms_does, capture_output=True, text=True)
+    assert done.returncode
+    assert "unknown" in done.stderr
+    assert (example / "match.o").exists()
+    assert not (example / "token.ko").exists()
+
+
+@pytest.mark.parametrize("kernel", ["checked"], indirect=True)
+def test_a_forgotten_or_misspelt_object_fails_the_build(kernel, example):
+    edit(example / "Makefile", ":= match.o\n", ":= macth.o\n")
+    with pytest.raises(BuildError, match=r"no module in obj-m contains macth\.o"):
+        make(kernel, example)
+    edit(example / "Makefile", ":= macth.o\n", ":=\n")
+    with pytest.raises(BuildError, match="needs onsoc-cc"):
+        make(kernel, example)

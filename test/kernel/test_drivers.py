@@ -1,0 +1,103 @@
+"""The drivers compute AES, and are the ones that get used."""
+
+import os
+
+import pytest
+
+MODES = ["ecb", "cbc", "ctr", "xts"]
+BACKENDS = {
+    "x86_64": ["aesni_avx", "aesni", "ssse3"],
+    "aarch64": ["armv8_ce", "armv8_neon"],
+    "arm": ["armv7_neon"],
+}
+EXTRA_TESTS_OFF = "/sys/module/cryptomgr/parameters/noextratests"
+
+
+def assert_self_tests_passed(machine):
+    ours = {entry["name"]: entry for entry in machine.drivers() if entry["module"] == "onsoc"}
+    assert set(ours) == {f"{mode}({cipher})" for mode in MODES for cipher in ("aes", "onsoc_aes")}
+    assert {entry["selftest"] for entry in ours.values()} == {"passed"}
+    # The kernel also says "passed" of a driver that it has no test for.
+    log = machine.take_clean_log()
+    assert not any(f"No test for {mode}(aes)" in log for mode in MODES)
+
+
+@pytest.mark.only("x86_64", "sram")
+def test_self_tests_pass_on_every_back_end(bare):
+    for backend in BACKENDS[bare.board.name]:
+        bare.load(f"aes={backend}")
+        assert bare.status()["aes"] == backend
+        assert_self_tests_passed(bare)
+        bare.unload()
+
+
+@pytest.mark.only("checked")
+def test_extra_self_tests_pass(bare):
+    bare.run(f"echo 0 >{EXTRA_TESTS_OFF}")
+    try:
+        bare.load()
+    finally:
+        bare.run(f"echo 1 >{EXTRA_TESTS_OFF}")
+    assert_self_tests_passed(bare)
+    # Only the extra tests forbid SIMD, which sends a request to the workers.
+    assert bare.counter("deferred_requests") > 100
+
+
+@pytest.mark.only("x86_64", "sram")
+def test_luks_volumes_move_between_stock_and_ours(bare, volumes):
+    bare.insert(*volumes)
+    bare.open(*volumes, tool="cryptsetup")
+    for volume in volumes:
+        bare.run(f"churn fill {volume.mapped} 1")
+    sizes = bare.run("blockdev --getsz /dev/mapper/disk0; dmsetup table | cut -d' ' -f1-4,7-9")
+    bare.run("dmsetup remove_all")
+
+    bare.load()
+    bare.open(*volumes)
+    assert (
+        bare.run("blockdev --getsz /dev/mapper/disk0; dmsetup table | cut -d' ' -f1-4,7-9") == sizes
+    )
+    for volume in volumes:
+        bare.run(f"churn check {volume.mapped} 1 && churn fill {volume.mapped} 2")
+    bare.close(*volumes)
+    bare.unload()
+
+    bare.open(*volumes, tool="cryptsetup")
+    for volume in volumes:
+        bare.run(f"churn check {volume.mapped} 2")
+
+
+@pytest.mark.only("x86_64", "sram")
+def test_every_driver_agrees_with_stock_dm_crypt(bare):
+    modes = {"ecb": 16, "cbc-plain64": 24, "ctr-plain64": 32, "xts-plain64": 48}
+    keys = {mode: os.urandom(size).hex() for mode, size in modes.items()}
+
+    def on_each(cipher, key_for, action):
+        for index, (mode, key) in enumerate(keys.items()):
+            table = f"0 128 crypt {cipher}-{mode} {key_for(mode, key)} 0 /dev/ram3 {128 * index}"
+            bare.run(f'dmsetup create x --table "{table}" && {action} && dmsetup remove x')
+
+    def raw(mode, key):
+        return key
+
+    def wrapped(mode, key):
+        return f"$(poke wrap {int('xts' in mode)} {key})"
+
+    in_use = "grep -q 1 /sys/module/onsoc/refcnt"
+    on_each("aes", raw, "churn fill /dev/mapper/x 1")
+    bare.load()
+    on_each("aes", raw, f"{in_use} && churn check /dev/mapper/x 1 && churn fill /dev/mapper/x 2")
+    on_each("onsoc_aes", wrapped, "churn check /dev/mapper/x 2 && churn fill /dev/mapper/x 3")
+    bare.unload()
+    on_each("aes", raw, "churn check /dev/mapper/x 3")
+
+
+@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.parametrize("outrank", [1, 0])
+def test_stock_cryptsetup_gets_our_driver_unless_told_otherwise(bare, volumes, outrank):
+    bare.load(f"outrank={outrank}")
+    bare.insert(*volumes[:2])
+    bare.open(volumes[0], tool="cryptsetup")
+    assert bare.counter("keys") == outrank
+    bare.open(volumes[1])
+    assert bare.counter("keys") == outrank + 1

@@ -1,0 +1,33 @@
+"""`./dev vm`, less its installing and building."""
+
+import subprocess
+import sys
+
+from kernel_glue.vm.boards import DRAM_SIZE
+
+VM = [sys.executable, "-m", "kernel_glue.vm"]
+SCRIPT = """
+nproc
+blockdev --getsize64 /dev/ram1
+onsocctl status | grep -o 'on-chip SRAM'
+echo $((6 * 7))-left-in-dram >/tmp/file
+printf 'no newline' >&2
+exit 7
+"""
+
+
+def test_script_status_and_dump(tmp_path):
+    (tmp_path / "script").write_text(SCRIPT)
+    command = [*VM, "aarch64", "--dump", tmp_path / "dram", tmp_path / "script"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stdout) == (7, "2\n33554432\non-chip SRAM\nno newline")
+    dram = (tmp_path / "dram").read_bytes()
+    (tmp_path / "dram").unlink()
+    assert len(dram) == DRAM_SIZE
+    assert b"42-left-in-dram" in dram
+
+
+def test_a_missing_script_is_reported(tmp_path):
+    done = subprocess.run([*VM, "arm", tmp_path / "none"], capture_output=True, text=True)
+    assert done.returncode == 125
+    assert "No such file" in done.stderr
