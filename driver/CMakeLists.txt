@@ -1,19 +1,39 @@
 find_program(ONSOC_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+execute_process(COMMAND ${ONSOC_CLANG} -print-resource-dir COMMAND_ERROR_IS_FATAL ANY
+                OUTPUT_VARIABLE clang_resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT clang_resources MATCHES "/${LLVM_VERSION_MAJOR}$")
+  message(FATAL_ERROR "ONSOC_CLANG: ${ONSOC_CLANG} is not Clang ${LLVM_VERSION_MAJOR}")
+endif()
+
+set(private_directory ${ONSOC_LIBRARY_DIR}/onsoc)
 
 # It links no library: Clang's and LLVM's symbols are those of the clang that loads it.
 add_library(onsoc-plugin MODULE Plugin.cpp)
 target_link_libraries(onsoc-plugin PRIVATE onsoc-clang-attrs onsoc-llvm-pass)
 target_link_options(onsoc-plugin PRIVATE LINKER:--gc-sections)
 set_target_properties(onsoc-plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME onsoc LIBRARY_OUTPUT_DIRECTORY ${ONSOC_LIBRARY_DIR}/onsoc)
+  PREFIX "" OUTPUT_NAME onsoc LIBRARY_OUTPUT_DIRECTORY ${private_directory})
 
 # Static, since loading libLLVM twice would slow down every compilation.
-add_executable(onsoc-cc CommandLine.cpp Main.cpp Process.cpp Requirements.cpp)
-target_compile_definitions(onsoc-cc PRIVATE ONSOC_CLANG="${ONSOC_CLANG}")
-target_link_libraries(onsoc-cc PRIVATE onsoc-options LLVMSupport)
+add_executable(onsoc-cc
+  CommandLine.cpp
+  Main.cpp
+  PluginFlags.cpp
+  Process.cpp
+  Requirements.cpp
+  Toolchain.cpp)
+target_compile_definitions(onsoc-cc PRIVATE
+  ONSOC_CLANG="${ONSOC_CLANG}" ONSOC_CLANG_RESOURCES="${clang_resources}")
+target_link_libraries(onsoc-cc PRIVATE onsoc-options LLVMDemangle LLVMSupport)
 target_link_options(onsoc-cc PRIVATE
   LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
 add_dependencies(onsoc-cc onsoc-plugin onsoc-verify)
-add_custom_command(TARGET onsoc-cc POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink onsoc-cc onsoc-c++
-  WORKING_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+# The rest of what Toolchain.h names.
+configure_file(inputs.h ${private_directory}/inputs.h COPYONLY)
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+     ${private_directory}/include ${ONSOC_INCLUDE_DIR}/onsoc)
+file(CREATE_LINK onsoc-cc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/onsoc-c++ SYMBOLIC)
+foreach(name onsoc.h onsoc)
+  file(CREATE_LINK ../../../include/${name} ${private_directory}/include/${name} SYMBOLIC)
+endforeach()

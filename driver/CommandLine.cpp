@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Program.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -36,37 +37,57 @@ static Expected<bool> takeOwnFlag(CommandLine &Line, StringRef Flag) {
   return true;
 }
 
-Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> Arguments) {
-  CommandLine Line;
-  BumpPtrAllocator Strings;
-  StringRef Previous;
-  for (const char *Argument : Arguments) {
-    SmallVector<const char *> Words = {Argument};
-    if (Error E = cl::ExpansionContext(Strings, cl::TokenizeGNUCommandLine)
-                      .expandResponseFiles(Words))
-      return E;
+/// Notes what \p Word, which is Clang's, means to onsoc.
+static void observe(CommandLine &Line, StringRef Previous, StringRef Word) {
+  const StringRef Key = Word.split('=').first;
+  Line.IsKernel |=
+      Key == "-D__KERNEL__" || (Previous == "-D" && Key == "__KERNEL__");
+  if (Previous.starts_with("-X") || Previous == "-mllvm")
+    return;
+  Line.OnlyPreprocesses |= Word == "-E";
+  Line.WantsHelp |= Word == "--help";
+  Line.WantsVersion |= Word == "--version";
+}
 
-    std::vector<std::string> Others;
-    for (StringRef Word : Words) {
-      Expected<bool> IsOwn = takeOwnFlag(Line, Word);
-      if (!IsOwn)
-        return IsOwn.takeError();
-      if (!*IsOwn)
-        Others.push_back(Word.str());
-      Line.IsKernel |=
-          Word == "-D__KERNEL__" || (Previous == "-D" && Word == "__KERNEL__");
-      const bool IsForwarded =
-          Previous.starts_with("-X") || Previous == "-mllvm";
-      Line.WantsHelp |= Word == "--help" && !IsForwarded;
-      Line.WantsVersion |= Word == "--version" && !IsForwarded;
-      Previous = Word;
-    }
-    // A response file may be too long for a command line, so it stays if it
-    // can.
-    if (Others.size() == Words.size())
-      Line.ClangArguments.emplace_back(Argument);
-    else
-      append_range(Line.ClangArguments, Others);
+/// What came out of response files may have to go back into one.
+static Error shorten(CommandLine &Line) {
+  if (sys::commandLineFitsWithinSystemLimits(
+          "clang", to_vector_of<StringRef>(Line.ClangArguments)))
+    return Error::success();
+  std::string Text;
+  raw_string_ostream Out(Text);
+  for (const std::string &Word : Line.ClangArguments) {
+    sys::printArg(Out, Word, /*Quote=*/true);
+    Out << '\n';
   }
+  if (Error E = MemoryFile::create(Text).moveInto(Line.ResponseFile))
+    return E;
+  Line.ClangArguments = {"@" + Line.ResponseFile->path()};
+  return Error::success();
+}
+
+Expected<CommandLine> CommandLine::parse(ArrayRef<const char *> Arguments) {
+  BumpPtrAllocator Strings;
+  SmallVector<const char *> Expanded(Arguments);
+  const bool QuotesAsWindows =
+      is_contained(Arguments, StringRef("--rsp-quoting=windows"));
+  if (Error E = cl::ExpansionContext(
+                    Strings, QuotesAsWindows ? cl::TokenizeWindowsCommandLine
+                                             : cl::TokenizeGNUCommandLine)
+                    .expandResponseFiles(Expanded))
+    return E;
+
+  CommandLine Line;
+  StringRef Previous;
+  for (StringRef Word : Expanded) {
+    Expected<bool> IsOwn = takeOwnFlag(Line, Word);
+    if (!IsOwn)
+      return IsOwn.takeError();
+    if (!*IsOwn && !Word.starts_with("--rsp-quoting="))
+      Line.ClangArguments.push_back(Word.str());
+    observe(Line, std::exchange(Previous, Word), Word);
+  }
+  if (Error E = shorten(Line))
+    return E;
   return Line;
 }

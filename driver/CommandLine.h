@@ -3,6 +3,7 @@
 #ifndef ONSOC_DRIVER_COMMANDLINE_H
 #define ONSOC_DRIVER_COMMANDLINE_H
 
+#include "llvm_pass/MemoryFile.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <string>
@@ -13,8 +14,10 @@ namespace onsoc {
 struct CommandLine {
   /// What goes to Clang, with onsoc's own flags taken out.
   std::vector<std::string> ClangArguments;
+  /// Holds those instead, if they are too long for a command line.
+  std::optional<MemoryFile> ResponseFile;
   std::vector<std::string> Allowed, Required;
-  bool IsKernel = false;
+  bool IsKernel = false, OnlyPreprocesses = false;
   bool WantsHelp = false, WantsVersion = false;
 
   static llvm::Expected<CommandLine>

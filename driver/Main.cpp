@@ -6,12 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "driver/CommandLine.h"
+#include "driver/PluginFlags.h"
 #include "driver/Requirements.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
-#include <unistd.h>
 
 using namespace llvm;
 using namespace onsoc;
@@ -28,26 +27,10 @@ Each function that touches a secret is confined and proved, or refused.
   -fonsoc-kernel            Check the interrupts rule (implied by -D__KERNEL__)
   -Rpass=onsoc              Show each function's register budget
 
+ONSOC_CLANG in the environment names the Clang to run. See onsoc-cc(1).
 Clang's own options follow.
 
 )";
-
-/// The flags that load the plugin. They come first, so the user's override
-/// them.
-static std::vector<std::string> pluginFlags(const CommandLine &Line,
-                                            StringRef Prefix) {
-  const std::string Plugin = (Prefix + "/lib/onsoc/onsoc.so").str();
-  std::vector<std::string> Flags = {"-fplugin=" + Plugin,
-                                    "-fpass-plugin=" + Plugin, "-idirafter",
-                                    (Prefix + "/include").str(),
-                                    // For the names of variables in errors.
-                                    "-fno-discard-value-names"};
-  for (const std::string &Rule : Line.Allowed)
-    append_range(Flags, pluginOption("-onsoc-allow=" + Rule));
-  if (Line.IsKernel)
-    append_range(Flags, pluginOption("-onsoc-kernel"));
-  return quietly(Flags);
-}
 
 static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
   Expected<CommandLine> Line = CommandLine::parse(Arguments);
@@ -57,18 +40,19 @@ static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
     outs() << Help;
   outs().flush();
 
-  const std::string Self =
-      sys::fs::getMainExecutable(Name, reinterpret_cast<void *>(&run));
-  const StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Self));
-  std::vector<std::string> Command = {ONSOC_CLANG};
+  Expected<Toolchain> Tools = Toolchain::find(Name);
+  if (!Tools)
+    return Tools.takeError();
+  Expected<Words> Flags = pluginFlags(*Line, *Tools);
+  if (!Flags)
+    return Flags.takeError();
+  Words Command = {Tools->Clang};
   if (sys::path::filename(Name).contains("++"))
     Command.emplace_back("--driver-mode=g++");
-  append_range(Command, pluginFlags(*Line, Prefix));
+  // Ours come first, so that the user's override them.
+  append_range(Command, *Flags);
   append_range(Command, Line->ClangArguments);
 
-  if (!Line->Required.empty())
-    return runRequiring(Command, Line->Required,
-                        (Prefix + "/bin/onsoc-verify").str());
   // Build systems identify the compiler by the first line, so Clang's comes
   // first.
   if (Line->WantsVersion) {
@@ -76,14 +60,14 @@ static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
     outs() << "onsoc version " ONSOC_VERSION "\n";
     return Status;
   }
-  std::vector<char *> Pointers(Command.size() + 1, nullptr);
-  transform(Command, Pointers.begin(),
-            [](std::string &Word) { return Word.data(); });
-  execv(Pointers[0], Pointers.data());
-  return createFileError(Command[0], errnoAsErrorCode());
+  if (!Line->Required.empty())
+    return runRequiring(Command, *Line, *Tools);
+  return replaceProcess(Command);
 }
 
 int main(int Count, char **Arguments) {
+  // Otherwise a MemoryFile could take the place of a stream that is closed.
+  std::ignore = sys::Process::FixupStandardFileDescriptors();
   Expected<int> Status = run(Arguments[0], ArrayRef(Arguments + 1, Count - 1));
   if (Status)
     return *Status;

@@ -1,23 +1,12 @@
-//===- Process.cpp - Running Clang ----------------------------------------===//
+//===- Process.cpp - Running other programs -------------------------------===//
 
 #include "driver/Process.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm_pass/MemoryFile.h"
 #include "llvm/Support/Program.h"
+#include <unistd.h>
 
 using namespace llvm;
 using namespace onsoc;
-
-Words onsoc::pluginOption(const Twine &Option) {
-  return {"-Xclang", "-mllvm", "-Xclang", Option.str()};
-}
-
-Words onsoc::quietly(Words Flags) {
-  Flags.insert(Flags.begin(), "--start-no-unused-arguments");
-  Flags.emplace_back("--end-no-unused-arguments");
-  return Flags;
-}
 
 static Expected<int> spawn(const Words &Command,
                            ArrayRef<std::optional<StringRef>> Redirects) {
@@ -35,16 +24,20 @@ Expected<int> onsoc::execute(const Words &Command) {
 }
 
 Expected<std::string> onsoc::capture(const Words &Command) {
-  SmallString<128> Path;
-  if (std::error_code EC = sys::fs::createTemporaryFile("onsoc", "txt", Path))
-    return createStringError("cannot create a temporary file: " + EC.message());
-  const FileRemover Remover(Path);
+  Expected<MemoryFile> Output = MemoryFile::create();
+  if (!Output)
+    return Output.takeError();
   if (Expected<int> Status =
-          spawn(Command, {StringRef(), Path.str(), Path.str()});
+          spawn(Command, {StringRef(), Output->path(), Output->path()});
       !Status)
     return Status.takeError();
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Text = MemoryBuffer::getFile(Path);
-  if (!Text)
-    return createFileError(Path, Text.getError());
-  return (*Text)->getBuffer().str();
+  return Output->read();
+}
+
+Error onsoc::replaceProcess(Words Command) {
+  std::vector<char *> Pointers(Command.size() + 1, nullptr);
+  transform(Command, Pointers.begin(),
+            [](std::string &Word) { return Word.data(); });
+  execv(Pointers[0], Pointers.data());
+  return createFileError(Command[0], errnoAsErrorCode());
 }

@@ -6,13 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "driver/Requirements.h"
+#include "driver/PluginFlags.h"
+#include "llvm_pass/MemoryFile.h"
+#include "llvm_pass/Prepare/Require.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -47,65 +46,80 @@ static Expected<Plan> planOf(Words Command) {
   return P;
 }
 
-static Error addProvedFunctions(StringSet<> &Names, const std::string &Verifier,
-                                const std::string &File) {
-  Expected<std::string> Text = capture({Verifier, "--format=json", File});
+/// The symbols of the functions in \p File that the verifier proves.
+static Expected<Words> provedIn(const std::string &File,
+                                const CommandLine &Line,
+                                const Toolchain &Tools) {
+  Words Command = {Tools.verifier(), "--format=json"};
+  for (const std::string &Rule : Line.Allowed)
+    Command.push_back("--allow=" + Rule);
+  append_values(Command, "--", File);
+  Expected<std::string> Text = capture(Command);
   if (!Text)
     return Text.takeError();
-  // With nothing to check there is no report, and no name is added.
+  // With nothing to check there is no report, and no symbol.
   const std::optional<json::Value> Report =
       expectedToOptional(json::parse(*Text));
   const json::Object *Top = Report ? Report->getAsObject() : nullptr;
+  Words Symbols;
   if (const json::Array *Functions = Top ? Top->getArray("functions") : nullptr)
     for (const json::Value &Item : *Functions)
       if (const json::Object *F = Item.getAsObject();
-          F && F->getString("verdict") == "proved") {
-        const StringRef Symbol = F->getString("name").value_or("");
-        Names.insert(Symbol);
-        Names.insert(StringRef(demangle(Symbol)).split('(').first);
-      }
-  return Error::success();
+          F && F->getString("verdict") == "proved")
+        Symbols.emplace_back(F->getString("name").value_or(""));
+  return Symbols;
 }
 
-Expected<int> onsoc::runRequiring(Words Command, const Words &Names,
-                                  const std::string &Verifier) {
+/// The required names that are neither in \p Ledger nor in the linked file.
+static Expected<Words> missingNames(const MemoryFile &Ledger, const Plan &P,
+                                    const CommandLine &Line,
+                                    const Toolchain &Tools) {
+  Expected<std::string> Confined = Ledger.read();
+  if (!Confined)
+    return Confined.takeError();
+  Words Missing = Line.Required;
+  for (StringRef Name : split(*Confined, '\n'))
+    erase(Missing, Name);
+  if (Missing.empty() || !P.Links)
+    return Missing;
+
+  Expected<Words> Proved = provedIn(P.Outputs.back(), Line, Tools);
+  if (!Proved)
+    return Proved.takeError();
+  for (const std::string &Symbol : *Proved)
+    erase_if(Missing, [&](StringRef Name) { return goesBy(Symbol, Name); });
+  return Missing;
+}
+
+Expected<int> onsoc::runRequiring(Words Command, const CommandLine &Line,
+                                  const Toolchain &Tools) {
   Expected<Plan> P = planOf(Command);
   if (!P)
     return P.takeError();
-  Words Flags = pluginOption("-onsoc-require=" + join(Names, ","));
-  auto Execute = [&] {
-    const Words Quiet = quietly(Flags);
-    Command.insert(Command.begin() + 1, Quiet.begin(), Quiet.end());
-    return execute(Command);
+  auto TellPlugin = [&](const std::string &Option) {
+    const Words Flags = quietly(pluginOption(Option));
+    Command.insert(Command.begin() + 1, Flags.begin(), Flags.end());
   };
+  TellPlugin("-onsoc-require=" + join(Line.Required, ","));
   if (P->Compilations <= 1 && !P->Links)
-    return Execute();
+    return execute(Command);
 
-  SmallString<128> Ledger;
-  if (std::error_code EC = sys::fs::createTemporaryFile("onsoc", "txt", Ledger))
-    return createStringError("cannot create a temporary file: " + EC.message());
-  const FileRemover Remover(Ledger);
-  append_range(Flags, pluginOption("-onsoc-ledger=" + Ledger));
-  if (Expected<int> Status = Execute(); !Status || *Status)
+  Expected<MemoryFile> Ledger = MemoryFile::create();
+  if (!Ledger)
+    return Ledger.takeError();
+  TellPlugin("-onsoc-ledger=" + Ledger->path());
+  if (Expected<int> Status = execute(Command); !Status || *Status)
     return Status;
 
-  StringSet<> Confined;
-  if (ErrorOr<std::unique_ptr<MemoryBuffer>> Text =
-          MemoryBuffer::getFile(Ledger))
-    Confined.insert_range(split((*Text)->getBuffer(), '\n'));
-  auto IsMissing = [&](const std::string &Name) {
-    return !Confined.contains(Name);
-  };
-  if (P->Links && any_of(Names, IsMissing))
-    if (Error E = addProvedFunctions(Confined, Verifier, P->Outputs.back()))
-      return E;
-  const auto Missing = find_if(Names, IsMissing);
-  if (Missing == Names.end())
+  Expected<Words> Missing = missingNames(*Ledger, *P, Line, Tools);
+  if (Missing && Missing->empty())
     return 0;
   for (const std::string &Output : P->Outputs)
     if (sys::fs::is_regular_file(Output))
       std::ignore = sys::fs::remove(Output);
+  if (!Missing)
+    return Missing.takeError();
   return createStringError(
-      "'" + *Missing +
+      "'" + Missing->front() +
       "' is required to be confined, but none of the inputs confines it");
 }

@@ -3,14 +3,16 @@
 #ifndef ONSOC_DRIVER_REQUIREMENTS_H
 #define ONSOC_DRIVER_REQUIREMENTS_H
 
+#include "driver/CommandLine.h"
 #include "driver/Process.h"
+#include "driver/Toolchain.h"
 
 namespace onsoc {
 
-/// Runs \p Command, and fails, leaving no output, unless each of \p Names is a
-/// confined function in a file that it compiles or links.
-llvm::Expected<int> runRequiring(Words Command, const Words &Names,
-                                 const std::string &Verifier);
+/// Runs \p Command, and fails, leaving no output, unless each name that \p Line
+/// requires is a confined function in a file that it compiles or links.
+llvm::Expected<int> runRequiring(Words Command, const CommandLine &Line,
+                                 const Toolchain &Tools);
 
 } // namespace onsoc
 

@@ -1,12 +1,10 @@
 //===- Verification.cpp - Running onsoc-verify ----------------------------===//
 
 #include "llvm_pass/Backend/Verification.h"
+#include "llvm_pass/MemoryFile.h"
 #include "llvm_pass/Options.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include <dlfcn.h>
@@ -27,54 +25,33 @@ static StringRef symbolOf(const Job &J) {
   return GlobalValue::dropLLVMManglingEscape(J.F->getName());
 }
 
-namespace {
-
-struct TemporaryFile {
-  SmallString<128> Path;
-  FileRemover Remover;
-
-  Error create(StringRef Suffix, StringRef Contents) {
-    int Descriptor = -1;
-    if (std::error_code EC =
-            sys::fs::createTemporaryFile("onsoc", Suffix, Descriptor, Path))
-      return createStringError("cannot create a temporary file: " +
-                               EC.message());
-    Remover.setFile(Path);
-    raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
-    Out << Contents;
-    Out.close();
-    const std::error_code EC = Out.error();
-    Out.clear_error();
-    return EC ? createFileError(Path, EC) : Error::success();
-  }
-};
-
-} // namespace
-
 static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
-  TemporaryFile Input, Report;
-  if (Error E =
-          joinErrors(Input.create("o", Object), Report.create("json", "")))
-    return E;
+  Expected<MemoryFile> Input = MemoryFile::create(Object);
+  if (!Input)
+    return Input.takeError();
+  Expected<MemoryFile> Report = MemoryFile::create();
+  if (!Report)
+    return Report.takeError();
   SmallVector<std::string> Words = {verifierPath(), "--format=json"};
   if (compilingForKernel())
     Words.push_back("--kernel");
   for (const Job &J : Jobs)
     for (Rule R : waiversOf(*J.F))
       Words.push_back(("--allow=" + spell(R) + ":" + symbolOf(J)).str());
-  Words.push_back(Input.Path.str().str());
+  Words.push_back(Input->path());
 
   std::string Failure;
   const int Status = sys::ExecuteAndWait(
       Words[0], to_vector_of<StringRef>(Words), std::nullopt,
-      {std::nullopt, StringRef(Report.Path), std::nullopt}, 0, 0, &Failure);
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Text =
-      MemoryBuffer::getFile(Report.Path);
-  if (!is_contained({0, 1, 3}, Status) || !Text)
+      {std::nullopt, Report->path(), std::nullopt}, 0, 0, &Failure);
+  if (!is_contained({0, 1, 3}, Status))
     return createStringError(
         "cannot verify the object: " + Words[0] + ": " +
         (Failure.empty() ? "exit status " + std::to_string(Status) : Failure));
-  return json::parse((*Text)->getBuffer());
+  Expected<std::string> Text = Report->read();
+  if (!Text)
+    return Text.takeError();
+  return json::parse(*Text);
 }
 
 static Objection objectionTo(const json::Object &Function, StringRef Symbol) {

@@ -2,7 +2,6 @@
 
 #include "llvm_pass/Prepare/Require.h"
 #include "llvm_pass/Diagnostics.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,17 +16,11 @@ static cl::opt<std::string>
     Ledger("onsoc-ledger",
            cl::desc("File to append the required names that are confined to"));
 
-/// A C++ function also goes by its qualified name, which covers its overloads.
-static bool isNamed(const Function &F, StringRef Name) {
-  const std::string Demangled = demangle(F.getName());
-  return F.getName() == Name || StringRef(Demangled).split('(').first == Name;
-}
-
 void onsoc::checkRequired(Module &M, ArrayRef<Function *> Confined) {
   for (const std::string &Name : Required) {
     bool IsDefined = false;
     for (Function &F : M) {
-      if (F.isDeclaration() || !isNamed(F, Name))
+      if (F.isDeclaration() || !goesBy(F.getName(), Name))
         continue;
       IsDefined = true;
       if (!is_contained(Confined, &F))

@@ -5,7 +5,7 @@
 // PASSES: error: {{.*}}annotations were not processed
 
 // RUN: rm -rf %t %t.o && mkdir -p %t/bin %t/lib/onsoc
-// RUN: cp %build/bin/onsoc-cc %t/bin && cp %build/lib/onsoc/onsoc.so %t/lib/onsoc
+// RUN: cp %build/bin/onsoc-cc %t/bin && cp %build/lib/onsoc/{onsoc.so,inputs.h} %t/lib/onsoc
 // RUN: not %t/bin/onsoc-cc -I%build/include -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: error: cannot verify the object: {{.*}}onsoc-verify
 // RUN: not test -e %t.o

@@ -1,0 +1,63 @@
+//===- PluginFlags.cpp - What onsoc-cc adds to Clang's flags --------------===//
+
+#include "driver/PluginFlags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+Words onsoc::pluginOption(const Twine &Option) {
+  return {"-Xclang", "-mllvm", "-Xclang", Option.str()};
+}
+
+Words onsoc::quietly(Words Flags) {
+  Flags.insert(Flags.begin(), "--start-no-unused-arguments");
+  Flags.emplace_back("--end-no-unused-arguments");
+  return Flags;
+}
+
+static std::string defineString(StringRef Macro, StringRef Text) {
+  std::string Flag;
+  raw_string_ostream Out(Flag);
+  Out << "-D" << Macro << "=\"";
+  Out.write_escaped(Text) << '"';
+  return Flag;
+}
+
+/// What inputs.h puts in the output of -E.
+static Expected<Words> lineMarkerFlags(const Toolchain &Tools) {
+  std::string Hashes;
+  for (const std::string &Path : {Tools.plugin(), Tools.verifier()}) {
+    auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+    if (!File)
+      return createFileError(Path, File.getError());
+    Hashes += " " + utohexstr(xxh3_64bits((*File)->getBuffer()));
+  }
+  return Words{defineString("ONSOC_PLUGIN_", Tools.plugin()),
+               defineString("ONSOC_VERIFIER_", Tools.verifier()),
+               defineString("ONSOC_HASHES_", "<onsoc" + Hashes + ">")};
+}
+
+Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
+                                   const Toolchain &Tools) {
+  Words Flags = {"-fplugin=" + Tools.plugin(),
+                 "-fpass-plugin=" + Tools.plugin()};
+  append_values(Flags, "-isystem", Tools.headers());
+  append_values(Flags, "-imacros", Tools.inputsHeader());
+  // For the names of variables in errors.
+  Flags.emplace_back("-fno-discard-value-names");
+
+  if (Line.OnlyPreprocesses) {
+    Expected<Words> Markers = lineMarkerFlags(Tools);
+    if (!Markers)
+      return Markers.takeError();
+    append_range(Flags, *Markers);
+  }
+  for (const std::string &Rule : Line.Allowed)
+    append_range(Flags, pluginOption("-onsoc-allow=" + Rule));
+  if (Line.IsKernel)
+    append_range(Flags, pluginOption("-onsoc-kernel"));
+  return quietly(Flags);
+}
