@@ -30,7 +30,16 @@ X86_64 = Board(
     debian_arch="amd64",
     debian_flavour="amd64",
     # QEMU 7.2 miscomputes 256-bit VAES, and now and then corrupts EFLAGS after cmpxchg16b.
-    qemu=("qemu-system-x86_64", "-M", "pc", "-cpu", "max,-vaes,-cx16,-la57", "-smp", "2"),
+    # With ERMS and FSRM, Linux would clear and copy pages a byte at a time.
+    qemu=(
+        "qemu-system-x86_64",
+        "-M",
+        "pc",
+        "-cpu",
+        "max,-vaes,-cx16,-la57,-erms,-fsrm",
+        "-smp",
+        "2",
+    ),
     serial="ttyS",
     stock_aes="aesni-intel",
     dram=0,

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import select
+import shlex
 import socket
 import subprocess
 import tempfile
@@ -21,12 +22,20 @@ from kernel_glue.vm.userland import write_initramfs
 PATIENCE = 600.0
 """Seconds until a guest counts as hung. Nothing should come near it, even on a busy host."""
 
+NEEDLESS_INITCALLS = [
+    *("jent_mod_init", "load_system_certificate_list", "init_encrypted"),
+    *("bpf_dummy_struct_ops_init", "bpf_tcp_ca_kfunc_init", "trace_eval_init"),
+]
 KERNEL_OPTIONS = [
     "panic=-1 oops=panic loglevel=5 log_buf_len=1M no_console_suspend",
     "brd.rd_nr=4 brd.rd_size=32768",
     # These measure the host's load, not the guest's health.
     "nowatchdog no_timer_check tsc=reliable rcupdate.rcu_cpu_stall_suppress=1",
     "sysctl.kernel.hung_task_timeout_secs=0",
+    # QEMU translates a program afresh for each address that it is loaded at.
+    "norandmaps",
+    # A third of a boot. Init turns the crypto self-tests back on, for modules loaded after its own.
+    "cryptomgr.notests=1 ipv6.disable=1 initcall_blacklist=" + ",".join(NEEDLESS_INITCALLS),
 ]
 
 
@@ -64,7 +73,7 @@ class Guest:
             raise self._error("an earlier command never finished")
         self._token = uuid.uuid4().hex.encode()
         self._busy = True
-        line = command.replace("\\", "\\\\").replace("\n", "\\n")
+        line = shlex.quote(command).replace("\n", "'\"$newline\"'")
         self._port.sendall(self._token + b" " + line.encode() + b"\n")
 
     def finish(

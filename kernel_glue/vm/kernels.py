@@ -3,17 +3,20 @@
 import lzma
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernel_glue.vm.boards import AARCH64, Board
+from kernel_glue.vm.boards import AARCH64, ARM, Board
 from kernel_glue.vm.cache import cached
 from kernel_glue.vm.debian import Archive
 from tools.linux import ARCHIVE
 
 HERE = Path(__file__).parent
+STOCK_LAYOUT = 2
+"""Raise this after changing what a stock kernel's folder holds."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,13 @@ def stock_kernel(board: Board) -> Kernel:
             _unpack_headers(archive, release, board, folder)
             trees = [f"*/{board.stock_device_tree}"] if board.stock_device_tree else []
             archive.unpack([image], Path(scratch), "./boot", "*.ko.xz", *trees)
-            shutil.copy(Path(scratch, f"boot/vmlinuz-{release}"), folder / "vmlinuz")
+            packed = Path(scratch, f"boot/vmlinuz-{release}").read_bytes()
+            (folder / "vmlinuz").write_bytes(_unpack_zimage(packed) if board is ARM else packed)
             for tree in Path(scratch).rglob("*.dtb"):
                 shutil.copy(tree, folder)
             _keep_modules(modules, Path(scratch), folder / "modules")
 
-    recipe = repr((modules, board.stock_device_tree))
+    recipe = repr((STOCK_LAYOUT, modules, board.stock_device_tree))
     return Kernel(board.name, board, cached(f"stock-{board.name}", recipe, fetch))
 
 
@@ -84,6 +88,15 @@ def _unpack_headers(archive: Archive, release: str, board: Board, folder: Path) 
     makefile.write_text(makefile.read_text().replace("/usr/src/", f"{folder}/usr/src/"))
 
 
+def _unpack_zimage(zimage: bytes) -> bytes:
+    """Returns the kernel as a U-Boot image. Unpacking itself would take it half of its boot."""
+    (text_offset,) = struct.unpack_from("<I", zimage, zimage.index(b"KLSZ") + 12)
+    kernel = lzma.LZMADecompressor().decompress(zimage[zimage.index(b"\xfd7zXZ\0\0\1") :])
+    magic, start, linux, arm, is_kernel = 0x27051956, ARM.dram + text_offset, 5, 2, 2
+    fields = magic, len(kernel), start, start, linux, arm, is_kernel
+    return struct.pack(">I8x3I4x3B33x", *fields) + kernel
+
+
 def _keep_modules(names: list[str], root: Path, destination: Path) -> None:
     """Copies those modules and what they depend on, numbered in load order."""
     available = {file.name.removesuffix(".ko.xz"): file for file in root.rglob("*.ko.xz")}
@@ -96,7 +109,11 @@ def _keep_modules(names: list[str], root: Path, destination: Path) -> None:
         for dependency in needs.replace(",", " ").split():
             keep(dependency)
         module = lzma.decompress(available[name].read_bytes())
-        (destination / f"{len(kept):02}-{name}.ko").write_bytes(module)
+        # This drops the signature too. Checking it and the types is slow under emulation.
+        strip = ["llvm-objcopy-22", "--remove-section=.BTF*", "-"]
+        subprocess.run(
+            [*strip, destination / f"{len(kept):02}-{name}.ko"], input=module, check=True
+        )
         kept.append(name)
 
     destination.mkdir()
