@@ -4,15 +4,22 @@ A part's tests are counted from the JUnit report that pytest or lit leaves, or e
 line `N passed, N failed`. A part that fails without saying so, or runs no test, is one failure.
 """
 
+import io
 import os
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 from xml.etree import ElementTree
+
+from tools.schedule import Job, jobs_for
 
 Tally = Counter[str]
 CLOSING_LINE = re.compile(
@@ -35,8 +42,22 @@ def count_report(report: Path) -> Tally:
     return Tally(map(outcome, ElementTree.parse(report).iter("testcase")))
 
 
-def run_tests(command: list[str]) -> Tally:
-    tally = Tally()
+@dataclass
+class Result:
+    job: Job
+    tally: Tally
+    seconds: float
+    cpu_seconds: float
+
+    def __str__(self) -> str:
+        verdict = "FAILED" if self.tally["failed"] else "ok"
+        times = f"{self.seconds:5.0f} s {self.cpu_seconds:5.0f} s of CPU"
+        return f"{verdict:7}{self.job!s:38}{times}  {closing_line(self.tally)}"
+
+
+def run_job(job: Job, output: TextIO) -> Result:
+    print(f"\n== {job}", file=output, flush=True)
+    tally, start = Tally(), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         environment = dict(os.environ, PYTHONUNBUFFERED="1")
         for variable, option in (
@@ -45,30 +66,44 @@ def run_tests(command: list[str]) -> Tally:
         ):
             environment[variable] = f"{os.getenv(variable, '')} {option}={scratch}/{variable}.xml"
         with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, text=True, errors="replace"
-        ) as part:
-            for line in part.stdout or ():
-                print(line, end="", flush=True)
+            [f"{job.part}/run", *job.arguments],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as process:
+            for line in process.stdout or ():
+                print(line, end="", file=output, flush=True)
                 if counts := CLOSING_LINE.fullmatch(line.strip()):
                     tally = Tally({key: int(n) for key, n in counts.groupdict("0").items()})
+            _, status, usage = os.wait4(process.pid, 0)
         tally = sum(map(count_report, Path(scratch).iterdir()), Tally()) or tally
-    if not tally["failed"] and (part.returncode or not tally["passed"]):
-        print(f"{command[0]} " + ("failed" if part.returncode else "ran no test"))
+    if not tally["failed"] and (status or not tally["passed"]):
+        print(job, "failed" if status else "ran no test", file=output)
         tally["failed"] = 1
-    return tally
+    return Result(job, tally, time.monotonic() - start, usage.ru_utime + usage.ru_stime)
+
+
+def run_side_by_side(jobs: list[Job]) -> list[Result]:
+    """Runs one job on each core, and prints each one's output whole when it ends."""
+    printing = threading.Lock()
+
+    def run(job: Job) -> Result:
+        result = run_job(job, output := io.StringIO())
+        with printing:
+            print(output.getvalue(), end="", flush=True)
+        return result
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return list(pool.map(run, jobs))
 
 
 def test(parts: list[str], arguments: list[str]) -> bool:
-    total, summary = Tally(), []
-    for part in parts:
-        print(f"\n== {part}", flush=True)
-        start = time.monotonic()
-        tally = run_tests([f"{part}/run", *arguments])
-        total += tally
-        verdict = "FAILED" if tally["failed"] else "ok"
-        summary.append(
-            f"{verdict:7}{part:16}{time.monotonic() - start:5.0f} s  {closing_line(tally)}"
-        )
+    jobs = [Job(part, arguments) for part in parts] if arguments else jobs_for(parts)
+    results = run_side_by_side(jobs) if len(jobs) > 1 else [run_job(jobs[0], sys.stdout)]
+    total = sum((result.tally for result in results), Tally())
+    summary = sorted(results, key=lambda result: result.job.part)
     print("", *summary, "", closing_line(total), sep="\n")
     return not total["failed"]
 

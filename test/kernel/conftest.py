@@ -10,9 +10,10 @@ from machine import Machine
 from kernel_glue.vm.boards import BOARDS
 from kernel_glue.vm.guest import boot
 from kernel_glue.vm.kernels import checked_kernel, stock_kernel
-from kernel_glue.vm.product import GLUE, build_folder, build_module, guest_files, loadable
+from kernel_glue.vm.product import GLUE, build_module, guest_files, loadable
 from kernel_glue.vm.userland import Userland
 from tools.paths import CLANG
+from tools.schedule import jobs_for
 
 KERNELS = [*BOARDS, "checked"]
 # The checked kernel is for AArch64, so each architecture has every store that it can.
@@ -25,17 +26,31 @@ CONFIGURATIONS = [
 ]
 
 
+def pytest_addoption(parser):
+    shards = [*CONFIGURATIONS, "rest"]
+    parser.addoption("--shard", choices=shards, help="one configuration, or the tests with none")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
 
 
+def shard_of(item):
+    return item.callspec.params["booted"] if "booted" in item.fixturenames else "rest"
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def applies(item):
         mark = item.get_closest_marker("only")
-        return not mark or any(word in item.callspec.params["booted"] for word in mark.args)
+        return not mark or any(word in shard_of(item) for word in mark.args)
 
     items[:] = filter(applies, items)
+    if shard := config.getoption("shard"):
+        for needed in {f"--shard={shard_of(item)}" for item in items}:
+            if not any(needed in job.arguments for job in jobs_for(["test/kernel"])):
+                raise pytest.UsageError(f"tools/schedule.txt has no job for {needed}")
+        items[:] = [item for item in items if shard_of(item) == shard]
 
 
 def kernel_named(name):
@@ -78,14 +93,11 @@ def find_bytes(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
-def booted(request, volumes, cold_volumes, unsupported):
+def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     name, store = request.param.split("-")
     kernel = kernel_named(name)
-    userland = Userland(kernel.board)
-    tools = [
-        userland.compile([source], build_folder(kernel) / source.stem)
-        for source in GLUE.glob("test/*.c")
-    ]
+    userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
+    tools = [userland.compile([source], folder / source.stem) for source in GLUE.glob("test/*.c")]
     files = guest_files(kernel, *tools)
     files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):

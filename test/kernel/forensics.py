@@ -1,8 +1,10 @@
 """What someone with a memory dump would look for, and the looking."""
 
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from functools import reduce
+from itertools import groupby
 from operator import xor
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from luks import Volume
 
 Needles = dict[bytes, str]
 """Byte strings, and the secret that each would give away."""
+BLANK = bytes(4096)
 
 
 def _multiply(a: int, b: int) -> int:
@@ -101,5 +104,10 @@ def search(find_bytes: Path, dump: Path, needles: Needles) -> set[str]:
 
 
 def aeskeyfind(dump: Path) -> set[bytes]:
-    found = subprocess.check_output(["aeskeyfind", "-q", dump], text=True)
+    """It is slow, so it gets each run of blank pages as one."""
+    with dump.open("rb") as whole, tempfile.NamedTemporaryFile(dir=dump.parent) as short:
+        for blank, pages in groupby(iter(lambda: whole.read(len(BLANK)), b""), BLANK.__eq__):
+            short.writelines([BLANK] if blank else pages)
+        short.flush()
+        found = subprocess.check_output(["aeskeyfind", "-q", short.name], text=True)
     return set(map(bytes.fromhex, found.split()))

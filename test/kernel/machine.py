@@ -44,14 +44,13 @@ class Machine:
         assert not TROUBLE.search(log), log
         return log
 
-    def load(self, parameters: str = "") -> None:
-        """Loads the module, and waits for the self-tests that the kernel then starts."""
-        self.run(f"insmod {GUEST_MODULE} store={self.store} {parameters}")
-        wait_until(
-            lambda: (
-                self.run("cat /sys/module/onsoc/refcnt; grep -c larval /proc/crypto; :") == "0\n0"
-            )
-        )
+    def load(self, parameters: str = "", self_tests: bool = False) -> None:
+        """Loads the module, and waits for the kernel to take its drivers into use."""
+        self.run(f"""
+            echo {int(not self_tests)} >/sys/module/cryptomgr/parameters/notests
+            insmod {GUEST_MODULE} store={self.store} {parameters} || exit
+            until read -r users </sys/module/onsoc/refcnt && [ $users = 0 ] &&
+                ! grep -q larval /proc/crypto; do sleep 0.2; done""")
 
     def unload(self) -> None:
         self.run("rmmod onsoc")
@@ -59,11 +58,14 @@ class Machine:
     def reset(self) -> None:
         """Undoes whatever a test did, even one that failed half way."""
         self.run("""
-            killall -q -9 churn
+            exists() { [ -e "$1" ]; }
             echo 1 >/sys/devices/system/cpu/cpu1/online
-            [ ! -e /dev/onsoc ] || echo 0 >/sys/module/onsoc/parameters/wait_for_resume
-            while pidof churn >/dev/null; do sleep 0.1; done
-            dmsetup remove_all; dmsetup mknodes; rm -f /tmp/*
+            if exists /sys/block/dm-*; then
+                echo 0 2>&- >/sys/module/onsoc/parameters/wait_for_resume
+                while killall -q -9 churn; do sleep 0.1; done
+                dmsetup remove_all; dmsetup mknodes
+            fi
+            ! exists /tmp/* || rm -f /tmp/*
             [ ! -e /dev/onsoc ] || rmmod onsoc""")
 
     def status(self) -> Any:

@@ -36,16 +36,17 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
     assert search(find_bytes, dump(), needles) == set()
 
     with machine.churning(cold_volumes) as churn:
-        for _ in range(2):
-            assert search(find_bytes, dump(), needles) == set()
-            churn.await_progress()
+        first = dump("first")
+        churn.await_progress()
+        second = dump("second")
+        churn.await_progress()
 
         machine.take_clean_log()
         machine.tamper("warn", cpu=0)
         machine.tamper("warn", cpu=1)
         machine.run("echo l >/proc/sysrq-trigger")
         assert machine.take_log().count("a backtrace, as asked") == 2
-        assert search(find_bytes, dump(), needles) == set()
+        after_backtraces = dump("backtraces")
 
         machine.destroy_master_key()
         machine.insert_key_files(*cold_volumes)
@@ -53,7 +54,8 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
         shred_key_files(machine)
         needles |= master_needles(*machine.master_key(tmp_path))
         last = dump()
-    assert search(find_bytes, last, needles) == set()
+    for file in first, second, after_backtraces, last:
+        assert search(find_bytes, file, needles) == set(), file.name
     # Stock drivers may have left keys earlier, in their self-tests or in other tests.
     if schedules := aeskeyfind(last):
         assert schedules <= aeskeyfind(before)

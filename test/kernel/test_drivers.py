@@ -22,10 +22,9 @@ def assert_self_tests_passed(machine):
     assert not any(f"No test for {mode}(aes)" in log for mode in MODES)
 
 
-@pytest.mark.only("x86_64", "sram")
 def test_self_tests_pass_on_every_back_end(bare):
     for backend in BACKENDS[bare.board.name]:
-        bare.load(f"aes={backend}")
+        bare.load(f"aes={backend}", self_tests=True)
         assert bare.status()["aes"] == backend
         assert_self_tests_passed(bare)
         bare.unload()
@@ -35,7 +34,7 @@ def test_self_tests_pass_on_every_back_end(bare):
 def test_extra_self_tests_pass(bare):
     bare.run(f"echo 0 >{EXTRA_TESTS_OFF}")
     try:
-        bare.load()
+        bare.load(self_tests=True)
     finally:
         bare.run(f"echo 1 >{EXTRA_TESTS_OFF}")
     assert_self_tests_passed(bare)
