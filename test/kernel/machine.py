@@ -13,7 +13,10 @@ from luks import Volume
 from kernel_glue.vm.guest import PATIENCE, Guest
 from kernel_glue.vm.product import GUEST_MODULE
 
-TROUBLE = re.compile(r"WARNING|BUG|Oops|Call [Tt]race|INFO: |alg: (?!No test for)|onsoc:.*damaged")
+TROUBLE = re.compile(
+    r"WARNING|BUG|Oops|Call [Tt]race|INFO: |onsoc:.*damaged"
+    r"|alg: (?!No test for|extra crypto tests enabled|self-tests disabled)"
+)
 
 
 def wait_until(condition: Callable[[], object]) -> None:
