@@ -86,9 +86,15 @@ function(onsoc_capstone_import)
     onsoc_capstone_build(${package} ${library})
   endif()
 
+  # What is linked in must be credited where the program is installed.
+  set(licence capstone-${ONSOC_CAPSTONE_VERSION}/LICENSE.TXT)
+  file(ARCHIVE_EXTRACT INPUT ${package} PATTERNS ${licence}
+       DESTINATION ${CMAKE_CURRENT_BINARY_DIR})
+
   add_library(Capstone::Capstone STATIC IMPORTED GLOBAL)
   set_target_properties(Capstone::Capstone PROPERTIES
     IMPORTED_LOCATION ${library}
+    LICENCE_FILE ${CMAKE_CURRENT_BINARY_DIR}/${licence}
     INTERFACE_INCLUDE_DIRECTORIES ${ONSOC_CAPSTONE_DIR}/include)
 endfunction()
 

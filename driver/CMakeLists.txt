@@ -29,11 +29,6 @@ target_link_options(onsoc-cc PRIVATE
   LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
 add_dependencies(onsoc-cc onsoc-plugin onsoc-verify)
 
-# The rest of what Toolchain.h names.
 configure_file(inputs.h ${private_directory}/inputs.h COPYONLY)
-file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
-     ${private_directory}/include ${ONSOC_INCLUDE_DIR}/onsoc)
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK onsoc-cc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/onsoc-c++ SYMBOLIC)
-foreach(name onsoc.h onsoc)
-  file(CREATE_LINK ../../../include/${name} ${private_directory}/include/${name} SYMBOLIC)
-endforeach()

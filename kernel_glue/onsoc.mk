@@ -3,12 +3,17 @@
 # Builds part of a kernel module with onsoc-cc. End the module's Makefile with
 #
 #	ONSOC_CONFINE := secret.o
-#	include /path/to/onsoc/kernel_glue/onsoc.mk
+#	include /usr/share/onsoc/onsoc.mk
 #
 # docs/kernel-modules.md has the rest.
 
 onsoc_glue := $(dir $(realpath $(lastword $(MAKEFILE_LIST))))
-ONSOC_PREFIX ?= $(abspath $(onsoc_glue)../build)
+
+# The toolchain is the one that this file came with, in a checkout or installed.
+# DKMS builds a copy, which uses the one on PATH.
+ONSOC_PREFIX ?= $(patsubst %/bin/onsoc-cc,%,$(firstword $(realpath \
+	$(onsoc_glue)../build/bin/onsoc-cc $(onsoc_glue)../../bin/onsoc-cc \
+	$(addsuffix /onsoc-cc,$(subst :, ,$(PATH))))))
 onsoc_cc := $(ONSOC_PREFIX)/bin/onsoc-cc
 onsoc_verify := $(ONSOC_PREFIX)/bin/onsoc-verify
 onsoc_verify_command := $(onsoc_verify) --kernel $(addprefix --allow=,$(ONSOC_WAIVE))
@@ -29,6 +34,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 .PHONY: modules modules_install clean
 modules:
+	$(if $(wildcard $(onsoc_cc)),,$(error onsoc-cc was not found; set ONSOC_PREFIX))
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 	@$(foreach ko,$(onsoc_modules:.o=.ko), \
 		echo "  VERIFY  $(CURDIR)/$(ko)" && { $(call onsoc_prove,$(ko)); } &&) true
@@ -47,7 +53,7 @@ ifneq ($(CONFIG_GCC_PLUGIN_RANDSTRUCT),)
 $(error onsoc-cc cannot reproduce the structure layouts of gcc's randstruct plugin)
 endif
 
-ccflags-y += -I$(onsoc_glue)include -I$(ONSOC_PREFIX)/include
+ccflags-y += $(addprefix -I,$(wildcard $(onsoc_glue)include) $(ONSOC_PREFIX)/lib/onsoc/include)
 
 onsoc_triple-$(CONFIG_X86_64) := x86_64-linux-gnu
 onsoc_triple-$(CONFIG_ARM64) := aarch64-linux-gnu
@@ -88,7 +94,7 @@ onsoc_objects := $(addprefix $(obj)/,$(ONSOC_CONFINE))
 $(onsoc_objects): private override CC = $(onsoc_cc)
 $(onsoc_objects): private override c_flags = $(onsoc_c_flags)
 $(onsoc_objects): private override quiet_cmd_cc_o_c = ONSOC   $@
-$(onsoc_objects): $(onsoc_cc) $(onsoc_verify) $(wildcard $(ONSOC_PREFIX)/lib/onsoc/*.so)
+$(onsoc_objects): $(onsoc_cc) $(onsoc_verify) $(ONSOC_PREFIX)/lib/onsoc/onsoc.so
 
 # onsoc_aes_BACKEND.o is the generated AES. Its IR knows no kernel, and most
 # flags act only on C, so they are given to it as attributes.

@@ -60,7 +60,6 @@ add_executable(onsoc-verify Main.cpp)
 target_link_libraries(onsoc-verify PRIVATE onsoc-verifier)
 target_link_options(onsoc-verify PRIVATE
   LINKER:--gc-sections,--as-needed -static-libstdc++)
-install(TARGETS onsoc-verify)
 
 # What reads input is built again, with sanitizers. `./dev test fuzz` runs it.
 list(FILTER sources INCLUDE REGEX "^(loader/|policy/|Support|analysis/Interval)")

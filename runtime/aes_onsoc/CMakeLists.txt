@@ -27,25 +27,21 @@ foreach(backend IN LISTS backends_x86_64 backends_aarch64 backends_arm)
 endforeach()
 add_custom_target(onsoc-aes-kernel-ir ALL DEPENDS ${kernel_ir})
 
-set(ONSOC_CC "" CACHE FILEPATH "An onsoc-cc for libonsoc_aes.a, instead of the one built here")
-if(ONSOC_CC)
-  set(compiler ${ONSOC_CC})
-  set(toolchain ${ONSOC_CC})
-elseif("compiler" IN_LIST ONSOC_COMPONENTS)
-  set(compiler onsoc-cc)
-  set(toolchain onsoc-cc onsoc-plugin onsoc-verify)
-else()
-  message(STATUS "libonsoc_aes.a is left out: it needs the compiler component, or ONSOC_CC")
-  return()
-endif()
-
+set(toolchain onsoc-cc onsoc-plugin onsoc-verify)
 find_program(ONSOC_LLVM_AR llvm-ar REQUIRED HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
 
-# Builds libonsoc_aes.a in `directory`, with onsoc-cc and the flags that follow.
-function(onsoc_aes_library arch directory)
+# Builds libonsoc_aes.a with onsoc-cc and the flags that follow: in lib/ for this machine, and
+# otherwise in Debian's folder for the target.
+function(onsoc_aes_library arch multiarch)
+  set(folder lib)
+  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^${arch}")
+    set(folder lib/${multiarch})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY ONSOC_AES_LIBRARY_FOLDERS ${folder})
+  set(directory ${PROJECT_BINARY_DIR}/${folder})
   set(work ${CMAKE_CURRENT_BINARY_DIR}/${arch})
   file(MAKE_DIRECTORY ${work} ${directory})
-  set(compile ${compiler} ${ARGN} -O2 -fPIC -c)
+  set(compile onsoc-cc ${ARGN} -O2 -fPIC -c)
   set(objects)
 
   foreach(backend IN LISTS backends_${arch})
@@ -74,7 +70,6 @@ function(onsoc_aes_library arch directory)
   add_custom_target(onsoc-aes-${arch} ALL DEPENDS ${archive})
 endfunction()
 
-onsoc_aes_library(x86_64 ${ONSOC_LIBRARY_DIR} --target=x86_64-linux-gnu)
-onsoc_aes_library(aarch64 ${ONSOC_LIBRARY_DIR}/aarch64-linux-gnu --target=aarch64-linux-gnu)
-onsoc_aes_library(arm ${ONSOC_LIBRARY_DIR}/arm-linux-gnueabihf
-                  --target=armv7a-linux-gnueabihf -mfpu=neon)
+onsoc_aes_library(x86_64 x86_64-linux-gnu --target=x86_64-linux-gnu)
+onsoc_aes_library(aarch64 aarch64-linux-gnu --target=aarch64-linux-gnu)
+onsoc_aes_library(arm arm-linux-gnueabihf --target=armv7a-linux-gnueabihf -mfpu=neon)

@@ -1,4 +1,4 @@
-# Runner.cpp is not here: test_isa.py builds it for each target.
+# Runner.cpp is not here: the tests build it for each target.
 add_executable(onsoc-isa-check
   Check.cpp
   Execution.cpp

@@ -40,7 +40,7 @@ def example(tmp_path):
     """The module in docs/kernel-modules.md."""
     page = (ROOT / "docs/kernel-modules.md").read_text()
     for name, text in re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
-        (tmp_path / name).write_text(text.replace("/path/to/onsoc", str(ROOT)))
+        (tmp_path / name).write_text(text.replace("/usr/share/onsoc", str(GLUE)))
     return tmp_path
 
 
