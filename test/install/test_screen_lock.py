@@ -1,0 +1,42 @@
+"""The systemd units, and the hook with stand-ins for systemctl and a locker."""
+
+import re
+
+import pytest
+
+HOOK = 'PATH=".:$PATH" "$PREFIX/share/onsoc/examples/lock-with-screen"'
+# The locker ends only once memory was asked to lock, as it would outlast that in use.
+LOCKER = "#!/bin/sh\nread -r _ < asked\necho locker ends >> log\nexit $1\n"
+SYSTEMCTL = '#!/bin/sh\necho "$2 $3" >> log\n[ $2 = stop ] || { echo > asked; exit $START; }\n'
+START, STOP = "start onsoc-lock.service", "stop onsoc-lock.service"
+
+
+@pytest.mark.parametrize(
+    ("start", "locker", "events", "message"),
+    [
+        (0, 0, [START, "locker ends", STOP], ""),
+        (0, 1, [START, "locker ends"], "memory stays locked"),
+        (1, 0, [START, "locker ends", STOP], "memory is NOT locked"),
+    ],
+)
+def test_the_hook(user, start, locker, events, message):
+    user.writes({"locker": LOCKER, "systemctl": SYSTEMCTL})
+    user.runs("chmod +x locker systemctl; mkfifo asked")
+    done = user.shell(f"START={start} {HOOK} locker {locker}")
+    assert user.runs("cat log").splitlines() == events
+    assert done.returncode == locker
+    assert message in done.stdout if message else not done.stdout
+
+
+@pytest.mark.parametrize("unit", ["onsoc-lock.service", "onsoc-resume.service"])
+def test_systemd_accepts_the_unit(user, unit):
+    text = (user.prefix / "lib/systemd/system" / unit).read_text()
+    for verb in re.findall(r"=onsocctl (\w+)", text):
+        assert re.search(rf"onsocctl .*\b{verb}\b", user.runs("onsocctl --help"))
+
+    # systemd would look for the command in this machine's folders.
+    user.writes({unit: text.replace("=onsocctl ", f'="{user.prefix}/bin/onsocctl" ')})
+    verify = f"systemd-analyze verify --man=no --recursive-errors=no ./{unit}"
+    assert user.runs(verify) == ""
+    user.runs(f"echo ExecSttop=onsocctl >> {unit}")
+    assert "ExecSttop" in user.shell(verify).stdout
