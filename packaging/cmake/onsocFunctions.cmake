@@ -54,7 +54,9 @@ function(onsoc_confine target)
     list(APPEND flags -fonsoc-allow=${rule})
   endforeach()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
-  set_property(TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION OFF)
+  # For these two, CMake would add flags that only the project's compiler knows.
+  set_target_properties(${target} PROPERTIES
+    INTERPROCEDURAL_OPTIMIZATION OFF CXX_SCAN_FOR_MODULES OFF)
 
   # For editors, and for other targets that include this one's headers.
   get_target_property(headers onsoc::headers INTERFACE_INCLUDE_DIRECTORIES)

@@ -34,6 +34,7 @@ def test_each_kind_of_target_passes_only_if_it_is_proved(user, sources):
           onsoc_confine(${{kind}}.lib)
           onsoc_add_verification(${{kind}}.lib NAME ${{kind}})
         endforeach()
+        target_precompile_headers(STATIC.lib PRIVATE <stdint.h>)
         onsoc_add_verification(SHARED.lib NAME entry ENTRIES "{ENTRY}" OPTIONS --strict)
         onsoc_add_verification(SHARED.lib NAME misspelt ENTRIES "{ENTRY}" "sihpash(secret*)")
 
