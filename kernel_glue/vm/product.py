@@ -34,6 +34,7 @@ def make(kernel: Kernel, folder: Path) -> str:
 def build_module(kernel: Kernel, source: Path, name: str) -> Path:
     """Kbuild writes beside its sources, so it is given a folder of links to them."""
     folder = build_folder(kernel) / name
+    module = folder / f"{name}.ko"
     with locked(folder):
         folder.mkdir(exist_ok=True)
         for link in folder.iterdir():
@@ -43,8 +44,12 @@ def build_module(kernel: Kernel, source: Path, name: str) -> Path:
             is_source = file.suffix in (".c", ".h", ".mk") and not file.name.endswith(".mod.c")
             if is_source or file.name == "Makefile" or file.is_dir():
                 (folder / file.name).symlink_to(file)
-        (folder / "make.log").write_text(make(kernel, folder))
-    return folder / f"{name}.ko"
+        before = module.exists() and module.stat().st_mtime_ns
+        log = make(kernel, folder)
+        # A make that had nothing to do must not replace the warnings of the one that had.
+        if module.stat().st_mtime_ns != before:
+            (folder / "make.log").write_text(log)
+    return module
 
 
 def guest_files(kernel: Kernel, *programs: Path) -> dict[str, bytes]:
@@ -59,4 +64,5 @@ def guest_files(kernel: Kernel, *programs: Path) -> dict[str, bytes]:
 
 def loadable(module: Path) -> bytes:
     """The module without its debug information, which would take a tenth of the guest's DRAM."""
-    return subprocess.check_output(["llvm-objcopy-22", "--strip-debug", module, "-"])
+    options = ["--strip-debug", "--remove-section=.BTF*"]
+    return subprocess.check_output(["llvm-objcopy-22", *options, str(module), "-"])
