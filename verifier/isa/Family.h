@@ -11,6 +11,7 @@
 
 #include "verifier/isa/Effect.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include <string>
 #include <vector>
@@ -57,14 +58,19 @@ public:
     return Found == Rows.end() ? nullptr : &*Found;
   }
 
-  void appendMnemonics(std::vector<llvm::StringRef> &Names) const {
-    for (const Entry &Row : Rows)
-      Names.push_back(Row.getKey());
-  }
+  auto mnemonics() const { return Rows.keys(); }
 
 private:
   llvm::StringMap<const Family<Context> *> Rows;
 };
+
+template <typename... Contexts>
+std::vector<llvm::StringRef>
+mnemonicsOf(const FamilyIndex<Contexts> &...Indices) {
+  std::vector<llvm::StringRef> Names;
+  (llvm::append_range(Names, Indices.mnemonics()), ...);
+  return Names;
+}
 
 } // namespace onsoc::verifier
 

@@ -59,10 +59,7 @@ public:
   }
 
   std::vector<StringRef> mnemonics() const override {
-    std::vector<StringRef> Names;
-    scalarIndex().appendMnemonics(Names);
-    vectorIndex().appendMnemonics(Names);
-    return Names;
+    return mnemonicsOf(scalarIndex(), vectorIndex());
   }
 
 private:

@@ -102,9 +102,7 @@ public:
   }
 
   std::vector<StringRef> mnemonics() const override {
-    std::vector<StringRef> Names;
-    fullIndex().appendMnemonics(Names);
-    return Names;
+    return mnemonicsOf(fullIndex());
   }
 
 private:

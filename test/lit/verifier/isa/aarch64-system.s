@@ -1,15 +1,7 @@
 // Instructions that the execution test cannot run.
-// RUN: clang %aarch64 -march=armv9-a -c %s -o %t.o
-// RUN: python3 %S/Inputs/verdicts.py %s %t.o --kernel
+// RUN: %cases object %aarch64 -march=armv9-a --verify=--kernel
 
-.macro function name
-  .globl \name
-  .type \name, %function
-\name:
-.endm
-
-// ENTRY: masked(secret*) => proved
-function masked
+// masked(secret*) => proved
   paciasp
   mrs x2, daif
   msr daifset, #3
@@ -22,58 +14,49 @@ function masked
   autiasp
   ret
 
-// ENTRY: masks_only_debug_exceptions(secret*) => leaks interrupts
-function masks_only_debug_exceptions
+// masks_only_debug_exceptions(secret*) => leaks interrupts
   msr daifset, #8
   ldr x1, [x0]
   mov x1, xzr
   ret
 
-// ENTRY: restored_too_soon(secret*, public) irqs-off => leaks interrupts
-function restored_too_soon
+// restored_too_soon(secret*, public) irqs-off => leaks interrupts
   ldr x0, [x0]
   msr daif, x1
   mov x0, xzr
   ret
 
-// ENTRY: enabled_too_soon(secret*) irqs-off => leaks interrupts
-function enabled_too_soon
+// enabled_too_soon(secret*) irqs-off => leaks interrupts
   ldr x0, [x0]
   msr daifclr, #2
   mov x0, xzr
   ret
 
-// ENTRY: debug_register_is_secret(public*) irqs-off => leaks store
-function debug_register_is_secret
+// debug_register_is_secret(public*) irqs-off => leaks store
   mrs x1, dbgbvr3_el1
   str x1, [x0]
   mov x1, xzr
   ret
 
-// ENTRY: other_registers_are_public(public*) => proved
-function other_registers_are_public
+// other_registers_are_public(public*) => proved
   mrs x1, cntvct_el0
   str x1, [x0]
   ret
 
-// ENTRY: so_they_may_not_be_written(secret) irqs-off => unknown
-function so_they_may_not_be_written
+// so_they_may_not_be_written(secret) irqs-off => unknown "not supported"
   msr contextidr_el1, x0
   mov x0, xzr
   ret
 
-// ENTRY: hidden_in_the_thread_pointer(secret) irqs-off => leaks residue
-function hidden_in_the_thread_pointer
+// hidden_in_the_thread_pointer(secret) irqs-off => leaks residue
   msr tpidr_el0, x0
   mov x0, xzr
   ret
 
-// ENTRY: system_call(secret) irqs-off => leaks call
-function system_call
+// system_call(secret) irqs-off => leaks call
   svc #0
   ret
 
-// ENTRY: scalable_vector(public) => unknown
-function scalable_vector
+// scalable_vector(public) => unknown "not supported"
   eor z0.d, z0.d, z1.d
   ret

@@ -1,17 +1,9 @@
 // Each instruction of an IT block gets its own condition.
-// RUN: clang %thumb -c %s -o %t.o
-// RUN: python3 %S/Inputs/verdicts.py %s %t.o
+// RUN: %cases object %thumb
 
 .syntax unified
 
-.macro function name
-  .globl \name
-  .type \name, %function
-\name:
-.endm
-
-// ENTRY: both_arms_clear(public*, secret, public) => proved
-function both_arms_clear
+// both_arms_clear(public*, secret, public) => proved
   cmp r2, #0
   itete eq
   moveq r3, #1
@@ -21,8 +13,7 @@ function both_arms_clear
   str r1, [r0]
   bx lr
 
-// ENTRY: one_arm_clears(public*, secret, public) => leaks store
-function one_arm_clears
+// one_arm_clears(public*, secret, public) => leaks store
   cmp r2, #0
   itett eq
   moveq r3, #1
@@ -33,8 +24,7 @@ function one_arm_clears
   movs r1, #0
   bx lr
 
-// ENTRY: block_ends(secret) => proved
-function block_ends
+// block_ends(secret) => proved
   cmp r0, #0
   itt lt
   movlt r1, #1
@@ -44,8 +34,7 @@ function block_ends
   bx lr
 
 // The 16-bit encoding sets no flags within a block.
-// ENTRY: flags_survive(secret) => leaks residue
-function flags_survive
+// flags_survive(secret) => leaks residue
   cmp r0, #0
   ite lt
   sublt r0, r0, r0
@@ -53,8 +42,7 @@ function flags_survive
   mov.w r0, #0
   bx lr
 
-// ENTRY: flags_change_within_the_block(public*, secret, 0) => leaks branch
-function flags_change_within_the_block
+// flags_change_within_the_block(public*, secret, 0) => leaks branch
   cmp r2, #0
   itt eq
   cmpeq r1, #0

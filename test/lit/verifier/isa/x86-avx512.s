@@ -1,30 +1,20 @@
 // AVX-512, which the execution test can run only on some processors.
-// RUN: clang %x86_64 -c %s -o %t.o
-// RUN: python3 %S/Inputs/verdicts.py %s %t.o
+// RUN: %cases object %x86_64
 
-.macro function name
-  .globl \name
-  .type \name, %function
-\name:
-.endm
-
-// ENTRY: merging_keeps_the_old_value(public*, secret*) => leaks store
-function merging_keeps_the_old_value
+// merging_keeps_the_old_value(public*, secret*) => leaks store
   vmovdqu64 (%rsi), %zmm0
   vmovdqu64 (%rdi), %zmm0 {%k1}
   vmovdqu64 %zmm0, (%rdi)
   vzeroall
   ret
 
-// ENTRY: zeroing_does_not(public*, secret*) => proved
-function zeroing_does_not
+// zeroing_does_not(public*, secret*) => proved
   vmovdqu64 (%rsi), %zmm0
   vmovdqu64 (%rdi), %zmm0 {%k1} {z}
   vmovdqu64 %zmm0, (%rdi)
   ret
 
-// ENTRY: mask_reaches_the_result(public*, secret) => leaks store
-function mask_reaches_the_result
+// mask_reaches_the_result(public*, secret) => leaks store
   kmovq %rsi, %k1
   vpaddd %zmm1, %zmm2, %zmm0 {%k1} {z}
   vmovdqu64 %zmm0, (%rdi)
@@ -33,35 +23,30 @@ function mask_reaches_the_result
   xor %esi, %esi
   ret
 
-// ENTRY: mask_decides_an_access(output*, secret) => leaks branch
-function mask_decides_an_access
+// mask_decides_an_access(output*, secret) => leaks branch
   kmovq %rsi, %k1
   vmovdqu8 %zmm0, (%rdi) {%k1}
   kxorw %k1, %k1, %k1
   xor %esi, %esi
   ret
 
-// ENTRY: comparison_left_in_a_mask(secret*) => leaks residue
-function comparison_left_in_a_mask
+// comparison_left_in_a_mask(secret*) => leaks residue
   vpcmpltuq (%rdi), %zmm0, %k2
   ret
 
-// ENTRY: broadcast_reads_one_element(public*, secret*[8:64]) => proved
-function broadcast_reads_one_element
+// broadcast_reads_one_element(public*, secret*[8:64]) => proved
   vpaddq (%rsi){1to8}, %zmm1, %zmm0
   vmovdqu64 %zmm0, (%rdi)
   ret
 
 // Capstone scales this displacement wrongly.
-// ENTRY: gfni_broadcast(public*, secret*[64:72]) => leaks store
-function gfni_broadcast
+// gfni_broadcast(public*, secret*[64:72]) => leaks store
   vgf2p8affineqb $0, 64(%rsi){1to8}, %zmm1, %zmm0
   vmovdqu64 %zmm0, (%rdi)
   vzeroall
   ret
 
-// ENTRY: pointer_beside_secrets(output*, secret*) => proved
-function pointer_beside_secrets
+// pointer_beside_secrets(output*, secret*) => proved
   vmovdqu64 (%rsi), %zmm17
   vmovq %rdi, %xmm18
   valignq $1, %zmm17, %zmm18, %zmm17
@@ -72,8 +57,7 @@ function pointer_beside_secrets
   vpternlogd $0, %zmm18, %zmm18, %zmm18
   ret
 
-// ENTRY: scatter_by_secrets(output*, secret*) => leaks address
-function scatter_by_secrets
+// scatter_by_secrets(output*, secret*) => leaks address
   vmovdqu64 (%rsi), %zmm1
   vpscatterdd %zmm0, (%rdi,%zmm1,4) {%k1}
   vzeroall

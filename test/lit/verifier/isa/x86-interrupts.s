@@ -1,15 +1,7 @@
 // What masks and unmasks interrupts.
-// RUN: clang %x86_64 -c %s -o %t.o
-// RUN: python3 %S/Inputs/verdicts.py %s %t.o --kernel
+// RUN: %cases object %x86_64 --verify=--kernel
 
-.macro function name
-  .globl \name
-  .type \name, %function
-\name:
-.endm
-
-// ENTRY: masked(secret*) => proved
-function masked
+// masked(secret*) => proved
   pushfq
   cli
   mov (%rdi), %rax
@@ -17,8 +9,7 @@ function masked
   popfq
   ret
 
-// ENTRY: restored_too_soon(secret*) => leaks interrupts
-function restored_too_soon
+// restored_too_soon(secret*) => leaks interrupts
   pushfq
   cli
   mov (%rdi), %rax
@@ -26,8 +17,7 @@ function restored_too_soon
   xor %eax, %eax
   ret
 
-// ENTRY: enabled_too_soon(secret*) irqs-off => leaks interrupts
-function enabled_too_soon
+// enabled_too_soon(secret*) irqs-off => leaks interrupts
   mov (%rdi), %rax
   sti
   xor %eax, %eax
