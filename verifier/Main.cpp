@@ -17,58 +17,63 @@ namespace {
 enum ExitStatus { AllProved = 0, SomeLeak = 1, WrongCall = 2, SomeUnknown = 3 };
 enum class Format { Text, Json, Sarif };
 
-cl::OptionCategory Category("onsoc-verify options");
-cl::list<std::string> Files(cl::Positional, cl::desc("FILE..."),
-                            cl::cat(Category));
-cl::list<std::string> EntryTexts(
-    "entry", cl::value_desc("'NAME(KIND, ...) [-> KIND] [irqs-off]'"),
-    cl::desc("Check this function; NAME may be an address"), cl::cat(Category));
-cl::list<std::string> Policies("policy", cl::value_desc("FILE"),
-                               cl::desc("Read entries, one to a line"),
-                               cl::cat(Category));
-cl::list<std::string>
-    ResolutionTexts("resolve", cl::value_desc("SLOT=TARGET"),
-                    cl::desc("Say where an ifunc or a function pointer leads"),
-                    cl::cat(Category));
-cl::list<std::string> WaiverTexts(
-    "allow", cl::value_desc("RULE[:FUNCTION],..."),
-    cl::desc("List these findings as waived, and judge without them"),
-    cl::cat(Category));
-cl::opt<bool> Strict("strict", cl::desc("Fail on warnings too"),
-                     cl::cat(Category));
-cl::opt<bool> Kernel("kernel",
-                     cl::desc("Check the 'interrupts' rule, as for a .ko"),
-                     cl::cat(Category));
-cl::opt<Format> ReportFormat(
-    "format", cl::desc("How to write the report"), cl::init(Format::Text),
-    cl::values(clEnumValN(Format::Text, "text", "For people (the default)"),
-               clEnumValN(Format::Json, "json", "For programs"),
-               clEnumValN(Format::Sarif, "sarif", "SARIF 2.1.0")),
-    cl::cat(Category));
-cl::opt<bool> Annotate("annotate",
-                       cl::desc("List the code, with the registers that may be "
-                                "secret before each instruction"),
-                       cl::cat(Category));
-cl::opt<bool> Verbose("verbose", cl::desc("Do not fold similar findings"),
-                      cl::cat(Category));
-cl::opt<uint64_t> Effort("effort", cl::value_desc("STEPS"),
-                         cl::desc("Interpret at most so many instructions for "
-                                  "each function"),
-                         cl::init(AnalysisOptions::DefaultEffort),
-                         cl::cat(Category));
-cl::opt<unsigned> Jobs("jobs", cl::value_desc("N"),
-                       cl::desc("Use N threads (default: one for each core)"),
-                       cl::cat(Category));
+constexpr StringLiteral Help = R"(USAGE: onsoc-verify [options] FILE...
 
-constexpr const char *Overview =
-    "proves that machine code keeps secrets out of DRAM\n\n"
-    "With no --entry or --policy, checks the functions that the files "
-    "declare.\n"
-    "KIND is public, a number, secret, secret64, secretvec, secret*,\n"
-    "secret*[BEGIN:END], output*, onchip*, secret-output*, or for a result, "
-    "output.\n"
-    "Exit status: 0 all proved, 1 a leak, 3 something unknown, 2 a wrong "
-    "call.\n";
+Proves that machine code keeps secrets out of DRAM. Reads ELF objects, archives,
+executables, shared libraries and kernel modules for x86-64, AArch64 and Arm.
+
+What to check (by default, the functions that the files declare):
+  --entry 'NAME(KIND, ...) [-> KIND] [irqs-off]'
+                         This function; NAME may be an address. Repeatable
+  --policy FILE          The entries in FILE, one to a line
+  --resolve SLOT=TARGET  Where an ifunc or a function pointer leads. Repeatable
+
+How to judge:
+  --allow=RULE[:FUNCTION],...
+                         List these findings as waived, and judge without them
+  --kernel               Check the interrupts rule too, as for a .ko
+  --strict               Fail on warnings too
+  --effort=STEPS         Give up on a function after so many instructions
+  --jobs=N               Use N threads (default: one for each core)
+
+The report:
+  --format=text|json|sarif
+                         Its format (default: text)
+  --annotate             List the code, with the registers that may be secret
+  --verbose              Do not fold similar findings
+  --color[=false]        Use colour or not (default: on a terminal)
+
+  --help                 Show this
+  --version              Show the version
+
+KIND is one of:
+  public, public*, 32    A public word or pointer; a number fixes its value
+  secret                 A secret word; also secret64 and secretvec
+  secret*, secret*[0:16] Leads to secrets: all of the bytes, or those
+  output*                Leads to where results may be stored
+  secret-output*         Leads to secret state that the caller keeps in DRAM
+  onchip*                Leads to memory that may hold secrets
+  output                 A result that is declassified
+
+RULE is store, address, branch, call, residue, interrupts or scratch.
+
+Exit status: 0 all proved, 1 a leak, 3 something unknown, 2 a wrong call.
+
+Example:
+  onsoc-verify --entry 'seal(output*, public*, public, secret*)' libseal.so
+)";
+
+cl::list<std::string> Files(cl::Positional), EntryTexts("entry"),
+    Policies("policy"), ResolutionTexts("resolve"), WaiverTexts("allow");
+cl::opt<bool> Strict("strict"), Kernel("kernel"), Annotate("annotate"),
+    Verbose("verbose");
+cl::opt<Format>
+    ReportFormat("format", cl::init(Format::Text),
+                 cl::values(clEnumValN(Format::Text, "text", ""),
+                            clEnumValN(Format::Json, "json", ""),
+                            clEnumValN(Format::Sarif, "sarif", "")));
+cl::opt<uint64_t> Effort("effort", cl::init(AnalysisOptions::DefaultEffort));
+cl::opt<unsigned> Jobs("jobs");
 
 } // namespace
 
@@ -189,10 +194,17 @@ int main(int Count, char **Arguments) {
   // LLVM would exit with 1, which here means that there is a leak.
   install_fatal_error_handler(
       [](void *, const char *Reason, bool) { std::_Exit(complain(Reason)); });
-  cl::HideUnrelatedOptions({&Category, &getColorCategory()});
+  if (any_of(ArrayRef(Arguments + 1, Count - 1), [](StringRef Word) {
+        return Word == "-h" || Word.starts_with("-help") ||
+               Word.starts_with("--help");
+      })) {
+    outs() << Help;
+    return 0;
+  }
+
   cl::SetVersionPrinter(
       [](raw_ostream &Out) { Out << "onsoc-verify " ONSOC_VERSION "\n"; });
-  if (!cl::ParseCommandLineOptions(Count, Arguments, Overview, &errs()))
+  if (!cl::ParseCommandLineOptions(Count, Arguments, "", &errs()))
     return WrongCall;
   Expected<ExitStatus> Status = run();
   return Status ? *Status : complain(toString(Status.takeError()));
