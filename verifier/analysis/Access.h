@@ -42,8 +42,8 @@ public:
   /// Code that is not analysed gets this pointer, and may write public data.
   void lend(State &Now, const Value &Pointer);
   /// Such code is called, and some of the stack may be its arguments. Returns
-  /// the provenance of all that may be.
-  RegionSet lendStackArguments(State &Now);
+  /// the offset at which they end at the latest.
+  int64_t lendStackArguments(State &Now);
   /// Such code writes through this pointer, and does not keep it.
   void overwrite(State &Now, const Value &Pointer);
   /// Such code runs, and may write to whatever has escaped.
@@ -54,6 +54,7 @@ public:
   bool MayReadJumpTable = false;
 
 private:
+  void assumePublic(const Value &Pointer);
   void checkStackLimits(const Destination &At);
   Destinations resolve(const State &Now, const Address &Of);
   /// The addresses of the bytes from Start, if there are any.
@@ -69,6 +70,7 @@ private:
   bool loadTable(State &Now, const Destination &From, MutableCells Into);
   void loadImageBytes(State &Now, uint64_t From, MutableCells Into);
   std::optional<Value> readSlot(const State &Now, uint64_t From);
+  void checkUnboundedIndex(uint64_t Anchor);
   Inputs summariseImage(State &Now, const Destination &From, uint64_t Size);
   Inputs secretFrom(const Destination &From);
   Inputs publicContents(const State &Now) const;

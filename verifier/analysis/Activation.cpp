@@ -118,10 +118,7 @@ void Activation::finish(State Now) {
   for (Round *Loop : Loops)
     Loop->Left = true;
   Outer.noteReturn(Now);
-  if (Returned)
-    Joiner(Ctx).join(*Returned, Now);
-  else
-    Returned = std::move(Now);
+  Outer.include(Returned, std::move(Now));
 }
 
 void Activation::tailCall(State Now, const Value &Target) {

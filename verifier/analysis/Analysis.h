@@ -3,8 +3,7 @@
 // An abstract interpretation of the lifted code, over all paths and lengths.
 //
 // - What it knows (State.h): for each byte of the registers and the stack,
-// whether
-//   it is secret, and which range of numbers or which pointer it is part of.
+//   whether it is secret, and which range or which pointer it is part of.
 // - How that changes: one rule for each effect. Arithmetic.h computes in
 //   registers, Conditions.h decides and learns from branches, and Access.h
 //   loads and stores. A result's byte is secret if any byte that it depends on
@@ -13,8 +12,7 @@
 //   widened until nothing changes. If that gives no proof, it starts again and
 //   first follows each loop round by round while that is cheap.
 // - What it checks: `store`, `address` and `scratch` at each access, `branch`
-// at
-//   each choice, `call` and `residue` where control leaves (Boundary.h), and
+//   at each choice, `call` and `residue` where control leaves (Boundary.h), and
 //   `interrupts` after each instruction.
 //
 // It goes on past a finding. What it cannot follow ends that path with a gap.

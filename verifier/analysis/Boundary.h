@@ -29,6 +29,8 @@ public:
   /// its name is not known. Says whether it returns.
   bool callOutside(State &Now, const Import *Callee);
   void systemCall(State &Now);
+  /// Once all paths have been followed: judges Context::ExposedSlots.
+  void checkExposedSlots();
   /// Makes the state at a call into that in which the callee throws.
   void unwind(State &Now);
 
@@ -44,6 +46,8 @@ private:
   void callKnown(State &Now, Model Does, llvm::StringRef Name);
   void lend(State &Now, llvm::ArrayRef<Value> Pointers,
             const llvm::Twine &Callee);
+  void exposeMemory(State &Now, int64_t ArgumentsEnd,
+                    const llvm::Twine &Callee);
   void callUnknown(State &Now, const llvm::Twine &Callee);
   /// Overwrites the registers that a callee need not keep. A secret stays in
   /// them, or is put there if Leftover is one.

@@ -34,7 +34,9 @@ void Context::restart(uint64_t Address) {
   AddressCells.clear();
   Doubtful.clear();
   VariablePointers.clear();
-  AssumedForeign = false;
+  ExposedSlots.clear();
+  ReloadedSlots.clear();
+  AssumedForeign = AssumedPublic = false;
   Result = {};
   Reported.clear();
   ReportedGaps.clear();
@@ -226,9 +228,7 @@ void Context::reportUnmaskedCall(StringRef Callee) {
     Found->Origin = ("'" + Callee + "', which needs interrupts off").str();
 }
 
-void Context::giveUp(const Twine &Reason) {
-
-  const Position At = site();
+void Context::giveUp(const Twine &Reason, Position At) {
   if (ReportedGaps.emplace(At.Address, Reason.str()).second)
     Result.Gaps.push_back({At, Reason.str()});
 }

@@ -96,7 +96,8 @@ public:
                              llvm::ArrayRef<Slice> Except = {});
   /// It calls a function that needs interrupts off, while they may be on.
   void reportUnmaskedCall(llvm::StringRef Callee);
-  void giveUp(const llvm::Twine &Reason);
+  void giveUp(const llvm::Twine &Reason, Position At);
+  void giveUp(const llvm::Twine &Reason) { giveUp(Reason, site()); }
   void assume(const llvm::Twine &Claim);
   /// The current instruction, or the call to it if it is in the PLT.
   Position site() const;
@@ -126,8 +127,12 @@ public:
   /// The second of the last two constants to be compared, which the flags do
   /// not remember. A loop may end there.
   int64_t LastBound = 0;
-  /// Whether the assumption about region::Foreign has been listed.
-  bool AssumedForeign = false;
+  /// The slots with a pointer to secrets that other code could take for its
+  /// own, and why that would be a gap. One that is read back is a spill.
+  std::map<std::pair<RegionId, int64_t>, Gap> ExposedSlots;
+  std::set<std::pair<RegionId, int64_t>> ReloadedSlots;
+  /// Whether these assumptions about public pointers have been listed.
+  bool AssumedForeign = false, AssumedPublic = false;
   /// Whether the call that has just returned was to code in the file.
   bool LastCallWasAnalysed = false;
   /// The far bytes of vector arguments of unstated width, by their offsets.

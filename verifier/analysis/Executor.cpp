@@ -25,6 +25,28 @@ void Executor::noteSavedRegister(const State &Now, const Address &To,
   });
 }
 
+void Executor::noteReload(const State &Now, const Address &From,
+                          MutableCells Loaded) {
+  const unsigned WordSize = Ctx.Convention.PointerSize;
+  const std::optional<StackSlot> Slot = asStackSlot(From.Is);
+  if (!Slot ||
+      !(Ctx.Values.inputsOf(Loaded).Provenance & Ctx.Layout.secretBuffers()))
+    return;
+  const std::pair First(Slot->Region, Slot->Offset);
+  if (none_of(Ctx.current()->Lifted.Effects, [&](const Effect &Each) {
+        return Each.Dst.overlaps(Ctx.Convention.StackPointer);
+      })) {
+    for (size_t At = 0; At < Loaded.size(); At += WordSize)
+      Ctx.ReloadedSlots.emplace(First.first, First.second + At);
+  } else if (Ctx.ExposedSlots.count(First) && Loaded.size() == WordSize &&
+             !anySecret(Loaded)) {
+    // Popping is also how a caller drops its arguments, so it counts only once
+    // this very copy is followed.
+    Ctx.Values.define(Loaded, Ctx.Values.read(Loaded, Now.Known));
+    Popped[Loaded.front().node()] = First;
+  }
+}
+
 void Executor::access(State &Now, const Effect &Does) {
   auto Word = [&](const Operand &From) {
     CellBuffer Bytes(From.isRegister() ? From.Bytes.Size
@@ -33,6 +55,10 @@ void Executor::access(State &Now, const Effect &Does) {
     return Bytes;
   };
   const Address At = Accesses.addressIn(Now, Word(Does.A), Does.Displacement);
+  if (!Popped.empty())
+    if (auto Found = Popped.find(Word(Does.A).front().node());
+        Found != Popped.end())
+      Ctx.ReloadedSlots.insert(Found->second);
   if (Does.Does == Op::CopyMemory) {
     Accesses.copy(Now, At, Accesses.addressIn(Now, Word(Does.B)), Word(Does.C));
     return;
@@ -52,6 +78,7 @@ void Executor::access(State &Now, const Effect &Does) {
   }
   CellBuffer Loaded(Does.Dst.Size);
   Accesses.load(Now, At, Loaded, bool(Does.C));
+  noteReload(Now, At, Loaded);
   copy(Loaded, Now.edit(Does.Dst).begin());
 }
 

@@ -26,6 +26,7 @@ private:
   void perform(State &Now, const Effect &Does);
   void access(State &Now, const Effect &Does);
   void noteSavedRegister(const State &Now, const Address &To, Slice Register);
+  void noteReload(const State &Now, const Address &From, MutableCells Loaded);
   void afterWrite(State &Now, Slice Written);
   void recogniseAddresses(State &Now, Slice Written);
 
@@ -34,6 +35,8 @@ private:
   Boundary &Edges;
   Arithmetic Computes;
   StackPointer Stack;
+  /// The pointers that were popped from Context::ExposedSlots.
+  std::map<NodeId, std::pair<RegionId, int64_t>> Popped;
 };
 
 } // namespace onsoc::verifier

@@ -115,6 +115,13 @@ std::optional<State> Explorer::callOutside(State Now, const Import *Callee) {
   return Now;
 }
 
+void Explorer::include(std::optional<State> &Into, std::optional<State> Other) {
+  if (Into && Other)
+    Joiner(Ctx).join(*Into, *Other);
+  else if (Other)
+    Into = std::move(Other);
+}
+
 std::optional<State> Explorer::callOne(State Now, const Form &Target) {
   if (!Target.isExactlyIn(region::Image)) {
     if (!Target.isNumber())
@@ -132,8 +139,18 @@ std::optional<State> Explorer::callOne(State Now, const Form &Target) {
     Ctx.reportSecretRegisters(Rule::Call, Now);
     return std::nullopt;
   }
-  if (Callee && Callee->IsReplaceable)
-    Ctx.assume("the weak symbol '" + Callee->Name + "' keeps this definition");
+  if (!Callee || !Callee->IsReplaceable ||
+      Callee->Address != Ctx.File.withoutThumbBit(Start))
+    return callInside(std::move(Now), Start);
+
+  // The linker may keep this definition, or put any other in its place.
+  const Import Replacement{Callee->Name.str()};
+  std::optional<State> Returned = callOutside(Now, &Replacement);
+  include(Returned, callInside(std::move(Now), Start));
+  return Returned;
+}
+
+std::optional<State> Explorer::callInside(State Now, uint64_t Start) {
   const auto &Functions = Ctx.Subject.Notes.Functions;
   const auto Declared = Functions.find(Start);
   Ctx.Result.CallSites.insert(Ctx.site().Address);
@@ -190,10 +207,8 @@ std::optional<State> Explorer::call(State Now, const Value &Target) {
       After = callOne(Now, Each);
     if (IsLaterValue && Ctx.Result.hasProblems())
       adviseResolving(Ctx, Variables);
-    else if (After && Returned)
-      Joiner(Ctx).join(*Returned, *After);
-    else if (After)
-      Returned = std::move(After);
+    else
+      include(Returned, std::move(After));
   }
   return Returned;
 }
@@ -232,6 +247,7 @@ void Explorer::checkOnce(uint64_t Start, const Signature &Declared) {
   Edges.declareArguments(Entry, Declared);
   Instructions->checkInterrupts(Entry);
   runFunction(Entry, Start);
+  Edges.checkExposedSlots();
 }
 
 void Explorer::check(uint64_t Start, const Signature &Declared) {

@@ -27,6 +27,8 @@ public:
   /// Counts a step, and says whether this attempt is over.
   bool shouldStop();
   bool mayUnroll() const { return IsThorough; }
+  /// Makes Into stand for Other too, where either may be no state at all.
+  void include(std::optional<State> &Into, std::optional<State> Other);
   int32_t newMeeting() { return ++Meetings; }
 
   Context &Ctx;
@@ -39,6 +41,7 @@ private:
 
   void checkOnce(uint64_t Start, const Signature &Declared);
   std::optional<State> callOne(State Now, const Form &Target);
+  std::optional<State> callInside(State Now, uint64_t Start);
   std::optional<State> callOutside(State Now, const Import *Callee);
   std::optional<State> runFunction(const State &Now, uint64_t Start);
   bool pushFrame(const State &Now, uint64_t Start);

@@ -34,6 +34,17 @@ void Access::checkStackLimits(const Destination &At) {
     Ctx.giveUp("a recursive function uses its caller's stack");
 }
 
+void Access::assumePublic(const Value &Pointer) {
+  if (Pointer.DerivedFrom & setOf(region::Foreign)) {
+    if (!std::exchange(Ctx.AssumedForeign, true))
+      Ctx.assume("a pointer that the caller left in public memory leads to "
+                 "public data");
+  } else if (!(Pointer.DerivedFrom & setOf(region::Thread)) &&
+             !std::exchange(Ctx.AssumedPublic, true)) {
+    Ctx.assume("a public argument leads to public data, and not into a secret");
+  }
+}
+
 Destinations Access::resolve(const State &Now, const Address &Of) {
   Destinations Found = destinationsOf(Of.Is, Ctx);
   for (const Destination &Each : Found) {
@@ -41,11 +52,8 @@ Destinations Access::resolve(const State &Now, const Address &Of) {
       Ctx.report(Rule::Address, Now, Of.Secret);
     if (Each.In == Space::Stack)
       checkStackLimits(Each);
-    if (Each.In == Space::Public && !Each.Marks && !Of.Secret &&
-        (Of.Is.DerivedFrom & setOf(region::Foreign)) &&
-        !std::exchange(Ctx.AssumedForeign, true))
-      Ctx.assume("a pointer that the caller left in public memory leads to "
-                 "public data");
+    if (Each.In == Space::Public && !Each.Marks && !Of.Secret)
+      assumePublic(Of.Is);
   }
   return Found;
 }
@@ -204,17 +212,34 @@ bool Access::loadTable(State &Now, const Destination &From, MutableCells Into) {
       return false;
     const Value Next =
         Ctx.Layout.withAddresses(Ctx.Values.read(Into, Now.Known));
-    if (!Any) {
+    if (!Any)
       Any = Next;
-    } else if (MayReadJumpTable && IsConstant) {
+    else if (MayReadJumpTable && IsConstant)
       append_range(Any->Forms, Next.Forms);
-    } else {
+    else
       Any->join(Next);
-    }
   }
-
   Ctx.Values.define(Into, *Any);
   return true;
+}
+
+/// A compiler may fold any part of an index into the address, which then tells
+/// nothing of its variable. In a declared function a mark would tell.
+void Access::checkUnboundedIndex(uint64_t Anchor) {
+  const Image &File = Ctx.File;
+  const Section *Holder = File.sectionAt(Anchor);
+  const Symbol *Function = File.symbolAt(Ctx.site().Address);
+  const bool IsDeclared = Function && Ctx.Subject.Notes.Functions.count(
+                                          File.withThumbBit(Function->Address));
+  const bool IsDoubtful =
+      Holder ? !IsDeclared &&
+                   Ctx.Layout.secretGlobalIn(Holder->Address, Holder->end())
+             : !File.importAt(Anchor);
+  if (IsDoubtful)
+    Ctx.giveUp("an index with no known bound may reach a secret variable");
+  else
+    Ctx.assume("an index with no known bound stays within the variable whose "
+               "address it is added to");
 }
 
 Inputs Access::summariseImage(State &Now, const Destination &From,
@@ -227,11 +252,8 @@ Inputs Access::summariseImage(State &Now, const Destination &From,
       (IsNarrow && Ctx.Layout.secretGlobalIn(Where.Offset.first(),
                                              Wide(Where.Offset.last()) + Size)))
     return secretFrom(From);
-  if (const Section *Holder = Ctx.File.sectionAt(Where.Anchor);
-      !IsNarrow && Holder &&
-      Ctx.Layout.secretGlobalIn(Holder->Address, Holder->end()))
-    Ctx.assume("an index with no known bound stays within the variable whose "
-               "address it is added to");
+  if (!IsNarrow && !Ctx.Subject.Notes.Globals.empty())
+    checkUnboundedIndex(Where.Anchor);
   Inputs Found = publicContents(Now);
   if (Size == Ctx.Convention.PointerSize)
     Found.Provenance |= setOf(region::Image);

@@ -40,8 +40,7 @@ void Boundary::clobber(State &Now, Inputs Result, NodeId Leftover) {
 
 void Boundary::callDeclared(State &Now, const Signature &Callee) {
   Ctx.assume("'" + Callee.Name +
-             "' is defined elsewhere, and keeps to its "
-             "annotations");
+             "' is defined elsewhere, and keeps to its annotations");
   SmallVector<Slice> Carriers;
   for (const PlacedParameter &Argument : Callee.Arguments)
     if (Argument.Declared.Is == Kind::Secret)
@@ -62,6 +61,11 @@ void Boundary::callDeclared(State &Now, const Signature &Callee) {
       if (Pointer.provenance() & region::Stacks)
         Accesses.overwrite(Now, Pointer);
     });
+  // A callee owns its stack arguments, so what is left there is no pointer.
+  for (PlacedParameter OnStack : Callee.Arguments) {
+    OnStack.Registers.clear();
+    editParts(Now, OnStack, [](MutableCells Part) { fill(Part, Cell()); });
+  }
   Accesses.forgetEscaped(Now);
 
   // It was proved to leave no secret in the registers that brought one.
@@ -137,21 +141,62 @@ void Boundary::callKnown(State &Now, Model Does, StringRef Name) {
   Now.InterruptsMayBeOn |= Does == Model::Manage;
 }
 
+static bool mayLeadTo(const Value &Word, RegionSet Regions) {
+  return !Word.isSmall() && (Word.provenance() & Regions);
+}
+
 void Boundary::lend(State &Now, ArrayRef<Value> Pointers, const Twine &Callee) {
   const RegionSet Secrets = Ctx.Layout.secretBuffers();
   // All that was read from public memory may be an escaped pointer.
   const RegionSet Suspect = Secrets & ~Now.Escaped;
   for (const Value &Pointer : Pointers) {
     Accesses.lend(Now, Pointer);
-    if (Pointer.isNumber()
-            ? !Pointer.isSmall() && (Pointer.DerivedFrom & Suspect)
-            : Pointer.provenance() & Secrets)
+    if (mayLeadTo(Pointer, Pointer.isNumber() ? Suspect : Secrets))
       Ctx.giveUp("a pointer to secrets may be passed to " + Callee +
                  ", which is not analysed");
   }
+}
+
+/// Besides its registers, a callee sees its stack arguments, which lie below
+/// ArgumentsEnd, and whatever has escaped.
+void Boundary::exposeMemory(State &Now, int64_t ArgumentsEnd,
+                            const Twine &Callee) {
+  const RegionSet Secrets = Ctx.Layout.secretBuffers();
+  auto Reason = [&](StringRef Where) {
+    return ("a pointer to secrets " + Where + " may reach " + Callee +
+            ", which is not analysed")
+        .str();
+  };
   if (Now.Escaped & Secrets)
-    Ctx.assume(Callee +
-               " follows no pointer to secrets that it finds in memory");
+    return Ctx.giveUp(Reason("in memory"));
+
+  const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
+  const int64_t WordSize = Ctx.Convention.PointerSize;
+  for (const Memory::Page &Page : Now.Written.Pages) {
+    if (!(setOf(Page.Region) & region::Stacks))
+      continue;
+    const bool IsTop = Top && Page.Region == Top->Region;
+    for (int64_t At = 0; At < Memory::PageSize; At += WordSize) {
+      const int64_t Offset = Page.Start + At;
+      const Cells Word = Cells(Page.Data->Bytes).slice(At, WordSize);
+      const bool IsVisible = (Now.Escaped & setOf(Page.Region)) ||
+                             (IsTop && Offset < ArgumentsEnd);
+      if (IsVisible && !(IsTop && Offset < Top->Offset) &&
+          !Ctx.isSaved(Page.Region, Offset) &&
+          mayLeadTo(Ctx.Values.read(Word, Now.Known), Secrets))
+        Ctx.ExposedSlots.try_emplace({Page.Region, Offset},
+                                     Gap{Ctx.site(), Reason("on the stack")});
+    }
+  }
+}
+
+void Boundary::checkExposedSlots() {
+  for (const auto &[Slot, Doubt] : Ctx.ExposedSlots)
+    if (Ctx.ReloadedSlots.count(Slot))
+      Ctx.assume("a pointer to secrets that is read back from the stack is a "
+                 "spill, which no callee uses");
+    else
+      Ctx.giveUp(Doubt.Reason, Doubt.At);
 }
 
 void Boundary::callUnknown(State &Now, const Twine &Callee) {
@@ -160,9 +205,7 @@ void Boundary::callUnknown(State &Now, const Twine &Callee) {
   for (const Slice Register : Ctx.Convention.IntegerArguments)
     Arguments.push_back(Ctx.read(Now, Register));
   lend(Now, Arguments, Callee);
-  if (Accesses.lendStackArguments(Now) & Ctx.Layout.secretBuffers())
-    Ctx.assume("a pointer to secrets that is on the stack is no argument of " +
-               Callee);
+  exposeMemory(Now, Accesses.lendStackArguments(Now), Callee);
   Accesses.forgetEscaped(Now);
   clobber(Now, {0, setOf(region::Foreign) | Now.Escaped});
   Now.InterruptsMayBeOn = true;
@@ -226,6 +269,7 @@ void Boundary::systemCall(State &Now) {
         !Each.Bytes.overlaps(Ctx.Convention.StackPointer))
       Arguments.push_back(Ctx.read(Now, Each.Bytes));
   lend(Now, Arguments, "the kernel");
+  exposeMemory(Now, INT64_MIN, "the kernel");
   Accesses.forgetEscaped(Now);
   Ctx.Values.defineOpaque(Now.edit(Ctx.Convention.IntegerResults.front()),
                           {0, setOf(region::Foreign) | Now.Escaped});

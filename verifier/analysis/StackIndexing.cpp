@@ -68,12 +68,12 @@ bool StackIndexing::spares(Cell Byte, int64_t Offset, bool MovesPointers) {
   const int64_t Start = Offset - Byte.index();
   if (uint64_t(At.Where.Anchor) - Start < Ctx.Convention.PointerSize)
     return false;
-  SparedPointer = true;
+  Spared |= Ctx.Values.provenanceOf(Byte);
   return true;
 }
 
 void StackIndexing::noteGuesses(bool GuessedSecrets) {
-  if (SparedPointer)
+  if (Spared)
     Ctx.assume("an array on the stack that is indexed at run time holds no "
                "pointers, unless it is accessed a whole pointer at a time");
   if (GuessedSecrets)
@@ -100,6 +100,8 @@ Inputs StackIndexing::load() {
       else if (Byte.isSecret() || !spares(Byte, Offset, MovesPointers))
         Ctx.Values.gather(Byte, Found);
     }
+  if (Spared & Ctx.Layout.secretBuffers())
+    Found.Provenance |= setOf(region::Spared);
   noteGuesses(GuessedSecrets && !Found.Secret);
   return Found;
 }
@@ -124,6 +126,8 @@ void StackIndexing::store() {
   // It may land where nothing has been written, and nothing is remembered.
   if (StoresPointer && IsUnbounded)
     Now.escape(Each.Stored.Provenance);
+  if (Each.Stored.Provenance & setOf(region::Spared))
+    Now.escape(Ctx.Layout.secretBuffers());
 
   for (Memory::Page &Page : pages()) {
     // What the page's bytes had been, and now may be, goes into one new node.

@@ -7,11 +7,10 @@
 // as assumptions when they matter:
 //
 // - A pointer on the stack is read and overwritten only by accesses that could
-// be
-//   moving a pointer. Otherwise each byte array would swallow the spill slots.
+//   be moving a pointer. Otherwise each byte array would swallow the spill
+//   slots. A copy to another array on the stack may move one to secrets anyway.
 // - With no range, a secret lies in the frame in which its buffer starts, and
-// not
-//   below that start. To put one there has already broken `store`.
+//   not below that start. To put one there has already broken `store`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,7 +59,8 @@ private:
   /// Whether the range of the offset says no more than the frame does.
   bool IsUnbounded;
   llvm::SmallVector<std::pair<int64_t, int64_t>, 16> Saved;
-  bool SparedPointer = false;
+  /// The regions of the pointers that it is taken not to touch.
+  RegionSet Spared = 0;
 };
 
 } // namespace onsoc::verifier

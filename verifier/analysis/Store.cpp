@@ -241,21 +241,17 @@ void Access::lend(State &Now, const Value &Pointer) {
   }
 }
 
-RegionSet Access::lendStackArguments(State &Now) {
+int64_t Access::lendStackArguments(State &Now) {
   constexpr unsigned MaxWords = 32;
   const std::optional<StackSlot> Top = Ctx.stackPointer(Now);
   if (!Top)
-    return 0;
-  RegionSet Seen = 0;
+    return INT64_MAX;
   CellBuffer Word(Ctx.Convention.PointerSize);
-  for (unsigned Index = 0; Index < MaxWords; ++Index) {
-    const int64_t Offset =
-        Top->Offset + pushedSize(Ctx.Convention) + Index * Word.size();
-    if (Ctx.isSaved(Top->Region, Offset))
-      break;
+  int64_t Offset = Top->Offset + pushedSize(Ctx.Convention);
+  for (unsigned Left = MaxWords; Left && !Ctx.isSaved(Top->Region, Offset);
+       --Left, Offset += Word.size()) {
     Now.Written.read(Top->Region, Offset, Word);
     const Inputs Held = Ctx.Values.inputsOf(Word);
-    Seen |= Held.Provenance;
     // Spills look the same. A pointer that is used again was one of those.
     if (Ctx.Values.isOfPointer(Word[0])) {
       if (Held.Provenance & region::Stacks)
@@ -265,7 +261,7 @@ RegionSet Access::lendStackArguments(State &Now) {
       Now.Written.write(Top->Region, Offset, Word);
     }
   }
-  return Seen;
+  return Offset;
 }
 
 void Access::forgetEscaped(State &Now) {

@@ -48,6 +48,9 @@ enum : RegionId {
   FirstDeclared = Stack + 8,
   /// Behind a pointer that came out of public memory or from other code.
   Foreign = 48,
+  /// Says that it may be a byte of a pointer to secrets, read from the stack by
+  /// an access that is taken not to move pointers.
+  Spared,
   /// Behind a system register.
   Thread,
   /// Behind a public argument, should it be a pointer.

@@ -63,6 +63,16 @@ template <typename Header> static bool isLoaded(const Header &Section) {
   return (Section.sh_flags & SHF_ALLOC) && !(Section.sh_flags & SHF_TLS);
 }
 
+/// Of several at one address, the last describes it best: a call may have been
+/// to the one that can be replaced, and a short name is usually the public one.
+static bool comesBefore(const Symbol &A, const Symbol &B) {
+  auto Rank = [](const Symbol &Each) {
+    return std::tuple(Each.Address, Each.IsReplaceable, Each.Size != 0,
+                      Each.IsExported, ~Each.Name.size());
+  };
+  return std::pair(Rank(A), B.Name) < std::pair(Rank(B), A.Name);
+}
+
 template <typename ELFT> Error ElfLoader<ELFT>::identify() {
   const unsigned Machine = Elf.getHeader().e_machine;
   if (Machine == EM_X86_64 && ELFT::Is64Bits)
@@ -194,7 +204,6 @@ template <typename ELFT> Error ElfLoader<ELFT>::readSegments() {
     });
   }
   CodeEnd = File.Sections.empty() ? 0 : File.Sections.back().end() + PageSize;
-
   DataEnd = CodeEnd + Linker::stubSpace(SymbolCount);
   return Error::success();
 }
@@ -404,14 +413,7 @@ template <typename ELFT> Error ElfLoader<ELFT>::load() {
     for (const Header *Table : Symbols)
       if (Error E = readSymbols(*Table))
         return E;
-    // Of several at one address, the last describes it best: a short name is
-    // usually the public one.
-    sort(File.Symbols, [](const Symbol &A, const Symbol &B) {
-      return std::tuple(A.Address, A.Size != 0, A.IsExported, B.Name.size(),
-                        B.Name) < std::tuple(B.Address, B.Size != 0,
-                                             B.IsExported, A.Name.size(),
-                                             A.Name);
-    });
+    sort(File.Symbols, comesBefore);
     for (const Header *Table : Relocations)
       if (Error E = readRelocations(*Table))
         return E;

@@ -24,7 +24,7 @@ bool Image::isAbsoluteAddress(uint64_t Number) const {
   constexpr uint64_t Slack = 4096;
   const uint64_t First = std::max(Sections.front().Address, 2 * Slack);
   return (Number >= First - Slack && Number <= Sections.back().end() + Slack) ||
-         importAt(Number);
+         importAt(Number) || importAt(Number + Slack);
 }
 
 const Section *Image::sectionAt(uint64_t Address) const {

@@ -49,7 +49,6 @@ struct Symbol {
 
 /// A symbol that is undefined, or that an ifunc resolver chooses at run time.
 struct Import {
-
   std::string Name;
   /// Where a branch to it goes, and what its address is.
   uint64_t Stub = 0, Data = 0;

@@ -131,6 +131,11 @@ Error Linker::applyStatic(const Relocation &Fixup,
     Addend = Fixup.Addend ? *Fixup.Addend : Type->readAddend(Field);
     Result = compute(*Type, Fixup.Target, Addend, Place);
   }
+  // An address that is so far from its symbol would pass for a plain number.
+  if (Result && Address && Addend && Type->Computes == Formula::Absolute &&
+      Fixup.Target.State != SymbolState::Number && File.isCode(Place) &&
+      !File.isAbsoluteAddress(*Result))
+    Result.reset();
   const bool Applied = Result && Type->write(Field, *Result, Place);
   if (!Address)
     return Applied ? Error::success()

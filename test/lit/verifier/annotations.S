@@ -66,6 +66,12 @@ function annotated_fields, "(public*@rdi)"
   mov %rax, 8(%rcx)
   done
 
+// CHECK-LABEL: may_be_one_buffer: proved
+// CHECK-NEXT: assumes: a public argument leads to public data, and not into a secret
+function may_be_one_buffer, "(secret*@rdi)"
+  publish %rsi
+  done
+
 // CHECK-LABEL: secret_field: leaks
 function secret_field, "(public*@rdi)"
   mark "secret* %rdi"

@@ -95,6 +95,44 @@
   leak_unless_zero -64(%rsp)
   pop %rbx
   done
+// key_in_a_variable(secret*) => unknown "in memory may reach"
+  mov %rdi, variable(%rip)
+  xor %edi, %edi
+  jmp elsewhere@PLT
+// key_in_a_structure(secret*) => unknown "in memory may reach"
+  push %rdi
+  mov %rsp, %rdi
+  call elsewhere@PLT
+  pop %rcx
+  ret
+// key_after_a_hole_in_a_structure(secret*) => unknown "on the stack may reach"
+  push %rdi
+  lea -8(%rsp), %rdi
+  sub $512, %rsp
+  call elsewhere@PLT
+  add $520, %rsp
+  ret
+// key_as_a_stack_argument(secret*) => unknown "on the stack may reach"
+  push %rdi
+  xor %edi, %edi
+  call elsewhere@PLT
+  pop %rcx
+  ret
+// key_is_spilled(secret*) -> secret => proved
+  push %rdi
+  xor %edi, %edi
+  call elsewhere@PLT
+  mov (%rsp), %rax
+  mov (%rax), %rax
+  pop %rcx
+  ret
+// key_is_popped_and_used(secret*) -> secret => proved
+  push %rdi
+  xor %edi, %edi
+  call elsewhere@PLT
+  pop %rax
+  mov (%rax), %rax
+  ret
 // does_not_return(secret*) => proved
   keeping_key
   call abort@PLT
@@ -185,3 +223,6 @@
   call 0b
 1:
   ret
+
+.data
+variable: .quad 0

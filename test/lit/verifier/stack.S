@@ -62,6 +62,18 @@
   mov -32(%rsp), %rcx
   publish %rcx
   done
+// structure_copied_bytewise(secret*, public) => leaks store
+  mov %rdi, -8(%rsp)
+  xor %ecx, %ecx
+1:
+  movzbl -16(%rsp,%rcx), %eax
+  mov %al, -48(%rsp,%rcx)
+  inc %rcx
+  cmp %rsi, %rcx
+  jne 1b
+  mov -40(%rsp), %rcx
+  publish %rcx
+  done
 // flag_at_a_negative_index(secret*, public) => leaks store
   movq $0, -24(%rsp)
   movb $1, -16(%rsp,%rsi)
