@@ -1,13 +1,16 @@
 //===- Action.cpp - The plugin's part in parsing a file -------------------===//
 
 #include "clang_attrs/Annotation.h"
+#include "clang_attrs/Constants.h"
 #include "clang_attrs/LowerAnnotations.h"
 #include "clang_attrs/Placement.h"
 #include "clang_attrs/SecretFields.h"
 #include "clang_attrs/SymbolTable.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/Prepare/PreparePass.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
@@ -30,11 +33,11 @@ static void show(CompilerInstance &Compiler, Severity Level,
     Location =
         Sources.translateLineCol(ID, Where.Line, std::max(Where.Column, 1U));
   }
-  static constexpr DiagnosticIDs::Level Levels[] = {
-      DiagnosticIDs::Error, DiagnosticIDs::Warning, DiagnosticIDs::Note};
+  static constexpr unsigned IDs[] = {diag::err_fe_backend_plugin,
+                                     diag::warn_fe_backend_plugin,
+                                     diag::note_fe_backend_plugin};
   DiagnosticsEngine &Diags = Compiler.getDiagnostics();
-  const unsigned ID = Diags.getDiagnosticIDs()->getCustomDiagID(
-      Levels[static_cast<unsigned>(Level)], "%0");
+  const unsigned ID = IDs[static_cast<unsigned>(Level)];
   if (Location.isValid() || Where.File.empty())
     Diags.Report(Location, ID) << Message;
   else
@@ -59,6 +62,7 @@ public:
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     if (mayHaveAnnotations() && !Compiler.getDiagnostics().hasErrorOccurred())
       for (Decl *D : Group) {
+        keepSecretsOutOfConstants(*D);
         markWholeStructUses(*D);
         symbols().annotateLocalFunctions(*D);
       }
@@ -75,6 +79,7 @@ public:
       return;
     // Inline functions are compiled last, and may predate an
     // ONSOC_SECRET_FIELD.
+    keepSecretsOutOfConstants(*Context.getTranslationUnitDecl());
     markWholeStructUses(*Context.getTranslationUnitDecl());
     symbols().emit();
     Symbols.reset();
@@ -118,6 +123,9 @@ class Action : public PluginASTAction {
     if (AddsLines)
       Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     LowerAnnotationsPass::LinesAreOnlyForErrors = AddsLines;
+    PreparePass::CountersWillFollow =
+        Options.hasProfileIRInstr() || Options.hasProfileCSIRInstr() ||
+        Options.hasSanitizeCoverage() || !Options.CoverageDataFile.empty();
     return std::make_unique<Consumer>(Compiler);
   }
 };

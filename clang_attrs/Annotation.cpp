@@ -61,6 +61,10 @@ bool onsoc::has(const Decl &D, Annotation A) {
   });
 }
 
+bool onsoc::isDeclaredSecret(const Decl &D) {
+  return has(D, Annotation::Secret) || has(D, Annotation::OnChip);
+}
+
 DiagnosticBuilder onsoc::refuse(const Decl &D, SourceLocation Where,
                                 StringRef Message) {
   DiagnosticsEngine &Diags = D.getASTContext().getDiagnostics();

@@ -40,6 +40,8 @@ void annotate(clang::Decl &D, Annotation A, llvm::StringRef Detail,
               clang::SourceLocation Where);
 llvm::SmallVector<DecodedAnnotation, 1> annotationsOf(const clang::Decl &D);
 bool has(const clang::Decl &D, Annotation A);
+/// Whether what is read from \p D, or through it, is secret.
+bool isDeclaredSecret(const clang::Decl &D);
 
 /// Reports an error; \p Message may refer to streamed arguments as %0, %1.
 clang::DiagnosticBuilder refuse(const clang::Decl &D,

@@ -4,6 +4,7 @@ add_library(onsoc-clang-attrs OBJECT
   Action.cpp
   Annotation.cpp
   Attributes.cpp
+  Constants.cpp
   LowerAnnotations.cpp
   Placement.cpp
   SecretFields.cpp

@@ -7,6 +7,7 @@
 #include "clang_attrs/SymbolTable.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/PointerSlot.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -38,6 +39,16 @@ static void markLoads(Value &Address, Kind K, StringRef Name) {
     }
 }
 
+/// \p Slot is the address of a pointer that was declared to be of kind \p K.
+static void markPointerSlot(Value &Slot, Kind K, StringRef Name) {
+  markLoads(Slot, K, Name);
+  for (User *U : Slot.users())
+    if (auto *Store = dyn_cast<StoreInst>(U);
+        Store && Store->getPointerOperand() == &Slot)
+      Store->setMetadata(PointerSlotMetadata,
+                         MDNode::get(Slot.getContext(), {}));
+}
+
 /// The variable of onsoc_declassify is written once. A struct gets there by
 /// memcpy, or by the stores of its initialiser, so it is passed through whole.
 static void declassifyLocal(AllocaInst &Local) {
@@ -54,6 +65,24 @@ static void declassifyLocal(AllocaInst &Local) {
     markLoads(Local, Kind::Output, "");
 }
 
+/// If its address is taken, it may be read by another name. So what is stored
+/// there is marked too.
+static void lowerLocalPointer(AllocaInst &Local, Kind K, StringRef Name) {
+  markLoads(Local, K, Name);
+  auto IsAssignment = [&](const User *U) {
+    return isa<StoreInst>(U) && getLoadStorePointerOperand(U) == &Local;
+  };
+  if (all_of(Local.users(), [&](const User *U) {
+        return isa<LoadInst, IntrinsicInst>(U) || IsAssignment(U);
+      }))
+    return;
+  for (User *U : Local.users())
+    if (IsAssignment(U) && !isa<ConstantData>(U->getOperand(0))) {
+      IRBuilder<> B(cast<StoreInst>(U));
+      U->setOperand(0, markAs(B, K, U->getOperand(0), Name));
+    }
+}
+
 static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
   // Clang names the slots of parameters so; the signature speaks for those.
@@ -63,7 +92,7 @@ static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   if (A.What == Annotation::Declassified)
     return declassifyLocal(*Local);
   if (Local->getAllocatedType()->isPointerTy())
-    return markLoads(*Local, pointerKindOf(A.What), A.Detail);
+    return lowerLocalPointer(*Local, pointerKindOf(A.What), A.Detail);
 
   IRBuilder<> B(Local->getNextNode());
   if (Local->isStaticAlloca())
@@ -82,7 +111,7 @@ static void lowerField(IntrinsicInst &Call, DecodedAnnotation A) {
            getLoadStoreType(U)->isPointerTy();
   });
   if (IsPointer) {
-    markLoads(Call, pointerKindOf(A.What), A.Detail);
+    markPointerSlot(Call, pointerKindOf(A.What), A.Detail);
   } else {
     IRBuilder<> B(&Call);
     Address = markAs(B, pointerKindOf(A.What), Address, A.Detail);
@@ -93,11 +122,11 @@ static void lowerField(IntrinsicInst &Call, DecodedAnnotation A) {
 static void lowerGlobal(GlobalVariable &G, DecodedAnnotation A) {
   const Kind K = pointerKindOf(A.What);
   if (G.getValueType()->isPointerTy()) {
-    markLoads(G, K, A.Detail);
+    markPointerSlot(G, K, A.Detail);
     for (User *U : G.users())
       if (auto *II = dyn_cast<IntrinsicInst>(U);
           II && II->getIntrinsicID() == Intrinsic::threadlocal_address)
-        markLoads(*II, K, A.Detail);
+        markPointerSlot(*II, K, A.Detail);
     return;
   }
   if (kindOf(G) != Kind::OnChipPointer)

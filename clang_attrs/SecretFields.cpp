@@ -47,7 +47,7 @@ static void collectRanges(QualType Type, int64_t Start, ASTContext &Context,
     const QualType FieldType = Field->getType();
     if (FieldType->isPointerOrReferenceType())
       continue;
-    if (!has(*Field, Annotation::Secret) && !has(*Field, Annotation::OnChip))
+    if (!isDeclaredSecret(*Field))
       collectRanges(FieldType, Offset, Context, Ranges);
     else if (const int64_t Size = SizeOf(FieldType))
       Ranges.push_back({Offset, Offset + Size});
@@ -118,6 +118,28 @@ public:
     return true;
   }
 
+  /// Another member of a union may overlap the secret one.
+  bool VisitMemberExpr(MemberExpr *Member) override {
+    if (const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+        Field && Field->getParent()->isUnion() && !isDeclaredSecret(*Field))
+      Member->setBase(markBase(Member->getBase()));
+    return true;
+  }
+
+  bool VisitBinaryOperator(BinaryOperator *Access) override {
+    if (Access->isPtrMemOp() &&
+        Access->getRHS()->getType()->isMemberDataPointerType())
+      Access->setLHS(markBase(Access->getLHS()));
+    return true;
+  }
+
+  /// A local that is built in the caller's memory has no slot to be marked.
+  bool VisitVarDecl(VarDecl *Variable) override {
+    if (Variable->isNRVOVariable() && isDeclaredSecret(*Variable))
+      Variable->setNRVOVariable(false);
+    return true;
+  }
+
 private:
   /// free(context) and memset(context, ...) do not read it. Nor does the
   /// marker.
@@ -136,6 +158,10 @@ private:
   Expr *fieldsFunction(SourceLocation Where);
   Expr *markAddress(Expr *Address);
   Expr *markObject(Expr *Object);
+  Expr *markBase(Expr *Base) {
+    return Base->getType()->isPointerType() ? markAddress(Base)
+                                            : markObject(Base);
+  }
 
   Decl &Root;
   ASTContext &Context;

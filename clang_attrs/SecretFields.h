@@ -1,7 +1,8 @@
 //===- SecretFields.h - Structs used as a whole -----------------*- C++ -*-===//
 //
 // Clang annotates each access to a field by name. A struct that is copied
-// whole, or read through a cast, needs a marker too.
+// whole, or read through a cast, a union or a member pointer, needs a marker
+// too.
 //
 //===----------------------------------------------------------------------===//
 

@@ -242,8 +242,8 @@ Facts Secrecy::evaluateCall(CallBase &Call) {
       write(Argument, declaredAs(Kind::Secret, Call));
     write(Argument, {nullptr, &Call, PlainMemory, {}});
   }
-  return declaredAs(Callee.Result == Kind::Secret ? Kind::Secret : Kind::Public,
-                    Call);
+  return declaredAs(
+      Callee.Result == Kind::Output ? Kind::Public : Callee.Result, Call);
 }
 
 bool onsoc::isRealCall(const Instruction &I) {

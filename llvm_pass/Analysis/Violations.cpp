@@ -13,6 +13,7 @@ Rule Violation::rule() const {
   switch (What) {
   case Stored:
   case LeftInMemory:
+  case AddressStored:
     return Rule::Store;
   case Addressed:
     return Rule::Address;
@@ -24,6 +25,7 @@ Rule Violation::rule() const {
   case LiveInHandler:
     return Rule::Call;
   case Returned:
+  case AddressReturned:
     return Rule::Residue;
   }
   llvm_unreachable("every cause is handled");
@@ -41,6 +43,8 @@ public:
 
   void visitStoreInst(StoreInst &I) {
     checkWrite(I, I.getPointerOperand(), originOf(I.getValueOperand()));
+    if (S.factsOf(I.getPointerOperand()).Regions & PlainMemory)
+      checkEscape(Violation::AddressStored, I, I.getValueOperand());
   }
 
   void visitAtomicRMWInst(AtomicRMWInst &I) {
@@ -69,9 +73,12 @@ public:
   }
 
   void visitReturnInst(ReturnInst &I) {
-    if (I.getReturnValue() && Declared.Result != Kind::Secret &&
-        Declared.Result != Kind::Output)
-      check(Violation::Returned, I, I.getReturnValue());
+    if (!I.getReturnValue() || Declared.Result == Kind::Secret ||
+        Declared.Result == Kind::Output)
+      return;
+    check(Violation::Returned, I, I.getReturnValue());
+    if (Declared.Result == Kind::Public)
+      checkEscape(Violation::AddressReturned, I, I.getReturnValue());
   }
 
   /// The verifier does not follow the unwinder, so handlers get no secrets.
@@ -111,14 +118,10 @@ public:
     for (auto [Index, Argument] : enumerate(Call.args())) {
       if (Callee.argument(Index) != Kind::Secret)
         check(Violation::Passed, Call, Argument);
-      const Facts Address = S.factsOf(Argument);
-      if (Argument->getType()->isPointerTy() &&
-          Address.Regions & (SecretMemory | OnChipMemory) &&
-          !isPointerKind(Callee.argument(Index)))
-        Found.push_back({Call.isByValArgument(Index)
-                             ? Violation::Passed
-                             : Violation::PassedByAddress,
-                         &Call, Address.Base});
+      if (!isPointerKind(Callee.argument(Index)))
+        checkEscape(Call.isByValArgument(Index) ? Violation::Passed
+                                                : Violation::PassedByAddress,
+                    Call, Argument);
     }
     if (Found.size() == Before)
       checkCrossing(Call);
@@ -132,6 +135,14 @@ private:
   void check(Violation::Cause What, Instruction &At, const Value *V) {
     if (const Value *Origin = originOf(V))
       Found.push_back({What, &At, Origin});
+  }
+
+  void checkEscape(Violation::Cause What, Instruction &At, const Value *V) {
+    // A length that is the difference of two addresses leads nowhere.
+    if (const Facts Address = S.factsOf(V);
+        !V->getType()->isIntOrIntVectorTy() &&
+        Address.Regions & (SecretMemory | OnChipMemory))
+      Found.push_back({What, &At, Address.Base});
   }
 
   void checkCrossing(Instruction &Call) {

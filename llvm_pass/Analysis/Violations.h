@@ -18,6 +18,8 @@ struct Violation {
     Stored,
     /// A local that holds secrets could not be split into registers.
     LeftInMemory,
+    /// The address of a secret goes where it is no longer known for one.
+    AddressStored,
     Addressed,
     Branched,
     Passed,
@@ -25,6 +27,7 @@ struct Violation {
     LiveAcrossCall,
     LiveInHandler,
     Returned,
+    AddressReturned,
   } What;
   llvm::Instruction *At;
   /// Where the secret came from, as in Facts.

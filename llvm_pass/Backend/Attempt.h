@@ -39,6 +39,10 @@ struct Job {
   unsigned LiveBytes = 0;
   ParkingOutcome Outcome = {};
 
+  /// As in the object file.
+  llvm::StringRef symbol() const {
+    return llvm::GlobalValue::dropLLVMManglingEscape(F->getName());
+  }
   bool uses(unsigned Flag) const { return Strategies.front().Flags & Flag; }
 };
 

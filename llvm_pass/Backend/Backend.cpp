@@ -38,9 +38,8 @@ static bool escalate(Job &J) {
 }
 
 static Job *jobNamed(MutableArrayRef<Job> Jobs, StringRef Symbol) {
-  auto *Found = find_if(Jobs, [&](const Job &J) {
-    return GlobalValue::dropLLVMManglingEscape(J.F->getName()) == Symbol;
-  });
+  auto *Found =
+      find_if(Jobs, [&](const Job &J) { return J.symbol() == Symbol; });
   return Found == Jobs.end() ? nullptr : Found;
 }
 

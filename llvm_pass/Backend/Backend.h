@@ -15,7 +15,6 @@
 namespace llvm {
 class Module;
 class TargetMachine;
-
 } // namespace llvm
 
 namespace onsoc {

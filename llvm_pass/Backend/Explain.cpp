@@ -134,11 +134,18 @@ std::string Explainer::describeLocal(const Violation &V,
 
 std::string Explainer::message(const Violation &V, Instruction *&At) const {
   const std::string Secret = describe(V.Origin);
+  const std::string Address =
+      "the address of " + (nameOf(V.Origin).empty()
+                               ? "a secret"
+                               : "the secret " + nameOf(V.Origin));
   switch (V.What) {
   case Violation::Stored:
     return describeStore(V);
   case Violation::LeftInMemory:
     return describeLocal(V, At);
+  case Violation::AddressStored:
+    return Address +
+           " is stored in memory that is not declared to keep it secret";
   case Violation::Addressed: {
     const std::string Table = V.Place ? nameOf(S.factsOf(V.Place).Base) : "";
     return Secret + " decides an address" +
@@ -151,10 +158,7 @@ std::string Explainer::message(const Violation &V, Instruction *&At) const {
     return Secret + " is passed to " + calleeOf(*At) +
            ", which is not declared to take it in an ONSOC_SECRET parameter";
   case Violation::PassedByAddress:
-    return "the address of " +
-           (nameOf(V.Origin).empty() ? "a secret"
-                                     : "the secret " + nameOf(V.Origin)) +
-           " is passed to " + calleeOf(*At) +
+    return Address + " is passed to " + calleeOf(*At) +
            ", which is not declared to keep it secret";
   case Violation::LiveAcrossCall:
     return Secret + " is still needed after the call to " + calleeOf(*At) +
@@ -164,6 +168,9 @@ std::string Explainer::message(const Violation &V, Instruction *&At) const {
   case Violation::Returned:
     return Secret + " is returned, but " + quoted(F) +
            " is declared neither ONSOC_SECRET nor ONSOC_OUTPUT";
+  case Violation::AddressReturned:
+    return Address + " is returned, but " + quoted(F) +
+           " is not declared to keep it secret";
   }
   llvm_unreachable("every cause is handled");
 }

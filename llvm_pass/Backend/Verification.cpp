@@ -21,10 +21,6 @@ static std::string verifierPath() {
   return Path.str().str();
 }
 
-static StringRef symbolOf(const Job &J) {
-  return GlobalValue::dropLLVMManglingEscape(J.F->getName());
-}
-
 static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
   Expected<MemoryFile> Input = MemoryFile::create(Object);
   if (!Input)
@@ -37,7 +33,7 @@ static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
     Words.push_back("--kernel");
   for (const Job &J : Jobs)
     for (Rule R : waiversOf(*J.F))
-      Words.push_back(("--allow=" + spell(R) + ":" + symbolOf(J)).str());
+      Words.push_back(("--allow=" + spell(R) + ":" + J.symbol()).str());
   Words.push_back(Input->path());
 
   std::string Failure;
@@ -96,8 +92,8 @@ Expected<SmallVector<Objection>> onsoc::verify(StringRef Object,
         Objections.push_back(objectionTo(*Function, Symbol));
     }
   for (const Job &J : Jobs)
-    if (!Checked.contains(symbolOf(J)))
-      return createStringError("onsoc-verify did not check '" + symbolOf(J) +
+    if (!Checked.contains(J.symbol()))
+      return createStringError("onsoc-verify did not check '" + J.symbol() +
                                "'");
   return Objections;
 }

@@ -14,17 +14,28 @@ static constexpr StringLiteral ShieldedAttribute = "onsoc-shielded";
 /// Never defined, so that bitcode that another back end compiles cannot link.
 static constexpr StringLiteral Tripwire = "onsoc.needs.the.onsoc.backend";
 
+static constexpr Attribute::AttrKind Sanitizers[] = {
+    Attribute::SanitizeAddress,  Attribute::SanitizeHWAddress,
+    Attribute::SanitizeMemory,   Attribute::SanitizeThread,
+    Attribute::SanitizeMemTag,   Attribute::SanitizeType,
+    Attribute::SanitizeRealtime, Attribute::SanitizeNumericalStability};
+static constexpr StringLiteral Hooks[] = {"instrument-function-entry",
+                                          "instrument-function-exit",
+                                          "instrument-function-entry-inlined",
+                                          "instrument-function-exit-inlined",
+                                          "fentry-call",
+                                          "xray-instruction-threshold",
+                                          "function-instrument"};
+
+bool onsoc::asksForInstrumentation(const Function &F) {
+  auto Has = [&](auto Attribute) { return F.hasFnAttribute(Attribute); };
+  return any_of(Sanitizers, Has) || any_of(Hooks, Has);
+}
+
 static void optOutOfInstrumentation(Function &F) {
-  for (Attribute::AttrKind Sanitizer :
-       {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-        Attribute::SanitizeMemory, Attribute::SanitizeThread,
-        Attribute::SanitizeMemTag, Attribute::SanitizeType,
-        Attribute::SanitizeRealtime, Attribute::SanitizeNumericalStability})
+  for (Attribute::AttrKind Sanitizer : Sanitizers)
     F.removeFnAttr(Sanitizer);
-  for (StringRef Hook :
-       {"instrument-function-entry", "instrument-function-exit",
-        "instrument-function-entry-inlined", "instrument-function-exit-inlined",
-        "fentry-call", "xray-instruction-threshold", "function-instrument"})
+  for (StringRef Hook : Hooks)
     F.removeFnAttr(Hook);
   F.addFnAttr(Attribute::DisableSanitizerInstrumentation);
   F.addFnAttr(Attribute::NoSanitizeCoverage);

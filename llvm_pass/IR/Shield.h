@@ -14,6 +14,9 @@ class Function;
 
 namespace onsoc {
 
+/// Whether a sanitizer or a tracer would change \p F, were it not shielded.
+bool asksForInstrumentation(const llvm::Function &F);
+
 void shield(llvm::Function &F);
 void unshield(llvm::Function &F);
 bool isShielded(const llvm::Function &F);

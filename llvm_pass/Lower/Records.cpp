@@ -76,7 +76,7 @@ static std::string entryOf(const Function &F, const TargetHooks &T) {
 
   std::string Entry = symbolOf(F) + "(" + join(Arguments, ", ") + ")";
   // Only the result's own bytes are declassified, not the rest of its register.
-  if (Declared.Result == Kind::Secret || Declared.Result == Kind::Output)
+  if (Declared.Result != Kind::Public)
     Entry += " -> " + spell(Declared.Result).str() +
              spellPlace(C.placeResult(F), Declared.Result == Kind::Output);
   return Declared.IrqsOff ? Entry + " irqs-off" : Entry;

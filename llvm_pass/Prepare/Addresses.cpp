@@ -1,6 +1,7 @@
 //===- Addresses.cpp - Markers on addresses -------------------------------===//
 
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/PointerSlot.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -159,7 +160,7 @@ static bool resolvePointerToLocal(CallInst &Marked, const Secrecy &S) {
 static bool mayReadSecretField(const Use &U, const CallInst &Struct) {
   auto *Load = dyn_cast<LoadInst>(U.getUser());
   if (!Load)
-    return !isa<ICmpInst, StoreInst>(U.getUser());
+    return !isa<ICmpInst, StoreInst, ReturnInst>(U.getUser());
   const DataLayout &DL = Load->getDataLayout();
   int64_t Begin = 0;
   if (GetPointerBaseWithConstantOffset(U.get(), Begin, DL) != &Struct)
@@ -180,8 +181,24 @@ static bool resolveSecretFields(CallInst &Struct) {
   return true;
 }
 
+/// An annotated pointer in memory answers for the address that it is given.
+static bool handOverToSlot(Instruction &Store, const Secrecy &S) {
+  if (!Store.hasMetadata(PointerSlotMetadata) ||
+      !S.factsOf(getLoadStorePointerOperand(&Store)).Regions)
+    return false;
+  Value *Stored = Store.getOperand(0);
+  if (const Facts Address = S.factsOf(Stored);
+      !(Address.Regions & (SecretMemory | OnChipMemory)) || Address.Origin)
+    return false;
+  IRBuilder<> B(&Store);
+  Store.setOperand(0, markAs(B, Kind::Output, Stored));
+  return true;
+}
+
 bool onsoc::resolveAddressMarkers(Function &F, const Secrecy &S) {
   bool Changed = false;
+  for (Instruction &I : instructions(F))
+    Changed |= handOverToSlot(I, S);
   forEachMarker(F, [&](CallInst &Call, Marker M) {
     if (M == Marker::SecretLocal)
       Changed |= resolveSecretLocal(Call);

@@ -57,7 +57,6 @@ static bool flatten(BranchInst &Branch) {
 }
 
 bool onsoc::flattenSecretBranches(Function &F, const Secrecy &S) {
-
   SmallVector<WeakVH> Branches;
   for (BasicBlock &BB : F)
     if (auto *Branch = dyn_cast<BranchInst>(BB.getTerminator());

@@ -156,16 +156,39 @@ static void eraseDeadHelpers(Module &M, FunctionAnalysisManager &FAM,
     }
 }
 
+/// A use of \p Callee that lets it be called without its declaration.
+static const User *blindUserOf(const GlobalValue &Callee) {
+  auto IsBlind = [&](const Use &U) {
+    const User *By = U.getUser();
+    if (const auto *Call = dyn_cast<CallBase>(By))
+      return !Call->isCallee(&U) || !Call->getCalledFunction();
+    if (const auto *Alias = dyn_cast<GlobalAlias>(By))
+      return blindUserOf(*Alias) != nullptr;
+    return !isa<Constant>(By) || isa<GlobalValue>(By) ||
+           any_of(By->users(), [](const User *Holder) {
+             return !Holder->getName().starts_with("llvm.");
+           });
+  };
+  Callee.removeDeadConstantUsers();
+  const auto Found = find_if(Callee.uses(), IsBlind);
+  return Found == Callee.use_end() ? nullptr : Found->getUser();
+}
+
 /// A call through a pointer has no declaration to say what it returns.
-static void warnOfUndeclaredResults(Module &M) {
+static void refuseUndeclaredResults(Module &M) {
   for (Function &F : M) {
     const Kind Result = Signature::of(F).Result;
-    if (Result != Kind::Public && Result != Kind::Output &&
-        F.hasAddressTaken(nullptr, false, true, /*IngoreLLVMUsed=*/true))
-      report(M, Severity::Warning, positionOf(F),
+    if (Result == Kind::Public || Result == Kind::Output ||
+        isWaived(F, Rule::Residue))
+      continue;
+    if (const User *Blind = blindUserOf(F))
+      report(M, Severity::Error,
+             isa<Instruction>(Blind) ? positionOf(*cast<Instruction>(Blind))
+                                     : positionOf(F),
              "the address of " + quoted(F) +
-                 " is taken; whatever calls it that way does not know that its "
-                 "result is secret");
+                 " is taken, but whatever calls it that way does not know that "
+                 "its "
+                 "result is secret [residue]");
   }
 }
 
@@ -186,14 +209,19 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
   SmallVector<Function *> Confined = prepareAll(M, FAM);
   checkRequired(M, Confined);
   eraseDeadHelpers(M, FAM, Confined);
-  warnOfUndeclaredResults(M);
+  refuseUndeclaredResults(M);
   pinAnnotatedGlobals(M);
   for (Function *F : Confined) {
     // Another file emits it, and its copy is the one that is checked.
-    if (F->hasAvailableExternallyLinkage())
+    if (F->hasAvailableExternallyLinkage()) {
       F->deleteBody();
-    else
-      shield(*F);
+      continue;
+    }
+    if (CountersWillFollow || asksForInstrumentation(*F))
+      report(M, Severity::Warning, positionOf(*F),
+             quoted(*F) + " is confined, so sanitizers, profiling and coverage "
+                          "leave it out");
+    shield(*F);
   }
   for (Function &F : M)
     if (!isShielded(F))

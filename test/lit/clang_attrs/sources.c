@@ -76,10 +76,6 @@ ONSOC_OUTPUT unsigned filled_by_another(void) {
   return key[0];
 }
 
-// expected-warning@+1 {{does not know that its result is secret}}
-ONSOC_SECRET unsigned twice(ONSOC_SECRET unsigned key) { return key + key; }
-unsigned (*const callback)(unsigned) = twice;
-
 static void set(unsigned *word, unsigned value) { *word = value; }
 
 void locals_are_sources(unsigned *log, unsigned seed) {

@@ -1,17 +1,20 @@
 // No flag turns confinement off in silence.
-// DEFINE: %{proved} = -c %s -o %t.o && onsoc-verify %t.o
+// DEFINE: %{proved} = -Werror -c %s -o %t.o && onsoc-verify %t.o
+// DEFINE: %{warned} = -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=WARNED && onsoc-verify %t.o
 // RUN: for level in 0 1 2 3 s z g; do onsoc-cc -O$level -g -fPIC -fstack-protector-all %{proved}; done
-// RUN: onsoc-cc -O2 -fsanitize=address %{proved}
-// RUN: onsoc-cc -O2 -fsanitize=thread %{proved}
-// RUN: onsoc-cc -O2 -fsanitize=fuzzer-no-link %{proved}
-// RUN: onsoc-cc -O2 -pg %{proved}
-// RUN: onsoc-cc -O2 -finstrument-functions %{proved}
-// RUN: onsoc-cc -O2 -fprofile-generate %{proved}
+// RUN: onsoc-cc -O2 -fsanitize=address %{warned}
+// RUN: onsoc-cc -O2 -fsanitize=thread %{warned}
+// RUN: onsoc-cc -O2 -fsanitize=fuzzer-no-link %{warned}
+// RUN: onsoc-cc -O2 -pg %{warned}
+// RUN: onsoc-cc -O2 -finstrument-functions %{warned}
+// RUN: onsoc-cc -O2 -fprofile-generate %{warned}
 // RUN: onsoc-cc -O2 -fprofile-instr-generate %{proved}
-// RUN: onsoc-cc -O2 -ftest-coverage -fprofile-arcs %{proved}
+// RUN: onsoc-cc -O2 -ftest-coverage -fprofile-arcs %{warned}
 // RUN: onsoc-cc -O2 -ftrivial-auto-var-init=pattern -fcf-protection -ffunction-sections %{proved}
 // RUN: onsoc-cc -O2 -g -gsplit-dwarf %{proved} && llvm-dwarfdump %t.dwo | grep -c '"mix"'
 // RUN: onsoc-cc -Oz %aarch64 -mbranch-protection=standard %{proved}
+// RUN: onsoc-cc -O2 -pg -Wno-backend-plugin %{proved}
+// WARNED: warning: 'mix' is confined, so sanitizers, profiling and coverage leave it out
 
 // RUN: not onsoc-cc -O2 -fsanitize=unsigned-integer-overflow -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CHECKED
 // CHECKED: error: a secret derived from 'key' decides a branch
