@@ -132,6 +132,18 @@ public:
     return true;
   }
 
+  bool VisitCallExpr(CallExpr *Call) override {
+    if (const FunctionDecl *Callee = Call->getDirectCallee();
+        Callee && Callee->isConstexpr() && isDeclaredSecret(*Callee) &&
+        !Call->isValueDependent() &&
+        Call->isEvaluatable(Callee->getASTContext()))
+      refuse(*Callee, Call->getExprLoc(),
+             "the secret result of %0 is a constant expression, whose value "
+             "Clang copies to each use; remove 'constexpr'")
+          << Callee;
+    return true;
+  }
+
 private:
   static bool hasInitialValue(const VarDecl &Variable) {
     return Variable.hasInit() && !isa<ParmVarDecl>(Variable) &&

@@ -39,14 +39,42 @@ static void markLoads(Value &Address, Kind K, StringRef Name) {
     }
 }
 
-/// \p Slot is the address of a pointer that was declared to be of kind \p K.
-static void markPointerSlot(Value &Slot, Kind K, StringRef Name) {
-  markLoads(Slot, K, Name);
+static SmallVector<StoreInst *> assignmentsTo(Value &Slot) {
+  SmallVector<StoreInst *> Stores;
   for (User *U : Slot.users())
     if (auto *Store = dyn_cast<StoreInst>(U);
-        Store && Store->getPointerOperand() == &Slot)
-      Store->setMetadata(PointerSlotMetadata,
-                         MDNode::get(Slot.getContext(), {}));
+        Store && Store->getPointerOperand() == &Slot &&
+        !isa<ConstantData>(Store->getValueOperand()))
+      Stores.push_back(Store);
+  return Stores;
+}
+
+static Instruction &markAssigned(StoreInst &Store, Kind K, StringRef Name) {
+  IRBuilder<> B(&Store);
+  Store.setOperand(0, markAs(B, K, Store.getValueOperand(), Name));
+  return *cast<Instruction>(Store.getValueOperand());
+}
+
+/// Whether \p U takes the address of a variable, and so gives it another name.
+static bool takesAddress(const Use &U) {
+  return isa<Instruction>(U.getUser()) && !isa<IntrinsicInst>(U.getUser()) &&
+         getLoadStorePointerOperand(U.getUser()) != U.get();
+}
+
+/// \p Slot is the address of a field or global that is a pointer of kind \p K.
+static void markPointerSlot(Value &Slot, Kind K, StringRef Name) {
+  markLoads(Slot, K, Name);
+  for (StoreInst *Store : assignmentsTo(Slot))
+    markAssigned(*Store, K, Name)
+        .setMetadata(PointerSlotMetadata, MDNode::get(Slot.getContext(), {}));
+  // By another name it is read as a secret, so it cannot be followed unseen.
+  for (Use *U : to_vector(
+           make_pointer_range(make_filter_range(Slot.uses(), takesAddress)))) {
+    auto *Phi = dyn_cast<PHINode>(U->getUser());
+    IRBuilder<> B(Phi ? Phi->getIncomingBlock(*U)->getTerminator()
+                      : cast<Instruction>(U->getUser()));
+    U->set(markAs(B, Kind::SecretPointer, &Slot, Name));
+  }
 }
 
 /// The variable of onsoc_declassify is written once. A struct gets there by
@@ -65,30 +93,31 @@ static void declassifyLocal(AllocaInst &Local) {
     markLoads(Local, Kind::Output, "");
 }
 
-/// If its address is taken, it may be read by another name. So what is stored
-/// there is marked too.
 static void lowerLocalPointer(AllocaInst &Local, Kind K, StringRef Name) {
   markLoads(Local, K, Name);
-  auto IsAssignment = [&](const User *U) {
-    return isa<StoreInst>(U) && getLoadStorePointerOperand(U) == &Local;
-  };
-  if (all_of(Local.users(), [&](const User *U) {
-        return isa<LoadInst, IntrinsicInst>(U) || IsAssignment(U);
-      }))
+  if (any_of(Local.uses(), takesAddress))
+    for (StoreInst *Store : assignmentsTo(Local))
+      markAssigned(*Store, K, Name);
+}
+
+/// The signature speaks for the argument, but not for a pointer that replaces
+/// it.
+static void lowerParameter(AllocaInst &Slot, DecodedAnnotation A) {
+  if (A.What != Annotation::Secret || !Slot.getAllocatedType()->isPointerTy())
     return;
-  for (User *U : Local.users())
-    if (IsAssignment(U) && !isa<ConstantData>(U->getOperand(0))) {
-      IRBuilder<> B(cast<StoreInst>(U));
-      U->setOperand(0, markAs(B, K, U->getOperand(0), Name));
-    }
+  for (StoreInst *Store : assignmentsTo(Slot))
+    if (const Value *Source = getUnderlyingObject(Store->getValueOperand());
+        !isa<Argument>(Source) && getLoadStorePointerOperand(Source) != &Slot)
+      markAssigned(*Store, Kind::SecretPointer, A.Detail);
 }
 
 static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
-  // Clang names the slots of parameters so; the signature speaks for those.
-  if (!Local ||
-      (Local->getName().ends_with(".addr") && isAnnotated(*Call.getFunction())))
+  if (!Local)
     return;
+  // Clang names the slots of parameters so.
+  if (Local->getName().ends_with(".addr") && isAnnotated(*Call.getFunction()))
+    return lowerParameter(*Local, A);
   if (A.What == Annotation::Declassified)
     return declassifyLocal(*Local);
   if (Local->getAllocatedType()->isPointerTy())
@@ -123,7 +152,7 @@ static void lowerGlobal(GlobalVariable &G, DecodedAnnotation A) {
   const Kind K = pointerKindOf(A.What);
   if (G.getValueType()->isPointerTy()) {
     markPointerSlot(G, K, A.Detail);
-    for (User *U : G.users())
+    for (User *U : to_vector(G.users()))
       if (auto *II = dyn_cast<IntrinsicInst>(U);
           II && II->getIntrinsicID() == Intrinsic::threadlocal_address)
         markPointerSlot(*II, K, A.Detail);

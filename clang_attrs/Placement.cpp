@@ -3,6 +3,7 @@
 #include "clang_attrs/Placement.h"
 #include "llvm_pass/Options.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/SourceManager.h"
@@ -116,7 +117,47 @@ static const NamedDecl *definitionOf(const Decl &D) {
                                                   : nullptr;
 }
 
+/// Whether \p Local is declared in \p S where control never passes: at the head
+/// of a switch, or after a jump. Clang then leaves out its annotation.
+static bool isSkipped(const VarDecl &Local, const Stmt *S,
+                      bool IsDead = false) {
+  if (!S)
+    return false;
+  if (const auto *Declarations = dyn_cast<DeclStmt>(S))
+    return IsDead && llvm::is_contained(Declarations->decls(), &Local);
+  if (const auto *Switch = dyn_cast<SwitchStmt>(S))
+    return isSkipped(Local, Switch->getBody(), /*IsDead=*/true);
+  IsDead &= isa<CompoundStmt>(S);
+  for (const Stmt *Child : S->children()) {
+    if (isSkipped(Local, Child, IsDead))
+      return true;
+    if (isa<CompoundStmt>(S) && !isa<DeclStmt>(Child))
+      IsDead = isa<GotoStmt, ReturnStmt, BreakStmt, ContinueStmt>(
+          Child->stripLabelLikeStatements());
+  }
+  return false;
+}
+
+/// Why \p A is lost on \p D wherever that is defined, or nothing.
+static StringRef whyLost(const Decl &D, Annotation A) {
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&D);
+      Method && Method->isVirtual() &&
+      (A == Annotation::Secret || A == Annotation::OnChip))
+    return "on the result of a virtual function";
+  const auto *Local = dyn_cast<VarDecl>(&D);
+  const auto *Function = dyn_cast<FunctionDecl>(D.getDeclContext());
+  if (Local && Function && Local->isLocalVarDecl() &&
+      Local->hasLocalStorage() && A != Annotation::Declassified &&
+      isSkipped(*Local, Function->getBody()))
+    return "on a declaration that is always jumped over";
+  return "";
+}
+
 bool onsoc::checkReachesDefinition(const Decl &D, Annotation A) {
+  if (const StringRef Why = whyLost(D, A); !Why.empty()) {
+    refuse(D, D.getLocation(), "%0 has no effect %1") << spell(A) << Why;
+    return false;
+  }
   const Decl *Owner = &D;
   const auto *Parameter = dyn_cast<ParmVarDecl>(&D);
   if (Parameter) {

@@ -43,16 +43,17 @@ public:
 
   void visitStoreInst(StoreInst &I) {
     checkWrite(I, I.getPointerOperand(), originOf(I.getValueOperand()));
-    if (S.factsOf(I.getPointerOperand()).Regions & PlainMemory)
-      checkEscape(Violation::AddressStored, I, I.getValueOperand());
+    checkStoredAddress(I, I.getPointerOperand(), I.getValueOperand());
   }
 
   void visitAtomicRMWInst(AtomicRMWInst &I) {
     checkWrite(I, I.getPointerOperand(), originOf(&I));
+    checkStoredAddress(I, I.getPointerOperand(), I.getValOperand());
   }
 
   void visitAtomicCmpXchgInst(AtomicCmpXchgInst &I) {
     checkWrite(I, I.getPointerOperand(), originOf(&I));
+    checkStoredAddress(I, I.getPointerOperand(), I.getNewValOperand());
   }
 
   void visitAllocaInst(AllocaInst &I) {
@@ -138,11 +139,21 @@ private:
   }
 
   void checkEscape(Violation::Cause What, Instruction &At, const Value *V) {
-    // A length that is the difference of two addresses leads nowhere.
-    if (const Facts Address = S.factsOf(V);
-        !V->getType()->isIntOrIntVectorTy() &&
-        Address.Regions & (SecretMemory | OnChipMemory))
+    // An integer that is computed from addresses is a length or an alignment.
+    if (V->getType()->isIntOrIntVectorTy() && !isa<PtrToIntInst>(V))
+      return;
+    const Facts Address = S.factsOf(V);
+    const auto *Base = dyn_cast_if_present<Argument>(Address.Base);
+    if (Address.Regions & (SecretMemory | OnChipMemory) ||
+        (Base &&
+         Declared.argument(Base->getArgNo()) == Kind::SecretOutputPointer))
       Found.push_back({What, &At, Address.Base});
+  }
+
+  void checkStoredAddress(Instruction &At, const Value *Pointer,
+                          const Value *Stored) {
+    if (S.factsOf(Pointer).Regions & (PlainMemory | OutputMemory))
+      checkEscape(Violation::AddressStored, At, Stored);
   }
 
   void checkCrossing(Instruction &Call) {

@@ -1,7 +1,8 @@
 //===- PointerSlot.h - Stores to annotated pointers -------------*- C++ -*-===//
 //
 // The address of a secret may be stored where it is annotated again when it is
-// read. That is said by metadata, since to lose it only causes an error.
+// read. It is then marked on its way there, and the marker has this metadata,
+// whose loss could only cause an error.
 //
 //===----------------------------------------------------------------------===//
 

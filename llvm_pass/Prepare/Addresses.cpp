@@ -182,23 +182,25 @@ static bool resolveSecretFields(CallInst &Struct) {
 }
 
 /// An annotated pointer in memory answers for the address that it is given.
-static bool handOverToSlot(Instruction &Store, const Secrecy &S) {
-  if (!Store.hasMetadata(PointerSlotMetadata) ||
-      !S.factsOf(getLoadStorePointerOperand(&Store)).Regions)
+static bool handOverToSlot(StoreInst &Store, const Secrecy &S) {
+  auto *Marked = dyn_cast<CallInst>(Store.getValueOperand());
+  if (!Marked || !Marked->hasMetadata(PointerSlotMetadata) ||
+      !S.factsOf(Store.getPointerOperand()).Regions)
     return false;
-  Value *Stored = Store.getOperand(0);
-  if (const Facts Address = S.factsOf(Stored);
-      !(Address.Regions & (SecretMemory | OnChipMemory)) || Address.Origin)
-    return false;
+  Value *Address = Marked->getArgOperand(0);
+  const Facts Given = S.factsOf(Address);
   IRBuilder<> B(&Store);
-  Store.setOperand(0, markAs(B, Kind::Output, Stored));
+  Store.setOperand(0, Given.Regions & ~PlainMemory && !Given.Origin
+                          ? markAs(B, Kind::Output, Address)
+                          : Address);
   return true;
 }
 
 bool onsoc::resolveAddressMarkers(Function &F, const Secrecy &S) {
   bool Changed = false;
   for (Instruction &I : instructions(F))
-    Changed |= handOverToSlot(I, S);
+    if (auto *Store = dyn_cast<StoreInst>(&I))
+      Changed |= handOverToSlot(*Store, S);
   forEachMarker(F, [&](CallInst &Call, Marker M) {
     if (M == Marker::SecretLocal)
       Changed |= resolveSecretLocal(Call);

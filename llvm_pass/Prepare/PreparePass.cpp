@@ -4,6 +4,7 @@
 #include "llvm_pass/Analysis/Violations.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/PointerSlot.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Require.h"
@@ -41,24 +42,32 @@ static void validateAnnotations(Module &M) {
         !isPointerKind(kindOf(G).value_or(Kind::Public)))
       report(M, Severity::Error, {},
              "invalid annotation on '" + G.getName() + "': expected 'KIND*'");
+  for (GlobalAlias &Alias : M.aliases())
+    if (const auto *G =
+            dyn_cast_if_present<GlobalVariable>(Alias.getAliaseeObject());
+        G && kindOf(*G))
+      report(M, Severity::Error, {},
+             "'" + Alias.getName() + "' is an alias of the secret '" +
+                 G->getName() + "', and would be read as public");
 }
 
 /// Whether nothing is read through \p Pointer here: it is only written to, or
-/// handed to a function that was declared to take it.
-static bool isOnlyHandedOn(const Value &Pointer) {
-  return all_of(Pointer.uses(), [](const Use &U) {
-    const User *Use = U.getUser();
-    std::optional<Marker> M = markerOf(*Use);
-    if (isa<GetElementPtrInst>(Use) || (M && isPointerMarker(*M)))
-      return isOnlyHandedOn(*Use);
-    if (isa<StoreInst>(Use))
-      return U.getOperandNo() == StoreInst::getPointerOperandIndex();
-    if (isa<AnyMemIntrinsic>(Use))
-      return U.getOperandNo() == 0;
-    const auto *Call = dyn_cast<CallBase>(Use);
-    return Call &&
-           isPointerKind(Signature::ofCallee(*Call).argument(U.getOperandNo()));
-  });
+/// handed to a function or a pointer that was declared to take it.
+static bool isOnlyHandedOn(const Instruction &Pointer) {
+  return Pointer.hasMetadata(PointerSlotMetadata) ||
+         all_of(Pointer.uses(), [](const Use &U) {
+           const User *Use = U.getUser();
+           std::optional<Marker> M = markerOf(*Use);
+           if (isa<GetElementPtrInst>(Use) || (M && isPointerMarker(*M)))
+             return isOnlyHandedOn(*cast<Instruction>(Use));
+           if (isa<StoreInst>(Use))
+             return U.getOperandNo() == StoreInst::getPointerOperandIndex();
+           if (isa<AnyMemIntrinsic>(Use))
+             return U.getOperandNo() == 0;
+           const auto *Call = dyn_cast<CallBase>(Use);
+           return Call && isPointerKind(Signature::ofCallee(*Call).argument(
+                              U.getOperandNo()));
+         });
 }
 
 static bool mustBeConfined(Function &F, const Inliner &Helpers) {

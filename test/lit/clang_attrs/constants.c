@@ -7,6 +7,7 @@
 // RUN: onsoc-cc -std=c23 -DCONSTEXPR %{verify}=constexpr
 // RUN: onsoc-c++ -xc++ -DCONSTEXPR %{verify}=constexpr
 // RUN: onsoc-c++ -xc++ -DINTEGER %{verify}=integer
+// RUN: onsoc-c++ -xc++ -DRESULT %{verify}=result
 
 // They keep their values.
 // RUN: onsoc-cc -O2 -DPROGRAM %s -o %t && %t
@@ -51,6 +52,10 @@ int is_key(unsigned guess) {
 #elif defined(CONSTEXPR)
 // constexpr-error@+1 {{'key' is a constant expression, whose value Clang copies to each use; remove 'constexpr'}}
 ONSOC_SECRET constexpr unsigned key = 5;
+
+#elif defined(RESULT)
+ONSOC_SECRET constexpr unsigned key() { return 5; }
+bool is_five() { return key() == 5; } // result-error {{the secret result of 'key' is a constant}}
 
 #elif defined(INTEGER)
 unsigned twice() {

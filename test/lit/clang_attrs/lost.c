@@ -19,3 +19,15 @@ void (*callback)(ONSOC_SECRET unsigned key);
 // Repeating what the definition says is harmless.
 ONSOC_SECRET unsigned repeated(ONSOC_SECRET unsigned key) { return key; }
 ONSOC_SECRET unsigned repeated(ONSOC_SECRET unsigned key);
+
+void skipped(unsigned *log, int which) {
+  switch (which) {
+    ONSOC_SECRET unsigned at_the_head; // expected-error {{a declaration that is always jumped over}}
+  case 0:
+    *log = 0;
+    ONSOC_SECRET unsigned reached;
+    break;
+    ONSOC_SECRET unsigned after_a_jump; // expected-error {{always jumped over}}
+  case 1:;
+  }
+}

@@ -1,5 +1,8 @@
 // A secret stays one when it is read by another name than its own.
 // RUN: onsoc-c++ -O2 -c %s -o %t.o -Xclang -verify -Xclang -verify-ignore-unexpected=note
+// RUN: onsoc-c++ -DVIRTUAL -fsyntax-only %s -Xclang -verify=virtual
+// RUN: not onsoc-c++ -DALIAS -c %s -o %t.o 2>&1 | FileCheck %s
+// CHECK: error: 'other' is an alias of the secret 'key', and would be read as public
 
 #include <onsoc.h>
 
@@ -39,3 +42,23 @@ Large as_the_result(unsigned seed) {
   ONSOC_SECRET Large key = {{seed}};
   return key; // expected-error {{[store]}}
 }
+
+extern ONSOC_SECRET const unsigned *cursor;
+static unsigned next(const unsigned **from) {
+  return *(*from)++; // expected-error {{[address]}} expected-error {{[store]}}
+}
+void by_its_address(ONSOC_OUTPUT unsigned *out) { *out = next(&cursor); }
+
+void after_an_assignment(unsigned *log, ONSOC_SECRET const unsigned *key, const unsigned *spare) {
+  key = spare;
+  *log = *key; // expected-error {{from 'key'}}
+}
+
+#if defined(VIRTUAL)
+struct Store {
+  virtual ONSOC_SECRET unsigned key() = 0; // virtual-error {{no effect on the result of a virtual function}}
+};
+#elif defined(ALIAS)
+ONSOC_SECRET unsigned key;
+extern unsigned other __attribute__((alias("key")));
+#endif

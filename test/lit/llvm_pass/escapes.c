@@ -29,6 +29,10 @@ void kept(struct job *job, ONSOC_SECRET const unsigned *key, int which) {
   submit(job);
 }
 
+void kept_whole(struct job *job, ONSOC_SECRET const unsigned *key) {
+  *job = (struct job){.key = key};
+}
+
 ONSOC_SECRET const unsigned *key_of(const struct job *job) { return job->key; }
 long distance(const struct job *job) { return job->key - master; }
 
@@ -44,6 +48,18 @@ void lost(struct job *job, ONSOC_SECRET const unsigned *key, ONSOC_ONCHIP unsign
   job->input = key + 1; // expected-error {{address of the secret 'key' is stored in memory that is not declared}}
   ordinary = master;    // expected-error {{address of the secret 'master' is stored}}
   job[1].input = sram;  // expected-error {{address of the secret 'sram' is stored}}
+}
+
+void in_disguise(unsigned long *word, ONSOC_OUTPUT const unsigned **out, ONSOC_SECRET ONSOC_OUTPUT unsigned *state) {
+  *word = (unsigned long)master;                              // expected-error {{'master' is stored}}
+  __atomic_exchange_n(&ordinary, master, __ATOMIC_SEQ_CST); // expected-error {{'master' is stored}}
+  *out = master;                                              // expected-error {{'master' is stored}}
+  ordinary = state;                                           // expected-error {{'state' is stored}}
+}
+
+void through_a_local(ONSOC_SECRET const unsigned *key) {
+  const struct job job = {.key = key};
+  ordinary = job.key; // expected-error {{'key' is stored}}
 }
 
 const unsigned *returned(const struct job *job) {
