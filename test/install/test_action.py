@@ -126,3 +126,8 @@ def test_a_verifier_is_built_only_if_there_is_none_and_is_cached_by_its_source(j
     assert outputs('"$PWD/bin"') == first
     (job.folder / "action/verifier/Main.cpp").write_text("changed")
     assert outputs('"$PWD/bin"')["key"] != first["key"]
+
+
+def test_the_action_installs_what_the_manual_says_that_the_verifier_needs():
+    listed = re.search(r"packages:\n`(.*)`", manual.page("docs/install.md", "The verifier alone"))
+    assert f" {listed[1]};" in (ROOT / "packaging/github/get-verifier").read_text()

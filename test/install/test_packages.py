@@ -74,9 +74,8 @@ def test_help_version_and_manual_page(user, command):
     own_help, *_ = user.runs(f"{command} --help").split("Clang's own options")
     options = set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]+", own_help))
     assert len(options) >= 3
-    words = {option for option in options if not option.startswith("--help-")}
-    words |= set(re.findall(r"onsocctl (\w+)", own_help))
-    assert not [word for word in words if word not in text]
+    verbs = set(re.findall(r"onsocctl (\w+)", own_help))
+    assert not [word for word in options | verbs if word not in text]
 
 
 def test_pkg_config(user):

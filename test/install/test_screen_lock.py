@@ -28,6 +28,19 @@ def test_the_hook(user, start, locker, events, message):
     assert message in done.stdout if message else not done.stdout
 
 
+def test_a_hook_that_is_killed_ends_the_locker_and_leaves_memory_locked(user):
+    locker = """#!/bin/sh
+        read -r _ < asked
+        sleep 60 &
+        trap 'kill $!; echo locker killed >> log' TERM
+        kill $PPID
+        wait"""
+    user.writes({"locker": locker, "systemctl": SYSTEMCTL})
+    user.runs("chmod +x locker systemctl; mkfifo asked")
+    assert "memory stays locked" in user.fails(f"START=0 {HOOK} locker")
+    assert user.runs("cat log").splitlines() == [START, "locker killed"]
+
+
 @pytest.mark.parametrize("unit", ["onsoc-lock.service", "onsoc-resume.service"])
 def test_systemd_accepts_the_unit(user, unit):
     text = (user.prefix / "lib/systemd/system" / unit).read_text()
