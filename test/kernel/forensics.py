@@ -1,10 +1,10 @@
 """What someone with a memory dump would look for, and the looking."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import reduce
-from itertools import groupby
 from operator import xor
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from luks import Volume
 
 Needles = dict[bytes, str]
 """Byte strings, and the secret that each would give away."""
-BLANK = bytes(4096)
+PAGE_SIZE = 4096
+SCHEDULE_SIZE = 240
 
 
 def _multiply(a: int, b: int) -> int:
@@ -103,11 +104,19 @@ def search(find_bytes: Path, dump: Path, needles: Needles) -> set[str]:
     return {needles[bytes.fromhex(line)] for line in found.split()}
 
 
-def aeskeyfind(dump: Path) -> set[bytes]:
-    """It is slow, so it gets each run of blank pages as one."""
-    with dump.open("rb") as whole, tempfile.NamedTemporaryFile(dir=dump.parent) as short:
-        for blank, pages in groupby(iter(lambda: whole.read(len(BLANK)), b""), BLANK.__eq__):
-            short.writelines([BLANK] if blank else pages)
-        short.flush()
-        found = subprocess.check_output(["aeskeyfind", "-q", short.name], text=True)
+def _changed_parts(dump: Path, earlier: Path) -> Iterator[bytes]:
+    """Each page that differs, with enough on either side to complete a key schedule."""
+    with dump.open("rb") as new, earlier.open("rb") as old:
+        for start in range(0, dump.stat().st_size, PAGE_SIZE):
+            if new.read(PAGE_SIZE) != old.read(PAGE_SIZE):
+                first = max(0, start - SCHEDULE_SIZE)
+                yield os.pread(new.fileno(), PAGE_SIZE + 2 * SCHEDULE_SIZE, first)
+
+
+def aeskeyfind(dump: Path, since: Path = Path("/dev/zero")) -> set[bytes]:
+    """It is slow, so it may leave out a key schedule that lay in the same place in `since`."""
+    with tempfile.NamedTemporaryFile(dir=dump.parent) as changes:
+        changes.writelines(_changed_parts(dump, since))
+        changes.flush()
+        found = subprocess.check_output(["aeskeyfind", "-q", changes.name], text=True)
     return set(map(bytes.fromhex, found.split()))

@@ -1,9 +1,10 @@
 """What a dump of all DRAM gives away."""
 
+import os
 import re
 
 import pytest
-from forensics import aes_keys, aeskeyfind, master_needles, search, volume_needles
+from forensics import aes_keys, aeskeyfind, master_needles, round_keys, search, volume_needles
 
 
 @pytest.fixture
@@ -53,11 +54,11 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
         machine.resume(*cold_volumes)
         shred_key_files(machine)
         needles |= master_needles(*machine.master_key(tmp_path))
-        last = dump()
+        last = dump("last")
     for file in first, second, after_backtraces, last:
         assert search(find_bytes, file, needles) == set(), file.name
     # Stock drivers may have left keys earlier, in their self-tests or in other tests.
-    if schedules := aeskeyfind(last):
+    if schedules := aeskeyfind(last, since=before):
         assert schedules <= aeskeyfind(before)
 
     # The controls: the same searches, with the master key leaked and stock dm-crypt in use.
@@ -71,9 +72,20 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
     machine.open(*cold_volumes, tool="cryptsetup")
     control = dump()
     assert search(find_bytes, control, needles) >= leaked
-    found = aeskeyfind(control)
+    found = aeskeyfind(control, since=last)
     for volume in cold_volumes:
         assert found & set(aes_keys(volume.key, volume.is_xts))
+
+
+@pytest.mark.parametrize("changed", [slice(0, 8), slice(-8, None)], ids=["start", "end"])
+def test_a_key_schedule_is_found_if_any_of_it_is_new(changed, tmp_path):
+    key, old, new = os.urandom(32), tmp_path / "old", tmp_path / "new"
+    schedule = bytearray(b"".join(round_keys(key)))
+    padding = bytes(8192 - (8 if changed.start == 0 else len(schedule) - 8))
+    new.write_bytes(padding + schedule + bytes(8192))
+    schedule[changed] = bytes(8)
+    old.write_bytes(padding + schedule + bytes(8192))
+    assert aeskeyfind(new, since=old) == aeskeyfind(new) == {key}
 
 
 @pytest.mark.only("x86_64")

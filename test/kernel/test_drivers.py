@@ -74,9 +74,13 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
     keys = {mode: os.urandom(size).hex() for mode, size in modes.items()}
 
     def on_each(cipher, key_for, action):
-        for index, (mode, key) in enumerate(keys.items()):
-            table = f"0 128 crypt {cipher}-{mode} {key_for(mode, key)} 0 /dev/ram3 {128 * index}"
-            bare.run(f'dmsetup create x --table "{table}" && {action} && dmsetup remove x')
+        devices = ";".join(
+            f"{mode},,,,0 128 crypt {cipher}-{mode} {key_for(mode, key)} 0 /dev/ram3 {128 * index}"
+            for index, (mode, key) in enumerate(keys.items())
+        )
+        bare.run(f'dmsetup create --concise "{devices}"')
+        bare.run(f"for mode in {' '.join(modes)}; do x=/dev/mapper/$mode; {action} || exit; done")
+        bare.run(f"dmsetup remove {' '.join(modes)}")
 
     def raw(mode, key):
         return key
@@ -84,13 +88,13 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
     def wrapped(mode, key):
         return f"$(poke wrap {int('xts' in mode)} {key})"
 
-    in_use = "grep -q 1 /sys/module/onsoc/refcnt"
-    on_each("aes", raw, "churn fill /dev/mapper/x 1")
+    in_use = f"grep -qx {len(modes)} /sys/module/onsoc/refcnt"
+    on_each("aes", raw, "churn fill $x 1")
     bare.load()
-    on_each("aes", raw, f"{in_use} && churn check /dev/mapper/x 1 && churn fill /dev/mapper/x 2")
-    on_each("onsoc_aes", wrapped, "churn check /dev/mapper/x 2 && churn fill /dev/mapper/x 3")
+    on_each("aes", raw, f"{in_use} && churn check $x 1 && churn fill $x 2")
+    on_each("onsoc_aes", wrapped, "churn check $x 2 && churn fill $x 3")
     bare.unload()
-    on_each("aes", raw, "churn check /dev/mapper/x 3")
+    on_each("aes", raw, "churn check $x 3")
 
 
 @pytest.mark.only("x86_64", "aarch64")

@@ -19,7 +19,7 @@ def results(output):
     return dict(line.split() for line in output.splitlines())
 
 
-@pytest.mark.only("x86_64", "sram", "checked")
+@pytest.mark.only("x86_64", "arm-sram", "checked")
 def test_malformed_ioctls(machine):
     expected = {name: result for result, names in MALFORMED.items() for name in names.split()}
     assert results(machine.run("poke ioctls")) == expected
@@ -31,7 +31,7 @@ def test_malformed_ioctls(machine):
     assert "Master key:" in machine.run("poke nobody onsocctl status")
 
 
-@pytest.mark.only("x86_64", "sram", "checked")
+@pytest.mark.only("x86_64", "arm-sram", "checked")
 def test_malformed_keys(machine):
     def create(cipher, key):
         return f"dmsetup create x --table '0 8 crypt {cipher}-plain64 {key.hex()} 0 /dev/ram3 0'"
@@ -54,7 +54,7 @@ def test_malformed_keys(machine):
     assert machine.counter("keys") == 0
 
 
-@pytest.mark.only("x86_64", "sram")
+@pytest.mark.only("x86_64")
 def test_unloading_while_in_use_is_refused(machine, volumes):
     machine.insert(volumes[1])
     machine.open(volumes[1])
