@@ -32,12 +32,6 @@ const Section *Image::sectionAt(uint64_t Address) const {
   return Found && Address < Found->end() ? Found : nullptr;
 }
 
-const Section *Image::sectionNamed(StringRef Name) const {
-  auto Found =
-      find_if(Sections, [&](const Section &Each) { return Each.Name == Name; });
-  return Found == Sections.end() ? nullptr : &*Found;
-}
-
 bool Image::isCode(uint64_t Address) const {
   const Section *Holder = sectionAt(Address);
   return Holder && Holder->Executable && !Holder->Bytes.empty();

@@ -103,7 +103,6 @@ public:
   bool isAbsoluteAddress(uint64_t Number) const;
 
   const Section *sectionAt(uint64_t Address) const;
-  const Section *sectionNamed(llvm::StringRef Name) const;
   bool isCode(uint64_t Address) const;
   /// From Address to the end of its section.
   llvm::ArrayRef<uint8_t> bytesFrom(uint64_t Address) const;
