@@ -30,6 +30,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Inliner.cpp
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp
+  Prepare/Neon.cpp
   Prepare/PreparePass.cpp
   Prepare/Require.cpp
   Prepare/Reshaper.cpp

@@ -52,10 +52,10 @@ bool Reshaper::takeStep(Function &F) {
       !FoldQueries.run(F, FAM).areAllPreserved())
     return true;
   return dropWipeBarriers(F, S) || expandShortBlockOperations(F, S) ||
-         resolveAddressMarkers(F, S) || splitMembers(F, S) ||
-         dropRedundantMarkers(F, S) || unrollLoops(F, S, FAM) ||
-         expandLongBlockOperations(F, S, FAM) || splitRemainingLocals(F, S) ||
-         flattenSecretBranches(F, S);
+         expandNeonAccesses(F, S) || resolveAddressMarkers(F, S) ||
+         splitMembers(F, S) || dropRedundantMarkers(F, S) ||
+         unrollLoops(F, S, FAM) || expandLongBlockOperations(F, S, FAM) ||
+         splitRemainingLocals(F, S) || flattenSecretBranches(F, S);
 }
 
 void Reshaper::simplify(Function &F) {

@@ -24,7 +24,7 @@ void markAnnotatedAddresses(llvm::Function &F);
 /// Keeps the stock optimiser from splitting or folding annotated globals.
 void pinAnnotatedGlobals(llvm::Module &M);
 /// Turns markers on the addresses of locals and structs into markers on the
-/// values that are loaded and stored there.
+/// values that are loaded and stored there, and settles those of PointerSlot.h.
 bool resolveAddressMarkers(llvm::Function &F, const Secrecy &S);
 /// Drops the markers that make secret what is secret already.
 bool dropRedundantMarkers(llvm::Function &F, const Secrecy &S);
@@ -45,6 +45,11 @@ bool expandShortBlockOperations(llvm::Function &F, const Secrecy &S);
 /// Replaces the others by loops.
 bool expandLongBlockOperations(llvm::Function &F, const Secrecy &S,
                                llvm::FunctionAnalysisManager &FAM);
+
+// Neon.cpp
+
+/// Replaces Arm's vector intrinsics on secret locals by loads and stores.
+bool expandNeonAccesses(llvm::Function &F, const Secrecy &S);
 
 // Members.cpp
 
