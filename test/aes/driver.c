@@ -24,8 +24,20 @@ enum routine {
   CBC_DECRYPT,
   CTR,
   XTS_ENCRYPT,
-  XTS_DECRYPT
+  XTS_DECRYPT,
+  /* Only back ends have these. For CCM, `iv` is the tag, and the input starts
+   * with the three formatted blocks. */
+  DERIVE,
+  CCM_TAG,
+  CCM_CHECK
 };
+
+static const struct {
+  int (*derive)(struct onsoc_aes_key *, const uint8_t *, const uint8_t *);
+  int (*ccm_tag)(MODE_PARAMETERS, const uint8_t *, uint32_t);
+} for_the_pager[] = {
+#define ROW(NAME, ...) {onsoc_aes_##NAME##_derive, onsoc_aes_##NAME##_ccm_tag},
+    FOR_EACH_BACKEND(ROW, )};
 
 /* `size` bytes of input follow. */
 struct request {
@@ -103,6 +115,13 @@ static int call_backend(const struct backend *b, struct request *r,
   case XTS_DECRYPT:
     return b->xts_decrypt(&r->key, r->master, out, in, r->size, r->iv,
                           r->first_block);
+  case DERIVE:
+    return for_the_pager[b - onsoc_aes_backends].derive(&r->key, r->master, in);
+  case CCM_TAG:
+  case CCM_CHECK:
+    return for_the_pager[b - onsoc_aes_backends].ccm_tag(
+        &r->key, r->master, r->iv, in + 48, r->size - 48, in,
+        r->routine == CCM_CHECK);
   }
   errx(1, "no routine %u", r->routine);
 }

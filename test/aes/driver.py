@@ -30,6 +30,7 @@ ROUTINES = (
     *("wrap", "xts_wrap", "ecb_encrypt", "ecb_decrypt", "cbc_encrypt", "cbc_decrypt"),
     *("ctr", "xts_encrypt", "xts_decrypt"),
 )
+BACKEND_ONLY = "derive", "ccm_tag", "ccm_check"
 MASTER = bytes(range(100, 132))
 UNTOUCHED = b"\xa5"
 _REQUEST = struct.Struct("<III4B32s16s100s")
@@ -50,7 +51,7 @@ class Request:
     at_start: bool = False
 
     def pack(self) -> bytes:
-        numbers = ROUTINES.index(self.routine), len(self.data), self.first_block
+        numbers = (*ROUTINES, *BACKEND_ONLY).index(self.routine), len(self.data), self.first_block
         layout = self.in_gap, self.out_gap, self.in_place, self.at_start
         return _REQUEST.pack(*numbers, *layout, self.master, self.iv, self.key) + self.data
 

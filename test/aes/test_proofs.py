@@ -28,7 +28,8 @@ def backends(arch):
 def test_every_routine_is_proved(driver_for, arch, linked):
     status, functions = verify(driver_for(arch)[-1] if linked else driver.LIBRARIES[arch])
     names = ["setkey", "xts_setkey", *MODES]
-    names += [f"{backend}_{routine}" for backend in backends(arch) for routine in ("wrap", *MODES)]
+    routines = "wrap", "derive", "ccm_tag", *MODES
+    names += [f"{backend}_{routine}" for backend in backends(arch) for routine in routines]
     assert {name: (f["verdict"], f["waived"]) for name, f in functions.items()} == {
         f"onsoc_aes_{name}": ("proved", []) for name in names
     }
@@ -36,13 +37,14 @@ def test_every_routine_is_proved(driver_for, arch, linked):
 
 
 @pytest.mark.parametrize("arch", driver.LIBRARIES)
-def test_only_the_key_check_is_declassified(arch):
+def test_only_the_checks_are_declassified(arch):
+    checks = len(MODES) + 2  # ccm_tag checks its key, and a tag.
     marks = re.findall(rb"mark public \S+?\0", driver.LIBRARIES[arch].read_bytes())
-    assert len(marks) == len(MODES) * len(backends(arch))
+    assert len(marks) == checks * len(backends(arch))
     for backend in backends(arch):
         ir = (BUILD / f"runtime/aes_onsoc/{arch}/{backend}.ll").read_text()
         bits = re.findall(r"(%\d+) = zext i1 .*\n.* @onsoc\.declassify\.i32\(i32 \1\)", ir)
-        assert len(bits) == len(MODES)
+        assert len(bits) == checks
 
 
 def test_the_same_ir_leaks_under_stock_clang(tmp_path):

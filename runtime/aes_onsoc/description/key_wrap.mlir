@@ -31,6 +31,13 @@ func.func private @key_size(%format: i32, %xts_flag: i32) -> (index, i1) {
   return %size, %valid : index, i1
 }
 
+// One step of a CBC-MAC.
+func.func private @absorb(%schedule: !aes.schedule, %mac: !aes.secret, %block: !aes.secret) -> !aes.secret {
+  %input = aes.xor %mac, %block
+  %next = func.call @encrypt(%schedule, %input) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %next : !aes.secret
+}
+
 // The pad for the block at offset %at of `wrapped`.
 func.func private @pad(%schedule: !aes.schedule, %nonce: !aes.secret, %at: index) -> !aes.secret {
   %integer = arith.index_castui %at : index to i32
@@ -77,8 +84,7 @@ func.func @wrap(%key: !aes.buffer<output>, %master: !aes.buffer<onchip>, %raw: !
     %seed = func.call @encrypt(%schedule, %header) : (!aes.schedule, !aes.secret) -> !aes.secret
     %nonce = scf.for %at = %c0 to %c64 step %c16 iter_args(%mac = %seed) -> !aes.secret {
       %block = func.call @raw_block(%raw, %size, %second_key, %at) : (!aes.buffer<secret>, index, index, index) -> !aes.secret
-      %input = aes.xor %mac, %block
-      %next = func.call @encrypt(%schedule, %input) : (!aes.schedule, !aes.secret) -> !aes.secret
+      %next = func.call @absorb(%schedule, %mac, %block) : (!aes.schedule, !aes.secret, !aes.secret) -> !aes.secret
       scf.yield %next : !aes.secret
     }
 
@@ -100,6 +106,38 @@ func.func @wrap(%key: !aes.buffer<output>, %master: !aes.buffer<onchip>, %raw: !
   }
   %status = arith.select %valid, %zero, %einval : i32
   return %status : i32
+}
+
+// Takes the 64 bytes of %seed as `wrapped`, so the key is whatever they unwrap
+// to. The nonce is their MAC, under a header that no format has.
+func.func @derive(%key: !aes.buffer<output>, %master: !aes.buffer<onchip>, %seed: !aes.buffer<public>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c16 = arith.constant 16 : index
+  %c32 = arith.constant 32 : index
+  %c64 = arith.constant 64 : index
+  %c96 = arith.constant 96 : index
+  %zero = arith.constant 0 : i32
+  %aes256 = arith.constant 32 : i32
+  %no_format = arith.constant -1 : i32
+
+  %schedule = func.call @master_schedule(%master) : (!aes.buffer<onchip>) -> !aes.schedule
+  %header = aes.from_integer %no_format : i32
+  %start = func.call @encrypt(%schedule, %header) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %format = aes.from_integer %aes256 : i32
+  %nonce, %total = scf.for %at = %c0 to %c64 step %c16 iter_args(%mac = %start, %sum = %format) -> (!aes.secret, !aes.secret) {
+    %wrapped = aes.load %seed[%at] : !aes.buffer<public>
+    %offset = arith.addi %at, %c32 : index
+    aes.store %wrapped, %key[%offset] : !aes.buffer<output>
+    %next_sum = aes.xor %sum, %wrapped
+    %next_mac = func.call @absorb(%schedule, %mac, %wrapped) : (!aes.schedule, !aes.secret, !aes.secret) -> !aes.secret
+    scf.yield %next_mac, %next_sum : !aes.secret, !aes.secret
+  }
+
+  %check = func.call @absorb(%schedule, %nonce, %total) : (!aes.schedule, !aes.secret, !aes.secret) -> !aes.secret
+  aes.store %nonce, %key[%c0] : !aes.buffer<output>
+  aes.store %check, %key[%c16] : !aes.buffer<output>
+  aes.store_integer %aes256, %key[%c96] : i32, !aes.buffer<output>
+  return %zero : i32
 }
 
 // Adds the block at offset %at of `wrapped`.

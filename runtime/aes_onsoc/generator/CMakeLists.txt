@@ -23,7 +23,7 @@ onsoc_aes_tablegen(Passes.h.inc Passes.td -gen-pass-decls -name Aes)
 
 # The description is compiled in, so that the generator is a single file.
 set(description)
-foreach(name cipher key_wrap modes xts tweak_field)
+foreach(name ccm cipher key_wrap modes xts tweak_field)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/../description/${name}.mlir)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)

@@ -45,21 +45,28 @@
 /* Every routine returns 0, or writes nothing and returns
  *
  *   -EINVAL        for a format or size that the mode does not take;
- *   -EKEYREJECTED  if `key` was not wrapped under this master key, or is
- * damaged.
+ *   -EKEYREJECTED  if `key` is damaged, or not wrapped under this master key.
  *
  * Buffers need no alignment. `out` is `in`, or does not overlap it. A routine
  * calls nothing, and leaves no secret in a register.
  *
- * wrap  `raw` is one key, or two if `format` has ONSOC_AES_FORMAT_XTS. It
- * cannot tell a lost master key: first check that with a key wrapped earlier.
- * ecb   `size` is a multiple of 16. With 0, it only checks the key.
- * cbc   Likewise. `iv` becomes the last block of ciphertext.
- * ctr   Any size. `iv` is a 128-bit big-endian counter, and advances by one for
- *       each block or part of one.
- * xts   `size` is at least 16. The data starts at block `first_block` of the
- *       unit that `iv` names. If `size` is no multiple of 16 the ciphertext is
- *       stolen, so a unit's last whole block goes in one call with its tail.
+ * wrap     `raw` is one key, or two if `format` has ONSOC_AES_FORMAT_XTS. It
+ *          cannot tell a lost master key: first check that with an older key.
+ * derive   Likewise, but makes an AES-256 key from ONSOC_AES_SEED_SIZE random
+ *          bytes. They may be public, and the real key is never in memory.
+ * ecb      `size` is a multiple of 16. With 0, it only checks the key.
+ * cbc      Likewise. `iv` becomes the last block of ciphertext.
+ * ctr      Any size. `iv` is a 128-bit big-endian counter, and advances by one
+ *          for each block or part of one.
+ * xts      `size` is at least 16. The data starts at block `first_block` of the
+ *          unit that `iv` names. If `size` is no multiple of 16 the ciphertext
+ *          is stolen, so a unit's last whole block goes in one call with its
+ *          tail.
+ * ccm_tag  The 16-byte tag of CCM (SP 800-38C), under an AES-256 key. `in` is
+ *          whole blocks of plaintext. `blocks` is B0, one formatted block of
+ *          associated data, and counter block 0. It writes the tag to `out`;
+ *          with `check` it writes nothing, and returns -EBADMSG if `out`
+ *          holds another.
  *
  * ATTRIBUTES is ONSOC_IRQS_OFF for a back end generated with --irqs-off, and
  * otherwise empty. */
@@ -68,6 +75,11 @@
                                ONSOC_ONCHIP const uint8_t *master,             \
                                ONSOC_SECRET const uint8_t *raw,                \
                                uint32_t format);                               \
+  ATTRIBUTES int PREFIX##_derive(ONSOC_OUTPUT struct onsoc_aes_key *key,       \
+                                 ONSOC_ONCHIP const uint8_t *master,           \
+                                 const uint8_t *seed);                         \
+  ATTRIBUTES int PREFIX##_ccm_tag(ONSOC_AES_PARAMETERS, const uint8_t *blocks, \
+                                  uint32_t check);                             \
   ATTRIBUTES int PREFIX##_ecb_encrypt(ONSOC_AES_PARAMETERS);                   \
   ATTRIBUTES int PREFIX##_ecb_decrypt(ONSOC_AES_PARAMETERS);                   \
   ATTRIBUTES int PREFIX##_cbc_encrypt(ONSOC_AES_PARAMETERS,                    \

@@ -16,6 +16,7 @@
 
 #define ONSOC_AES_BLOCK_SIZE 16
 #define ONSOC_AES_MASTER_SIZE 32
+#define ONSOC_AES_SEED_SIZE 64
 
 /* Set in the format of a pair of keys for XTS. */
 #define ONSOC_AES_FORMAT_XTS 0x100
