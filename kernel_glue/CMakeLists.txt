@@ -1,7 +1,11 @@
-# onsoc.ko is built by Kbuild, for one kernel at a time: see Makefile.
+# The module's user-space side. onsoc.ko is built by Kbuild, for one kernel at a time: see Makefile.
 
 find_library(CRYPTSETUP_LIBRARY cryptsetup REQUIRED)
 find_library(DEVMAPPER_LIBRARY devmapper REQUIRED)
+
+include_directories(include)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
 
 add_executable(onsocctl
   onsocctl/main.c
@@ -9,10 +13,30 @@ add_executable(onsocctl
   onsocctl/module.c
   onsocctl/passphrase.c
   onsocctl/process.c
+  onsocctl/run.c
   onsocctl/status.c
-  onsocctl/volume.c)
-target_include_directories(onsocctl PRIVATE include)
-target_compile_definitions(onsocctl PRIVATE _GNU_SOURCE)
-target_compile_options(onsocctl PRIVATE
-  -Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
+  onsocctl/volume.c
+  run/program.c)
+target_compile_definitions(onsocctl PRIVATE ONSOC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onsocctl PRIVATE ${CRYPTSETUP_LIBRARY} ${DEVMAPPER_LIBRARY})
+
+add_library(onsoc-run MODULE
+  run/audit.c
+  run/exec.c
+  run/libc.c
+  run/memory.c
+  run/program.c
+  run/threads.c)
+set_target_properties(onsoc-run PROPERTIES
+  PREFIX "" OUTPUT_NAME run LIBRARY_OUTPUT_DIRECTORY ${ONSOC_LIBRARY_DIR}/onsoc
+  C_VISIBILITY_PRESET hidden)
+# Lazy binding would take the loader's locks after vfork().
+target_link_options(onsoc-run PRIVATE LINKER:-z,now)
+
+add_library(onsoc-memory STATIC library/memory.c)
+set_target_properties(onsoc-memory PROPERTIES
+  OUTPUT_NAME onsoc_memory ARCHIVE_OUTPUT_DIRECTORY ${ONSOC_LIBRARY_DIR}
+  POSITION_INDEPENDENT_CODE ON)
+foreach(name ioctl.h memory.h)
+  configure_file(include/onsoc/${name} ${ONSOC_INCLUDE_DIR}/onsoc/${name} COPYONLY)
+endforeach()

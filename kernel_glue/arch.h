@@ -10,6 +10,9 @@
  * ONSOC_WRITE_INSN(name)	and that writes it
  * onsoc_breakpoint_slots()	how many the kernel hands out on one CPU,
  * onsoc_watchpoint_slots()	if they cover those registers; otherwise -1
+ * onsoc_pages_per_instruction()	the most pages of data that one needs at once
+ * onsoc_write_back()		writes a range from the caches to its memory
+ * onsoc_touch()		maps a kernel address now, if a first use would fault
  */
 #ifndef ONSOC_ARCH_H
 #define ONSOC_ARCH_H

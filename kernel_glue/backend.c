@@ -24,6 +24,8 @@ const char *onsoc_backend_name(void)
 
 int onsoc_backend_call(const struct onsoc_call *call, const u8 *sram)
 {
+	if (call->run)
+		return call->run(call, sram, chosen);
 	return onsoc_confined_call(call->out, call->in, call->iv, sram, call, chosen);
 }
 

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The only C in the module that handles a secret. onsoc-cc compiles it. */
+/* The only C in the module that handles a key. onsoc-cc compiles it. */
 
 #include <linux/errno.h>
 #include <linux/random.h>
 #include <linux/string.h>
 
-#include <onsoc.h>
-#include <onsoc/aes_backend.h>
-
+#include "aes_backends.h"
 #include "confined.h"
-
-#define DECLARE_BACKEND(name, usable) \
-	ONSOC_AES_DECLARE_BACKEND(onsoc_aes_##name, ONSOC_IRQS_OFF);
-
-ONSOC_BACKENDS(DECLARE_BACKEND)
 
 /* Every call is direct, so that the verifier can follow it. */
 #define DEFINE_DISPATCH(name, usable)							\
@@ -28,6 +21,8 @@ static __always_inline int call_##name(void *out, const u8 *in, u8 *chain,		\
 	switch (call->routine) {							\
 	case ONSOC_WRAP:								\
 		return onsoc_aes_##name##_wrap(out, sram, in, call->format);		\
+	case ONSOC_DERIVE:								\
+		return onsoc_aes_##name##_derive(out, sram, call->in);			\
 	case ONSOC_ECB_ENCRYPT:								\
 		return onsoc_aes_##name##_ecb_encrypt(key, sram, out, in, size);	\
 	case ONSOC_ECB_DECRYPT:								\

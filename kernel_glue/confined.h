@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The two functions through which the module handles secrets. Both mask
+ * The two functions through which the module handles keys. Both mask
  * interrupts and leave them masked: call them inside onsoc_irqs_save().
  */
 #ifndef ONSOC_CONFINED_H
@@ -22,6 +22,7 @@ enum onsoc_backend {
 
 enum onsoc_routine {
 	ONSOC_WRAP,
+	ONSOC_DERIVE,
 	ONSOC_ECB_ENCRYPT,
 	ONSOC_ECB_DECRYPT,
 	ONSOC_CBC_ENCRYPT,
@@ -34,8 +35,11 @@ enum onsoc_routine {
 /*
  * One call of a routine of <onsoc/aes_backend.h>. ONSOC_WRAP reads a real key
  * of the given format from @in, and writes a struct onsoc_aes_key to @out.
+ * ONSOC_DERIVE reads a seed instead.
  */
 struct onsoc_call {
+	/* If it is set, this is called instead, and may make several calls. */
+	int (*run)(const struct onsoc_call *call, const u8 *sram, enum onsoc_backend backend);
 	enum onsoc_routine routine;
 	const struct onsoc_aes_key *key;
 	void *out;

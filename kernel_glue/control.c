@@ -15,6 +15,8 @@
 #include "control.h"
 #include "drivers.h"
 #include "master.h"
+#include "pager/device.h"
+#include "pager/lock.h"
 
 static int get_status(struct onsoc_status __user *result)
 {
@@ -85,11 +87,14 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 	case ONSOC_IOC_RESUME:
 		return capable(CAP_SYS_ADMIN) ? onsoc_master_resume() : -EPERM;
 	}
-	return -ENOTTY;
+	return onsoc_pager_ioctl(file, command, (void __user *)argument);
 }
 
 static const struct file_operations control_operations = {
 	.owner = THIS_MODULE,
+	.open = onsoc_pager_open,
+	.release = onsoc_pager_release,
+	.mmap = onsoc_pager_mmap,
 	.unlocked_ioctl = control_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };
@@ -98,12 +103,16 @@ static struct miscdevice control_device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = ONSOC_DEVICE_NAME,
 	.fops = &control_operations,
-	.mode = 0644,
+	.mode = 0666,
 };
 
 int __init onsoc_control_init(void)
 {
-	return misc_register(&control_device);
+	int err = misc_register(&control_device);
+
+	if (!err)
+		onsoc_lock_on_sleep(control_device.this_device);
+	return err;
 }
 
 void onsoc_control_exit(void)

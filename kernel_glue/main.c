@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* onsoc.ko: AES for the crypto API, with no key in DRAM. See docs/kernel.md. */
+/* onsoc.ko: AES with no key in DRAM (docs/kernel.md), and a pager on it (docs/pager.md). */
 
 #include <linux/module.h>
 
@@ -9,6 +9,7 @@
 #include "drivers.h"
 #include "key.h"
 #include "master.h"
+#include "pager/pager.h"
 
 static int __init onsoc_init(void)
 {
@@ -22,9 +23,12 @@ static int __init onsoc_init(void)
 	err = onsoc_backlog_init();
 	if (err)
 		goto undo_keys;
-	err = onsoc_control_init();
+	err = onsoc_pager_init();
 	if (err)
 		goto undo_backlog;
+	err = onsoc_control_init();
+	if (err)
+		goto undo_pager;
 	err = onsoc_drivers_init();
 	if (err)
 		goto undo_control;
@@ -32,6 +36,8 @@ static int __init onsoc_init(void)
 
 undo_control:
 	onsoc_control_exit();
+undo_pager:
+	onsoc_pager_exit();
 undo_backlog:
 	onsoc_backlog_exit();
 undo_keys:
@@ -45,6 +51,7 @@ static void __exit onsoc_exit(void)
 {
 	onsoc_drivers_exit();
 	onsoc_control_exit();
+	onsoc_pager_exit();
 	onsoc_backlog_exit();
 	onsoc_keys_exit();
 	onsoc_master_exit();
@@ -53,5 +60,5 @@ static void __exit onsoc_exit(void)
 module_init(onsoc_init);
 module_exit(onsoc_exit);
 
-MODULE_DESCRIPTION("AES whose keys are never in DRAM");
+MODULE_DESCRIPTION("AES whose keys are never in DRAM, and an encrypting pager");
 MODULE_LICENSE("GPL");

@@ -34,7 +34,7 @@ static struct onsoc_sram sram;
 
 static DEFINE_RAW_SPINLOCK(holders_lock);
 static struct cpumask holders;
-static bool loss_allowed;
+static bool loss_allowed, retained;
 static u64 losses;
 
 /* These two change only under resume_lock, with no holders and no call under way. */
@@ -53,6 +53,11 @@ unsigned int onsoc_master_generation(void)
 bool onsoc_master_alive(unsigned int generation)
 {
 	return !cpumask_empty(&holders) && generation == onsoc_master_generation();
+}
+
+bool onsoc_master_is_in_sram(void)
+{
+	return sram.memory;
 }
 
 unsigned int onsoc_master_pick_cpu(void)
@@ -93,6 +98,12 @@ static bool leave_holders(bool force)
 
 static const struct onsoc_call check_witness = { .routine = ONSOC_ECB_ENCRYPT, .key = &witness };
 
+/* That would succeed under any master key. */
+static bool makes_key(const struct onsoc_call *call)
+{
+	return !call->run && (call->routine == ONSOC_WRAP || call->routine == ONSOC_DERIVE);
+}
+
 static int call_here(const struct onsoc_call *call, unsigned int generation, bool *lost)
 {
 	bool holder = cpumask_test_cpu(smp_processor_id(), &holders);
@@ -104,8 +115,7 @@ static int call_here(const struct onsoc_call *call, unsigned int generation, boo
 	if (!holder)
 		return -EAGAIN;
 
-	/* Wrapping would succeed under any master key. */
-	err = call->routine == ONSOC_WRAP ? onsoc_backend_call(&check_witness, sram.memory) : 0;
+	err = makes_key(call) ? onsoc_backend_call(&check_witness, sram.memory) : 0;
 	err = err ?: onsoc_backend_call(call, sram.memory);
 	if (err != -EKEYREJECTED || !onsoc_backend_call(&check_witness, sram.memory))
 		return err;
@@ -295,10 +305,20 @@ void onsoc_master_allow_loss(bool allow)
 	WRITE_ONCE(loss_allowed, allow);
 }
 
+void onsoc_master_retain(bool retain)
+{
+	WRITE_ONCE(retained, retain);
+}
+
+static bool may_lose_key(void)
+{
+	return READ_ONCE(loss_allowed) && !READ_ONCE(retained);
+}
+
 static int cpu_going_offline(unsigned int cpu)
 {
 	onsoc_master_check();
-	if (leave_holders(READ_ONCE(loss_allowed)))
+	if (leave_holders(may_lose_key()))
 		return 0;
 	pr_warn("CPU %u stays online: it has the only copy of the master key\n", cpu);
 	return -EBUSY;
@@ -307,7 +327,7 @@ static int cpu_going_offline(unsigned int cpu)
 /* An Arm core that powers down when idle loses its debug registers. */
 static int cpu_going_idle(struct notifier_block *block, unsigned long action, void *unused)
 {
-	if (action == CPU_PM_ENTER && !leave_holders(READ_ONCE(loss_allowed)))
+	if (action == CPU_PM_ENTER && !leave_holders(may_lose_key()))
 		return NOTIFY_BAD;
 	return NOTIFY_OK;
 }

@@ -15,6 +15,8 @@ unsigned int onsoc_master_generation(void);
 /* Whether that master key still exists, as far as anyone has noticed. */
 bool onsoc_master_alive(unsigned int generation);
 
+bool onsoc_master_is_in_sram(void);
+
 /* An online CPU that has the master key, or nr_cpu_ids. */
 unsigned int onsoc_master_pick_cpu(void);
 
@@ -38,6 +40,9 @@ int onsoc_master_resume(void);
 
 /* While the system is on its way to sleep, the last copy may go. */
 void onsoc_master_allow_loss(bool allow);
+
+/* Overrules that, for the sake of data that nobody could supply again. */
+void onsoc_master_retain(bool retain);
 
 void onsoc_master_status(struct onsoc_status *status);
 

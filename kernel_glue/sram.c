@@ -17,14 +17,19 @@ static void wipe(struct onsoc_sram *sram)
 static bool alloc_from(struct onsoc_sram *sram, struct device_node *node)
 {
 	struct platform_device *device = of_find_device_by_node(node);
+	struct genpool_data_align alignment = { sram->size };
+	unsigned long address;
 
 	if (!device)
 		return false;
 	sram->pool = gen_pool_get(&device->dev, NULL);
 	put_device(&device->dev);
-	if (sram->pool)
-		sram->memory = (u8 *)gen_pool_alloc(sram->pool, sram->size);
-	return sram->memory;
+	if (!sram->pool)
+		return false;
+	address = gen_pool_alloc_algo(sram->pool, sram->size, gen_pool_first_fit_align, &alignment);
+	sram->memory = (u8 *)address;
+	sram->physical = gen_pool_virt_to_phys(sram->pool, address);
+	return address;
 }
 
 int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size)

@@ -6,11 +6,12 @@
 
 struct onsoc_sram {
 	u8 *memory;
+	phys_addr_t physical;
 	size_t size;
 	struct gen_pool *pool;
 };
 
-/* Takes zeroed memory from the first mmio-sram device that has enough. */
+/* Takes zeroed memory from the first mmio-sram device that has enough, aligned to @size. */
 int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size);
 
 /* Wipes it, and gives it back. */

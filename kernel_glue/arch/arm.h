@@ -4,6 +4,7 @@
 #define ONSOC_ARCH_ARM_H
 
 #include <linux/bitfield.h>
+#include <linux/cacheflush.h>
 #include <asm/hw_breakpoint.h>
 #include <asm/neon.h>
 
@@ -50,6 +51,24 @@ static inline int onsoc_watchpoint_slots(void)
 	if (present < 4)
 		return -1;
 	return FIELD_GET(ONSOC_DIDR_VERSION, id) < ARM_DEBUG_ARCH_V7_1 ? 1 : present;
+}
+
+/* One access across two pages. */
+static inline unsigned int onsoc_pages_per_instruction(void)
+{
+	return 2;
+}
+
+static inline void onsoc_write_back(void *start, phys_addr_t physical, size_t size)
+{
+	__cpuc_flush_dcache_area(start, size);
+	outer_flush_range(physical, physical + size);
+}
+
+/* Each address space learns of the kernel's mappings by a fault, which saves the registers. */
+static __always_inline void onsoc_touch(const void *address)
+{
+	READ_ONCE(*(const u8 *)address);
 }
 
 #endif /* ONSOC_ARCH_ARM_H */

@@ -31,4 +31,26 @@ static inline int onsoc_watchpoint_slots(void)
 	return get_num_wrps() >= 4 ? get_num_wrps() : -1;
 }
 
+/* One access across two pages; a copy of such; or a gather of eight, as with 256-bit SVE. */
+static inline unsigned int onsoc_pages_per_instruction(void)
+{
+	if (cpu_have_named_feature(SVE))
+		return 16;
+	return cpu_have_named_feature(MOPS) ? 4 : 2;
+}
+
+/* The kernel does not export its own. */
+static inline void onsoc_write_back(void *start, phys_addr_t physical, size_t size)
+{
+	size_t line = 4 << SYS_FIELD_GET(CTR_EL0, DminLine, read_cpuid_cachetype());
+
+	for (size_t offset = 0; offset < size; offset += line)
+		asm volatile("dc civac, %0" : : "r"(start + offset) : "memory");
+	dsb(sy);
+}
+
+static __always_inline void onsoc_touch(const void *address)
+{
+}
+
 #endif /* ONSOC_ARCH_ARM64_H */

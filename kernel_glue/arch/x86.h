@@ -3,6 +3,7 @@
 #ifndef ONSOC_ARCH_X86_H
 #define ONSOC_ARCH_X86_H
 
+#include <linux/cacheflush.h>
 #include <asm/cpufeature.h>
 #include <asm/fpu/api.h>
 #include <asm/fpu/xstate.h>
@@ -50,6 +51,20 @@ static inline int onsoc_breakpoint_slots(void)
 static inline int onsoc_watchpoint_slots(void)
 {
 	return 0;
+}
+
+static inline unsigned int onsoc_pages_per_instruction(void)
+{
+	return 4; /* movs, with both operands across pages. Gathers can resume. */
+}
+
+static inline void onsoc_write_back(void *start, phys_addr_t physical, size_t size)
+{
+	clflush_cache_range(start, size);
+}
+
+static __always_inline void onsoc_touch(const void *address)
+{
 }
 
 #endif /* ONSOC_ARCH_X86_H */

@@ -9,23 +9,30 @@
 
 #include "onsocctl.h"
 
-#define DEVICE "/dev/" ONSOC_DEVICE_NAME
+/* Returns 0 or an errno. */
+static int try_module(unsigned long command, const void *argument)
+{
+	int device = open(ONSOC_DEVICE_PATH, O_RDONLY | O_CLOEXEC);
+	int error;
+
+	if (device < 0)
+		die(errno, "%s" ONSOC_DEVICE_PATH, errno == ENOENT ? "onsoc.ko is not loaded: " : "");
+	error = ioctl(device, command, argument) ? errno : 0;
+	close(device);
+	return error;
+}
 
 static void ask_module(unsigned long command, void *argument, const char *purpose)
 {
-	int device = open(DEVICE, O_RDONLY | O_CLOEXEC);
+	int error = try_module(command, argument);
 
-	if (device < 0)
-		die(errno, errno == ENOENT ? "onsoc.ko is not loaded: " DEVICE : DEVICE);
-	if (!ioctl(device, command, argument)) {
-		close(device);
+	if (!error)
 		return;
-	}
-	if (errno == EPERM)
+	if (error == EPERM)
 		die(0, "cannot %s without CAP_SYS_ADMIN", purpose);
-	if (errno == ENOKEY)
+	if (error == ENOKEY)
 		die(0, "cannot %s: the master key is lost; run `onsocctl resume`", purpose);
-	die(errno, "cannot %s", purpose);
+	die(error, "cannot %s", purpose);
 }
 
 struct onsoc_status module_status(void)
@@ -54,4 +61,42 @@ struct wrapped_key module_wrap(const char *key, size_t size, bool xts)
 	for (size_t i = 0; i < sizeof(request.wrapped); i++)
 		sprintf(&wrapped.hex[2 * i], "%02x", request.wrapped[i]);
 	return wrapped;
+}
+
+struct onsoc_pager_status module_pager_status(void)
+{
+	struct onsoc_pager_status status;
+
+	ask_module(ONSOC_IOC_PAGER_STATUS, &status, "read the pager's status");
+	return status;
+}
+
+void module_check_options(const struct onsoc_options *options)
+{
+	int error = try_module(ONSOC_IOC_CONFIGURE, options);
+
+	if (error == ERANGE)
+		die(0, "--frames %u is too few: one instruction can need %u", options->frames,
+		    module_pager_status().fewest_frames);
+	if (error == ENODEV)
+		die(0, "%s needs SRAM, and this machine has none to spare",
+		    options->flags & ONSOC_OPTION_ALWAYS ? "--always" : "--integrity tree");
+	if (error)
+		die(error, "cannot set the pager's options");
+}
+
+void module_lock(void)
+{
+	unsigned long long stray;
+
+	ask_module(ONSOC_IOC_LOCK, NULL, "lock");
+	stray = module_pager_status().stray_bytes;
+	if (stray)
+		fprintf(stderr, "onsocctl: warning: protected programs have %llu KiB %s\n",
+			stray >> 10, "of private memory that the pager could not take");
+}
+
+void module_unlock(void)
+{
+	ask_module(ONSOC_IOC_UNLOCK, NULL, "unlock");
 }

@@ -13,11 +13,13 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
-/* As cryptsetup has them. */
+/* As cryptsetup and the shell have them. */
 enum {
 	EXIT_OK = 0,
 	EXIT_ERROR = 1,
 	EXIT_BAD_PASSPHRASE = 2,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
 };
 
 /* process.c */
@@ -29,6 +31,9 @@ _Noreturn void leave(int status);
 /* Prints the message, and what the errno @error means unless it is 0. */
 __attribute__((noreturn, __format__(__printf__, 2, 3)))
 void die(int error, const char *format, ...);
+/* Prints into memory that is never freed. */
+__attribute__((__format__(__printf__, 1, 2)))
+char *format(const char *pattern, ...);
 /* While a library has threads running, their memory cannot be overwritten. */
 void defer_signals(bool defer);
 
@@ -53,6 +58,10 @@ struct wrapped_key {
 struct onsoc_status module_status(void);
 void module_resume(void);
 struct wrapped_key module_wrap(const char *key, size_t size, bool xts);
+struct onsoc_pager_status module_pager_status(void);
+void module_check_options(const struct onsoc_options *options);
+void module_lock(void);
+void module_unlock(void);
 
 /* mapping.c */
 
@@ -68,16 +77,21 @@ enum mapping_state mapping_state(const char *name);
 void mapping_create(const struct mapping *mapping);
 void mapping_resume(const char *name, const struct wrapped_key *key);
 
-/* volume.c and status.c: the commands */
+/* volume.c, run.c and status.c: the commands */
+
+/* By enum onsoc_integrity. */
+extern const char *const integrity_names[ONSOC_INTEGRITY_TREE + 1];
 
 struct options {
 	const char *key_file;
-	bool read_only, json;
+	bool read_only, json, permissive;
+	struct onsoc_options pager;
 };
 
 void open_volume(const char *device, const char *name, const struct options *options);
 void close_volume(const char *name);
 void resume_volume(const char *name, const struct options *options);
+_Noreturn void run_program(char **command, const struct options *options);
 void print_status(const struct options *options);
 
 #endif /* ONSOCCTL_H */

@@ -173,3 +173,17 @@ void die(int error, const char *format, ...)
 	fputc('\n', stderr);
 	leave(EXIT_ERROR);
 }
+
+char *format(const char *pattern, ...)
+{
+	va_list arguments;
+	char *text;
+	int size;
+
+	va_start(arguments, pattern);
+	size = vasprintf(&text, pattern, arguments);
+	va_end(arguments);
+	if (size < 0)
+		die(0, "out of memory");
+	return text;
+}

@@ -8,6 +8,8 @@
 
 #include "onsocctl.h"
 
+const char *const integrity_names[] = { "best", "none", "tags", "tree" };
+
 struct counter {
 	const char *name, *label;
 	unsigned long long value;
@@ -46,8 +48,8 @@ static const char *store_name(const struct onsoc_status *status)
 	return status->store == ONSOC_STORE_SRAM ? "sram" : "registers";
 }
 
-static void print_json(const struct onsoc_status *status, const struct counter *counters,
-		       const struct exposure *exposures)
+static void print_json(const struct onsoc_status *status, const struct onsoc_pager_status *pager,
+		       const struct counter *counters, const struct exposure *exposures)
 {
 	const char *comma = "";
 
@@ -55,6 +57,11 @@ static void print_json(const struct onsoc_status *status, const struct counter *
 	printf(" \"master_key\": {\"store\": \"%s\", \"lost\": %s, \"cpus\": %u, \"online_cpus\": %u},\n",
 	       store_name(status), status->cpus_with_key ? "false" : "true", status->cpus_with_key,
 	       status->online_cpus);
+	printf(" \"pager\": {\"locked\": %s, \"while_locked\": \"%s\", \"integrity\": \"%s\",\n",
+	       pager->flags & ONSOC_PAGER_LOCKED ? "true" : "false", pager->frames ? "run" : "wait",
+	       integrity_names[pager->integrity]);
+	printf("  \"frames\": {\"total\": %u, \"free\": %u, \"pinned\": %u, \"fewest\": %u}},\n",
+	       pager->frames, pager->free_frames, pager->pinned_frames, pager->fewest_frames);
 
 	printf(" \"counters\": {");
 	for (; counters->name; counters++, comma = ", ")
@@ -71,8 +78,8 @@ static void print_json(const struct onsoc_status *status, const struct counter *
 	printf("]}\n");
 }
 
-static void print_text(const struct onsoc_status *status, const struct counter *counters,
-		       const struct exposure *exposures)
+static void print_text(const struct onsoc_status *status, const struct onsoc_pager_status *pager,
+		       const struct counter *counters, const struct exposure *exposures)
 {
 	printf("%-28s", "Master key:");
 	if (!status->cpus_with_key)
@@ -83,6 +90,12 @@ static void print_text(const struct onsoc_status *status, const struct counter *
 		printf("in the debug registers of %u of %u CPUs\n", status->cpus_with_key,
 		       status->online_cpus);
 	printf("%-28s%s\n", "AES:", status->backend);
+	printf("%-28s%s\n", "State:", pager->flags & ONSOC_PAGER_LOCKED ? "locked" : "unlocked");
+	printf("%-28s%s\n", "While locked:", pager->frames ? "protected programs run in SRAM frames" :
+	       "with no SRAM, protected programs wait until unlock");
+	printf("%-28s%u, of which %u free and %u pinned\n", "On-chip frames:", pager->frames,
+	       pager->free_frames, pager->pinned_frames);
+	printf("%-28s%s\n", "Default integrity:", integrity_names[pager->integrity]);
 
 	for (; counters->name; counters++)
 		printf("%-28s%llu\n", counters->label, counters->value);
@@ -97,6 +110,7 @@ static void print_text(const struct onsoc_status *status, const struct counter *
 void print_status(const struct options *options)
 {
 	const struct onsoc_status status = module_status();
+	const struct onsoc_pager_status pager = module_pager_status();
 	const bool sram = status.store == ONSOC_STORE_SRAM;
 	const bool outranks = status.flags & ONSOC_STATUS_OUTRANKS;
 	const struct counter counters[] = {
@@ -106,13 +120,27 @@ void print_status(const struct options *options)
 		{ "waiting_requests", "Requests waiting:", status.waiting_requests },
 		{ "deferred_requests", "Requests deferred:", status.deferred_requests },
 		{ "master_key_losses", "Master keys lost:", status.master_key_losses },
+		{ "processes", "Protected processes:", pager.processes },
+		{ "protected_bytes", "Protected bytes:", pager.protected_bytes },
+		{ "plaintext_bytes", "Of them, in the clear:", pager.plaintext_bytes },
+		{ "stray_bytes", "Bytes outside the pager:", pager.stray_bytes },
+		{ "metadata_bytes", "Bytes of metadata:", pager.metadata_bytes },
+		{ "faults", "Faults:", pager.faults },
+		{ "waiting_faults", "Faults waiting:", pager.waiting_faults },
+		{ "pages_sealed", "Pages encrypted:", pager.pages_sealed },
+		{ "pages_opened", "Pages decrypted:", pager.pages_opened },
+		{ "damaged_pages", "Tampered pages found:", pager.damaged_pages },
 		{ status.flags & ONSOC_STATUS_TIMED ? "longest_irqs_off_ns" : NULL,
 		  "Longest stretch, in ns:", status.longest_irqs_off_ns },
 		{}
 	};
 	const struct exposure exposures[] = {
 		{ "plaintext", true,
-		  "Decrypted data is in DRAM, in the page cache and in programs." },
+		  "The page cache, pipes, saved registers and ordinary programs are plain in DRAM." },
+		{ "replay", pager.integrity != ONSOC_INTEGRITY_TREE,
+		  "With no SRAM for the counter tree's root, replay of a page is not detected." },
+		{ "stray-memory", pager.stray_bytes,
+		  "Protected programs have private memory that the pager could not take." },
 		{ "real-keys", status.keys_blocking_suspend,
 		  "Some keys were set unwrapped; whoever set them may hold a copy in DRAM." },
 		{ "synchronous-users", outranks,
@@ -135,5 +163,5 @@ void print_status(const struct options *options)
 		{}
 	};
 
-	(options->json ? print_json : print_text)(&status, counters, exposures);
+	(options->json ? print_json : print_text)(&status, &pager, counters, exposures);
 }

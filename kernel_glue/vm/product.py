@@ -1,6 +1,7 @@
-"""Builds onsoc.ko and onsocctl for a guest, in build/kernel/."""
+"""Builds onsoc.ko, onsocctl and run.so for a guest, in build/kernel/."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -36,14 +37,15 @@ def build_module(kernel: Kernel, source: Path, name: str) -> Path:
     folder = build_folder(kernel) / name
     module = folder / f"{name}.ko"
     with locked(folder):
-        folder.mkdir(exist_ok=True)
-        for link in folder.iterdir():
+        for link in folder.rglob("*"):
             if link.is_symlink():
                 link.unlink()
-        for file in source.iterdir():
+        for file in source.rglob("*"):
             is_source = file.suffix in (".c", ".h", ".mk") and not file.name.endswith(".mod.c")
-            if is_source or file.name == "Makefile" or file.is_dir():
-                (folder / file.name).symlink_to(file)
+            if is_source or file.name == "Makefile":
+                link = folder / file.relative_to(source)
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(file)
         before = module.exists() and module.stat().st_mtime_ns
         log = make(kernel, folder)
         # A make that had nothing to do must not replace the warnings of the one that had.
@@ -52,13 +54,24 @@ def build_module(kernel: Kernel, source: Path, name: str) -> Path:
     return module
 
 
+def project_version() -> str:
+    return str(
+        re.findall(r"project\(onsoc VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
+    )
+
+
 def guest_files(kernel: Kernel, *programs: Path) -> dict[str, bytes]:
     """A root file system with the module, onsocctl, Debian's tools and those programs."""
     userland = Userland(kernel.board)
-    sources = sorted(GLUE.glob("onsocctl/*.c"))
-    with locked(onsocctl := build_folder(kernel) / "onsocctl"):
-        userland.compile(sources, onsocctl, "-lcryptsetup", "-ldevmapper")
-        files = userland.files([onsocctl, *programs])
+    folder = build_folder(kernel)
+    onsocctl, library = folder / "onsocctl", folder / "run.so"
+    with locked(onsocctl):
+        sources = [*sorted(GLUE.glob("onsocctl/*.c")), GLUE / "run/program.c"]
+        version = f'-DONSOC_VERSION="{project_version()}"'
+        userland.compile(sources, onsocctl, version, "-lcryptsetup", "-ldevmapper")
+        shared = "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,now"
+        userland.compile(sorted(GLUE.glob("run/*.c")), library, *shared)
+        files = userland.files([onsocctl, *programs]) | {"lib/onsoc/run.so": library.read_bytes()}
     return files | {GUEST_MODULE.lstrip("/"): loadable(build_module(kernel, GLUE, "onsoc"))}
 
 

@@ -15,9 +15,9 @@ from kernel_glue.vm.cache import cached
 from kernel_glue.vm.debian import Archive
 from tools.paths import CLANG, ROOT
 
-PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dmsetup"]
+PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dmsetup", "sqlite3"]
 HEADER_PACKAGES = ["libcryptsetup-dev", "libdevmapper-dev"]
-PROGRAMS = ["bin/busybox", "bin/dash", "sbin/cryptsetup", "sbin/dmsetup"]
+PROGRAMS = ["bin/busybox", "bin/dash", "sbin/cryptsetup", "sbin/dmsetup", "usr/bin/sqlite3"]
 # glibc loads this by itself when a thread exits.
 UNDECLARED_LIBRARIES = ["libgcc_s.so.1"]
 

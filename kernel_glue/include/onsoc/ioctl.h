@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 #define ONSOC_DEVICE_NAME	"onsoc"
+#define ONSOC_DEVICE_PATH	"/dev/" ONSOC_DEVICE_NAME
 
 /* In place of "aes", as in xts(onsoc_aes): the cipher that takes a wrapped key. */
 #define ONSOC_WRAPPED_CIPHER	"onsoc_aes"
@@ -61,5 +62,86 @@ struct onsoc_wrap {
  * none has it. Needs CAP_SYS_ADMIN.
  */
 #define ONSOC_IOC_RESUME	_IO(ONSOC_IOC_MAGIC, 0xa2)
+
+/*
+ * The pager. Each mmap() of the device, with MAP_SHARED and offset 0, is new
+ * protected memory full of zeros. Despite that flag it is private, and fork
+ * copies it. It cannot be executable. <onsoc/memory.h> is the easier way to it.
+ */
+
+enum onsoc_integrity {
+	ONSOC_INTEGRITY_BEST,	/* The tree where there is SRAM, and otherwise tags. */
+	ONSOC_INTEGRITY_NONE,	/* Encryption alone. */
+	ONSOC_INTEGRITY_TAGS,	/* Detects a changed or moved page. */
+	ONSOC_INTEGRITY_TREE,	/* Also a replayed one. */
+};
+
+#define ONSOC_OPTION_ALWAYS	(1 << 0) /* Stay in the window while unlocked too. */
+#define ONSOC_OPTION_POPULATE	(1 << 1) /* Take the DRAM at once, or fail with ENOMEM. */
+#define ONSOC_OPTION_PIN	(1 << 2) /* Alone: SRAM that is never paged, nor inherited. */
+/* The options become the process's defaults, and its other private memory counts as stray. */
+#define ONSOC_OPTION_PROCESS	(1 << 3)
+
+struct onsoc_options {
+	__u32 flags;
+	__u32 integrity;
+	__u32 frames;	/* If not 0: the most that the whole process has at once. */
+	__u32 reserved;	/* 0 */
+};
+
+struct onsoc_range {
+	__u64 address;	/* A multiple of the page size. */
+	__u64 size;
+};
+
+#define ONSOC_PAGER_LOCKED	(1 << 0)
+
+struct onsoc_pager_status {
+	__u32 flags;
+	__u32 integrity;	/* What ONSOC_INTEGRITY_BEST stands for. */
+	__u32 frames;		/* 0: while locked, faults wait. */
+	__u32 free_frames;
+	__u32 pinned_frames;
+	__u32 fewest_frames;	/* What one instruction can need. */
+	__u32 processes;
+	__u32 waiting_faults;
+	__u64 protected_bytes;	/* The pages that have DRAM. */
+	__u64 plaintext_bytes;	/* Those of them that are in the clear. */
+	__u64 stray_bytes;
+	__u64 metadata_bytes;
+	__u64 faults;
+	__u64 pages_sealed;
+	__u64 pages_opened;
+	__u64 damaged_pages;
+	__u64 reserved[8];
+};
+
+#define ONSOC_IOC_PAGER_STATUS	_IOR(ONSOC_IOC_MAGIC, 0xa3, struct onsoc_pager_status)
+
+/*
+ * Sets the options of this file's mappings, once. Fails with ENODEV if they need
+ * SRAM and there is none, and with ERANGE for too few frames.
+ */
+#define ONSOC_IOC_CONFIGURE	_IOW(ONSOC_IOC_MAGIC, 0xa4, struct onsoc_options)
+
+/*
+ * Makes the private writable memory in a range protected, with its contents, and
+ * wipes the originals. No other thread may be using it. Fails with ENOEXEC if
+ * some is executable. A failure that has cost memory kills the process.
+ */
+#define ONSOC_IOC_ADOPT		_IOW(ONSOC_IOC_MAGIC, 0xa5, struct onsoc_range)
+
+/* What MADV_DONTNEED is to other memory. Fails with EINVAL at the first page of such. */
+#define ONSOC_IOC_DISCARD	_IOW(ONSOC_IOC_MAGIC, 0xa6, struct onsoc_range)
+
+/* Returns the PROT_ bits of a range's first page, or fails with EINVAL if it is not protected. */
+#define ONSOC_IOC_PROTECTION	_IOW(ONSOC_IOC_MAGIC, 0xa7, struct onsoc_range)
+
+/*
+ * Locking returns once DRAM holds no protected page in the clear, and fails with
+ * ENOKEY while the master key is lost. Both need CAP_SYS_ADMIN.
+ */
+#define ONSOC_IOC_LOCK		_IO(ONSOC_IOC_MAGIC, 0xa8)
+#define ONSOC_IOC_UNLOCK	_IO(ONSOC_IOC_MAGIC, 0xa9)
 
 #endif /* ONSOC_IOCTL_H */

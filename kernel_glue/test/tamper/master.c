@@ -79,5 +79,5 @@ ACTION(leak, NULL, leak_to_dram);
 ACTION(clear_sram, NULL, clear_sram_page);
 ACTION(warn, NULL, print_backtrace);
 
-MODULE_DESCRIPTION("Tampers with onsoc's master key, for its tests");
+MODULE_DESCRIPTION("Tampers with onsoc's master key and pages, for its tests");
 MODULE_LICENSE("GPL");

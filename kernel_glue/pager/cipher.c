@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Formats pages and tree nodes as CCM messages, with big-endian integers:
+ *
+ *   nonce            12 bytes: the counter (8), the level (1), zeros (3)
+ *   associated data  14 bytes: the family (8), the index (6)
+ */
+
+#include <linux/random.h>
+#include <linux/unaligned.h>
+
+#include "ccm.h"
+#include "cipher.h"
+#include "master.h"
+#include "sram.h"
+
+#define LENGTH_SIZE		3
+#define ASSOCIATED_SIZE		14
+#define COUNTER_FLAGS		(LENGTH_SIZE - 1)
+#define FIRST_BLOCK_FLAGS	(BIT(6) | (ONSOC_TAG_SIZE - 2) / 2 << 3 | COUNTER_FLAGS)
+
+static struct onsoc_aes_key pager_key;
+static unsigned int key_generation;
+
+/* Whoever could wind the counter back would see a key stream twice, so it is on chip if it can. */
+static struct onsoc_sram sram;
+static u64 counter_in_dram;
+static u64 *last_counter = &counter_in_dram;
+
+enum operation { SEAL, OPEN, TAG, CHECK };
+
+struct message {
+	struct onsoc_call call;
+	enum operation operation;
+	u8 *tag;
+	struct onsoc_ccm *ccm;
+};
+
+static void format(struct onsoc_ccm *ccm, const struct onsoc_label *label)
+{
+	u8 *first = ccm->blocks[0], *associated = ccm->blocks[1], *counter = ccm->blocks[2];
+	const int length_at = ONSOC_AES_BLOCK_SIZE - LENGTH_SIZE;
+
+	counter[0] = COUNTER_FLAGS;
+	put_unaligned_be64(label->counter, counter + 1);
+	counter[9] = label->level;
+
+	memcpy(ccm->counter, counter, ONSOC_AES_BLOCK_SIZE);
+	put_unaligned_be24(1, ccm->counter + length_at);
+
+	memcpy(first, counter, ONSOC_AES_BLOCK_SIZE);
+	first[0] = FIRST_BLOCK_FLAGS;
+	put_unaligned_be24(ccm->size, first + length_at);
+
+	put_unaligned_be16(ASSOCIATED_SIZE, associated);
+	put_unaligned_be64(label->family, associated + 2);
+	put_unaligned_be48(label->index, associated + 10);
+}
+
+static int run(const struct onsoc_call *call, const u8 *master, enum onsoc_backend backend)
+{
+	const struct message *message = container_of_const(call, struct message, call);
+	struct onsoc_ccm *ccm = message->ccm;
+
+	ccm->backend = backend;
+	switch (message->operation) {
+	case SEAL:
+		return onsoc_ccm_seal(call->out, message->tag, call->in, master, ccm);
+	case OPEN:
+		if (call->out == call->in)
+			return onsoc_ccm_open_in_place(call->out, message->tag, master, ccm);
+		return onsoc_ccm_open_to_frame(call->out, message->tag, call->in, master, ccm);
+	default:
+		return onsoc_ccm_authenticate(message->tag, call->in, message->operation == CHECK,
+					      master, ccm);
+	}
+}
+
+static int perform(enum operation operation, const struct onsoc_label *label, void *out,
+		   const void *in, size_t size, u8 *tag)
+{
+	struct onsoc_ccm ccm = { .key = &pager_key, .size = size };
+	const struct message message = {
+		.call = { .run = run, .out = out, .in = in },
+		.operation = operation, .tag = tag, .ccm = &ccm,
+	};
+
+	format(&ccm, label);
+	return onsoc_master_call_anywhere(&message.call, key_generation);
+}
+
+int onsoc_cipher_seal(const struct onsoc_label *label, void *sealed, const void *plain, u8 *tag)
+{
+	return perform(SEAL, label, sealed, plain, PAGE_SIZE, tag);
+}
+
+int onsoc_cipher_open(const struct onsoc_label *label, void *plain, const void *sealed, u8 *tag)
+{
+	return perform(OPEN, label, plain, sealed, PAGE_SIZE, tag);
+}
+
+int onsoc_cipher_tag(const struct onsoc_label *label, const void *data, size_t size, u8 *tag)
+{
+	return perform(TAG, label, NULL, data, size, tag);
+}
+
+int onsoc_cipher_check(const struct onsoc_label *label, const void *data, size_t size, u8 *tag)
+{
+	return perform(CHECK, label, NULL, data, size, tag);
+}
+
+u64 onsoc_cipher_fresh_counter(void)
+{
+	return ++*last_counter;
+}
+
+bool onsoc_cipher_has_key(void)
+{
+	return onsoc_master_alive(key_generation);
+}
+
+int onsoc_cipher_new_key(void)
+{
+	unsigned int generation = onsoc_master_generation();
+	u8 seed[ONSOC_AES_SEED_SIZE];
+	const struct onsoc_call derive = { .routine = ONSOC_DERIVE, .out = &pager_key, .in = seed };
+	int err;
+
+	get_random_bytes(seed, sizeof(seed));
+	err = onsoc_master_call_anywhere(&derive, generation);
+	if (err)
+		return err;
+	key_generation = generation;
+	*last_counter = 0;
+	return 0;
+}
+
+void __init onsoc_cipher_init(void)
+{
+	if (!onsoc_sram_alloc(&sram, sizeof(*last_counter)))
+		last_counter = (u64 *)sram.memory;
+}
+
+void onsoc_cipher_exit(void)
+{
+	if (sram.memory)
+		onsoc_sram_free(&sram);
+}

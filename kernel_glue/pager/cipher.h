@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The pager's key, and its use. The pager's mutex is held. */
+#ifndef ONSOC_PAGER_CIPHER_H
+#define ONSOC_PAGER_CIPHER_H
+
+#include <onsoc/aes_key.h>
+
+#define ONSOC_TAG_SIZE ONSOC_AES_BLOCK_SIZE
+
+/* What a tag binds a page or a tree node to. No two writes have the same counter and level. */
+struct onsoc_label {
+	u64 counter;
+	/* 0 for a page. */
+	u8 level;
+	/* Names a mapping, and the copies that fork makes of it. */
+	u64 family;
+	unsigned long index;
+};
+
+void onsoc_cipher_init(void);
+void onsoc_cipher_exit(void);
+
+/* False if there is no key yet, or if its master key is gone. */
+bool onsoc_cipher_has_key(void);
+int onsoc_cipher_new_key(void);
+
+/* Never 0, and never the same twice under one key. */
+u64 onsoc_cipher_fresh_counter(void);
+
+/* These are the functions of ccm.h. They also fail with -ENOKEY, and then write nothing. */
+int onsoc_cipher_seal(const struct onsoc_label *label, void *sealed, const void *plain, u8 *tag);
+int onsoc_cipher_open(const struct onsoc_label *label, void *plain, const void *sealed, u8 *tag);
+int onsoc_cipher_tag(const struct onsoc_label *label, const void *data, size_t size, u8 *tag);
+int onsoc_cipher_check(const struct onsoc_label *label, const void *data, size_t size, u8 *tag);
+
+#endif /* ONSOC_PAGER_CIPHER_H */

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks and updates the counters of a tree. A node whose own counter is 0 is empty. */
+
+#include <linux/printk.h>
+#include <linux/string.h>
+
+#include "counters.h"
+#include "sram.h"
+
+struct onsoc_node *onsoc_trunk[ONSOC_ROOTS];
+static struct onsoc_sram roots;
+
+struct step {
+	struct onsoc_node *node;
+	/* In @node: the counter of the next step. */
+	u64 *next;
+	/* Its counter is filled in as the path is followed. */
+	struct onsoc_label label;
+	bool unwritten;
+};
+
+struct path {
+	u64 *root;
+	struct step steps[ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS];
+	int length;
+};
+
+static void descend(struct path *path, struct onsoc_node *node, int levels, u64 family,
+		    unsigned long index)
+{
+	for (int level = levels; level; level--) {
+		unsigned int slot = onsoc_node_slot(index, level);
+
+		path->steps[path->length] = (struct step){
+			.node = node,
+			.next = &node->counters[slot],
+			.label = {
+				/* One counter serves the whole path, so this must tell its nodes apart. */
+				.level = path->length + 1,
+				.family = family,
+				.index = index >> level * ONSOC_FAN_BITS,
+			},
+		};
+		path->length++;
+		if (level > 1)
+			node = node->children[slot];
+	}
+}
+
+static void trace_trunk(struct path *path, const struct onsoc_tree *tree)
+{
+	int root = tree->branch / ONSOC_BRANCHES_PER_ROOT;
+
+	path->root = (u64 *)roots.memory + root;
+	path->length = 0;
+	descend(path, onsoc_trunk[root], ONSOC_TRUNK_LEVELS, 0, tree->branch);
+}
+
+static void trace(struct path *path, const struct onsoc_tree *tree, unsigned long index)
+{
+	trace_trunk(path, tree);
+	descend(path, tree->top, tree->levels, tree->family, index);
+	path->steps[ONSOC_TRUNK_LEVELS].unwritten = !tree->written;
+}
+
+static int check(struct step *step)
+{
+	struct onsoc_node *node = step->node;
+
+	if (!step->label.counter || step->unwritten)
+		return -ENODATA;
+	return onsoc_cipher_check(&step->label, node->counters, sizeof(node->counters), node->tag);
+}
+
+static int read_counter(struct path *path, u64 *counter)
+{
+	*counter = *path->root;
+	for (struct step *step = path->steps; step < path->steps + path->length; step++) {
+		int err;
+
+		step->label.counter = *counter;
+		err = check(step);
+		if (err)
+			return err;
+		*counter = *step->next;
+	}
+	return 0;
+}
+
+/* The last node gets @value, and every node is tagged under @fresh. */
+static int write_counter(struct path *path, u64 value, u64 fresh)
+{
+	const struct step *last = &path->steps[path->length - 1];
+	u64 counter = *path->root;
+
+	*path->root = fresh;
+	for (struct step *step = path->steps; step <= last; step++) {
+		struct onsoc_node *node = step->node;
+		int err;
+
+		step->label.counter = counter;
+		err = check(step);
+		if (err == -EBADMSG)
+			pr_err_ratelimited("a node of the counter tree was tampered with\n");
+		if (err == -EBADMSG || err == -ENODATA)
+			memset(node->counters, 0, sizeof(node->counters));
+		else if (err)
+			return err;
+
+		counter = *step->next;
+		*step->next = step == last ? value : fresh;
+		step->label.counter = fresh;
+		err = onsoc_cipher_tag(&step->label, node->counters, sizeof(node->counters),
+				       node->tag);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index)
+{
+	struct path path = {};
+
+	descend(&path, tree->top, tree->levels, tree->family, index);
+	return path.steps[path.length - 1].next;
+}
+
+int onsoc_tree_get_counter(const struct onsoc_tree *tree, unsigned long index, u64 *counter)
+{
+	struct path path;
+	int err;
+
+	if (tree->branch < 0) {
+		*counter = *unchecked_counter(tree, index);
+		return 0;
+	}
+	trace(&path, tree, index);
+	err = read_counter(&path, counter);
+	return err == -ENODATA || (!err && !*counter) ? -EBADMSG : err;
+}
+
+int onsoc_tree_set_counter(struct onsoc_tree *tree, unsigned long index, u64 counter)
+{
+	struct path path;
+
+	if (tree->branch < 0) {
+		*unchecked_counter(tree, index) = counter;
+		return 0;
+	}
+	trace(&path, tree, index);
+	tree->written = true;
+	return write_counter(&path, counter, counter);
+}
+
+static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *twin, int level)
+{
+	if (!node)
+		return;
+	*node = *twin;
+	for (int slot = 0; level > 1 && slot < ONSOC_FAN; slot++)
+		copy_nodes(node->children[slot], twin->children[slot], level - 1);
+}
+
+/* The tags stay valid, since the family is the same. Only the trunk needs new ones. */
+int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *parent)
+{
+	struct path path;
+	u64 counter;
+	int err;
+
+	copy_nodes(tree->top, parent->top, tree->levels);
+	if (tree->branch < 0 || !parent->written)
+		return 0;
+
+	trace_trunk(&path, parent);
+	err = read_counter(&path, &counter);
+	/* The copy is then as unreadable as its parent. */
+	if (err == -ENODATA || err == -EBADMSG)
+		return 0;
+	if (err)
+		return err;
+	trace_trunk(&path, tree);
+	tree->written = true;
+	return write_counter(&path, counter, onsoc_cipher_fresh_counter());
+}
+
+void onsoc_trees_forget(void)
+{
+	for (int root = 0; roots.memory && root < ONSOC_ROOTS; root++)
+		WRITE_ONCE(((u64 *)roots.memory)[root], 0);
+}
+
+enum onsoc_integrity onsoc_best_integrity(void)
+{
+	return roots.memory ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
+}
+
+void __init onsoc_roots_init(void)
+{
+	onsoc_sram_alloc(&roots, ONSOC_ROOTS * sizeof(u64));
+}
+
+void onsoc_roots_exit(void)
+{
+	if (roots.memory)
+		onsoc_sram_free(&roots);
+}

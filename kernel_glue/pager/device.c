@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks what user space asks of the pager. <onsoc/ioctl.h> describes it. */
+
+#include <linux/capability.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "adopt.h"
+#include "arch.h"
+#include "device.h"
+#include "frames.h"
+#include "lock.h"
+#include "mapping.h"
+#include "pager.h"
+#include "pin.h"
+
+int onsoc_pager_open(struct inode *inode, struct file *file)
+{
+	file->private_data = NULL;
+	return 0;
+}
+
+int onsoc_pager_release(struct inode *inode, struct file *file)
+{
+	kfree(file->private_data);
+	return 0;
+}
+
+int onsoc_pager_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const struct onsoc_options *options = READ_ONCE(file->private_data);
+
+	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff)
+		return -EINVAL;
+	/* Nothing would keep the instruction cache in step with a frame. */
+	if (vma->vm_flags & VM_EXEC)
+		return -EACCES;
+	vm_flags_mod(vma, VM_PFNMAP | VM_IO | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYEXEC);
+
+	if (options && (options->flags & ONSOC_OPTION_PIN))
+		return onsoc_pin_create(vma);
+	return onsoc_mapping_create(vma, options);
+}
+
+static int check_options(const struct onsoc_options *options)
+{
+	const u32 need_sram = ONSOC_OPTION_ALWAYS | ONSOC_OPTION_PIN;
+	const u32 known = need_sram | ONSOC_OPTION_POPULATE | ONSOC_OPTION_PROCESS;
+
+	if ((options->flags & ~known) || options->integrity > ONSOC_INTEGRITY_TREE ||
+	    options->reserved)
+		return -EINVAL;
+	if ((options->flags & ONSOC_OPTION_PIN) && options->flags != ONSOC_OPTION_PIN)
+		return -EINVAL;
+	if (options->frames && options->frames < onsoc_pages_per_instruction())
+		return -ERANGE;
+	if (((options->flags & need_sram) && !onsoc_frames_total()) ||
+	    options->integrity > onsoc_best_integrity())
+		return -ENODEV;
+	return 0;
+}
+
+static int configure(struct file *file, const struct onsoc_options __user *argument)
+{
+	struct onsoc_options *options = memdup_user(argument, sizeof(*options));
+	int err;
+
+	if (IS_ERR(options))
+		return PTR_ERR(options);
+	err = check_options(options) ?: cmpxchg(&file->private_data, NULL, options) ? -EBUSY : 0;
+	if (err)
+		kfree(options);
+	return err;
+}
+
+static int get_status(struct onsoc_pager_status __user *result)
+{
+	struct onsoc_pager_status status;
+
+	onsoc_pager_status(&status);
+	return copy_to_user(result, &status, sizeof(status)) ? -EFAULT : 0;
+}
+
+static int act_on_range(struct file *file, unsigned int command,
+			const struct onsoc_range __user *argument)
+{
+	const struct onsoc_options *options = READ_ONCE(file->private_data);
+	struct onsoc_range range;
+	unsigned long start, end;
+
+	if (copy_from_user(&range, argument, sizeof(range)))
+		return -EFAULT;
+	if (range.address >= TASK_SIZE || !PAGE_ALIGNED(range.address))
+		return -EINVAL;
+	start = range.address;
+	end = PAGE_ALIGN(start + min_t(u64, range.size, TASK_SIZE - start));
+
+	if (command == ONSOC_IOC_DISCARD)
+		return onsoc_mapping_discard(start, end);
+	if (command == ONSOC_IOC_PROTECTION)
+		return onsoc_mapping_protection(start);
+	if (options && (options->flags & (ONSOC_OPTION_PIN | ONSOC_OPTION_POPULATE)))
+		return -EINVAL;
+	return onsoc_adopt(file, start, end);
+}
+
+long onsoc_pager_ioctl(struct file *file, unsigned int command, void __user *argument)
+{
+	switch (command) {
+	case ONSOC_IOC_PAGER_STATUS:
+		return get_status(argument);
+	case ONSOC_IOC_CONFIGURE:
+		return configure(file, argument);
+	case ONSOC_IOC_ADOPT:
+	case ONSOC_IOC_DISCARD:
+	case ONSOC_IOC_PROTECTION:
+		return act_on_range(file, command, argument);
+	case ONSOC_IOC_LOCK:
+		return capable(CAP_SYS_ADMIN) ? onsoc_lock() : -EPERM;
+	case ONSOC_IOC_UNLOCK:
+		if (!capable(CAP_SYS_ADMIN))
+			return -EPERM;
+		onsoc_unlock();
+		return 0;
+	}
+	return -ENOTTY;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef ONSOC_PAGER_LOCK_H
+#define ONSOC_PAGER_LOCK_H
+
+#include <linux/device.h>
+
+/* See ONSOC_IOC_LOCK and ONSOC_IOC_UNLOCK. */
+int onsoc_lock(void);
+void onsoc_unlock(void);
+
+/* Lets @device speak for the pager when the system goes to sleep. */
+void onsoc_lock_on_sleep(struct device *device);
+
+#endif /* ONSOC_PAGER_LOCK_H */

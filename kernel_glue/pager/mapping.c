@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A frame has no struct page, so these are PFN mappings, which must be shared
+ * ones. That also keeps everything that pins or reads pages away from them: DMA,
+ * swap, core dumps and /proc/PID/mem. What makes them private is that fork copies.
+ */
+
+#include <linux/mman.h>
+#include <linux/pagemap.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "fault.h"
+#include "mapping.h"
+#include "pager.h"
+
+static unsigned long first_index(const struct onsoc_view *view)
+{
+	return view->vma->vm_pgoff - view->region->base;
+}
+
+/* The kernel cannot be told that opening a VMA has failed. */
+static void add_view(struct vm_area_struct *vma, struct onsoc_region *region)
+{
+	struct onsoc_view *view = kmalloc(sizeof(*view), GFP_KERNEL_ACCOUNT | __GFP_NOFAIL);
+
+	*view = (struct onsoc_view){ .vma = vma, .region = region };
+	if (region)
+		list_add(&view->node, &region->views);
+	atomic_long_add(sizeof(*view), &onsoc_pager.metadata_bytes);
+	vma->vm_private_data = view;
+}
+
+static struct onsoc_region *copy_for_child(const struct onsoc_view *parent, struct mm_struct *mm)
+{
+	struct vm_area_struct *vma = parent->vma;
+	struct onsoc_region *region;
+
+	/* This stops the other threads' writes, and leaves fork no page table entry to copy. */
+	zap_vma_ptes(vma, vma->vm_start, vma->vm_end - vma->vm_start);
+	region = onsoc_region_fork(parent->region, mm, first_index(parent), vma_pages(vma));
+	if (!region && !fatal_signal_pending(current))
+		pr_err_ratelimited("%s[%d] forks, but its protected memory cannot be copied\n",
+				   current->comm, task_pid_nr(current));
+	return region;
+}
+
+/* @vma is a copy of one that has a view: a split, a move or a fork. */
+static void open_view(struct vm_area_struct *vma)
+{
+	const struct onsoc_view *original = vma->vm_private_data;
+
+	if (original->region && original->vma->vm_mm != vma->vm_mm)
+		add_view(vma, copy_for_child(original, vma->vm_mm));
+	else
+		add_view(vma, original->region);
+}
+
+/* mremap() opens the new VMA before it closes the old one. */
+static bool has_moved(const struct onsoc_view *view)
+{
+	const struct onsoc_view *other;
+
+	list_for_each_entry(other, &view->region->views, node) {
+		if (in_range(view->vma->vm_pgoff, other->vma->vm_pgoff, vma_pages(other->vma)))
+			return true;
+	}
+	return false;
+}
+
+static void close_view(struct vm_area_struct *vma)
+{
+	struct onsoc_view *view = vma->vm_private_data;
+	struct onsoc_region *region = view->region;
+
+	if (region) {
+		list_del(&view->node);
+		if (list_empty(&region->views))
+			onsoc_region_destroy(region);
+		else if (!has_moved(view))
+			onsoc_region_discard(region, first_index(view), vma_pages(vma));
+	}
+	atomic_long_sub(sizeof(*view), &onsoc_pager.metadata_bytes);
+	kfree(view);
+}
+
+static const struct vm_operations_struct mapping_operations = {
+	.open = open_view,
+	.close = close_view,
+	.fault = onsoc_fault,
+	.pfn_mkwrite = onsoc_first_write,
+};
+
+struct onsoc_region *onsoc_mapping_region(const struct vm_area_struct *vma)
+{
+	const struct onsoc_view *view = vma->vm_private_data;
+
+	return vma->vm_ops == &mapping_operations ? view->region : NULL;
+}
+
+static int populate(struct onsoc_region *region)
+{
+	const gfp_t without_oom_killer = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+
+	for (unsigned long index = 0; index < region->pages; index++) {
+		if (!onsoc_region_reserve(region, index, without_oom_killer) ||
+		    fatal_signal_pending(current))
+			return -ENOMEM;
+		cond_resched();
+	}
+	return 0;
+}
+
+/*
+ * It cannot be swapped, so memory that is not there now had better be refused now.
+ * Without the headroom, the caller would get it and then meet the OOM killer.
+ */
+static bool is_too_large(struct vm_area_struct *vma)
+{
+	unsigned long headroom = min(totalram_pages() / 16, PHYS_PFN(SZ_64M));
+
+	return (vma->vm_flags & (VM_WRITE | VM_NORESERVE)) == VM_WRITE &&
+	       vma_pages(vma) + headroom > si_mem_available();
+}
+
+int onsoc_mapping_create(struct vm_area_struct *vma, const struct onsoc_options *options)
+{
+	struct onsoc_region *region;
+
+	if (is_too_large(vma))
+		return -ENOMEM;
+	region = onsoc_region_create(vma, options);
+	if (!region)
+		return -ENOMEM;
+	if (options && (options->flags & ONSOC_OPTION_POPULATE) && populate(region)) {
+		onsoc_region_destroy(region);
+		return -ENOMEM;
+	}
+	vma->vm_pgoff = region->base;
+	vma->vm_ops = &mapping_operations;
+	add_view(vma, region);
+	return 0;
+}
+
+int onsoc_mapping_discard(unsigned long start, unsigned long end)
+{
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *vma;
+
+	VMA_ITERATOR(vmi, mm, start);
+
+	/* For writing, to keep faults out. */
+	if (mmap_write_lock_killable(mm))
+		return -EINTR;
+	for_each_vma_range(vmi, vma, end) {
+		struct onsoc_region *region = onsoc_mapping_region(vma);
+		unsigned long size = min(end, vma->vm_end) - start;
+
+		if (!region || vma->vm_start > start)
+			break;
+		zap_vma_ptes(vma, start, size);
+		onsoc_region_discard(region, linear_page_index(vma, start) - region->base,
+				     PHYS_PFN(size));
+		start += size;
+	}
+	mmap_write_unlock(mm);
+	return start < end ? -EINVAL : 0;
+}
+
+int onsoc_mapping_protection(unsigned long address)
+{
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *vma;
+	int protection = -EINVAL;
+
+	mmap_read_lock(mm);
+	vma = vma_lookup(mm, address);
+	if (vma && onsoc_mapping_region(vma))
+		protection = (vma->vm_flags & VM_READ ? PROT_READ : 0) |
+			     (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0);
+	mmap_read_unlock(mm);
+	return protection;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the regions of one address space share. */
+#ifndef ONSOC_PAGER_PROCESS_H
+#define ONSOC_PAGER_PROCESS_H
+
+#include <linux/mm_types.h>
+
+#include <onsoc/ioctl.h>
+
+struct onsoc_process {
+	struct hlist_node node;
+	/* It outlives its mappings, so no reference is needed. */
+	struct mm_struct *mm;
+	unsigned int regions;
+	unsigned int frames;
+	/* 0 for no limit. */
+	unsigned int most_frames;
+	/* With ONSOC_OPTION_PROCESS if it has any. */
+	struct onsoc_options defaults;
+};
+
+/* These take the pager's mutex. Each region holds one reference. */
+struct onsoc_process *onsoc_process_get(struct mm_struct *mm);
+void onsoc_process_put(struct onsoc_process *process);
+
+/* The mutex is held. */
+void onsoc_processes_status(struct onsoc_pager_status *status);
+
+#endif /* ONSOC_PAGER_PROCESS_H */

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The shape of a tree. counters.c has what its nodes hold. */
+
+#include <linux/idr.h>
+#include <linux/slab.h>
+
+#include "counters.h"
+#include "pager.h"
+#include "tree.h"
+
+static struct kmem_cache *leaves, *inner_nodes;
+static atomic64_t last_family;
+static DEFINE_IDA(branches);
+
+static struct onsoc_node *ensure_node(struct onsoc_node **link, struct kmem_cache *cache, gfp_t gfp)
+{
+	struct onsoc_node *node = READ_ONCE(*link), *rival;
+
+	if (node)
+		return node;
+	node = kmem_cache_zalloc(cache, gfp);
+	if (!node)
+		return NULL;
+	rival = cmpxchg(link, NULL, node);
+	if (rival) {
+		kmem_cache_free(cache, node);
+		return rival;
+	}
+	atomic_long_add(kmem_cache_size(cache), &onsoc_pager.metadata_bytes);
+	return node;
+}
+
+/* Returns the lowest node, which comes from @lowest. */
+static struct onsoc_node *ensure_path(struct onsoc_node **link, int levels, unsigned long index,
+				      struct kmem_cache *lowest, gfp_t gfp)
+{
+	for (; levels > 1; levels--) {
+		struct onsoc_node *node = ensure_node(link, inner_nodes, gfp);
+
+		if (!node)
+			return NULL;
+		link = &node->children[onsoc_node_slot(index, levels)];
+	}
+	return ensure_node(link, lowest, gfp);
+}
+
+static void free_nodes(struct onsoc_node *node, int level, struct kmem_cache *lowest)
+{
+	struct kmem_cache *cache = level > 1 ? inner_nodes : lowest;
+
+	if (!node)
+		return;
+	for (int slot = 0; level > 1 && slot < ONSOC_FAN; slot++)
+		free_nodes(node->children[slot], level - 1, lowest);
+	atomic_long_sub(kmem_cache_size(cache), &onsoc_pager.metadata_bytes);
+	kmem_cache_free(cache, node);
+}
+
+static int take_branch(void)
+{
+	int branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
+
+	if (branch < 0)
+		return -ENOMEM;
+	if (ensure_path(&onsoc_trunk[branch / ONSOC_BRANCHES_PER_ROOT], ONSOC_TRUNK_LEVELS, branch,
+			inner_nodes, GFP_KERNEL))
+		return branch;
+	ida_free(&branches, branch);
+	return -ENOMEM;
+}
+
+int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, bool checked,
+		      const struct onsoc_tree *parent)
+{
+	int levels = max(1, DIV_ROUND_UP(order_base_2(pages), ONSOC_FAN_BITS));
+
+	if (levels > ONSOC_MOST_LEVELS)
+		return -ENOMEM;
+	*tree = (struct onsoc_tree){
+		.family = parent ? parent->family : atomic64_inc_return(&last_family),
+		.levels = parent ? parent->levels : levels,
+		.branch = checked ? take_branch() : -1,
+	};
+	return checked && tree->branch < 0 ? -ENOMEM : 0;
+}
+
+void onsoc_tree_destroy(struct onsoc_tree *tree)
+{
+	free_nodes(tree->top, tree->levels, leaves);
+	if (tree->branch >= 0)
+		ida_free(&branches, tree->branch);
+}
+
+struct onsoc_page *onsoc_tree_reserve(struct onsoc_tree *tree, unsigned long index, gfp_t gfp)
+{
+	struct onsoc_node *leaf = ensure_path(&tree->top, tree->levels, index, leaves, gfp);
+
+	return leaf ? &leaf->pages[onsoc_node_slot(index, 1)] : NULL;
+}
+
+/* Returns the leaf, or NULL and the level of the node that is missing. */
+static struct onsoc_node *find_leaf(const struct onsoc_tree *tree, unsigned long index, int *level)
+{
+	struct onsoc_node *node = READ_ONCE(tree->top);
+
+	for (*level = tree->levels; node && *level > 1; --*level)
+		node = READ_ONCE(node->children[onsoc_node_slot(index, *level)]);
+	return node;
+}
+
+struct onsoc_page *onsoc_tree_page(const struct onsoc_tree *tree, unsigned long index)
+{
+	int level;
+
+	return &find_leaf(tree, index, &level)->pages[onsoc_node_slot(index, 1)];
+}
+
+struct onsoc_page *onsoc_tree_next(const struct onsoc_tree *tree, unsigned long *index,
+				   unsigned long end)
+{
+	while (*index < end) {
+		int level;
+		struct onsoc_node *leaf = find_leaf(tree, *index, &level);
+
+		if (leaf && READ_ONCE(leaf->pages[onsoc_node_slot(*index, 1)].dram))
+			return &leaf->pages[onsoc_node_slot(*index, 1)];
+		*index = round_up(*index + 1, leaf ? 1 : BIT(level * ONSOC_FAN_BITS));
+	}
+	return NULL;
+}
+
+int __init onsoc_trees_init(void)
+{
+	leaves = kmem_cache_create("onsoc_leaf", struct_size_t(struct onsoc_node, pages, ONSOC_FAN),
+				   0, 0, NULL);
+	inner_nodes = kmem_cache_create("onsoc_node",
+					struct_size_t(struct onsoc_node, children, ONSOC_FAN),
+					0, 0, NULL);
+	if (!leaves || !inner_nodes) {
+		onsoc_trees_exit();
+		return -ENOMEM;
+	}
+	onsoc_roots_init();
+	return 0;
+}
+
+void onsoc_trees_exit(void)
+{
+	onsoc_roots_exit();
+	for (int root = 0; root < ONSOC_ROOTS; root++)
+		free_nodes(onsoc_trunk[root], ONSOC_TRUNK_LEVELS, inner_nodes);
+	kmem_cache_destroy(inner_nodes);
+	kmem_cache_destroy(leaves);
+}

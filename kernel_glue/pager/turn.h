@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An instruction runs only once all of its pages are in frames together, and
+ * tasks that share a small window could take them from each other for ever. So
+ * tasks take turns, and nobody evicts the latest pages of the one whose turn it is.
+ */
+#ifndef ONSOC_PAGER_TURN_H
+#define ONSOC_PAGER_TURN_H
+
+#include "frames.h"
+
+/* Before a fault waits for the pager's mutex. The others are called with it held. */
+void onsoc_turn_arrive(void);
+
+/* The current task gets the turn if it is free, and otherwise may be next. */
+void onsoc_turn_ask(void);
+void onsoc_turn_note_use(struct onsoc_frame *frame);
+
+/* Whether the current task must leave @frame alone. */
+bool onsoc_turn_guards(const struct onsoc_frame *frame);
+
+#endif /* ONSOC_PAGER_TURN_H */
