@@ -1,18 +1,20 @@
 """Boots each configuration once, and gives every test a machine with the module not loaded."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from luks import LUKS2, PBKDF2, format_volume, three_volumes
 from machine import Machine
+from pager import Dumps
 
 from kernel_glue.vm.boards import BOARDS
 from kernel_glue.vm.guest import boot
 from kernel_glue.vm.kernels import checked_kernel, stock_kernel
 from kernel_glue.vm.product import GLUE, build_module, guest_files, loadable
 from kernel_glue.vm.userland import Userland
-from tools.paths import CLANG
+from tools.paths import BUILD, CLANG, ROOT
 from tools.schedule import jobs_for
 
 KERNELS = [*BOARDS, "checked"]
@@ -92,12 +94,25 @@ def find_bytes(tmp_path_factory):
     return program
 
 
+def manuals_example(userland, folder):
+    (source,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs/pager.md").read_text(), re.DOTALL)
+    (folder / "example.c").write_text(source)
+    aes = f"-I{BUILD}/include", f"-L{BUILD}/lib/aarch64-linux-gnu", "-lonsoc_aes"
+    sources = [folder / "example.c", GLUE / "library/memory.c"]
+    return userland.compile(sources, folder / "pager-example", *aes)
+
+
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
 def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     name, store = request.param.split("-")
     kernel = kernel_named(name)
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
-    tools = [userland.compile([source], folder / source.stem) for source in GLUE.glob("test/*.c")]
+    library = GLUE / "library/memory.c"
+    tools = [
+        userland.compile([file, library], folder / file.stem) for file in GLUE.glob("test/*.c")
+    ]
+    if name == "aarch64":
+        tools.append(manuals_example(userland, folder))
     files = guest_files(kernel, *tools)
     files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):
@@ -120,3 +135,41 @@ def machine(bare):
     """With the module loaded."""
     bare.load()
     return bare
+
+
+@pytest.fixture
+def bare_pager(bare):
+    """Afterwards it kills what is still protected, and then the pager must hold nothing."""
+    yield bare
+    if bare.run("[ ! -e /dev/onsoc ] || echo loaded"):
+        bare.run("""
+            killall -q -9 sleep ordinary sqlite3
+            until read -r users </sys/module/onsoc/refcnt && [ $users = 0 ]; do
+                kill -9 $(grep -ls /dev/onsoc /proc/[0-9]*/maps | cut -d/ -f3) 2>&-; sleep 0.1
+            done""")
+        status = bare.status()
+        assert status["pager"]["frames"]["free"] == status["pager"]["frames"]["total"]
+        left = "processes", "protected_bytes", "plaintext_bytes", "waiting_faults"
+        assert [status["counters"][name] for name in left] == [0] * len(left)
+
+
+@pytest.fixture
+def pager(bare_pager):
+    bare_pager.load()
+    return bare_pager
+
+
+@pytest.fixture
+def dumps(booted, find_bytes, tmp_path):
+    return Dumps(booted, find_bytes, tmp_path)
+
+
+@pytest.fixture
+def report(request, capsys):
+    """Prints lines that are shown even when the test passes."""
+
+    def show(*lines):
+        with capsys.disabled():
+            print("", *(f"{request.node.name}: {line}" for line in lines), sep="\n")
+
+    return show

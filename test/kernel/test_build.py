@@ -14,7 +14,9 @@ BACKENDS = {
     "aarch64": ["armv8_ce", "armv8_neon"],
     "arm": ["armv7_neon"],
 }
-ROUTINES = ["wrap", "ctr", *(f"{m}_{d}crypt" for m in ("ecb", "cbc", "xts") for d in ("en", "de"))]
+ROUTINES = ["wrap", "derive", "ctr", "ccm_tag"]
+ROUTINES += [f"{m}_{d}crypt" for m in ("ecb", "cbc", "xts") for d in ("en", "de")]
+PAGER = {f"onsoc_ccm_{job}" for job in ("seal", "open_to_frame", "open_in_place", "authenticate")}
 WAIVED = "onsoc_move_master_key"
 
 
@@ -29,7 +31,7 @@ def test_every_function_is_proved_with_one_waiver(kernel):
 
     status, functions = verify(module, f"--allow=store:{WAIVED}")
     aes = {f"onsoc_aes_{name}_{job}" for name in BACKENDS[kernel.board.name] for job in ROUTINES}
-    assert set(functions) == aes | {"onsoc_confined_call", WAIVED}
+    assert set(functions) == aes | PAGER | {"onsoc_confined_call", WAIVED}
     assert {function["verdict"] for function in functions.values()} == {"proved"}
     assert [name for name, function in functions.items() if function["waived"]] == [WAIVED]
     assert status == 0

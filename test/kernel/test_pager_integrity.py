@@ -1,0 +1,73 @@
+"""A page that was changed, moved or replayed in DRAM, at each integrity level."""
+
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.ciphers.aead import AESCCM
+from elftools.elf.elffile import ELFFile
+from pager import text_of
+
+from kernel_glue.vm.product import build_folder
+
+# With encryption alone, with tags, and with the tree. A second outcome is after undoing the attack.
+# The wrong data that the weaker levels give is the control.
+UNDONE = "SIGBUS,right"
+OUTCOMES = {
+    "flip": ("wrong", UNDONE, UNDONE),
+    "flip-counter": ("wrong", UNDONE, UNDONE),
+    "swap": ("wrong", UNDONE, UNDONE),
+    "swap-regions": ("wrong", "SIGBUS", "SIGBUS"),
+    "replay": ("wrong", "wrong", "SIGBUS"),
+    "replay-path": ("wrong", "wrong", "SIGBUS"),
+}
+
+
+@pytest.fixture
+def exposed(pager):
+    """With tamper.ko told where the module keeps its trunk and its wrapped key."""
+    with (build_folder(pager.guest.kernel) / "onsoc/onsoc.ko").open("rb") as file:
+        module = ELFFile(file)
+        for parameter, name in {"trunk": "onsoc_trunk", "key": "pager_key"}.items():
+            (symbol,) = module.get_section_by_name(".symtab").get_symbol_by_name(name)
+            section = module.get_section(symbol["st_shndx"]).name
+            address = int(pager.run(f"cat /sys/module/onsoc/sections/{section}"), 16)
+            address += symbol["st_value"]
+            pager.run(f"echo {address} >/sys/module/tamper/parameters/{parameter}_address")
+    return pager
+
+
+@pytest.mark.only("x86_64", "sram", "checked")
+def test_attacks(exposed):
+    lines = map(str.split, exposed.run("victim attacks").splitlines())
+    # With SRAM, the last is the default level again, into a frame.
+    expected = {
+        name: (*each, each[-1]) if exposed.board.sram else each[:2]
+        for name, each in OUTCOMES.items()
+    }
+    assert {name: tuple(outcomes) for name, *outcomes in lines} == expected
+    caught = sum(outcome.startswith("SIGBUS") for each in expected.values() for outcome in each)
+    assert exposed.counter("damaged_pages") == caught
+    assert "SIGBUS for victim" in (log := exposed.take_clean_log())
+    assert "was tampered with" in log
+
+
+def unwrap(master, key):
+    """As docs/aes.md specifies it."""
+    encrypt = Cipher(algorithms.AES(master), modes.ECB()).encryptor().update
+    pads = encrypt(key[:16]) + encrypt(bytes([key[0] ^ 16]) + key[1:16])
+    return bytes(a ^ b for a, b in zip(key[32:64], pads, strict=True))
+
+
+def test_a_stored_page_is_standard_ccm(exposed, tmp_path):
+    master, _ = exposed.master_key(tmp_path)
+    counters = set()
+    for _ in range(2):
+        *numbers, tag, key = exposed.run("victim describe 77").split()
+        address, counter, family, index = (int(number, 16) for number in numbers)
+        exposed.guest.save_memory(address, 4096, tmp_path / "page")
+        sealed = (tmp_path / "page").read_bytes() + bytes.fromhex(tag)
+        nonce = counter.to_bytes(8, "big") + bytes(4)
+        associated = family.to_bytes(8, "big") + index.to_bytes(6, "big")
+        cipher = AESCCM(unwrap(master, bytes.fromhex(key)))
+        assert cipher.decrypt(nonce, sealed, associated) == text_of(77, 4096)
+        counters.add(counter)
+    assert len(counters) == 2

@@ -1,0 +1,49 @@
+"""/dev/onsoc and its library. protected.c has the checks."""
+
+import re
+
+import pytest
+
+
+@pytest.mark.only("x86_64", "sram", "checked")
+def test_it_is_private_memory(pager):
+    assert pager.run("protected semantics; protected isolation") == "ok\nok"
+    assert pager.run("poke nobody protected errors") == "ok"
+
+
+@pytest.mark.only("sram", "checked")
+def test_likewise_in_a_small_window(bare_pager):
+    bare_pager.load("frames=12")
+    assert bare_pager.run("onsocctl lock; protected semantics; protected isolation") == "ok\nok"
+    assert bare_pager.run("protected pins") == "ok"
+
+
+@pytest.mark.only("x86_64", "checked")
+def test_running_out(pager):
+    assert pager.run("protected exhaustion") == "ok"
+    log = pager.take_log()
+    assert log.count("Out of memory: Killed process") == 1
+    assert not re.search("WARNING|BUG", log), log
+
+
+@pytest.mark.only("x86_64", "checked")
+def test_status_says_what_the_machine_can_do(pager):
+    status, text = pager.status(), pager.run("onsocctl status")
+    gaps = {gap["name"] for gap in status["unprotected"]}
+    summary = status["pager"]["while_locked"], status["pager"]["integrity"], "replay" in gaps
+    if pager.board.sram:
+        assert summary == ("run", "tree", False)
+        assert status["pager"]["frames"] == {"total": 63, "free": 63, "pinned": 0, "fewest": 2}
+    else:
+        assert summary == ("wait", "tags", True)
+        assert "wait until unlock" in text
+        assert "replay of a page is not detected" in text
+    assert "CAP_SYS_ADMIN" in pager.refused("poke nobody onsocctl lock")
+    for command, locked in ("lock", True), ("lock", True), ("unlock", False):
+        pager.run(f"onsocctl {command}")
+        assert pager.status()["pager"]["locked"] == locked
+
+
+@pytest.mark.only("aarch64")
+def test_the_manuals_example(pager):
+    assert pager.run("poke nobody pager-example") == "a secret"

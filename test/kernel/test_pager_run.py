@@ -1,0 +1,83 @@
+"""What `onsocctl run` starts, and what it refuses."""
+
+import pytest
+from pager import Program
+
+# A shell's own private writable mappings, then whether it has protected ones.
+MAPPINGS = """
+while read -r range mode rest; do
+    case $mode$rest in rw?p*) echo "clear $range";; */dev/onsoc) p=protected;; esac
+done </proc/self/maps; echo $p"""
+
+
+@pytest.mark.only("x86_64", "checked")
+def test_refusals(pager):
+    pager.run("""cd /tmp; cp /bin/dash setuid; chmod u+s setuid; cp /bin/dash setgid
+        chmod g+s setgid; echo '#!/bin/busybox sh' >script; echo text >text; : >plain
+        echo '#!/tmp/loop' >loop; head -c 100 /bin/dash >short
+        chmod +x script text loop short""")
+    for arguments, (status, reason) in {
+        "busybox true": (126, "cannot protect /bin/busybox: it is statically linked"),
+        "/tmp/script": (126, "statically linked"),
+        "/tmp/setuid -c :": (126, "it is setuid"),
+        "/tmp/setgid -c :": (126, "it is setgid"),
+        "/tmp/short": (126, "cut short"),
+        "/tmp/text": (126, "Exec format error"),
+        "/tmp/loop": (126, "Too many levels"),
+        "/tmp/plain": (126, "Permission denied"),
+        "none": (127, "No such file"),
+        "": (1, "usage:"),
+        "--json dash": (1, "usage:"),
+        "--frames 1 dash": (1, "too few: one instruction can need"),
+        "--frames 0 dash": (1, "too few"),
+        "--frames -2 dash": (1, "takes a number"),
+        "--integrity crc dash": (1, "none, tags or tree"),
+        "dash -c /tmp/setuid": (126, "cannot protect /tmp/setuid: it is setuid"),
+        "dash -c 'busybox true'": (126, "statically linked"),
+        "--permissive dash -c 'busybox echo allowed; exit 9'": (9, "allowed"),
+    }.items():
+        result = pager.guest.attempt(f"onsocctl run {arguments}")
+        assert result[0] == status, (arguments, result)
+        assert reason in result[1]
+    if not pager.board.sram:
+        for option in "--always", "--integrity tree":
+            assert f"{option} needs SRAM" in pager.refused(f"onsocctl run {option} dash")
+
+    pager.unload()
+    assert "not loaded" in pager.refused("onsocctl run dash -c 'echo ran'")
+    by_hand = "LD_AUDIT=/lib/onsoc/run.so ONSOC_RUN=0,0,0,0 dash -c 'echo ran'"
+    assert pager.refused(by_hand).startswith("onsoc: cannot protect dash: /dev/onsoc: No such")
+
+
+@pytest.mark.only("x86_64", "sram")
+def test_exec_keeps_the_protection(pager):
+    pager.run(f"cat >/tmp/script <<'END'\n#!/bin/dash{MAPPINGS}\nEND\nchmod +x /tmp/script")
+    assert "clear" in pager.run("/tmp/script")
+    commands = "/tmp/script; unset LD_AUDIT ONSOC_RUN; LD_AUDIT=: exec /tmp/script"
+    assert pager.run(f"poke nobody onsocctl run dash -c '{commands}'") == "protected\nprotected"
+
+
+@pytest.mark.only("aarch64")
+def test_two_frames_are_enough(pager):
+    assert pager.run("onsocctl run --always --frames 2 dash -c 'echo $((6 * 7))'") == "42"
+
+
+@pytest.mark.only("sram", "checked")
+def test_threads_take_turns_in_two_frames(bare_pager):
+    bare_pager.load("frames=2")
+    assert bare_pager.run("onsocctl lock; protected contention") == "ok"
+
+
+@pytest.mark.only("x86_64")
+def test_metadata_is_small_and_strays_are_reported(pager):
+    program = Program(pager, "sqlite3", "onsocctl run sqlite3")
+    assert program.ask("CREATE TABLE t AS SELECT randomblob(4 << 20); SELECT 1;") == "1"
+    counters = pager.status()["counters"]
+    assert counters["protected_bytes"] > 4 << 20
+    assert counters["metadata_bytes"] < 0.02 * counters["protected_bytes"]
+    assert counters["stray_bytes"] == 0
+
+    jit = Program(pager, "jit", "onsocctl run protected jit")
+    assert jit.answer() == "mapped"
+    assert "have 4 KiB of private memory that the pager" in pager.run("onsocctl lock")
+    assert "waits for `onsocctl unlock`" in Program(pager, "late", "onsocctl run dash").answer()
