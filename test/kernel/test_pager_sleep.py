@@ -35,6 +35,8 @@ def test_a_sleep_that_would_lose_the_key_is_refused(pager, shell):
     pager.run("echo deep >/sys/power/mem_sleep")
     pager.refused(SUSPEND.format("mem"))
     assert "protected memory exists: the master key is in debug" in pager.take_clean_log()
+    pager.refused(SUSPEND.format("disk"))
+    assert "no on-chip memory survives hibernation" in pager.take_clean_log()
     assert shell.ask("echo $x") == "42"
     shell.kill()
     pager.run("echo 0 >/sys/module/suspend/parameters/pm_test_delay;" + SUSPEND.format("mem"))
