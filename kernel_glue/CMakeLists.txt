@@ -37,6 +37,3 @@ add_library(onsoc-memory STATIC library/memory.c)
 set_target_properties(onsoc-memory PROPERTIES
   OUTPUT_NAME onsoc_memory ARCHIVE_OUTPUT_DIRECTORY ${ONSOC_LIBRARY_DIR}
   POSITION_INDEPENDENT_CODE ON)
-foreach(name ioctl.h memory.h)
-  configure_file(include/onsoc/${name} ${ONSOC_INCLUDE_DIR}/onsoc/${name} COPYONLY)
-endforeach()

@@ -101,10 +101,8 @@ endif()
 
 if("kernel" IN_LIST ONSOC_COMPONENTS)
   install_command(onsocctl onsocctl)
-  if(TARGET onsoc-run)
-    install(TARGETS onsoc-run DESTINATION lib/onsoc COMPONENT onsocctl)
-    install_library(memory lib "Memory that is encrypted while the screen is locked")
-  endif()
+  install(TARGETS onsoc-run DESTINATION lib/onsoc COMPONENT onsocctl)
+  install_library(memory lib "Memory that is encrypted while the screen is locked")
   install(FILES systemd/onsoc-lock.service systemd/onsoc-resume.service
           DESTINATION lib/systemd/system COMPONENT onsocctl)
   install(PROGRAMS systemd/lock-with-screen DESTINATION share/onsoc/examples COMPONENT onsocctl)
