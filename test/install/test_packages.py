@@ -96,6 +96,24 @@ def test_pkg_config(user):
         user.runs(f'eval "test -f $(pkg-config --variable={variable} onsoc)"')
 
 
+def test_the_pager_s_example_links(user):
+    """test/kernel runs it, in a guest that has the module."""
+    (example,) = manual.blocks(manual.page("docs/pager.md"), "c")
+    project = """project(example C)
+        find_package(onsoc REQUIRED aes memory)
+        add_executable(example example.c)
+        target_link_libraries(example PRIVATE onsoc::memory onsoc::aes)"""
+    user.writes({"example.c": example, "CMakeLists.txt": project})
+    user.runs('eval "cc example.c $(pkg-config --cflags --libs onsoc-memory onsoc-aes)"')
+    user.runs("cmake -GNinja -B build; ninja -C build")
+    for program in "a.out", "build/example":
+        assert "T onsoc_memory_pin" in user.runs(f"nm {program}")
+
+
+def test_onsocctl_s_package_has_the_library_that_it_loads(packages):
+    assert " ./usr/lib/onsoc/run.so\n" in dpkg_deb(packages, "onsocctl", "--contents")
+
+
 def test_a_cross_compilation_does_not_see_the_prefix_s_other_headers(user):
     user.runs('mkdir own; cp -a "$PREFIX"/{bin,include,lib} own; touch own/include/native.h')
     check = "own/bin/onsoc-cc --target=aarch64-linux-gnu -nostdinc -fsyntax-only -xc /dev/null"
