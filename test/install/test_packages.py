@@ -99,7 +99,8 @@ def test_pkg_config(user):
 def test_the_pager_s_example_links(user):
     """test/kernel runs it, in a guest that has the module."""
     (example,) = manual.blocks(manual.page("docs/pager.md"), "c")
-    project = """project(example C)
+    project = """cmake_minimum_required(VERSION 3.21)
+        project(example C)
         find_package(onsoc REQUIRED aes memory)
         add_executable(example example.c)
         target_link_libraries(example PRIVATE onsoc::memory onsoc::aes)"""
