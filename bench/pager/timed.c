@@ -1,6 +1,6 @@
 // Times the pager from within a guest, and prints seconds.
 //
-//   timed lock MIB                 lock, unlock, and then touching every page
+//   timed lock KIB                 lock, unlock, and then touching every page
 //   timed fault INTEGRITY WRITE    one fault in a full window of two frames
 
 #include <onsoc/memory.h>
@@ -69,7 +69,7 @@ static void timeFault(int Integrity, bool Write) {
 
 int main(int Argc, char **Argv) {
   if (Argc == 3 && !strcmp(Argv[1], "lock"))
-    timeLock(strtoul(Argv[2], NULL, 10) << 20);
+    timeLock(strtoul(Argv[2], NULL, 10) << 10);
   else if (Argc == 4 && !strcmp(Argv[1], "fault"))
     timeFault(atoi(Argv[2]), atoi(Argv[3]));
   else
