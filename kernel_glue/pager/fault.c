@@ -81,7 +81,7 @@ static void wait_for(int reason)
 	atomic_inc(&onsoc_pager.waiting_faults);
 	/* A system call that faults may hold locks, and must freeze all the same. */
 	wait_event_state(onsoc_pager.unlocked, !READ_ONCE(onsoc_pager.locked),
-			 (TASK_KILLABLE | TASK_FREEZABLE_UNSAFE));
+			 (TASK_KILLABLE | TASK_NOLOAD | TASK_FREEZABLE_UNSAFE));
 	atomic_dec(&onsoc_pager.waiting_faults);
 }
 
