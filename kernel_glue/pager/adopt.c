@@ -163,7 +163,7 @@ static int adopt_area(struct file *device, const struct area *area)
 	if (!err) {
 		err = replace_area(device, area, &copies);
 		/* As with a failed exec, there is nothing left to return to. */
-		if (err) {
+		if (err && !fatal_signal_pending(current)) {
 			pr_err_ratelimited("killing %s[%d]: moving its memory failed with %pe\n",
 					   current->comm, task_pid_nr(current), ERR_PTR(err));
 			force_sig(SIGKILL);

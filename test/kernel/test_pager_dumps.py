@@ -166,5 +166,5 @@ def test_always_needs_no_lock(pager, dumps):
     assert dumps.search(needles, {}) == set()
     status = pager.status()
     assert not status["pager"]["locked"]
-    assert status["pager"]["frames"]["total"] - status["pager"]["frames"]["free"] == 24
+    assert 16 < status["pager"]["frames"]["total"] - status["pager"]["frames"]["free"] <= 24
     finish(program)

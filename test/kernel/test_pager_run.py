@@ -80,4 +80,6 @@ def test_metadata_is_small_and_strays_are_reported(pager):
     jit = Program(pager, "jit", "onsocctl run protected jit")
     assert jit.answer() == "mapped"
     assert "have 4 KiB of private memory that the pager" in pager.run("onsocctl lock")
-    assert "waits for `onsocctl unlock`" in Program(pager, "late", "onsocctl run dash").answer()
+    late = Program(pager, "late", "onsocctl run dash")
+    assert "waits for `onsocctl unlock`" in late.answer()
+    late.kill()
