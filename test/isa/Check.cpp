@@ -1,6 +1,6 @@
 //===- Check.cpp - onsoc-isa-check ----------------------------------------===//
 //
-// Checks a lifter; test_isa.py drives it. Except when it explores, it reads
+// Checks a lifter; checker.py drives it. Except when it explores, it reads
 // samples from standard input, one to a line, and prints a tab-separated line
 // for each: the sample, the lifter's mnemonic, the text, and the result.
 //

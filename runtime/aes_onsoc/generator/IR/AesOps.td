@@ -179,7 +179,7 @@ def Aes_ConstantOp : Aes_Op<"constant", [Pure, Lanewise]> {
   let hasVerifier = 1;
 }
 
-def Aes_XorOp : Aes_BinaryOp<"xor"> { 
+def Aes_XorOp : Aes_BinaryOp<"xor"> {
   let summary = "Exclusive or";
   let hasFolder = 1;
 }
