@@ -35,7 +35,7 @@ static void set_environment(const struct options *options)
 	const char *library = find_library(), *others = getenv(AUDIT_VARIABLE);
 	const struct onsoc_options *pager = &options->pager;
 
-	if (others && strstr(others, library))
+	if (others && lists_library(others, library))
 		library = others;
 	else if (others && *others)
 		library = format("%s:%s", library, others);

@@ -29,19 +29,6 @@ static bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-static bool lists_library(const char *list)
-{
-	for (;;) {
-		size_t length = strcspn(list, ":");
-
-		if (length == strlen(library) && starts_with(list, library))
-			return true;
-		if (!list[length])
-			return false;
-		list += length + 1;
-	}
-}
-
 static size_t count_entries(char *const environment[])
 {
 	size_t count = 0;
@@ -62,7 +49,7 @@ static int exec_protected(int folder, const char *path, char *const arguments[],
 	for (size_t i = 0; i < count; i++) {
 		entries[i] = environment[i];
 		has_audit |= starts_with(entries[i], AUDIT_PREFIX) &&
-			     lists_library(entries[i] + strlen(AUDIT_PREFIX));
+			     lists_library(entries[i] + strlen(AUDIT_PREFIX), library);
 		has_settings |= starts_with(entries[i], SETTINGS_PREFIX);
 	}
 	if (!has_audit)

@@ -55,6 +55,10 @@ def test_exec_keeps_the_protection(pager):
     assert "clear" in pager.run("/tmp/script")
     commands = "/tmp/script; unset LD_AUDIT ONSOC_RUN; LD_AUDIT=: exec /tmp/script"
     assert pager.run(f"poke nobody onsocctl run dash -c '{commands}'") == "protected\nprotected"
+    # The loader complains of this one, which must not be taken for run.so.
+    assert pager.run("LD_AUDIT=/lib/onsoc/run.so.old onsocctl run /tmp/script 2>/tmp/log") == (
+        "protected"
+    )
 
 
 @pytest.mark.only("aarch64")
