@@ -46,8 +46,9 @@ private:
 
 bool Experiment::isRunnable() const {
   for (const Effect &E : Lifted.Effects)
-    if (E.Does == Op::SystemCall || E.Does == Op::Trap ||
-        E.Does == Op::MaskInterrupts || E.Does == Op::UnmaskInterrupts)
+    if (E.Does == Op::SystemCall || E.Does == Op::Breakpoint ||
+        E.Does == Op::Trap || E.Does == Op::MaskInterrupts ||
+        E.Does == Op::UnmaskInterrupts)
       return false;
   // The runner can neither set nor see these.
   return none_of(Target.Registers, [&](const Register &Whole) {

@@ -126,7 +126,7 @@ Word Interpreter::flags(const Effect &E) const {
 
 Word Interpreter::laneResult(const Effect &E, unsigned At,
                              unsigned Lane) const {
-  if (E.Does == Op::Mix) {
+  if (E.Does >= Op::Mix && E.Does <= Op::ReadMode) {
     Word Mixed = {0, /*Known=*/false};
     for (Operand Input : {E.A, E.B, E.C})
       Mixed.dependOn(Input.Bytes.Size == E.Dst.Size ? value(Input, Lane, At)

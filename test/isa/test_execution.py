@@ -24,7 +24,6 @@ EMULATOR_OPTIONS = {"aarch64": ("-cpu", "max,sve=off,sme=off,pauth-impdef=on")}
 NOT_COMPARABLE = {
     "x86_64": {"rdrand|rdseed|rdtsc|rdpid|cpuid": "the answer changes from run to run"},
     "aarch64": {
-        "(pac|aut)i[ab](sp|z)$|xpaclri|reta": "the lifter ignores return address signatures",
         "mrs .*(CNT|RNDR)": "the answer changes from run to run",
         "ctz": "QEMU 7.2 does not have it",
         r"fcvtzs h\d+, h\d+, #": "QEMU 7.2 wrongly extends the sign of the result",
@@ -49,7 +48,7 @@ CANNOT_RUN = {
     "aarch64": {
         "svc|brk|udf": "it enters the kernel",
         "msr|mrs": "most system registers are privileged",
-        "(br|blr|ret) xzr": "the target cannot be steered",
+        "(br|blr|ret) xzr|reta": "the target cannot be steered",
     },
     "arm": _ARM_CANNOT_RUN,
     "thumb": _ARM_CANNOT_RUN,

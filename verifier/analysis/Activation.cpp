@@ -250,8 +250,8 @@ bool Activation::call(State &Now, const Effect &Does) {
 
   // A compiler puts nothing after a call that does not return.
   const Symbol *Caller = Ctx.File.symbolAt(Site.At.Address);
-  if (!Caller || !Caller->IsFunction || Caller->Size == 0 ||
-      Site.At.Address + Site.Lifted.Size != Caller->Address + Caller->Size ||
+  if (!Caller ||
+      !Ctx.File.endsAt(*Caller, Site.At.Address + Site.Lifted.Size) ||
       Ctx.LastCallWasAnalysed)
     return true;
   Ctx.assume("the call that ends '" + Caller->Name + "' does not return");

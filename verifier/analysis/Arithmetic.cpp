@@ -340,6 +340,9 @@ void Arithmetic::perform(State &Now, const Effect &Does) {
     signExtend(Now, Now[Does.A.Bytes], Result);
     break;
   case Op::Mix:
+  case Op::Sign:
+  case Op::Authenticate:
+  case Op::ReadMode:
     mix(Now, Does, Result);
     break;
   case Op::Permute:

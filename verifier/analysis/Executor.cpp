@@ -108,15 +108,97 @@ void Executor::recogniseAddresses(State &Now, Slice Written) {
   }
 }
 
+CellBuffer Executor::operand(const State &Now, const Operand &From,
+                             unsigned Size) {
+  CellBuffer Bytes(Size);
+  Ctx.fetch(Now, From, Bytes);
+  return Bytes;
+}
+
+void Executor::sign(State &Now, const Effect &Does) {
+  const CellBuffer Pointer = operand(Now, Does.A, Does.Dst.Size),
+                   Modifier = operand(Now, Does.B, Does.Dst.Size);
+  const MutableCells Result = Now.edit(Does.Dst);
+  auto SlotOf = [&](Cells Word) {
+    return anySecret(Word) ? std::nullopt
+                           : asStackSlot(Ctx.Values.read(Word, Now.Known));
+  };
+  if (auto Found = Signed.find(Pointer.front().node());
+      Does.Does == Op::Authenticate && Found != Signed.end() &&
+      runLength(Pointer) == Pointer.size() &&
+      Found->second.Key == Does.C.Value) {
+    const auto Old = SlotOf(Found->second.Modifier), New = SlotOf(Modifier);
+    if (identical(Found->second.Modifier, Modifier) ||
+        (Old && New && Old->Region == New->Region &&
+         Old->Offset == New->Offset)) {
+      copy(Found->second.Pointer, Result.begin());
+      return;
+    }
+  }
+
+  Inputs From = Ctx.Values.inputsOf(Pointer);
+  From.Secret =
+      From.Secret ? From.Secret : Ctx.Values.inputsOf(Modifier).Secret;
+  Ctx.Values.defineOpaque(Result, From);
+  Frame &Own = Ctx.Frames.back();
+  if (Does.Does != Op::Sign || From.Secret || Own.ReturnAddress.isNumber() ||
+      !(Ctx.Values.read(Pointer, Now.Known) == Own.ReturnAddress))
+    return;
+  Signed[Result.front().node()] = {Pointer, Modifier, Does.C.Value};
+  for (auto &[Bytes, OnEntry] : Own.Unsaved)
+    if (Bytes == Does.Dst)
+      OnEntry.assign(Result.begin(), Result.end());
+}
+
+void Executor::compute(State &Now, const Effect &Does) {
+  if (Does.Does == Op::Sign || Does.Does == Op::Authenticate)
+    return sign(Now, Does);
+  const bool MayKeepMode =
+      !ModeBytes.empty() && Does.Does >= Op::And && Does.Does <= Op::Xor;
+  CellBuffer A, B;
+  if (MayKeepMode && !Does.Lane) {
+    A = operand(Now, Does.A, Does.Dst.Size);
+    B = operand(Now, Does.B, Does.Dst.Size);
+  }
+  Computes.perform(Now, Does);
+  auto Note = [&](Cell Byte, uint8_t Mask) {
+    if (Byte.hasNode())
+      ModeBytes[{Byte.node(), Byte.index()}] = Mask;
+  };
+  if (Does.Does == Op::ReadMode)
+    Note(Now[Does.Dst].front(), Does.Displacement);
+  for (unsigned I = 0; I < A.size(); ++I) {
+    if (A[I].isConstant())
+      std::swap(A[I], B[I]);
+    auto Found = ModeBytes.find({A[I].node(), A[I].index()});
+    if (Found != ModeBytes.end() && B[I].isConstant() &&
+        !((Does.Does == Op::And ? ~B[I].byte() : B[I].byte()) & Found->second))
+      Note(Now[Does.Dst][I], Found->second);
+  }
+}
+
+void Executor::writeMode(const State &Now, const Effect &Does) {
+  const Cell Byte = Now[Does.A.Bytes].front();
+  auto Found = ModeBytes.find({Byte.node(), Byte.index()});
+  if (Byte.isConstant()
+          ? !Does.B || (Byte.byte() ^ Does.B.Value) & Does.Displacement
+          : Found == ModeBytes.end() || Found->second != Does.Displacement)
+    Ctx.giveUp("the processor's mode may change");
+}
+
 void Executor::perform(State &Now, const Effect &Does) {
   if (Does.Dst.overlaps(Ctx.Convention.StackPointer))
     Stack.beforeWrite(Now, Does);
   if (Does.Does <= Op::Select)
-    Computes.perform(Now, Does);
+    compute(Now, Does);
   else if (Does.Does <= Op::FillMemory)
     access(Now, Does);
   else if (Does.Does == Op::SystemCall)
     Edges.systemCall(Now);
+  else if (Does.Does == Op::Breakpoint)
+    Ctx.reportSecretRegisters(Rule::Call, Now);
+  else if (Does.Does == Op::WriteMode)
+    writeMode(Now, Does);
   else if (Does.Does <= Op::UnmaskInterrupts)
     Now.InterruptsMayBeOn = Does.Does == Op::UnmaskInterrupts;
   afterWrite(Now, Does.Dst);

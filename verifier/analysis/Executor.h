@@ -24,6 +24,10 @@ public:
 
 private:
   void perform(State &Now, const Effect &Does);
+  void compute(State &Now, const Effect &Does);
+  void sign(State &Now, const Effect &Does);
+  void writeMode(const State &Now, const Effect &Does);
+  CellBuffer operand(const State &Now, const Operand &From, unsigned Size);
   void access(State &Now, const Effect &Does);
   void noteSavedRegister(const State &Now, const Address &To, Slice Register);
   void noteReload(const State &Now, const Address &From, MutableCells Loaded);
@@ -37,6 +41,15 @@ private:
   StackPointer Stack;
   /// The pointers that were popped from Context::ExposedSlots.
   std::map<NodeId, std::pair<RegionId, int64_t>> Popped;
+
+  struct SignedAddress {
+    CellBuffer Pointer, Modifier;
+    int64_t Key;
+  };
+  /// The return addresses that were signed, by the node of the result.
+  std::map<NodeId, SignedAddress> Signed;
+  /// The bytes that hold a status register's mode bits, with their mask.
+  std::map<std::pair<NodeId, unsigned>, uint8_t> ModeBytes;
 };
 
 } // namespace onsoc::verifier

@@ -104,6 +104,19 @@ enum class Op : uint8_t {
   /// public value (`cpuid`, `rdtsc`). With a Lane, an operand as large as Dst
   /// affects only the same lane, and any other affects every lane.
   Mix,
+
+  // Each of the next three is a Mix, of which the analysis may know more.
+
+  /// Dst is the pointer A, signed under the modifier B and key number C.
+  Sign,
+  /// Undoes Sign. Dst is the pointer that was signed if that was a return
+  /// address, and A came from it under an equal B and C.
+  Authenticate,
+  /// Dst is the byte of a status register that holds mode bits: those that are
+  /// set in Displacement, which also tells a target's status registers apart.
+  /// Lifting relies on these bits never changing. See WriteMode.
+  ReadMode,
+
   /// Dst[i] = B[i] < size of A ? A[B[i]] : 0, in bytes (`tbl`).
   Permute,
 
@@ -150,6 +163,13 @@ enum class Op : uint8_t {
   UnmaskInterrupts,
   /// Other code runs, sees every register, and comes back (`syscall`, `svc`).
   SystemCall,
+  /// A debugger or a signal handler sees every register, and may then resume at
+  /// the next instruction (`int3`, `bkpt`).
+  Breakpoint,
+  /// The byte A goes to a status register. The analysis must give up unless its
+  /// mode bits, as Displacement gives them, are those of a ReadMode with the
+  /// same Displacement, or equal those of the constant B, if there is one.
+  WriteMode,
 
   // An instruction has at most one of the following, as its last effect.
 
@@ -160,7 +180,7 @@ enum class Op : uint8_t {
   Call,
   /// Goes to A, which earlier effects have popped (`ret`, `bx lr`, `pop {pc}`).
   Return,
-  /// Execution does not go on (`ud2`, `int3`, `brk`, `udf`).
+  /// Execution does not go on (`ud2`, `udf`, the `brk` of a compiler).
   Trap,
 };
 

@@ -218,6 +218,23 @@ void EffectBuilder::mixLanes(Slice Dst, unsigned Lane, ArrayRef<Operand> Inputs,
   emit(Op::Mix, Dst, All[0], All[1], All[2]).Lane = Lane;
 }
 
+void EffectBuilder::signature(Op Does, Slice Dst, Slice Pointer,
+                              Operand Modifier, unsigned Key) {
+  require(fits(Pointer, Dst.Size) && fits(Modifier, Dst.Size));
+  emit(Does, Dst, Pointer, Modifier, constant(Key));
+}
+
+void EffectBuilder::readMode(Slice Image, ModeBits Bits) {
+  Slice Byte = lane(Image, 1, Bits.Byte);
+  emit(Op::ReadMode, Byte, Byte).Displacement = Bits.Mask;
+}
+
+void EffectBuilder::writeMode(Slice Image, ModeBits Bits) {
+  emit(Op::WriteMode, {}, lane(Image, 1, Bits.Byte),
+       Bits.AreClear ? constant(0) : Operand())
+      .Displacement = Bits.Mask;
+}
+
 bool EffectBuilder::foldIdiom(Op Does, Slice Dst, Operand A, Operand B) {
   bool Absorbs = Does == Op::And || Does == Op::Mul;
   bool Commutes = Does != Op::Sub && !isShift(Does);

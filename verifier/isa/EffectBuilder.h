@@ -38,6 +38,15 @@ struct Location {
   }
 };
 
+/// Bits of a status register that change what other instructions do.
+struct ModeBits {
+  /// They all lie in this byte of the register.
+  unsigned Byte;
+  uint8_t Mask;
+  /// Whether the ABI has them clear, so that writing zeros changes nothing.
+  bool AreClear;
+};
+
 class EffectBuilder {
 public:
   EffectBuilder(const Abi &Target, Instruction &Result)
@@ -91,6 +100,14 @@ public:
   void mayChange(Slice Dst, llvm::ArrayRef<Operand> Inputs) {
     mixLanes(Dst, 1, {Dst}, Inputs);
   }
+
+  /// Emits Op::Sign or Op::Authenticate.
+  void signature(Op Does, Slice Dst, Slice Pointer, Operand Modifier,
+                 unsigned Key);
+  /// Follows the effects that read a status register into Image.
+  void readMode(Slice Image, ModeBits Bits);
+  /// Accompanies the effects that write Image to a status register.
+  void writeMode(Slice Image, ModeBits Bits);
 
   /// Emits an operation from Op::Add to Op::RotateRight.
   void compute(Op Does, Slice Dst, Operand A, Operand B, unsigned Lane = 0);

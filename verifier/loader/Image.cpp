@@ -87,6 +87,16 @@ const Symbol *Image::symbolAt(uint64_t Address) const {
   return Nearest->Size ? nullptr : Nearest;
 }
 
+bool Image::endsAt(const Symbol &Function, uint64_t Address) const {
+  constexpr uint8_t Int3 = 0xcc;
+  const uint64_t Left = Function.Address + Function.Size - Address;
+  if (!Function.IsFunction || Left >= Function.Size)
+    return false;
+  return all_of(bytesFrom(Address).take_front(Left), [&](uint8_t Byte) {
+    return Arch == Architecture::X86_64 && Byte == Int3;
+  });
+}
+
 SmallVector<const Symbol *, 1> Image::symbolsNamed(StringRef Name) const {
   SmallVector<const Symbol *, 1> Found;
   for (const Symbol &Each : Symbols)

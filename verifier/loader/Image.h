@@ -117,6 +117,9 @@ public:
 
   /// The symbol that holds Address, or else a label just before it.
   const Symbol *symbolAt(uint64_t Address) const;
+  /// Whether Function has nothing from Address on, but for x86's `int3`
+  /// padding.
+  bool endsAt(const Symbol &Function, uint64_t Address) const;
   llvm::SmallVector<const Symbol *, 1> symbolsNamed(llvm::StringRef Name) const;
   const Import *importAt(uint64_t Address) const;
   const Import *importNamed(llvm::StringRef Name) const;

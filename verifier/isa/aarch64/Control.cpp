@@ -6,6 +6,8 @@ namespace onsoc::verifier::aarch64 {
 namespace {
 
 constexpr int64_t IrqMask = 2, FiqMask = 1;
+/// FPCR's NEP makes scalar instructions keep the rest of a vector register.
+constexpr ModeBits KeepsUpperLanes = {0, 0x04, /*AreClear=*/true};
 
 Operand destinationOfBranch(Lifter &L) {
   return L.term(0).isInteger() ? L.target(0) : L.readRegister(0);
@@ -45,15 +47,54 @@ void ret(Lifter &L) {
   L.perform(Op::Return, L.count() == 0 ? Lr : L.readRegister(0));
 }
 
+/// The number of the key that a mnemonic's `a` or `b` names. Only keys for
+/// instructions are told apart, since only return addresses are followed.
+unsigned keyNamed(char Letter) { return Letter == 'b'; }
+
+void authenticateAndReturn(Lifter &L) {
+  Slice To = L.temporary(8);
+  L.signature(Op::Authenticate, To, Lr, Sp, keyNamed(L.Mnemonic.back()));
+  L.perform(Op::Return, To);
+}
+
 void nothing(Lifter &) {}
 void trap(Lifter &L) { L.perform(Op::Trap); }
+
+/// Whether a `brk` is one after which its author leaves no code to resume:
+/// `__builtin_trap` in Clang and in GCC, Linux's BUG, and UBSan's checks.
+bool endsProgram(int64_t Comment) {
+  return Comment == 1 || Comment == 1000 || Comment == 0x800 ||
+         Comment >> 8 == 0x55;
+}
+
+void breakpoint(Lifter &L) {
+  L.perform(endsProgram(L.immediate(0)) ? Op::Trap : Op::Breakpoint);
+}
 
 void systemCall(Lifter &L) {
   L.perform(Op::SystemCall);
   L.mix(General[0], {});
 }
 
-void signPointer(Lifter &L) {
+/// From `paciasp` to `autib1716`: the forms whose operands are implied.
+void signImplied(Lifter &L) {
+  bool UsesLr = !L.Mnemonic.ends_with("1716");
+  Slice Pointer = UsesLr ? Lr : General[17];
+  Operand Modifier = !UsesLr                      ? Operand(General[16])
+                     : L.Mnemonic.ends_with("sp") ? Operand(Sp)
+                                                  : constant(0);
+  L.signature(L.Row.Does, Pointer, Pointer, Modifier, keyNamed(L.Mnemonic[4]));
+}
+
+void signCodePointer(Lifter &L) {
+  L.signature(L.Row.Does, L.destination(0), L.readRegister(0),
+              L.count() > 1 ? L.readRegister(1) : constant(0),
+              keyNamed(L.Mnemonic.back()));
+}
+
+void stripLinkRegister(Lifter &L) { L.mix(Lr, {Lr}); }
+
+void changeSignature(Lifter &L) {
   Slice Pointer = L.destination(0);
   L.mix(Pointer,
         {L.readRegister(0), L.count() > 1 ? L.readRegister(1) : Operand()});
@@ -72,6 +113,8 @@ void readSystem(Lifter &L) {
     L.copy(Dst, Source);
   else
     L.mix(Dst, {Source.empty() ? Operand() : Source});
+  if (Source == Fpcr)
+    L.readMode(Dst, KeepsUpperLanes);
   if (L.term(1).Name.starts_with_insensitive("rndr"))
     L.mix(Nzcv, {});
 }
@@ -101,6 +144,8 @@ void writeSystem(Lifter &L) {
     L.copy(Dst, Value);
   else
     L.mix(Dst, {Value});
+  if (Dst == Fpcr)
+    L.writeMode(L.inRegister(Value, 8), KeepsUpperLanes);
   if (Dst == Daif)
     L.perform(Op::UnmaskInterrupts);
 }
@@ -111,14 +156,19 @@ const Family<Lifter> Families[] = {
     {"cb{,n}z", compareAndJump},
     {"tb{,n}z", testAndJump},
     {"bl blr", call},
-    {"ret reta{a,b}", ret},
-    {"brk udf", trap},
+    {"ret", ret},
+    {"reta{a,b}", authenticateAndReturn},
+    {"udf", trap},
+    {"brk", breakpoint},
     {"svc", systemCall},
 
     {"nop yield bti csdb sb {,p}ssbb dmb dsb isb clrex", nothing},
-    // The return address is taken to be the same with its signature as without.
-    {"{pac,aut}i{a,b}{sp,z} xpaclri", nothing},
-    {"{pac,aut}{i,d}{,z}{a,b} xpac{i,d}", signPointer},
+    {"paci{a,b}{sp,z,1716}", signImplied, {0, 0, Op::Sign}},
+    {"auti{a,b}{sp,z,1716}", signImplied, {0, 0, Op::Authenticate}},
+    {"paci{,z}{a,b}", signCodePointer, {0, 0, Op::Sign}},
+    {"auti{,z}{a,b}", signCodePointer, {0, 0, Op::Authenticate}},
+    {"{pac,aut}d{,z}{a,b} xpac{i,d}", changeSignature},
+    {"xpaclri", stripLinkRegister},
     {"mrs", readSystem},
     {"msr", writeSystem},
 };

@@ -7,6 +7,11 @@ using namespace llvm;
 namespace onsoc::verifier::arm {
 namespace {
 
+/// CPSR's M chooses among the banked registers, and T the instruction set.
+constexpr ModeBits ProcessorMode = {0, 0x3f, /*AreClear=*/false};
+/// FPSCR's Len and Stride make VFP instructions act on several registers.
+constexpr ModeBits ShortVectors = {2, 0x37, /*AreClear=*/true};
+
 Operand codeAt(uint64_t Address, bool Thumb) {
   return Operand::address(static_cast<uint32_t>(Address) | Thumb);
 }
@@ -52,6 +57,14 @@ void systemCall(Lifter &L) {
   L.mix(General[0], {});
 }
 
+void breakpoint(Lifter &L) {
+  constexpr int64_t Semihosting = 0xab;
+  if (L.immediate(0) == Semihosting)
+    systemCall(L);
+  else
+    L.perform(Op::Breakpoint);
+}
+
 void disableInterrupts(Lifter &L) {
   L.require(L.count() == 1); // A second term would change the mode.
   if (L.term(0).Name.contains('i'))
@@ -69,6 +82,7 @@ void readStatus(Lifter &L) {
   L.mix(Dst.part(0, 2), {CpsrControl});
   L.mix(Dst.part(2, 1), {Ge, CpsrControl});
   L.mix(Dst.part(3, 1), {span(Nzcv, Q)});
+  L.readMode(Dst, ProcessorMode);
 }
 
 void writeStatus(Lifter &L) {
@@ -82,6 +96,7 @@ void writeStatus(Lifter &L) {
   if (Fields.contains(IsCpsr ? 's' : 'g'))
     L.mix(Ge, {L.lane(Value, 1, 2)});
   if (IsCpsr && Fields.contains('c')) {
+    L.writeMode(Value, ProcessorMode);
     L.mayChange(CpsrControl, {L.lane(Value, 1, 0)});
     L.perform(Op::UnmaskInterrupts);
   }
@@ -92,13 +107,14 @@ void writeStatus(Lifter &L) {
 void readFloatStatus(Lifter &L) {
   L.require(L.term(1).Bytes == Fpscr);
   if (L.term(0).Name.equals_insensitive("apsr_nzcv"))
-    L.mix(Nzcv, {FloatFlags});
-  else
-    L.mix(L.general(0), {Fpscr});
+    return L.mix(Nzcv, {FloatFlags});
+  L.mix(L.general(0), {Fpscr});
+  L.readMode(L.general(0), ShortVectors);
 }
 
 void writeFloatStatus(Lifter &L) {
   L.require(L.term(0).Bytes == Fpscr);
+  L.writeMode(L.general(1), ShortVectors);
   L.mix(Fpscr, {L.general(1)});
 }
 
@@ -147,7 +163,8 @@ const Family<Lifter> Families[] = {
     {"tbb", jumpByTable, {1}},
     {"tbh", jumpByTable, {2}},
     {"bl blx", call},
-    {"udf trap bkpt", trap},
+    {"udf trap", trap},
+    {"bkpt", breakpoint},
     {"svc", systemCall},
 
     {"it nop yield csdb sb dmb dsb isb clrex", nothing},

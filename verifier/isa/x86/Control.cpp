@@ -5,6 +5,9 @@
 namespace onsoc::verifier::x86 {
 namespace {
 
+/// DF reverses the string instructions, and TF traps after every instruction.
+constexpr ModeBits TrapAndDirection = {1, 0x05, /*AreClear=*/true};
+
 Operand target(Lifter &L) {
   // Intel and AMD disagree on what an operand-size prefix does to a branch.
   L.require(!L.Encoded.hasWordOperands());
@@ -61,11 +64,16 @@ void systemCall(Lifter &L) {
   L.mix(R11, {span(SF, SystemFlags)});
 }
 
-void pushFlags(Lifter &L) { L.push(L.mixed(8, {span(SF, SystemFlags)})); }
+void pushFlags(Lifter &L) {
+  Slice Pushed = L.mixed(8, {span(SF, SystemFlags)});
+  L.readMode(Pushed, TrapAndDirection);
+  L.push(Pushed);
+}
 
 void popFlags(Lifter &L) {
   Slice Popped = L.temporary(8);
   L.pop(Popped);
+  L.writeMode(Popped, TrapAndDirection);
   L.mix(span(SF, SystemFlags), {Popped});
   L.perform(Op::UnmaskInterrupts);
 }
@@ -111,7 +119,8 @@ const Family<Lifter> Families[] = {
     {"loop{,e,ne}", loop},
     {"call", call},
     {"ret", ret},
-    {"ud{0,1,2} int3", perform, {0, 0, Op::Trap}},
+    {"ud{0,1,2}", perform, {0, 0, Op::Trap}},
+    {"int3", perform, {0, 0, Op::Breakpoint}},
     {"syscall", systemCall},
 
     {"nop endbr{32,64} pause {l,m,s}fence cld clac stac", nothing},

@@ -1,6 +1,7 @@
 //===- Transfer.cpp - x86-64 moves, stack and strings ---------------------===//
 //
-// String instructions go upwards, as the ABI has it: `std` is unsupported.
+// String instructions go upwards, as the ABI has it: `std` is unsupported, and
+// `popf` may not change the direction.
 //
 //===----------------------------------------------------------------------===//
 

@@ -60,3 +60,15 @@
 // scalable_vector(public) => unknown "not supported"
   eor z0.d, z0.d, z1.d
   ret
+
+// changes_rounding(secret) irqs-off => proved
+  mrs x0, fpcr
+  orr x0, x0, #0xc00000
+  msr fpcr, x0
+  msr fpcr, xzr
+  ret
+
+// keeps_upper_lanes(secret) irqs-off => unknown "mode may change"
+  mov x0, #4
+  msr fpcr, x0
+  ret

@@ -21,7 +21,8 @@
   mov r0, #0
   bx lr
 
-// restored_too_soon(secret*, public) irqs-off => leaks interrupts
+// restored_too_soon(secret*) irqs-off => leaks interrupts
+  mrs r1, cpsr
   ldr r0, [r0]
   msr cpsr_c, r1
   mov r0, #0
@@ -52,3 +53,53 @@
 // system_call(secret) irqs-off => leaks call
   svc #0
   bx lr
+
+// semihosting_returns(public*, public*) irqs-off => leaks store
+  mov r2, r0
+  bkpt #0xab
+  cpsid i
+  mrc p14, #0, r1, c0, c4, #4
+  str r1, [r2]
+  mov r1, #0
+  bx lr
+
+.macro change_status read, write, register, operation, bits
+  \read r1, \register
+  \operation r2, r1, #\bits
+  \write, r2
+  cpsid i
+  ldr r0, [r0]
+  mov r0, #0
+  \write, r1
+  bx lr
+.endm
+// sets_the_interrupt_masks(secret*) => proved
+  change_status mrs, "msr cpsr_c", cpsr, orr, 0xc0
+// changes_mode(secret*) => unknown "mode may change"
+  change_status mrs, "msr cpsr_c", cpsr, bic, 0x02
+// changes_endianness(secret*) => unknown "not supported"
+  change_status mrs, "msr cpsr_x", cpsr, orr, 0x200
+// changes_rounding(secret*) => proved
+  change_status vmrs, "vmsr fpscr", fpscr, orr, 0xc00000
+// enables_short_vectors(secret*) => unknown "mode may change"
+  change_status vmrs, "vmsr fpscr", fpscr, orr, 0x10000
+
+// mode_from_the_caller(secret*, public) => unknown "mode may change"
+  msr cpsr_c, r1
+  bx lr
+
+// mode_from_a_constant(secret*) => unknown "mode may change"
+  mov r1, #0xd3
+  msr cpsr_c, r1
+  bx lr
+
+// mode_by_cps(secret*) => unknown "not supported"
+  cps #0x11
+  bx lr
+
+// endianness_by_setend(secret*) => unknown "not supported"
+  setend be
+  bx lr
+
+// returns_from_an_exception(secret*) => unknown "not supported"
+  subs pc, lr, #0
