@@ -177,6 +177,9 @@ Byte Interpreter::result(const Effect &E, unsigned I) {
   }
   case Op::Permute: {
     Word Index = value(E.B, 1, I);
+    // An index that is not known could pick any byte of the table.
+    if (!Index.Known)
+      Index.dependOn(whole(E.A));
     return Chosen(Index.Value < Given ? byte(E.A, Index.Value) : Byte(), Index);
   }
   case Op::FlagsOfSub:

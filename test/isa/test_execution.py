@@ -7,6 +7,7 @@ import functools
 import os
 import re
 import subprocess
+from collections import Counter
 
 import pytest
 from checker import check, mnemonics
@@ -111,7 +112,14 @@ def outcomes(runner):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_effects_agree_with_execution(target, outcomes):
+def test_effects_agree_with_execution(target, outcomes, request):
+    results = Counter(line.result for line in outcomes(target))
+    left_out = len(forms(target)) - len(outcomes(target)) + results["not run"] + results["faulted"]
+    summary = (
+        f"{target}: of {len(forms(target))} forms, {results['agreed']} agreed with execution,"
+        f" this CPU could not run {results['illegal']}, and {left_out} cannot be compared"
+    )
+    request.node.user_properties.append(("summary", summary))
     wrong = [line for line in outcomes(target) if line.result.startswith("wrong")]
     assert [line for line in wrong if not listed(NOT_COMPARABLE[target], line)] == []
 

@@ -26,13 +26,14 @@ Operand Lifter::read(unsigned I) {
   return readRegister(I);
 }
 
-Slice Lifter::readRegister(unsigned I) {
+Slice Lifter::readRegister(unsigned I, bool Masked) {
   const Argument &Source = argument(I);
   if (!Source.isMemory()) {
     require(Source.isRegister());
     return Source.Bytes;
   }
-  Slice Value = loaded(Source.Size, location(I), Encoded.Mask);
+  Slice Value =
+      loaded(Source.Size, location(I), Masked ? Encoded.Mask : Operand());
   if (!Encoded.BroadcastTo)
     return Value;
   Slice Repeated = temporary(Encoded.BroadcastTo);

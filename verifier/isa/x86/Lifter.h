@@ -55,7 +55,8 @@ public:
 
   /// The value of an operand: a constant, a register, or a loaded temporary.
   Operand read(unsigned I);
-  Slice readRegister(unsigned I);
+  /// Unless Masked, a write mask does not decide which bytes are loaded.
+  Slice readRegister(unsigned I, bool Masked = true);
   /// Where to compute a new value for an operand, before commit().
   Slice destination(unsigned I);
   /// Makes Value the value of an operand.

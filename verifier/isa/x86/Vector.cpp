@@ -13,7 +13,7 @@ VectorOperation::VectorOperation(Lifter &L) : L(L) {
     if (L.argument(I).isImmediate())
       Immediate = L.immediate(I) & 0xff;
     else
-      In.push_back(L.readRegister(I));
+      In.push_back(L.readRegister(I, /*Masked=*/!L.Row.has(LoadsAll)));
   }
   if (L.Row.has(ReadsXmm0) && !L.Encoded.Extended && L.count() == 2)
     In.push_back(Vectors[0].part(0, 16));

@@ -32,6 +32,10 @@ enum VectorTrait : uint16_t {
   /// Works on the upper half of each 16 bytes.
   High = 1 << 8,
   Leftwards = 1 << 9,
+  /// Loads all of a memory operand, whatever the write mask: its exception
+  /// class
+  /// in Intel's manual is E4NF.
+  LoadsAll = 1 << 10,
 };
 
 class VectorOperation {

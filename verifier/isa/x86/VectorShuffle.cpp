@@ -302,19 +302,19 @@ const Family<VectorOperation> Families[] = {
     {"vpblendd {,v}blendps", blend, {4}},
     {"{,v}blendpd", blend, {8}},
 
-    {"{,v}pshufb", shuffleBytes, {1}},
+    {"{,v}pshufb", shuffleBytes, {1, LoadsAll}},
     {"pshufw", shuffleFours, {2, Unary}},
     {"{,v}pshufd", shuffleFours, {4, Unary}},
     {"{,v}pshuflw", shuffleWords, {0, Unary}},
     {"{,v}pshufhw", shuffleWords, {0, Unary | High}},
     {"{,v}shufps", shufps},
     {"{,v}shufpd", shufpd},
-    {"vpermilps", vpermilps, {4}},
-    {"vpermilpd", vpermilpd},
-    {"vpermb", permuteAcross, {1}},
-    {"vpermw", permuteAcross, {2}},
-    {"vperm{d,ps}", permuteAcross, {4}},
-    {"vperm{q,pd}", permuteAcross, {8}},
+    {"vpermilps", vpermilps, {4, LoadsAll}},
+    {"vpermilpd", vpermilpd, {0, LoadsAll}},
+    {"vpermb", permuteAcross, {1, LoadsAll}},
+    {"vpermw", permuteAcross, {2, LoadsAll}},
+    {"vperm{d,ps}", permuteAcross, {4, LoadsAll}},
+    {"vperm{q,pd}", permuteAcross, {8, LoadsAll}},
     {"vperm2{i,f}128", permuteBlocks},
     {"vshuf{i,f}{32x4,64x2}", shuffleBlocks},
 
@@ -324,7 +324,7 @@ const Family<VectorOperation> Families[] = {
     {"{,v}pslldq", shiftBytes, {1, Leftwards}},
     {"{,v}psrldq", shiftBytes, {1}},
 
-    {"vperm{i,t}2{b,w,d,q,ps,pd}", rearrange, {0, Accumulates}},
+    {"vperm{i,t}2{b,w,d,q,ps,pd}", rearrange, {0, Accumulates | LoadsAll}},
     {"vp{compress,expand}{b,w,d,q} v{compress,expand}p{s,d}", rearrange},
 };
 

@@ -30,6 +30,19 @@
   xor %esi, %esi
   ret
 
+.macro load_under_secret_mask instruction
+  kmovq %rsi, %k1
+  \instruction (%rdi), %zmm1, %zmm0 {%k1}
+  kxorw %k1, %k1, %k1
+  vzeroall
+  xor %esi, %esi
+  ret
+.endm
+// mask_decides_a_load(public*, secret) => leaks branch
+  load_under_secret_mask vpaddd
+// permutation_loads_everything(public*, secret) => proved
+  load_under_secret_mask vpshufb
+
 // comparison_left_in_a_mask(secret*) => leaks residue
   vpcmpltuq (%rdi), %zmm0, %k2
   ret
