@@ -59,7 +59,8 @@ static inline void wipe_through_volatile(void *bytes, size_t size) {
     *byte = 0;
 }
 
-// Ordinary memory, and code that nobody has analysed (in support.c).
+// Ordinary memory, and code that nobody has analysed (in
+// tools/execution/support.c).
 static volatile u32 sink;
 word outside(word value);
 

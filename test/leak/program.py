@@ -11,9 +11,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from entry import Entry
-from machines import MACHINES, Machine
-from recording import RULES
+from tools.execution.entry import Entry
+from tools.execution.machines import MACHINES, Machine
+from tools.execution.recording import RULES
 
 
 @dataclass(frozen=True)

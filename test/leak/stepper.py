@@ -3,9 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from call import Call
-from recording import Access, Crash, Recording, Registers
-
+from tools.execution.call import Call
+from tools.execution.recording import Access, Crash, Recording, Registers
 from tools.paths import CLANG
 
 
@@ -21,7 +20,7 @@ def single_step(program: Path, call: Call) -> Recording:
         for region in call.regions
     ]
     commands += [f"set {name} {value:x}\n".encode() for name, value in call.registers.items()]
-    commands += [f"run {call.start:x} {call.finish:x} {call.outside:x}\n".encode()]
+    commands += [f"run {call.start:x} {call.finish:x} {call.outside.start:x}\n".encode()]
     done = subprocess.run([program], input=b"".join(commands), capture_output=True)
     if done.returncode:
         raise Crash(done.stderr.decode().strip() or f"the stepper ended with {done.returncode}")

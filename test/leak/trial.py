@@ -7,34 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from call import SECRETS, Executable, prepare_call
-from emulator import emulate
-from entry import Entry
-from machines import Machine
 from program import Program
-from recording import Crash, Recording, leaks
 from stepper import build_stepper, single_step
 
-from tools.paths import LLVM_BIN, ONSOC_CC, ONSOC_VERIFY, ROOT
+from tools.execution.call import SECRETS, Executable, prepare_call
+from tools.execution.commands import Failure, build_libraries, link, must_run, run
+from tools.execution.emulator import emulate
+from tools.execution.entry import Entry
+from tools.execution.machines import Machine
+from tools.execution.recording import Crash, Recording, leaks
+from tools.paths import ONSOC_CC, ONSOC_VERIFY, ROOT
 from tools.targets import STOCK_CC
 
 EXIT_STATUS = {"proved": 0, "leaks": 1, "unknown": 3}
-TIMEOUT = 120
-
-
-class Failure(Exception):
-    pass
-
-
-def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)
-
-
-def must_run(*command: str | Path) -> str:
-    done = run(*command)
-    if done.returncode:
-        raise Failure(f"{Path(command[0]).name} failed:\n{done.stderr}")
-    return done.stdout
 
 
 @dataclass(frozen=True)
@@ -47,20 +32,13 @@ class Rig:
 
     @staticmethod
     def build(machine: Machine, folder: Path) -> "Rig":
-        support, compiler = folder / f"support-{machine.name}.o", (*STOCK_CC, *machine.flags)
-        source = Path(__file__).with_name("support.c")
-        must_run(*compiler, "-Os", "-ffreestanding", "-c", source, "-o", support)
-        libgcc = Path(must_run(*compiler, "-print-libgcc-file-name").strip())
         stepper = folder / "stepper" if machine.native else None
         if stepper:
             build_stepper(stepper)
-        return Rig(machine, (support, libgcc), stepper)
+        return Rig(machine, build_libraries(machine, folder), stepper)
 
     def link(self, unit: Path) -> Path:
-        linked = unit.with_suffix(".elf")
-        options = ["-static", "--entry=finish", "-zseparate-loadable-segments", "--threads=1"]
-        must_run(LLVM_BIN / "ld.lld", *options, unit, *self.libraries, "-o", linked)
-        return linked
+        return link(unit, *self.libraries)
 
     def record(self, linked: Path, entry: Entry) -> list[Recording]:
         abi, executable, recordings = self.machine.abi, Executable(linked), []

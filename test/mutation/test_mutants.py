@@ -5,75 +5,18 @@ A mutant need not leak: the register may hold nothing secret. Running it decides
 
 import os
 import random
-import re
-from dataclasses import dataclass
 
 import pytest
-from machines import MACHINES
 from program import Program
-from recording import leaks
-from trial import Rig, must_run, run, verify
+from trial import Rig, verify
 
+from tools.execution.commands import must_run, run
+from tools.execution.machines import MACHINES
+from tools.execution.mutations import DIALECTS, with_a_spill, without_a_scrub
+from tools.execution.recording import leaks
 from tools.paths import CLANG, ONSOC_CC, ROOT
 
 MUTANTS = int(os.environ.get("ONSOC_MUTANTS", "3"))  # Of each sort, program and machine.
-
-
-@dataclass(frozen=True)
-class Dialect:
-    spills: dict[str, str]  # For each sort of register, how to store it far below the stack.
-    scrub: str
-    returns: str
-
-
-X86 = Dialect(
-    spills={
-        r"%(r(?:[abcd]x|[sd]i|\d+))\b": r"movq %\1, -512(%rsp)",
-        r"%e([abcd]x|[sd]i)\b": r"movl %e\1, -512(%rsp)",
-        r"%(xmm\d+)": r"movups %\1, -512(%rsp)",
-    },
-    scrub=r"xor\w+\s+(%\w+), \1$",
-    returns=r"ret",
-)
-AARCH64 = Dialect(
-    spills={
-        r"\b[wx](\d+)\b": r"stur x\1, [sp, #-256]",
-        r"\bv(\d+)\.": r"stur q\1, [sp, #-256]",
-    },
-    scrub=r"movi?\s+[\w.]+, (#0+|[wx]zr)$",
-    returns=r"ret",
-)
-ARM = Dialect(
-    spills={r"\b(r\d+)\b": r"str \1, [sp, #-252]", r"\b(d\d+)\b": r"vstr \1, [sp, #-256]"},
-    scrub=r"v?mov(s|\.\w+)?\s+\w+, #0(x0)?$",
-    returns=r"bx\s+lr|pop.*pc",
-)
-DIALECTS = {"x86_64": X86, "aarch64": AARCH64, "arm": ARM, "thumb": ARM}
-
-
-def instructions(lines):
-    return [(n, line.strip()) for n, line in enumerate(lines) if re.match(r"\t[a-z]", line)]
-
-
-def with_a_spill(lines, dialect):
-    code = instructions(lines)
-    for index, (number, text) in enumerate(code):
-        in_it_block = any(re.match(r"it[te]*\s", each) for _, each in code[:index][-4:])
-        for register, spill in dialect.spills.items():
-            if (found := re.search(register, text)) and not in_it_block:
-                yield [*lines[:number], "\t" + found.expand(spill), *lines[number:]]
-
-
-def without_a_scrub(lines, dialect):
-    in_epilogue = False
-    for number, text in reversed(instructions(lines)):
-        if re.match(dialect.scrub, text):
-            if in_epilogue:
-                yield lines[:number] + lines[number + 1 :]
-        elif re.match(dialect.returns, text):
-            in_epilogue = True
-        elif not re.match(r"v?pop|ld[rp]|add.*sp|cmp|msr", text):
-            in_epilogue = False
 
 
 @pytest.mark.parametrize("mutate", [with_a_spill, without_a_scrub])

@@ -1,15 +1,18 @@
 """The memory and registers at the start of one call, for one choice of the secrets."""
 
 import random
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 
 from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
-from entry import HOLDS_SECRETS, Entry
-from machines import Abi
+from elftools.elf.sections import Section
 
+from tools.execution.entry import HOLDS_SECRETS, Entry
+from tools.execution.machines import Abi
+
+OUTSIDE_SECTION = "unanalysed"  # Stands for code that nobody has analysed.
 PAGE_SIZE = 0x1000
 BUFFERS, BUFFER_SIZE, BUFFER_SPACING = 0x1000_0000, 0x4000, 0x10000
 STACK, STACK_SIZE = 0x2000_0000, 0x20000
@@ -44,16 +47,29 @@ class Executable:
                 access = "rx" if flags & P_FLAGS.PF_X else "rw" if flags & P_FLAGS.PF_W else "r"
                 padding = bytes(-len(data) % PAGE_SIZE)
                 self.regions.append(Region(start - start % PAGE_SIZE, data + padding, access))
-            table = elf.get_section_by_name(".symtab")
-            assert isinstance(table, SymbolTableSection)
-            self.symbols = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+            self.symbols = _read_symbols(elf)
+            outside = _section(elf, OUTSIDE_SECTION)
+            self.outside = range(outside["sh_addr"], outside["sh_addr"] + outside["sh_size"])
+
+
+def _section(elf: ELFFile, name: str) -> Section:
+    section = elf.get_section_by_name(name)
+    assert section, f"there is no section {name}"
+    return section
+
+
+def _read_symbols(elf: ELFFile) -> dict[str, int]:
+    """pyelftools takes longer to parse a function's symbol than the emulator to run it."""
+    names, name_and_value = _section(elf, ".strtab").data(), {32: "<II8x", 64: "<I4xQ8x"}
+    symbols = struct.iter_unpack(name_and_value[elf.elfclass], _section(elf, ".symtab").data())
+    return {names[start : names.index(0, start)].decode(): value for start, value in symbols}
 
 
 @dataclass
 class Call:
     start: int  # With the Thumb bit, unlike the next two.
     finish: int  # The return address.
-    outside: int  # The function that stands for code which nobody has analysed.
+    outside: range  # The addresses of OUTSIDE_SECTION.
     regions: list[Region]
     registers: dict[str, int]  # The others are zero.
 
@@ -89,5 +105,4 @@ def prepare_call(executable: Executable, abi: Abi, entry: Entry, secret: bytes) 
     frame = b"".join(word.to_bytes(abi.word_size, "little") for word in pushed)
     regions.append(Region(STACK, (bytes(top) + frame).ljust(STACK_SIZE, b"\0")))
 
-    finish, outside = symbols["finish"] & ~1, symbols["outside"] & ~1
-    return Call(symbols[entry.name], finish, outside, regions, registers)
+    return Call(symbols[entry.name], symbols["finish"] & ~1, executable.outside, regions, registers)

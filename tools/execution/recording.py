@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from call import BUFFER_SPACING, BUFFERS, buffer_index
-from entry import MAY_RECEIVE_SECRETS, Entry
-from machines import Abi
+from tools.execution.call import BUFFER_SPACING, BUFFERS, buffer_index
+from tools.execution.entry import MAY_RECEIVE_SECRETS, Entry
+from tools.execution.machines import Abi
 
 RULES = ("store", "address", "branch", "call", "residue", "scratch")
-Registers = dict[str, int]
+Registers = dict[str, int | bytes]
 
 
 class Crash(Exception):

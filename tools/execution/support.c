@@ -1,4 +1,4 @@
-// Linked into every program of the leak test, which has no C library.
+// Linked into every program that is run, in place of a C library.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -8,7 +8,8 @@ __attribute__((aligned(4))) void finish(void) { __builtin_trap(); }
 
 // Stands for code that nobody has analysed. It overwrites every register that
 // the calling convention lets it.
-__attribute__((aligned(4))) unsigned long outside(unsigned long value) {
+__attribute__((aligned(4), section("unanalysed"))) unsigned long
+outside(unsigned long value) {
 #if defined(__x86_64__)
   __asm__ volatile(".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n"
                    "mov $-1, %%\\r\n"

@@ -1,4 +1,4 @@
-"""What the leak test runs code on, and the calling conventions."""
+"""What code is run on, and the calling conventions."""
 
 from dataclasses import dataclass
 

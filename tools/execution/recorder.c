@@ -1,0 +1,148 @@
+// Runs calls in Unicorn and logs them, for emulator.py. Hooks in Python would
+// take most of the time.
+
+#include <stdlib.h>
+#include <unicorn/unicorn.h>
+
+enum { MaxBlocks = 1 << 20, MaxAccesses = 1 << 22, MaxSnapshots = 1 << 12 };
+enum { MaxRegisters = 128, RegisterSize = 16, ThumbItState = 0x0600fc00 };
+
+typedef struct {
+  uint64_t Instruction, Address;
+  uint32_t Size, IsStore;
+  int64_t Stored; // Unicorn splits wider accesses.
+} Access;
+
+// emulator.py declares the same struct.
+typedef struct {
+  uint64_t *Path;
+  Access *Accesses;
+  // The observed registers at each call to outside code, and then on return.
+  uint8_t *Snapshots;
+  uint64_t PathLength, AccessCount, SnapshotCount;
+} Log;
+
+typedef struct {
+  Log Log;
+  uc_engine *Engine;
+  uc_context *Reset;
+  uc_arch Architecture;
+  int ProgramCounter, Observed[MaxRegisters], ObservedCount;
+  uint64_t Finish, OutsideStart, OutsideEnd;
+  bool IsOutside, HasReturned;
+} Recorder;
+
+static void snapshot(Recorder *R) {
+  uint8_t *To = R->Log.Snapshots +
+                R->Log.SnapshotCount++ * R->ObservedCount * RegisterSize;
+  for (int I = 0; I < R->ObservedCount; ++I)
+    uc_reg_read(R->Engine, R->Observed[I], To + I * RegisterSize);
+}
+
+static void onBlock(uc_engine *Engine, uint64_t Address, uint32_t Size,
+                    Recorder *R) {
+  (void)Size;
+  if (R->Log.PathLength == MaxBlocks || R->Log.SnapshotCount == MaxSnapshots) {
+    uc_emu_stop(Engine);
+    return;
+  }
+  R->Log.Path[R->Log.PathLength++] = Address;
+  const bool WasOutside = R->IsOutside;
+  R->IsOutside = R->OutsideStart <= Address && Address < R->OutsideEnd;
+  R->HasReturned = Address == R->Finish;
+  if (R->HasReturned || (R->IsOutside && !WasOutside))
+    snapshot(R);
+  if (R->HasReturned)
+    uc_emu_stop(Engine);
+}
+
+// Before a memory hook, Unicorn puts Thumb's IT state in the CPSR, and never
+// takes it out. The next basic block would run under that stale condition.
+static void forgetItBlock(uc_engine *Engine) {
+  uint32_t Status = 0;
+  uc_reg_read(Engine, UC_ARM_REG_CPSR, &Status);
+  if (Status & ThumbItState) {
+    Status &= ~ThumbItState;
+    uc_reg_write(Engine, UC_ARM_REG_CPSR, &Status);
+  }
+}
+
+uint64_t programCounter(Recorder *R) {
+  uint64_t Address = 0;
+  uc_reg_read(R->Engine, R->ProgramCounter, &Address);
+  return Address;
+}
+
+static void onAccess(uc_engine *Engine, uc_mem_type Type, uint64_t Address,
+                     int Size, int64_t Value, Recorder *R) {
+  if (R->Log.AccessCount == MaxAccesses) {
+    uc_emu_stop(Engine);
+    return;
+  }
+  R->Log.Accesses[R->Log.AccessCount++] =
+      (Access){programCounter(R), Address, Size, Type == UC_MEM_WRITE, Value};
+  if (R->Architecture == UC_ARCH_ARM)
+    forgetItBlock(Engine);
+}
+
+Recorder *openRecorder(uc_arch Architecture, uc_mode Mode, int ProgramCounter,
+                       const int *Observed, int ObservedCount) {
+  Recorder *R = calloc(1, sizeof *R);
+  if (!R || ObservedCount > MaxRegisters)
+    abort();
+  R->Architecture = Architecture;
+  R->ProgramCounter = ProgramCounter;
+  for (; R->ObservedCount < ObservedCount; ++R->ObservedCount)
+    R->Observed[R->ObservedCount] = Observed[R->ObservedCount];
+  R->Log.Path = calloc(MaxBlocks, sizeof(uint64_t));
+  R->Log.Accesses = calloc(MaxAccesses, sizeof(Access));
+  R->Log.Snapshots = calloc(MaxSnapshots, MaxRegisters * RegisterSize);
+  uc_hook Hook;
+  if (!R->Log.Path || !R->Log.Accesses || !R->Log.Snapshots ||
+      uc_open(Architecture, Mode, &R->Engine) ||
+      uc_hook_add(R->Engine, &Hook, UC_HOOK_BLOCK, onBlock, R, 1, 0) ||
+      uc_hook_add(R->Engine, &Hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE,
+                  onAccess, R, 1, 0) ||
+      uc_context_alloc(R->Engine, &R->Reset) ||
+      uc_context_save(R->Engine, R->Reset))
+    abort();
+  return R;
+}
+
+void closeRecorder(Recorder *R) {
+  uc_context_free(R->Reset);
+  uc_close(R->Engine);
+  free(R->Log.Path);
+  free(R->Log.Accesses);
+  free(R->Log.Snapshots);
+  free(R);
+}
+
+// This and the next return what went wrong, or null.
+const char *mapMemory(Recorder *R, uint64_t Address, uint64_t Size,
+                      uint32_t Protection, void *Memory) {
+  const uc_err Error =
+      uc_mem_map_ptr(R->Engine, Address, Size, Protection, Memory);
+  return Error ? uc_strerror(Error) : NULL;
+}
+
+// Registers holds Count pairs of a register's number and its value.
+const char *recordCall(Recorder *R, uint64_t Start, uint64_t Finish,
+                       uint64_t OutsideStart, uint64_t OutsideEnd,
+                       const uint64_t (*Registers)[2], int Count) {
+  R->Log.PathLength = R->Log.AccessCount = R->Log.SnapshotCount = 0;
+  R->IsOutside = R->HasReturned = false;
+  R->Finish = Finish;
+  R->OutsideStart = OutsideStart;
+  R->OutsideEnd = OutsideEnd;
+  uc_err Error = uc_context_restore(R->Engine, R->Reset);
+  for (int I = 0; I < Count && !Error; ++I)
+    Error = uc_reg_write(R->Engine, Registers[I][0], &Registers[I][1]);
+  // onBlock stops it: Unicorn would translate an end address anew for each
+  // call.
+  if (!Error)
+    Error = uc_emu_start(R->Engine, Start, 0, 0, 0);
+  if (Error)
+    return uc_strerror(Error);
+  return R->HasReturned ? NULL : "it did not return";
+}
