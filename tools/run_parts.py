@@ -1,4 +1,4 @@
-"""Runs the parts of `./dev test` or `./dev bench`, and adds up the tests.
+"""Runs the parts of `./dev test`, `./dev bench` or `./dev soak`, and adds up the tests.
 
 A part's tests are counted from the JUnit report that pytest or lit leaves, or else from a closing
 line `N passed, N failed`. A part that fails without saying so, or runs no test, is one failure.
@@ -13,8 +13,10 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 from xml.etree import ElementTree
@@ -108,22 +110,26 @@ def test(parts: list[str], arguments: list[str]) -> bool:
     return not total["failed"]
 
 
-def bench(parts: list[str], arguments: list[str]) -> bool:
+def run_in_turn(complaint: str, parts: list[str], arguments: list[str]) -> bool:
     broken = []
     for part in parts:
         print(f"\n== {part}", flush=True)
         if subprocess.run([f"{part}/run", *arguments]).returncode:
             broken.append(part)
     if broken:
-        print("\ncould not measure:", *broken)
+        print(f"\n{complaint}:", *broken)
     return not broken
 
 
 def main() -> int:
     command, *words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
-    run = {"test": test, "bench": bench}[command]
-    return 0 if run(words[:split], words[split + 1 :]) else 1
+    runners: dict[str, Callable[[list[str], list[str]], bool]] = {
+        "test": test,
+        "bench": partial(run_in_turn, "could not measure"),
+        "soak": partial(run_in_turn, "failed"),
+    }
+    return 0 if runners[command](words[:split], words[split + 1 :]) else 1
 
 
 if __name__ == "__main__":

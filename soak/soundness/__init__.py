@@ -1,0 +1,1 @@
+"""Holds the verifier to what random programs do when they run."""
