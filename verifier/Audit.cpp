@@ -1,9 +1,10 @@
 //===- Audit.cpp - Checks functions, and judges what is found -------------===//
 
 #include "verifier/Audit.h"
-#include "verifier/Parallel.h"
 #include "verifier/analysis/References.h"
+#include "verifier/loader/Layout.h"
 #include "verifier/report/Describer.h"
+#include "verifier/report/Progress.h"
 
 using namespace llvm;
 
@@ -18,17 +19,40 @@ static bool isWaived(const Finding &Found, StringRef Checked,
   });
 }
 
-static void addFileAssumptions(const Program &Subject, Outcome &Result) {
-  for (const DeclaredGlobal &Each : Subject.Notes.Globals)
-    if (Each.Declared.Is == Kind::OnChipPointer)
-      Result.Assumptions.insert("the linker script puts '" + Each.Name +
-                                "' in on-chip memory");
+namespace {
+
+/// What is worked out once for all the functions of a file.
+struct FileFacts {
+  explicit FileFacts(const Program &Subject);
+
+  bool IsKernelCode;
+  /// About its on-chip globals.
+  std::set<std::string> Assumptions, Unknowns;
+  Describer Words;
+};
+
+} // namespace
+
+FileFacts::FileFacts(const Program &Subject)
+    : IsKernelCode(isLinuxKernelCode(*Subject.File)),
+      Words(*Subject.File, isaFor(Subject.File->Arch)) {
+  const Image &File = *Subject.File;
+  for (const DeclaredGlobal &Each : Subject.Notes.Globals) {
+    if (Each.Declared.Is != Kind::OnChipPointer)
+      continue;
+    if (!File.isLinked() || isPlacedApart(File, Each.Address, Each.Size))
+      Assumptions.insert("the linker script puts '" + Each.Name +
+                         "' in on-chip memory");
+    else
+      Unknowns.insert("no linker script has put '" + Each.Name +
+                      "' in on-chip memory");
+  }
 }
 
 static FunctionReport judge(const Task &Checked, Outcome &Result,
-                            const AuditOptions &Options) {
+                            FileFacts &Facts, const AuditOptions &Options) {
   const Image &File = *Checked.Subject->File;
-  Describer Words(File, isaFor(File.Arch));
+  Describer &Words = Facts.Words;
   FunctionReport Report;
   Report.Name = Checked.Declared.Name;
   Report.File = File.Buffer.getBufferIdentifier().str();
@@ -39,10 +63,7 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
   });
   for (const Violation &Each : Result.Violations) {
     Finding Found = Words.describe(Each);
-    const bool OnlyWarns =
-        Found.Broken == Rule::Scratch && Options.FromEntries && !Options.Strict;
     (isWaived(Found, Report.Name, Options.Waivers) ? Report.Waived
-     : OnlyWarns                                   ? Report.Warnings
                                                    : Report.Findings)
         .push_back(std::move(Found));
   }
@@ -55,7 +76,11 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
 
   for (const Gap &Each : Result.Gaps)
     Report.Unknowns.push_back({Words.describe(Each.At), Each.Reason});
-  addFileAssumptions(*Checked.Subject, Result);
+  const uint64_t Start = File.withoutThumbBit(Checked.Start);
+  for (const std::string &Reason : Facts.Unknowns)
+    Report.Unknowns.push_back(
+        {Words.describe({Start, DecodeMode(Start != Checked.Start)}), Reason});
+  Result.Assumptions.insert(Facts.Assumptions.begin(), Facts.Assumptions.end());
   Report.Assumptions.assign(Result.Assumptions.begin(),
                             Result.Assumptions.end());
   Report.Listing = Words.listingOf(Result);
@@ -103,20 +128,33 @@ static void checkCallers(ArrayRef<Task> Tasks,
 }
 
 std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
-                                  const AuditOptions &Options) {
-  std::vector<FunctionReport> Reports(Tasks.size());
-  std::vector<std::set<uint64_t>> CallSites(Tasks.size());
-  runJobs(Tasks.size(), Options.Threads, "checking function", [&](size_t I) {
-    const Task &Each = Tasks[I];
-    const Image &File = *Each.Subject->File;
-    AnalysisOptions Analysis = Options.Analysis;
-    Analysis.Kernel |= File.Is == Image::Type::KernelModule ||
-                       File.Buffer.getBufferIdentifier().ends_with(".ko");
-    Outcome Result = analyse(*Each.Subject, isaFor(File.Arch), Each.Start,
-                             Each.Declared, Analysis);
-    Reports[I] = judge(Each, Result, Options);
-    CallSites[I] = std::move(Result.CallSites);
-  });
+                                  const AuditOptions &Options,
+                                  ThreadPoolInterface &Threads) {
+  std::map<const Program *, FileFacts> Files;
+  for (const Task &Each : Tasks)
+    Files.try_emplace(Each.Subject, *Each.Subject);
+
+  std::vector<Outcome> Results(Tasks.size());
+  Progress Checking("checking function", Tasks.size());
+  for (size_t I = 0; I < Tasks.size(); ++I)
+    Threads.async([&, I] {
+      const Task &Each = Tasks[I];
+      AnalysisOptions Analysis = Options.Analysis;
+      Analysis.Kernel |= Files.at(Each.Subject).IsKernelCode;
+      Results[I] = analyse(*Each.Subject, isaFor(Each.Subject->File->Arch),
+                           Each.Start, Each.Declared, Analysis);
+      Checking.finishOne();
+    });
+  Checking.show();
+  Threads.wait();
+
+  // On one thread, so that each file's debug information is parsed once.
+  std::vector<FunctionReport> Reports;
+  std::vector<std::set<uint64_t>> CallSites;
+  for (auto [Each, Result] : zip_equal(Tasks, Results)) {
+    Reports.push_back(judge(Each, Result, Files.at(Each.Subject), Options));
+    CallSites.push_back(std::move(Result.CallSites));
+  }
   if (Options.FromEntries)
     return Reports;
 

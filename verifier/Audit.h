@@ -5,6 +5,7 @@
 
 #include "verifier/Selection.h"
 #include "verifier/report/Report.h"
+#include "llvm/Support/ThreadPool.h"
 
 namespace onsoc::verifier {
 
@@ -13,13 +14,12 @@ struct AuditOptions {
   std::vector<Waiver> Waivers;
   /// Whether the tasks come from entries, and not from the files' annotations.
   bool FromEntries = false;
-  bool Strict = false;
-  unsigned Threads = 0;
 };
 
 /// One report for each task, in the same order.
 std::vector<FunctionReport> audit(llvm::ArrayRef<Task> Tasks,
-                                  const AuditOptions &Options);
+                                  const AuditOptions &Options,
+                                  llvm::ThreadPoolInterface &Threads);
 
 } // namespace onsoc::verifier
 

@@ -2,7 +2,6 @@ add_subdirectory(isa)
 
 set(sources
   Audit.cpp
-  Parallel.cpp
   Selection.cpp
   Support.cpp
 
@@ -35,6 +34,7 @@ set(sources
   loader/InputFile.cpp
   loader/KernelPatches.cpp
   loader/LandingPads.cpp
+  loader/Layout.cpp
   loader/Linker.cpp
   loader/Relocation.cpp
   loader/SourceLines.cpp
@@ -46,6 +46,7 @@ set(sources
 
   report/Describer.cpp
   report/Json.cpp
+  report/Progress.cpp
   report/Sarif.cpp
   report/Text.cpp
 )

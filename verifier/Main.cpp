@@ -1,13 +1,14 @@
 //===- Main.cpp - The command line of onsoc-verify ------------------------===//
 
 #include "verifier/Audit.h"
-#include "verifier/Parallel.h"
 #include "verifier/Support.h"
 #include "verifier/loader/InputFile.h"
+#include "verifier/report/Progress.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
+#include <pthread.h>
 
 using namespace llvm;
 using namespace onsoc::verifier;
@@ -31,8 +32,7 @@ What to check (by default, the functions that the files declare):
 How to judge:
   --allow=RULE[:FUNCTION],...
                          List these findings as waived, and judge without them
-  --kernel               Check the interrupts rule too, as for a .ko
-  --strict               Fail on warnings too
+  --kernel               Check the interrupts rule too, as for Linux's code
   --effort=STEPS         Give up on a function after so many instructions
   --jobs=N               Use N threads (default: one for each core)
 
@@ -65,8 +65,11 @@ Example:
 
 cl::list<std::string> Files(cl::Positional), EntryTexts("entry"),
     Policies("policy"), ResolutionTexts("resolve"), WaiverTexts("allow");
-cl::opt<bool> Strict("strict"), Kernel("kernel"), Annotate("annotate"),
-    Verbose("verbose");
+cl::opt<bool> Kernel("kernel"), Annotate("annotate"), Verbose("verbose");
+/// Has no effect, since every rule gives findings.
+cl::opt<bool> Strict("strict");
+/// Hides LLVM's own `-h`, which would take `-hmac.o` for a call for help.
+cl::opt<bool> ShortHelp("h");
 cl::opt<Format>
     ReportFormat("format", cl::init(Format::Text),
                  cl::values(clEnumValN(Format::Text, "text", ""),
@@ -106,8 +109,6 @@ static Expected<AuditOptions> readOptions() {
   AuditOptions Options;
   Options.Analysis = {Kernel, Annotate, Effort};
   Options.FromEntries = !EntryTexts.empty() || !Policies.empty();
-  Options.Strict = Strict;
-  Options.Threads = Jobs;
   for (const std::string &Text : WaiverTexts) {
     Expected<std::vector<Waiver>> Waivers = parseWaivers(Text);
     if (!Waivers)
@@ -117,23 +118,44 @@ static Expected<AuditOptions> readOptions() {
   return Options;
 }
 
-/// The programs point into Buffers.
-static Expected<std::vector<Program>> loadPrograms(Members &Buffers) {
+/// The analysis recurses on calls and on blocks, and LLVM's pool has no setting
+/// for the size of its stacks. Only what is used of them takes memory.
+static Error enlargeThreadStacks() {
+  constexpr size_t StackSize = 512 << 20;
+  pthread_attr_t Attributes;
+  pthread_attr_init(&Attributes);
+  pthread_attr_setstacksize(&Attributes, StackSize);
+  const int Problem = pthread_setattr_default_np(&Attributes);
+  pthread_attr_destroy(&Attributes);
+  return errorCodeToError({Problem, std::generic_category()});
+}
+
+/// The programs point into Buffers. Archives without members go in Empty.
+static Expected<std::vector<Program>>
+loadPrograms(Members &Buffers, std::vector<std::string> &Empty,
+             ThreadPoolInterface &Threads) {
   if (Files.empty())
     return failure("no input files; see --help");
   for (const std::string &Path : Files) {
     Expected<Members> Found = readInput(Path);
     if (!Found)
       return failure(Path, Found.takeError());
+    if (Found->empty())
+      Empty.push_back(Path);
     std::move(Found->begin(), Found->end(), std::back_inserter(Buffers));
   }
 
   std::vector<Program> Subjects(Buffers.size());
   std::vector<std::string> Problems(Buffers.size());
-  runJobs(Buffers.size(), Jobs, "reading file", [&](size_t I) {
-    if (Error E = loadProgram(*Buffers[I]).moveInto(Subjects[I]))
-      Problems[I] = toString(std::move(E));
-  });
+  Progress Reading("reading file", Buffers.size());
+  for (size_t I = 0; I < Buffers.size(); ++I)
+    Threads.async([&, I] {
+      if (Error E = loadProgram(*Buffers[I]).moveInto(Subjects[I]))
+        Problems[I] = toString(std::move(E));
+      Reading.finishOne();
+    });
+  Reading.show();
+  Threads.wait();
   for (auto [Buffer, Problem] : zip_equal(Buffers, Problems))
     if (!Problem.empty())
       return failure(Buffer->getBufferIdentifier() + ": " + Problem);
@@ -146,17 +168,17 @@ static Expected<std::vector<Program>> loadPrograms(Members &Buffers) {
   return Subjects;
 }
 
-static Error write(ArrayRef<FunctionReport> Reports) {
+static Error write(const RunReport &Report) {
   raw_fd_ostream &Out = outs();
   // This heeds --color, and otherwise asks whether it is a terminal.
   Out.enable_colors(WithColor::defaultAutoDetectFunction()(Out) &&
                     sys::Process::GetEnv("NO_COLOR").value_or("").empty());
   if (ReportFormat == Format::Text)
-    writeText(Out, Reports, Verbose);
+    writeText(Out, Report, Verbose);
   else if (ReportFormat == Format::Json)
-    writeJson(Out, Reports);
+    writeJson(Out, Report);
   else
-    writeSarif(Out, Reports);
+    writeSarif(Out, Report);
   Out.flush();
   const std::error_code Problem = Out.error();
   Out.clear_error();
@@ -171,19 +193,27 @@ static Expected<ExitStatus> run() {
   Expected<std::vector<Entry>> Entries = readEntries();
   if (!Entries)
     return Entries.takeError();
+  if (Error E = enlargeThreadStacks())
+    return failure("cannot set up threads", std::move(E));
+  DefaultThreadPool Threads(hardware_concurrency(Jobs));
   Members Buffers;
-  Expected<std::vector<Program>> Subjects = loadPrograms(Buffers);
+  RunReport Report;
+  Expected<std::vector<Program>> Subjects =
+      loadPrograms(Buffers, Report.Unchecked, Threads);
   if (!Subjects)
     return Subjects.takeError();
-  Expected<std::vector<Task>> Tasks = selectTasks(*Subjects, *Entries);
-  if (!Tasks)
-    return Tasks.takeError();
+  Expected<Selection> Chosen = selectTasks(*Subjects, *Entries);
+  if (!Chosen)
+    return Chosen.takeError();
+  if (Error E = checkWaivers(Options->Waivers, *Subjects, Chosen->Tasks))
+    return failure("--allow", std::move(E));
 
-  const std::vector<FunctionReport> Reports = audit(*Tasks, *Options);
-  if (Error E = write(Reports))
+  append_range(Report.Unchecked, Chosen->Unchecked);
+  Report.Functions = audit(Chosen->Tasks, *Options, Threads);
+  if (Error E = write(Report))
     return E;
   Verdict Worst = Verdict::Proved;
-  for (const FunctionReport &Each : Reports)
+  for (const FunctionReport &Each : Report.Functions)
     Worst = std::max(Worst, Each.verdict());
   return Worst == Verdict::Leaks     ? SomeLeak
          : Worst == Verdict::Unknown ? SomeUnknown
@@ -194,9 +224,12 @@ int main(int Count, char **Arguments) {
   // LLVM would exit with 1, which here means that there is a leak.
   install_fatal_error_handler(
       [](void *, const char *Reason, bool) { std::_Exit(complain(Reason)); });
-  if (any_of(ArrayRef(Arguments + 1, Count - 1), [](StringRef Word) {
-        return Word == "-h" || Word.starts_with("-help") ||
-               Word.starts_with("--help");
+  const auto Options =
+      ArrayRef(Arguments + 1, Count - 1).take_until([](StringRef Word) {
+        return Word == "--";
+      });
+  if (any_of(Options, [](StringRef Word) {
+        return Word == "-h" || Word == "-help" || Word.starts_with("--help");
       })) {
     outs() << Help;
     return 0;

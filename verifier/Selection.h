@@ -22,6 +22,12 @@ struct Task {
   Signature Declared;
 };
 
+struct Selection {
+  std::vector<Task> Tasks;
+  /// The names of the objects that hold none of them.
+  std::vector<std::string> Unchecked;
+};
+
 /// The calling thread's lifter for a target.
 Isa &isaFor(Architecture Arch);
 
@@ -30,9 +36,14 @@ llvm::Error applyResolution(const Resolution &Given,
                             llvm::MutableArrayRef<Program> Subjects);
 
 /// The functions that the entries name, or with none, those that the files
-/// declare. It is an error if there are none.
-llvm::Expected<std::vector<Task>> selectTasks(llvm::ArrayRef<Program> Subjects,
-                                              llvm::ArrayRef<Entry> Entries);
+/// declare. It is an error if there are none at all, or none in a linked file.
+llvm::Expected<Selection> selectTasks(llvm::ArrayRef<Program> Subjects,
+                                      llvm::ArrayRef<Entry> Entries);
+
+/// Fails if a waiver's function is neither a task nor a symbol of code.
+llvm::Error checkWaivers(llvm::ArrayRef<Waiver> Waivers,
+                         llvm::ArrayRef<Program> Subjects,
+                         llvm::ArrayRef<Task> Tasks);
 
 } // namespace onsoc::verifier
 

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tools.paths import CLANG, ONSOC_VERIFY
+from tools.paths import CLANG, LLVM_BIN, ONSOC_VERIFY
 
 SOURCE = """
 .globl clean, spills, reuses, traps
@@ -21,6 +21,15 @@ def assemble(tmp_path):
         return tmp_path / name
 
     return assemble
+
+
+@pytest.fixture
+def link():
+    def link(unit, *options, linker=LLVM_BIN / "ld.lld"):
+        subprocess.run([linker, "-e0", *options, unit, "-o", unit.with_suffix(".elf")], check=True)
+        return unit.with_suffix(".elf")
+
+    return link
 
 
 @pytest.fixture

@@ -26,12 +26,46 @@ def test_the_worst_verdict_is_the_exit_status(entries, status, assemble, verify)
     assert verify(*(f"--entry={name}(secret)" for name in entries), assemble()).returncode == status
 
 
-def test_a_warning_fails_only_if_strict(assemble, verify):
-    arguments = "--entry=reuses(output*, secret)", assemble()
-    assert "warning: scratch" in verify(*arguments).stdout
-    assert verify(*arguments).returncode == 0
-    assert verify("--strict", *arguments).returncode == 1
-    assert verify("--strict", "--allow=scratch", *arguments).returncode == 0
+@pytest.mark.parametrize("options", [[], ["--strict"]])
+def test_scratch_is_a_finding_under_an_entry(options, assemble, verify):
+    arguments = *options, "--entry=reuses(output*, secret)", assemble()
+    done = verify("--format=json", *arguments)
+    (function,) = json.loads(done.stdout)["functions"]
+    assert [each["rule"] for each in function["findings"]] == ["scratch"]
+    assert (done.returncode, function["warnings"]) == (1, [])
+    assert verify("--allow=scratch", *arguments).returncode == 0
+
+
+def test_a_waiver_may_name_an_entry_or_any_function(assemble, verify):
+    assert verify("--entry=0x3(secret)", "--allow=store:0x3", assemble()).returncode == 0
+    assert verify("--entry=0x3(secret)", "--allow=store:spills", assemble()).returncode == 0
+    assert verify("--entry=0x3(secret)", "--allow=store:clean", assemble()).returncode == 1
+
+
+def test_a_linked_file_with_nothing_to_check_fails_the_run(assemble, link, verify):
+    record = (
+        '.section .onsoc.annotations; .ascii "onso"; .long 1; .quad f; .asciz "function f(secret)"'
+    )
+    good = link(assemble(f"f: xor %edi, %edi; ret; {record}", "good.o"), "-shared")
+    bare = link(assemble(), "-shared")
+    assert verify(good).returncode == 0
+    assert_refused(verify(good, bare), f"{bare}: nothing to check")
+    assert_refused(verify(ENTRY, good, bare), f"{good}: nothing to check")
+
+
+def test_objects_with_nothing_to_check_are_counted(assemble, tmp_path, verify):
+    (tmp_path / "empty.a").write_text("!<arch>\n")
+    idle = [str(tmp_path / "empty.a"), str(assemble("other: ret", "b.o"))]
+    done = verify(ENTRY, assemble(), *idle)
+    assert done.returncode == 0
+    assert done.stdout.endswith("0 unknown; 2 objects had nothing to check\n")
+    assert json.loads(verify("--format=json", ENTRY, assemble(), *idle).stdout)["unchecked"] == idle
+
+
+def test_a_file_is_not_taken_for_a_call_for_help(assemble, verify):
+    assert "USAGE" in verify(ENTRY, "-h").stdout
+    assert_refused(verify(ENTRY, assemble(), "--", "-h"), "-h: No such file")
+    assert_refused(verify(ENTRY, assemble(), "-helper.o"), "-helper.o")
 
 
 def test_an_entry_may_be_an_address(assemble, verify):
@@ -55,6 +89,9 @@ def test_an_entry_may_be_an_address(assemble, verify):
         (["--entry=clean(secret@rdi, secret)"], "must place them all"),
         (["--entry=clean() irqs"], "after ')'"),
         ([ENTRY, "--allow=spill"], "'spill' is not a rule"),
+        ([ENTRY, "--allow=store:claen"], "--allow: no file defines a function 'claen'"),
+        ([ENTRY, "--allow=store:0x3"], "'0x3' is an address"),
+        ([ENTRY, "--allow=store:spills+0x1"], "is an address"),
         ([ENTRY, "--resolve=a"], "expected SLOT=TARGET"),
         ([ENTRY, "--format=xml"], "xml"),
         (["--policy=/dev/null"], "it has no entries"),
@@ -122,7 +159,7 @@ def test_damaged_annotations(version, text, cause, assemble, verify):
 
 
 def test_an_archive_is_its_members(assemble, tmp_path, verify):
-    members = assemble(), assemble("other: push %rdi; ud2", "b.o")
+    members = assemble(), assemble(".globl other; other: push %rdi; ud2", "b.o")
     subprocess.run([LLVM_BIN / "llvm-ar", "rc", tmp_path / "lib.a", *members], check=True)
     done = verify("--format=json", ENTRY, "--entry=other(secret)", tmp_path / "lib.a")
     assert [(each["file"], each["verdict"]) for each in json.loads(done.stdout)["functions"]] == [
@@ -131,6 +168,8 @@ def test_an_archive_is_its_members(assemble, tmp_path, verify):
     ]
     (tmp_path / "cut.a").write_bytes((tmp_path / "lib.a").read_bytes()[:-100])
     assert_refused(verify(ENTRY, tmp_path / "cut.a"), "truncated in 'b.o'")
+    (tmp_path / "cut.a").write_bytes((tmp_path / "lib.a").read_bytes().rpartition(b"b.o/")[0])
+    assert_refused(verify(ENTRY, tmp_path / "cut.a"), "lacks the member that defines 'other'")
 
 
 def test_reaching_a_limit_is_unknown(assemble, verify):

@@ -1,6 +1,7 @@
 """Debian's own builds of six libraries, whose ways are well known."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -46,7 +47,15 @@ CASES = {
     ("library", "entry"), [(library, entry) for library in CASES for entry in CASES[library]]
 )
 def test_addresses_and_branches(library, entry, verify):
-    done = verify("--format=json", "--entry", entry, LIBRARIES / library)
-    assert done.returncode == 1, done.stderr
-    rules = {finding["rule"] for finding in json.loads(done.stdout)["functions"][0]["findings"]}
+    def check(*options):
+        done = verify("--format=json", "--entry", entry, *options, LIBRARIES / library)
+        assert done.returncode == 1, done.stderr
+        return json.loads(done.stdout)["functions"][0]
+
+    function = check()
+    # Some choose their code through a pointer. Check what it leads to at first.
+    if advice := re.findall(r"--resolve (\S+)", " ".join(g["reason"] for g in function["unknown"])):
+        function = check(*(f"--resolve={each}" for each in advice))
+    assert [gap["reason"] for gap in function["unknown"]] == []
+    rules = {finding["rule"] for finding in function["findings"]}
     assert rules & {"address", "branch"} == set(CASES[library][entry].split())

@@ -49,9 +49,9 @@ def on_a_terminal(*arguments, **environment):
 def test_sarif_has_every_sort_of_result(assemble, verify):
     run = validated_sarif(verify("--format=sarif", *ENTRIES, assemble()).stdout)
     results = [(each["ruleId"], each["level"]) for each in run["results"]]
-    assert results == [("store", "error"), ("scratch", "warning"), ("unknown", "error")]
+    assert results == [("store", "error"), ("scratch", "error"), ("unknown", "error")]
     verdicts = [each["verdict"] for each in run["properties"]["functions"]]
-    assert verdicts == ["proved", "leaks", "proved", "unknown"]
+    assert verdicts == ["proved", "leaks", "leaks", "unknown"]
 
     run = validated_sarif(verify("--format=sarif", "--allow=store", *ENTRIES, assemble()).stdout)
     assert run["results"][0]["suppressions"][0]["kind"] == "external"
@@ -60,7 +60,7 @@ def test_sarif_has_every_sort_of_result(assemble, verify):
 def test_the_schema_rejects_what_is_wrong(assemble, verify):
     log = verify("--format=sarif", *ENTRIES, assemble()).stdout
     with pytest.raises(jsonschema.ValidationError):
-        validated_sarif(log.replace('"warning"', '"caution"'))
+        validated_sarif(log.replace('"error"', '"caution"'))
 
 
 @pytest.mark.parametrize("flags", [["-c", "-ffunction-sections"], ["-shared", "-fPIC"]])
@@ -100,14 +100,14 @@ def test_colour_is_for_terminals(assemble, verify):
     assert "\x1b" in verify("--color", *arguments).stdout
 
 
-def test_a_long_run_shows_progress(assemble):
-    calls = "".join(f"f{n}: call f{n + 1}; call f{n + 1}; ret; " for n in range(40))
-    command = [ONSOC_VERIFY, "--entry=f0()", "--effort=10000000000", assemble(f"{calls} f40: ret")]
+def test_a_long_run_shows_progress(assemble, tmp_path):
+    (tmp_path / "policy").write_text("".join(f"{n:#x}(secret)\n" for n in range(20_000)))
+    command = [ONSOC_VERIFY, "--policy", tmp_path / "policy", assemble(".fill 50000, 1, 0x90; ret")]
     ours, theirs = pty.openpty()
     with subprocess.Popen(command, stderr=theirs) as process:
         os.close(theirs)
         shown = b""
-        while b"checking function 1 of 1" not in shown:
+        while not re.search(rb"checking function \d+ of 20000", shown):
             shown += os.read(ours, 100)
         process.kill()
     os.close(ours)

@@ -135,6 +135,7 @@ template <typename ELFT> Error ElfLoader<ELFT>::loadSections() {
     Section Loaded;
     if (Error E = Elf.getSectionName(Each).moveInto(Loaded.Name))
       return E;
+    File.SectionNames.push_back(Loaded.Name);
     const bool IsAnnotations = Loaded.Name == abi::AnnotationSection;
     if (!isLoaded(Each) && !IsAnnotations)
       continue;
@@ -185,7 +186,10 @@ template <typename ELFT> Error ElfLoader<ELFT>::readSegments() {
   if (!Segments)
     return Segments.takeError();
   for (const auto &Segment : *Segments)
-    if (Segment.p_type == PT_GNU_RELRO) {
+    if (Segment.p_type == PT_LOAD) {
+      File.SegmentAlignment =
+          std::max<uint64_t>(File.SegmentAlignment, Segment.p_align);
+    } else if (Segment.p_type == PT_GNU_RELRO) {
       File.RelroBegin = File.fromLinkAddress(Segment.p_vaddr);
       File.RelroEnd = File.RelroBegin + Segment.p_memsz;
     }
@@ -308,6 +312,9 @@ Error ElfLoader<ELFT>::readSymbols(const Header &Table) {
     if (!Resolved)
       return Resolved.takeError();
     SymbolTables[indexOf(Table)].push_back(*Resolved);
+    if (File.Is == Image::Type::Executable && Raw.isDefined() &&
+        Name->starts_with("__onsoc_"))
+      File.Constants[*Name] = Raw.st_value;
 
     const size_t Before = File.Symbols.size();
     addSymbol(Raw, *Resolved);
@@ -451,6 +458,7 @@ Expected<std::unique_ptr<Image>> Image::load(MemoryBufferRef Buffer) {
   if (Error E = Class == ELFCLASS64 ? loadAs<object::ELF64LE>(*File)
                                     : loadAs<object::ELF32LE>(*File))
     return E;
+  File->indexNames();
   return File;
 }
 

@@ -97,13 +97,19 @@ bool Image::endsAt(const Symbol &Function, uint64_t Address) const {
   });
 }
 
-SmallVector<const Symbol *, 1> Image::symbolsNamed(StringRef Name) const {
-  SmallVector<const Symbol *, 1> Found;
+void Image::indexNames() {
+  SymbolsByName.reserve(Symbols.size());
   for (const Symbol &Each : Symbols)
-    if (Each.Name == Name && !Each.IsSuperseded &&
-        (Found.empty() || Found.back()->Address != Each.Address))
-      Found.push_back(&Each);
-  return Found;
+    if (auto &Named = SymbolsByName[Each.Name];
+        !Each.IsSuperseded &&
+        (Named.empty() || Named.back()->Address != Each.Address))
+      Named.push_back(&Each);
+  for (const Import &Each : Imports)
+    ImportsByName.try_emplace(Each.Name, &Each);
+}
+
+SmallVector<const Symbol *, 1> Image::symbolsNamed(StringRef Name) const {
+  return SymbolsByName.lookup(Name);
 }
 
 const Import *Image::importAt(uint64_t Address) const {
@@ -116,9 +122,7 @@ const Import *Image::importAt(uint64_t Address) const {
 }
 
 const Import *Image::importNamed(StringRef Name) const {
-  auto Found =
-      find_if(Imports, [&](const Import &Each) { return Each.Name == Name; });
-  return Found == Imports.end() ? nullptr : &*Found;
+  return ImportsByName.lookup(Name);
 }
 
 uint64_t Image::withThumbBit(uint64_t Address) const {

@@ -11,6 +11,7 @@
 #define ONSOC_VERIFIER_LOADER_IMAGE_H
 
 #include "verifier/isa/Isa.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -139,6 +140,13 @@ public:
   Type Is = Type::Object;
   uint64_t Bias = 0;
   bool IsStripped = true;
+  /// The largest that a segment asks for: the linker's page size, as a rule.
+  uint64_t SegmentAlignment = 4096;
+  /// Of all sections, those that are empty or not loaded too.
+  std::vector<llvm::StringRef> SectionNames;
+  /// In an executable, the values of the symbols that start `__onsoc_`, which a
+  /// linker script may define outside every section.
+  llvm::StringMap<uint64_t> Constants;
   /// All of these are in order of address.
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;
@@ -159,6 +167,13 @@ public:
   std::vector<llvm::ArrayRef<uint8_t>> AnnotationSections;
   /// Owns the bytes that differ from the file's.
   std::deque<std::vector<uint8_t>> Storage;
+
+private:
+  void indexNames();
+
+  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<const Symbol *, 1>>
+      SymbolsByName;
+  llvm::DenseMap<llvm::StringRef, const Import *> ImportsByName;
 };
 
 } // namespace onsoc::verifier

@@ -57,6 +57,12 @@ static Expected<Members> readArchive(MemoryBufferRef File) {
       return joinErrors(std::move(E), std::move(Iteration));
   if (Iteration)
     return Iteration;
+  // If it was cut between two members, only its index still tells.
+  for (const object::Archive::Symbol &Indexed : (*Archive)->symbols())
+    if (Error E = Indexed.getMember().takeError())
+      return failure("the archive lacks the member that defines '" +
+                         Indexed.getName() + "'",
+                     std::move(E));
   return Result;
 }
 

@@ -66,7 +66,8 @@ static void writeFunction(json::OStream &Json, const FunctionReport &Report) {
   writeText(Json, "file", Report.File);
   Json.attribute("verdict", nameOf(Report.verdict()));
   writeFindings(Json, "findings", Report.Findings);
-  writeFindings(Json, "warnings", Report.Warnings);
+  // Version 1 of the format has this list, though no rule only warns.
+  Json.attributeArray("warnings", [] {});
   writeFindings(Json, "waived", Report.Waived);
   Json.attributeArray("unknown", [&] {
     for (const Unknown &Each : Report.Unknowns)
@@ -83,14 +84,16 @@ static void writeFunction(json::OStream &Json, const FunctionReport &Report) {
     writeListing(Json, Report.Listing);
 }
 
-void writeJson(raw_ostream &Out, ArrayRef<FunctionReport> Reports) {
+void writeJson(raw_ostream &Out, const RunReport &Run) {
   json::OStream Json(Out);
   Json.object([&] {
     Json.attribute("version", 1);
     Json.attributeArray("functions", [&] {
-      for (const FunctionReport &Each : Reports)
+      for (const FunctionReport &Each : Run.Functions)
         Json.object([&] { writeFunction(Json, Each); });
     });
+    Json.attribute("unchecked",
+                   json::Array(map_range(Run.Unchecked, printable)));
   });
   Out << '\n';
 }

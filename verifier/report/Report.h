@@ -5,7 +5,6 @@
 
 #include "verifier/loader/SourceLines.h"
 #include "verifier/policy/Rule.h"
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace onsoc::verifier {
@@ -57,12 +56,18 @@ struct FunctionReport {
 
   std::string Name, File;
   /// Each is in order of rule, and then of address.
-  std::vector<Finding> Findings, Warnings, Waived;
+  std::vector<Finding> Findings, Waived;
   std::vector<Unknown> Unknowns;
   std::vector<std::string> Assumptions;
   /// The waivers that the file records, and `--allow` does not repeat.
   std::vector<Rule> UnusedWaivers;
   std::vector<ListingLine> Listing;
+};
+
+struct RunReport {
+  std::vector<FunctionReport> Functions;
+  /// The objects and archives that had nothing to check.
+  std::vector<std::string> Unchecked;
 };
 
 inline llvm::StringRef nameOf(Verdict Is) {
@@ -72,10 +77,9 @@ inline llvm::StringRef nameOf(Verdict Is) {
 }
 
 /// Unless Verbose, similar findings are folded into one.
-void writeText(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports,
-               bool Verbose);
-void writeJson(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports);
-void writeSarif(llvm::raw_ostream &Out, llvm::ArrayRef<FunctionReport> Reports);
+void writeText(llvm::raw_ostream &Out, const RunReport &Run, bool Verbose);
+void writeJson(llvm::raw_ostream &Out, const RunReport &Run);
+void writeSarif(llvm::raw_ostream &Out, const RunReport &Run);
 
 } // namespace onsoc::verifier
 

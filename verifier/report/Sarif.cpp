@@ -58,8 +58,7 @@ static Object location(const FunctionReport &Report, const Site &At) {
       {"message", message(At.Instruction)}};
 }
 
-static Object result(const FunctionReport &Report, const Finding &Found,
-                     StringRef Level) {
+static Object result(const FunctionReport &Report, const Finding &Found) {
   std::string Text = "In " + Report.Name + ", " +
                      meaningOf(Found.Broken).str() + ": " +
                      Found.At->Instruction + ".";
@@ -71,7 +70,7 @@ static Object result(const FunctionReport &Report, const Finding &Found,
   Flow.push_back(Object{{"location", location(Report, *Found.At)}});
   return Object{
       {"ruleId", nameOf(Found.Broken)},
-      {"level", Level},
+      {"level", "error"},
       {"message", message(Text)},
       {"analysisTarget", artifact(Report.File)},
       {"locations", Array{location(Report, *Found.At)}},
@@ -83,11 +82,9 @@ static Object result(const FunctionReport &Report, const Finding &Found,
 
 static void writeResults(json::OStream &Json, const FunctionReport &Report) {
   for (const Finding &Each : Report.Findings)
-    Json.value(result(Report, Each, "error"));
-  for (const Finding &Each : Report.Warnings)
-    Json.value(result(Report, Each, "warning"));
+    Json.value(result(Report, Each));
   for (const Finding &Each : Report.Waived) {
-    Object Waived = result(Report, Each, "error");
+    Object Waived = result(Report, Each);
     Waived["suppressions"] =
         Array{Object{{"kind", "external"}, {"justification", "--allow"}}};
     Json.value(std::move(Waived));
@@ -122,18 +119,21 @@ static Object tool() {
                                   {"rules", std::move(Rules)}}}};
 }
 
-void writeSarif(raw_ostream &Out, ArrayRef<FunctionReport> Reports) {
+void writeSarif(raw_ostream &Out, const RunReport &Run) {
   json::OStream Json(Out);
   auto WriteRun = [&] {
     Json.attribute("tool", tool());
     Json.attributeArray("results", [&] {
-      for (const FunctionReport &Each : Reports)
+      for (const FunctionReport &Each : Run.Functions)
         writeResults(Json, Each);
     });
     Array Verdicts;
-    for (const FunctionReport &Each : Reports)
+    for (const FunctionReport &Each : Run.Functions)
       Verdicts.push_back(verdictOf(Each));
-    Json.attribute("properties", Object{{"functions", std::move(Verdicts)}});
+    Json.attribute(
+        "properties",
+        Object{{"functions", std::move(Verdicts)},
+               {"unchecked", Array(map_range(Run.Unchecked, printable))}});
   };
   Json.object([&] {
     Json.attribute("$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/"

@@ -23,7 +23,7 @@ public:
   TextWriter(raw_ostream &Out, bool Verbose) : Out(Out), Verbose(Verbose) {}
 
   void write(const FunctionReport &Report);
-  void writeSummary(ArrayRef<FunctionReport> Reports);
+  void writeSummary(const RunReport &Run);
 
 private:
   /// Findings that differ only in their instruction.
@@ -181,7 +181,6 @@ void TextWriter::write(const FunctionReport &Report) {
   paint(colourOf(Report.verdict()), nameOf(Report.verdict()));
   Out << '\n';
   writeFindings(Report.Findings, "", Colour::RED);
-  writeFindings(Report.Warnings, "warning: ", Colour::YELLOW);
   writeFindings(Report.Waived, "waived: ", Colour::CYAN);
   for (const Rule Recorded : Report.UnusedWaivers)
     Out << "  note: the file waives '" << nameOf(Recorded)
@@ -204,23 +203,29 @@ void TextWriter::write(const FunctionReport &Report) {
   writeListing(Report.Listing);
 }
 
-void TextWriter::writeSummary(ArrayRef<FunctionReport> Reports) {
+void TextWriter::writeSummary(const RunReport &Run) {
+  if (Verbose)
+    for (const std::string &Name : Run.Unchecked)
+      Out << printable(Name) << ": nothing to check\n";
   auto CountOf = [&](Verdict Is) {
-    return count_if(Reports, [&](const FunctionReport &Each) {
+    return count_if(Run.Functions, [&](const FunctionReport &Each) {
       return Each.verdict() == Is;
     });
   };
-  Out << counted(Reports.size(), "function") << ": " << CountOf(Verdict::Proved)
-      << " proved, " << CountOf(Verdict::Leaks) << " leaking, "
-      << CountOf(Verdict::Unknown) << " unknown\n";
+  Out << counted(Run.Functions.size(), "function") << ": "
+      << CountOf(Verdict::Proved) << " proved, " << CountOf(Verdict::Leaks)
+      << " leaking, " << CountOf(Verdict::Unknown) << " unknown";
+  if (!Run.Unchecked.empty())
+    Out << "; " << counted(Run.Unchecked.size(), "object")
+        << " had nothing to check";
+  Out << '\n';
 }
 
-void writeText(raw_ostream &Out, ArrayRef<FunctionReport> Reports,
-               bool Verbose) {
+void writeText(raw_ostream &Out, const RunReport &Run, bool Verbose) {
   TextWriter Writer(Out, Verbose);
-  for (const FunctionReport &Each : Reports)
+  for (const FunctionReport &Each : Run.Functions)
     Writer.write(Each);
-  Writer.writeSummary(Reports);
+  Writer.writeSummary(Run);
 }
 
 } // namespace onsoc::verifier

@@ -2,7 +2,7 @@
 // RUN: clang %x86_64 -I%S/Inputs -c %s -o %t.o
 // RUN: not onsoc-verify %t.o | FileCheck %s --check-prefixes=CHECK,OBJECT
 // RUN: clang %x86_64 -I%S/Inputs -DELSEWHERE -c %s -o %t.other.o
-// RUN: ld.lld -e0 %t.o %t.other.o -o %t
+// RUN: ld.lld -e0 --section-start=.onsoc.onchip=0x20000000 %t.o %t.other.o -o %t
 // RUN: not onsoc-verify %t | FileCheck %s --check-prefixes=CHECK,LINKED
 // RUN: not onsoc-verify --allow=store:waives %t.o | FileCheck %s --check-prefix=ALLOWED
 #include "records.inc"
