@@ -96,7 +96,7 @@ def _memory_differences(
     entry: Entry, one: list[Access], other: list[Access]
 ) -> Iterator[tuple[str, str]]:
     kinds = {index: argument.kind for index, argument in enumerate(entry.arguments)}
-    secret_outputs: dict[int, tuple[int, int]] = {}
+    secret_outputs: dict[int, tuple[int, int]] = {}  # For each byte, its value in each run.
     for mine, theirs in zip(one, other, strict=True):
         kind, where = kinds.get(buffer_index(mine.address)), f"at {mine.instruction:#x}"
         if kind == "onchip*" and buffer_index(mine.address) == buffer_index(theirs.address):
@@ -105,16 +105,10 @@ def _memory_differences(
             yield "address", where
         elif mine.stored != theirs.stored and kind not in MAY_RECEIVE_SECRETS:
             yield "store", where
-        elif kind == "output*":
-            yield from (("scratch", where) for _ in _reused(secret_outputs, mine, theirs))
-
-
-def _reused(secrets: dict[int, tuple[int, int]], mine: Access, theirs: Access) -> Iterator[int]:
-    """Tracks the output's secret bytes, and yields those that are read back or changed."""
-    for offset in range(mine.size):
-        address = mine.address + offset
-        stored = mine.stored and theirs.stored and (mine.stored[offset], theirs.stored[offset])
-        if address in secrets and secrets[address] != stored:
-            yield address
-        elif stored and stored[0] != stored[1]:
-            secrets[address] = stored
+        elif kind == "output*" and mine.stored and theirs.stored:
+            stored = zip(mine.stored[: mine.size], theirs.stored, strict=False)
+            for address, pair in enumerate(stored, mine.address):
+                if secret_outputs.get(address, pair) != pair:
+                    yield "scratch", where
+                elif pair[0] != pair[1]:
+                    secret_outputs[address] = pair
