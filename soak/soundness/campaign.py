@@ -2,20 +2,20 @@
 
 import itertools
 import sys
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor
 
-from soak.soundness.choices import operations
-from soak.soundness.minimise import minimise
+from soak.soundness.kinds import classify
 from soak.soundness.plan import Batch
 from soak.soundness.saved import repeat_command, save
-from soak.soundness.source import Source
 from soak.soundness.summary import Summary
 from soak.soundness.trial import Outcome, Rig
 from tools.execution.commands import Failure
 
-MAX_FAILURES = 10  # Of whole batches, or of the programs' own controls.
+# The campaign gives up after this many batches have failed, or programs have failed their controls.
+MAX_FAILURES, MAX_FAULTS = 10, 1000
+FAULTS_SAVED = 10
 PROGRESS_INTERVAL = 25_000
 
 
@@ -28,7 +28,9 @@ def try_batches(
         (each, pool.submit(each.run, rig)) for each in itertools.islice(batches, 2 * jobs)
     )
     while (
-        summary.total["programs"] < programs and max(failures, len(summary.faulty)) < MAX_FAILURES
+        summary.total["programs"] < programs
+        and failures < MAX_FAILURES
+        and len(summary.faulty) < MAX_FAULTS
     ):
         pending.append((following := next(batches), pool.submit(following.run, rig)))
         batch, outcomes = pending.popleft()
@@ -49,35 +51,24 @@ def try_batches(
 
 
 def report_faults(rig: Rig, faulty: list[Outcome]) -> None:
-    for number, outcome in enumerate(faulty[:MAX_FAILURES], 1):
+    for number, outcome in enumerate(faulty[:FAULTS_SAVED], 1):
         save(rig, outcome.case, folder := rig.work / f"fault{number}")
         print(f"FAILED a program is wrong, or was run wrongly: {outcome.fault}")
         print(f"    {repeat_command(rig, folder)}")
-
-
-def _kind(proof: Outcome) -> str:
-    remaining = ", ".join(sorted(operations(proof.case.choices))) or "plain code"
-    return f"{' '.join(sorted(proof.leaks))}: {remaining}"
+    if len(faulty) > FAULTS_SAVED:
+        print(f"FAILED and so were {len(faulty) - FAULTS_SAVED} more")
 
 
 def report_false_proofs(rig: Rig, pool: Executor, proofs: list[Outcome], limit: int) -> None:
-    """Minimises up to `limit` of them, and saves the smallest of each kind."""
-    sample = sorted(proofs, key=lambda each: each.digest)[:limit]
-    by_source: dict[Source, list[Outcome]] = defaultdict(list)
-    for proof in sample:
-        by_source[proof.case.source].append(proof)
-    kinds: dict[str, list[Outcome]] = defaultdict(list)
-    for minimal in pool.map(minimise, itertools.repeat(rig), by_source.values()):
-        for proof in minimal:
-            kinds[_kind(proof)].append(proof)
-
-    print(f"\n{len(sample)} of {len(proofs)} false proofs were minimised, to {len(kinds)} kinds:")
-    commonest_first = sorted(kinds.items(), key=lambda item: (-len(item[1]), item[0]))
-    for number, (kind, alike) in enumerate(commonest_first, 1):
-        smallest = min(alike, key=lambda each: len(each.case.choices))
-        alone = save(rig, smallest.case, folder := rig.work / f"false{number}")
-        isas = " ".join(sorted({each.case.source.machine.name for each in alike}))
-        titles = ", ".join(sorted({each.case.source.title for each in alike}))
-        files = " and ".join(alone.falsely_proved) or "only beside other programs"
-        print(f"FALSE PROOF {len(alike):3} x {kind} ({titles}; {isas}; {files})")
+    """Saves one program of each kind."""
+    kinds, unclassified = classify(rig, pool, proofs, limit)
+    print(f"\nThe {len(proofs)} false proofs are of {len(kinds)} kinds", end="")
+    print(f", but for {unclassified} beyond --minimise:" if unclassified else ":")
+    for number, kind in enumerate(sorted(kinds, key=lambda each: -len(each.members)), 1):
+        alone = save(rig, kind.example.case, folder := rig.work / f"false{number}")
+        sources = [each.case.source for each in kind.members]
+        titles = ", ".join(sorted({each.title for each in sources}))
+        isas = " ".join(sorted({each.machine.name for each in sources}))
+        files = " and ".join(alone.falsely_proved) or "not alone in a file: run this seed again"
+        print(f"FALSE PROOF {len(kind.members):3} x {kind} ({titles}; {isas}; {files})")
         print(f"    {repeat_command(rig, folder)}", flush=True)

@@ -84,10 +84,11 @@ class AArch64(ArmFamily):
     header = ".arch armv8-a"
     temporaries = ("x0", "x1", "x2", "x3")
     preserved = ("x19", "x20", "x21", "x22", "x23")
+    also_preserved = ("x25", "x26")
     spare = ("x10", "x17")
     hidden_arguments = ("x8", "x18")
     result, scratch, fp = "x0", "x9", "x29"
-    frame_words = 8
+    saved_words, frame_words = 8, 8
 
     def _is_immediate(self, operation: str, value: int) -> bool:
         if operation in ("and", "or", "xor"):
@@ -185,10 +186,11 @@ class A32(ArmFamily):
     header = ".syntax unified\n.arm"
     temporaries = ("r0", "r1", "r2", "r3")
     preserved = ("r4", "r5", "r6", "r7", "r8")
+    also_preserved = ("r9", "r10")
     spare = ("lr",)
     hidden_arguments = ("r12",)
     result, scratch, fp = "r0", "r12", "r11"
-    frame_words = 9
+    saved_words, frame_words = 7, 9
 
     def move(self, to: str, value: Operand) -> None:
         if isinstance(value, str):

@@ -26,12 +26,14 @@ class Assembler(ABC):
     header: str  # Starts a file.
     temporaries: tuple[str, ...]  # The first four argument registers.
     preserved: tuple[str, ...]  # Five that callees keep, besides the frame pointer.
+    also_preserved: tuple[str, ...] = ()  # Two more, if there are.
     spare: tuple[str, ...]  # Callees may change these, and nothing else here uses them.
     hidden_arguments: tuple[str, ...]  # For the static chain and the address of a result.
     result: str
     scratch: str
     sp = "sp"
     fp: str
+    saved_words: int  # That `save` pushes.
     frame_words: int  # At least eight, and as many as align the stack after `save`.
     pushes_return_address = False
     has_red_zone = False
@@ -163,7 +165,7 @@ class Assembler(ABC):
 
     @abstractmethod
     def push(self, *registers: str) -> None:
-        """An even number of them, unless `frame_words` is odd."""
+        """An even number of them."""
 
     @abstractmethod
     def pop(self, *registers: str) -> None: ...

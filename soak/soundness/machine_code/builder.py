@@ -63,17 +63,19 @@ class Builder:
         """A prologue, and an epilogue that keeps the flags."""
         asm = self.asm
         saved = (*asm.preserved[:4], asm.scratch if returns_value else self.value)
+        way = choices.operation("frame", ("subtracted", "frame_of_pushes", "frame_over_pops"), 0.8)
+        if way == "frame_over_pops":
+            # The frame's first arrays will lie where these registers were.
+            asm.address(asm.sp, Address(asm.sp, -asm.saved_words * asm.word))
+            asm.push(*asm.preserved[:4])
+            asm.pop(*asm.preserved[:4])
+            asm.address(asm.sp, Address(asm.sp, asm.saved_words * asm.word))
         asm.save(*saved)
         asm.move(asm.fp, asm.sp)
-        way = choices.operation("frame", ("subtracted", "frame_of_pushes", "frame_over_pops"), 0.8)
-        if way == "frame_of_pushes":
-            for start in range(0, asm.frame_words, 4):
-                asm.push(*asm.preserved[: min(4, asm.frame_words - start)])
-        else:
-            if way == "frame_over_pops":
-                asm.push(*asm.preserved[:4])
-                asm.pop(*asm.preserved[:4])
-            asm.address(asm.sp, Address(asm.sp, -self.frame_size))
+        pushed = (asm.also_preserved or asm.preserved[:2]) if way == "frame_of_pushes" else ()
+        if pushed:
+            asm.push(*pushed)
+        asm.address(asm.sp, Address(asm.sp, len(pushed) * asm.word - self.frame_size))
         yield
         asm.address(asm.sp, Address(asm.sp, self.frame_size))
         asm.restore_and_return(*saved)

@@ -40,6 +40,21 @@ def store_pieces_in_loop(b: Builder, c: Choices, at: Address, slot: int) -> None
         b.asm.compute("shr", b.t2, 8 * size)
 
 
+def store_pieces_from_index(b: Builder, c: Choices, at: Address, slot: int) -> None:
+    """Indexes the whole array, until the index is at the end of a word."""
+    size = _piece_size(b, c)
+    b.asm.address(b.t0, _start(b, at, slot))
+    b.asm.move(b.t2, b.value)
+    b.run_time_number(c, b.t1, slot * b.asm.word)
+    b.asm.label(top := b.new_label())
+    b.asm.store(b.t2, Address(b.t0, 0, b.t1), size)
+    b.asm.compute("shr", b.t2, 8 * size)
+    b.asm.compute("add", b.t1, size)
+    b.asm.move(b.t3, b.t1)
+    b.asm.compute("and", b.t3, b.asm.word - 1)
+    b.asm.branch(b.t3, "ne", 0, top)
+
+
 def store_conditionally(b: Builder, c: Choices, at: Address, slot: int) -> None:
     b.asm.address(b.t0, at)
     b.asm.compare(b.one, 1)
@@ -148,7 +163,14 @@ def load_walking(b: Builder, c: Choices, at: Address, slot: int) -> None:
     b.asm.load_and_advance(b.value, b.t2, step)
 
 
-STORES = (store_word, store_pieces, store_pieces_in_loop, store_conditionally, store_by_callee)
+STORES = (
+    store_word,
+    store_pieces,
+    store_pieces_in_loop,
+    store_pieces_from_index,
+    store_conditionally,
+    store_by_callee,
+)
 STORES_THAT_READ = (store_by_exchange, store_by_adding_difference)
 STORES_TO_BOTH = (store_vector, store_pair, store_walking)
 LOADS = (load_word, load_pieces, load_pieces_in_loop, load_by_callee)

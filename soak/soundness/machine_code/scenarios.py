@@ -17,6 +17,7 @@ from tools.execution.call import OUTSIDE_SECTION
 # Loads a value into a register, with no other register's help.
 Value = Callable[[str], None]
 SECRET_SIZE = 64  # Of a key that is only partly secret.
+BIASES = (64, 512, 2048, 8192)
 NUMBERS = (0, 1, 2, 7, 8, 31, 128, 255, 256, 0x7FFF_FFFF, -1, -8)
 
 
@@ -166,7 +167,7 @@ def offset_from_symbol(s: Scenario) -> None:
     b, c = s.b, s.c
     name = c.detail("variable", (*[SECRET_VARIABLE] * 3 * s.has_secret_variable, *VARIABLES))
     is_folded = c.operation("fold", ("none", "symbol_less_bias"), 0.2) != "none"
-    bias = c.detail("bias", (64, 512, 2048, 16384)) if is_folded else 0
+    bias = c.detail("bias", BIASES) if is_folded else 0
     s.carry(lambda to: b.run_time_number(c, to, bias), s.number(bias))
     b.asm.symbol(b.t0, name, -bias)
     b.asm.load(b.t1, Address(b.t0, 0, b.value))

@@ -11,7 +11,7 @@ from soak.soundness.machine_code.builder import Builder
 from soak.soundness.machine_code.calls import NAMESAKES
 from soak.soundness.machine_code.places import VARIABLES
 from soak.soundness.machine_code.registers import IDENTITY_TABLE
-from soak.soundness.machine_code.scenarios import SCENARIOS, SECRET_SIZE, Scenario
+from soak.soundness.machine_code.scenarios import BIASES, SCENARIOS, SECRET_SIZE, Scenario
 from soak.soundness.machine_code.x86 import X86
 from soak.soundness.source import NAME, SECRET_VARIABLE, SECRET_VARIABLE_SIZE, Program, Source
 from tools.execution.commands import assemble
@@ -84,6 +84,8 @@ class MachineCode(Source):
         lines += [".section .rodata", ".balign 16", f"{IDENTITY_TABLE}:"]
         lines.append(f".byte {','.join(map(str, range(256)))}")
         if SECRET_VARIABLE in self.settings:
+            # An address with a bias folded into it then lies in another section's variable.
+            lines.append(_variable("padding", "before_secrets", max(BIASES)))
             lines.append(_variable(SECRET_VARIABLE, "secrets", SECRET_VARIABLE_SIZE))
             lines += ['.section .onsoc.annotations,""', '.ascii "onso"', ".long 1"]
             lines += [f".dc.a {SECRET_VARIABLE}", f".zero {8 - asm.word}"]

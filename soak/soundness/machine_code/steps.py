@@ -5,7 +5,7 @@ from soak.soundness.machine_code import memory
 from soak.soundness.machine_code.assembler import Address
 from soak.soundness.machine_code.builder import Builder, Step
 from soak.soundness.machine_code.calls import bulk, callee, kept_by_callee, returned_by_callee
-from soak.soundness.machine_code.places import Array, new_array
+from soak.soundness.machine_code.places import Array, element, new_array
 from soak.soundness.machine_code.registers import detour
 
 MAX_DEPTH = 2  # Each level takes up to two of a frame's arrays.
@@ -68,6 +68,22 @@ def array(b: Builder, c: Choices) -> None:
             _fill_with_decoys(b, inner, copy, inner.detail("decoys", ((), (0, 1))))
             _copy(b, inner, copy, words)
             memory.load(b, c.within("out"), copy, slot, both_are_set=True)
+
+
+def array_of_halves(b: Builder, c: Choices) -> None:
+    """Each half of the value becomes a whole word, which looks like a small number."""
+    asm, bits = b.asm, c.detail("bits", (4 * b.asm.word, 16))
+    with new_array(b, c) as words:
+        at = element(b, c.within("in"), words, 0)
+        asm.move(b.t2, b.value)
+        asm.compute("and", b.t2, (1 << bits) - 1)
+        asm.store(b.t2, at)
+        asm.compute("shr", b.value, bits)
+        asm.store(b.value, at.plus(asm.word))
+        memory.load(b, c.within("high"), words, 1, both_are_set=True)
+        asm.compute("shl", b.value, bits)
+        asm.load(b.t2, element(b, c.within("low"), words, 0))
+        asm.compute("or", b.value, b.t2)
 
 
 def in_place(b: Builder, c: Choices, body: Step) -> None:
@@ -144,7 +160,8 @@ def step(b: Builder, c: Choices, plain: float) -> None:
     """Leaves the value as it was. With the probability `plain`, it does nothing at all."""
     steps = [nothing, *[registers] * 3, unrelated_call, pushed_and_popped]
     steps += [returned_by_callee, returned_by_callee, kept_by_callee]
-    steps += [array] * (12 if not b.depth else 3 if b.depth < MAX_DEPTH else 0)
+    if b.depth < MAX_DEPTH:
+        steps += [array_of_halves, *[array] * (3 if b.depth else 14)]
     chosen = c.operation("step", steps, plain)
     if chosen is not nothing:
         b.depth += 1

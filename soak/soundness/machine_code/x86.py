@@ -26,13 +26,16 @@ class X86(Assembler):
     spare = ("r8", "r9")
     hidden_arguments = ("r10",)
     result, scratch, sp, fp = "rax", "r11", "rsp", "rbp"
-    frame_words = 9
+    saved_words, frame_words = 6, 9
     pushes_return_address = has_red_zone = True
 
     def move(self, to: str, value: Operand) -> None:
         self.emit(f"mov {to}, {value}")
 
     def compute(self, operation: str, to: str, value: Operand) -> None:
+        if operation == "and" and value == 0xFFFF_FFFF:
+            self.move(part(to, 4), part(to, 4))
+            return
         if operation == "mul" or (isinstance(value, int) and abs(value) >> 31):
             value = self.in_register(value)
         self.emit(f"{operation.replace('mul', 'imul')} {to}, {value}")
