@@ -1,10 +1,9 @@
 """Tries batches until there are enough programs, and reports what went wrong."""
 
-import itertools
 import sys
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 from soak.soundness.kinds import classify
 from soak.soundness.plan import Batch
@@ -24,15 +23,12 @@ def try_batches(
 ) -> tuple[Summary, int]:
     """Also returns how many batches failed. The result does not depend on `jobs`."""
     summary, failures, reported = Summary(), 0, 0
-    pending = deque(
-        (each, pool.submit(each.run, rig)) for each in itertools.islice(batches, 2 * jobs)
-    )
-    while (
-        summary.total["programs"] < programs
-        and failures < MAX_FAILURES
-        and len(summary.faulty) < MAX_FAULTS
-    ):
-        pending.append((following := next(batches), pool.submit(following.run, rig)))
+    pending: deque[tuple[Batch, Future[list[Outcome]]]] = deque()
+    while (missing := programs - summary.total["programs"]) > 0:
+        if failures >= MAX_FAILURES or len(summary.faulty) >= MAX_FAULTS:
+            break
+        while len(pending) < 4 * jobs and sum(each.size for each, _ in pending) < missing:
+            pending.append((following := next(batches), pool.submit(following.run, rig)))
         batch, outcomes = pending.popleft()
         try:
             for outcome in outcomes.result():

@@ -85,6 +85,7 @@ def test_clang_tidy_sees_every_file_of_a_batch(fault, check, tmp_path):
         ("biuld", "usage:"),
         ("build now", "takes no arguments"),
         ("test lnit", "no part 'lnit'"),
+        ("soak soundnes", "no part 'soundnes'"),
         ("test -- --fix", "exactly one part"),
     ],
 )
