@@ -57,7 +57,7 @@ struct reply {
   struct onsoc_aes_key key;
 };
 
-enum { CAPACITY = 1 << 20, GUARD = 1 << 16, UNTOUCHED = 0xa5 };
+enum { CAPACITY = 17 << 20, GUARD = 1 << 16, UNTOUCHED = 0xa5 };
 
 static uint8_t *map_between_guards(void) {
   uint8_t *all = mmap(NULL, CAPACITY + 2 * GUARD, PROT_NONE,

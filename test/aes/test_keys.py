@@ -4,12 +4,14 @@ import errno
 import random
 from dataclasses import replace
 
+import pytest
 import reference
 
 import driver
 from driver import MASTER, UNTOUCHED, Request
 
 MODES = driver.ROUTINES[2:]
+LARGEST_UNIT = 16 << 20
 
 
 def good_request(routine, size=64):
@@ -94,3 +96,39 @@ def test_any_damaged_bit_is_noticed(implementation):
         requests += [replace(good, key=flip(good.key, bit)) for bit in range(8 * 96)]
         requests.append(replace(good, key=good.key[:96] + b"\x18" + good.key[97:]))
     check_refused(implementation, requests, errno.EKEYREJECTED)
+
+
+@pytest.mark.parametrize("arch", driver.LIBRARIES)
+def test_equal_xts_halves_are_refused(driver_for, arch):
+    api = *driver_for(arch), "api"
+    equal = [2 * random.Random(size).randbytes(size) for size in (16, 24, 32)]
+    check_refused(api, [Request("xts_wrap", key) for key in (*equal, bytes(64))], errno.EINVAL)
+    nearly = [Request("xts_wrap", flip(key, bit)) for key in equal for bit in range(8 * len(key))]
+    assert {reply.status for reply in driver.run(api, nearly)} == {0}
+
+
+def test_data_under_equal_xts_halves_stays_readable(backend):
+    raw, plain = 2 * bytes(range(32)), bytes(range(100))
+    stored = reference.xts_from_ecb(raw, bytes(16), plain, encrypt=True, first_block=0)
+    (wrapped,) = driver.run(backend, [Request("xts_wrap", raw)])
+    assert wrapped.key == reference.wrap(MASTER, raw, xts=True)
+    (reply,) = driver.run((*backend[:-1], "api"), [Request("xts_decrypt", stored, wrapped.key)])
+    assert (reply.status, reply.data) == (0, plain)
+
+
+@pytest.mark.parametrize("arch", driver.LIBRARIES)
+def test_an_overlong_xts_unit_is_not_encrypted(driver_for, arch):
+    request = good_request("xts_encrypt", LARGEST_UNIT + 1)
+    (reply,) = driver.run((*driver_for(arch), "api"), [request])
+    assert (reply.status, reply.data.strip(UNTOUCHED)) == (-errno.EINVAL, b"")
+
+
+def test_the_longest_xts_unit_is_encrypted_and_a_longer_one_stays_readable(driver_for):
+    api, raw = (*driver_for("x86_64"), "api"), bytes(range(32))
+    longest = good_request("xts_encrypt", LARGEST_UNIT)
+    stored = reference.openssl("xts", raw, longest.iv, longest.data)
+    tail = reference.xts_from_ecb(raw, longest.iv, bytes(20), encrypt=True, first_block=1 << 20)
+    longer = replace(longest, routine="xts_decrypt", data=stored + tail)
+    encrypted, decrypted = driver.run(api, [longest, longer])
+    assert (encrypted.status, encrypted.data == stored) == (0, True)
+    assert (decrypted.status, decrypted.data.strip(b"\0")) == (0, b"")

@@ -21,6 +21,9 @@
   ONSOC_OUTPUT struct onsoc_aes_key *key, ONSOC_ONCHIP const uint8_t *master,  \
       ONSOC_SECRET const uint8_t *raw, size_t size
 
+/* IEEE 1619 and SP 800-38E allow a data unit at most 2^20 blocks. */
+enum { MAX_XTS_UNIT_SIZE = ONSOC_AES_BLOCK_SIZE << 20 };
+
 int onsoc_aes_setkey(SETKEY_PARAMETERS) {
   if (size != 16 && size != 24 && size != 32)
     return -EINVAL;
@@ -29,6 +32,13 @@ int onsoc_aes_setkey(SETKEY_PARAMETERS) {
 
 int onsoc_aes_xts_setkey(SETKEY_PARAMETERS) {
   if (size != 32 && size != 48 && size != 64)
+    return -EINVAL;
+  /* XTS's security proof needs a tweak key that is independent of the data key.
+   * The comparison reveals only whether the key is refused. */
+  uint8_t difference = 0;
+  for (size_t i = 0; i != size / 2; ++i)
+    difference |= raw[i] ^ raw[size / 2 + i];
+  if (onsoc_declassify(difference == 0))
     return -EINVAL;
   DISPATCH(wrap, key, master, raw, size / 2 | ONSOC_AES_FORMAT_XTS)
 }
@@ -54,6 +64,8 @@ int onsoc_aes_ctr(ONSOC_AES_PARAMETERS, uint8_t *iv) {
 }
 
 int onsoc_aes_xts_encrypt(ONSOC_AES_PARAMETERS, uint8_t *iv) {
+  if (size > MAX_XTS_UNIT_SIZE)
+    return -EINVAL;
   DISPATCH(xts_encrypt, key, master, out, in, size, iv, 0)
 }
 

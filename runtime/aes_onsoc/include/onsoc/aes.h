@@ -16,8 +16,8 @@ extern "C" {
  * threads may use one key. Each function returns 0, or writes nothing and
  * returns
  *
- *   -EINVAL        for a size that it does not take, or a key of the other kind
- *                  (XTS or not);
+ *   -EINVAL        for a size that it does not take, a key of the other kind
+ *                  (XTS or not), or an XTS key whose halves are equal;
  *   -EKEYREJECTED  if `key` was not wrapped under `master`, or is damaged;
  *   -ENODEV        if no back end both runs on this CPU and passes its test. */
 
@@ -25,7 +25,7 @@ extern "C" {
 int onsoc_aes_setkey(struct onsoc_aes_key *key, const uint8_t master[32],
                      const uint8_t *raw, size_t size);
 
-/* Wraps the data key followed by the tweak key: 32, 48 or 64 bytes. */
+/* Wraps the data key followed by a different tweak key: 32, 48 or 64 bytes. */
 int onsoc_aes_xts_setkey(struct onsoc_aes_key *key, const uint8_t master[32],
                          const uint8_t *raw, size_t size);
 
@@ -51,7 +51,8 @@ int onsoc_aes_cbc_decrypt(const struct onsoc_aes_key *key,
 int onsoc_aes_ctr(const struct onsoc_aes_key *key, const uint8_t master[32],
                   uint8_t *out, const uint8_t *in, size_t size, uint8_t iv[16]);
 
-/* One data unit of at least 16 bytes. `iv` is left as it is. */
+/* One data unit of at least 16 bytes. Encryption takes at most 2^20 blocks
+ * (16 MiB). `iv` is left as it is. */
 int onsoc_aes_xts_encrypt(const struct onsoc_aes_key *key,
                           const uint8_t master[32], uint8_t *out,
                           const uint8_t *in, size_t size, uint8_t iv[16]);

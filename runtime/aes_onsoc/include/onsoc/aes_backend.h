@@ -61,7 +61,8 @@
  * xts      `size` is at least 16. The data starts at block `first_block` of the
  *          unit that `iv` names. If `size` is no multiple of 16 the ciphertext
  *          is stolen, so a unit's last whole block goes in one call with its
- *          tail.
+ *          tail. It is up to the caller that the two keys differ, and that a
+ *          unit has at most 2^20 blocks.
  * ccm_tag  The 16-byte tag of CCM (SP 800-38C), under an AES-256 key. `in` is
  *          whole blocks of plaintext. `blocks` is B0, one formatted block of
  *          associated data, and counter block 0. It writes the tag to `out`;
