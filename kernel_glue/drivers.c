@@ -16,9 +16,10 @@
 /* The kernel's CPU drivers stay under 1000, and its crypto engines under 5000. */
 #define PRIORITY 10000
 
-static bool outrank = true;
+/* Off by default: nobody can supply such users' keys again if the master key is lost. */
+static bool outrank;
 module_param(outrank, bool, 0444);
-MODULE_PARM_DESC(outrank, "Serve users of plain \"aes\" too (default: on)");
+MODULE_PARM_DESC(outrank, "Serve users of plain \"aes\" too (default: off)");
 
 struct driver {
 	struct skcipher_alg alg;

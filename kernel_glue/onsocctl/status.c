@@ -146,7 +146,7 @@ void print_status(const struct options *options)
 		{ "synchronous-users", outranks,
 		  "Kernel code that asks for a synchronous or single-block cipher gets stock AES." },
 		{ "stock-aes", !outranks,
-		  "With outrank=0, all but the volumes opened by onsocctl get stock AES." },
+		  "All but the volumes opened by onsocctl get stock AES, with keys in DRAM." },
 		{ "freed-memory", !(status.flags & ONSOC_STATUS_INIT_ON_FREE),
 		  "Without init_on_free=1, a passphrase lingers in freed pipes and files." },
 		{ "nmi", !sram,

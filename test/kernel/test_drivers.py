@@ -26,7 +26,7 @@ def assert_self_tests_passed(machine):
 
 def test_self_tests_pass_on_every_back_end(bare):
     for backend in BACKENDS[bare.board.name]:
-        bare.load(f"aes={backend}", self_tests=True)
+        bare.load(f"aes={backend} outrank=1", self_tests=True)
         assert bare.status()["aes"] == backend
         assert_self_tests_passed(bare)
         bare.unload()
@@ -36,7 +36,7 @@ def test_self_tests_pass_on_every_back_end(bare):
 def test_extra_self_tests_pass(bare):
     bare.run(f"echo 0 >{EXTRA_TESTS_OFF}")
     try:
-        bare.load(self_tests=True)
+        bare.load("outrank=1", self_tests=True)
     finally:
         bare.run(f"echo 1 >{EXTRA_TESTS_OFF}")
     assert_self_tests_passed(bare)
@@ -72,6 +72,8 @@ def test_luks_volumes_move_between_stock_and_ours(bare, volumes):
 def test_every_driver_agrees_with_stock_dm_crypt(bare):
     modes = {"ecb": 16, "cbc-plain64": 24, "ctr-plain64": 32, "xts-plain64": 48}
     keys = {mode: os.urandom(size).hex() for mode, size in modes.items()}
+    # Linux takes an XTS key whose halves are equal, so such volumes exist.
+    keys["xts-plain"] = 2 * os.urandom(32).hex()
 
     def on_each(cipher, key_for, action):
         devices = ";".join(
@@ -79,8 +81,8 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
             for index, (mode, key) in enumerate(keys.items())
         )
         bare.run(f'dmsetup create --concise "{devices}"')
-        bare.run(f"for mode in {' '.join(modes)}; do x=/dev/mapper/$mode; {action} || exit; done")
-        bare.run(f"dmsetup remove {' '.join(modes)}")
+        bare.run(f"for mode in {' '.join(keys)}; do x=/dev/mapper/$mode; {action} || exit; done")
+        bare.run(f"dmsetup remove {' '.join(keys)}")
 
     def raw(mode, key):
         return key
@@ -88,9 +90,9 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
     def wrapped(mode, key):
         return f"$(poke wrap {int('xts' in mode)} {key})"
 
-    in_use = f"grep -qx {len(modes)} /sys/module/onsoc/refcnt"
+    in_use = f"grep -qx {len(keys)} /sys/module/onsoc/refcnt"
     on_each("aes", raw, "churn fill $x 1")
-    bare.load()
+    bare.load("outrank=1")
     on_each("aes", raw, f"{in_use} && churn check $x 1 && churn fill $x 2")
     on_each("onsoc_aes", wrapped, "churn check $x 2 && churn fill $x 3")
     bare.unload()
@@ -99,8 +101,8 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
 
 @pytest.mark.only("x86_64", "aarch64")
 @pytest.mark.parametrize("outrank", [1, 0])
-def test_stock_cryptsetup_gets_our_driver_unless_told_otherwise(bare, volumes, outrank):
-    bare.load(f"outrank={outrank}")
+def test_stock_cryptsetup_gets_our_driver_only_on_request(bare, volumes, outrank):
+    bare.load("outrank=1" if outrank else "")
     bare.insert(*volumes[:2])
     bare.open(volumes[0], tool="cryptsetup")
     assert bare.counter("keys") == outrank

@@ -45,11 +45,11 @@ def test_malformed_keys(machine):
     for key in (good[:64], good + b"\0", os.urandom(128), *map(damaged, (0, 12, 28, 44, 108, 127))):
         machine.refused(create("onsoc_aes-xts", key))
     machine.refused(create("onsoc_aes-cbc", good))
-    machine.refused(create("aes-xts", os.urandom(40)))
-    machine.refused(create("aes-cbc", os.urandom(17)))
 
     machine.unload()
-    machine.load()
+    machine.load("outrank=1")
+    machine.refused(create("aes-xts", os.urandom(40)))
+    machine.refused(create("aes-cbc", os.urandom(17)))
     machine.refused(create("onsoc_aes-xts", good))
     assert machine.counter("keys") == 0
 

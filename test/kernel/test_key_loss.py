@@ -123,21 +123,31 @@ def test_suspend_to_ram(machine, volumes):
         assert_io_waits_until_resume(machine, volumes, churn)
 
 
-def test_a_key_that_nobody_can_restore(machine):
+@pytest.mark.only("x86_64", "aarch64")
+def test_stock_dm_crypt_does_not_depend_on_the_master_key(machine):
     table = f"0 128 crypt aes-xts-plain64 {os.urandom(32).hex()} 0 /dev/ram3 0"
     machine.run(f"dmsetup create x --table '{table}' && churn fill /dev/mapper/x 1")
+    assert machine.counter("keys_blocking_suspend") == 0
+    machine.destroy_master_key()
+    machine.run("churn check /dev/mapper/x 1 && churn fill /dev/mapper/x 2")
+
+
+def test_a_key_that_nobody_can_restore(bare):
+    bare.load("outrank=1")
+    table = f"0 128 crypt aes-xts-plain64 {os.urandom(32).hex()} 0 /dev/ram3 0"
+    bare.run(f"dmsetup create x --table '{table}' && churn fill /dev/mapper/x 1")
 
     # With pm_test, a suspend that is wrongly allowed returns by itself.
-    machine.refused("echo freezer >/sys/power/pm_test; echo freeze >/sys/power/state")
-    machine.run("echo none >/sys/power/pm_test")
-    assert "refusing to suspend" in machine.take_clean_log()
+    bare.refused("echo freezer >/sys/power/pm_test; echo freeze >/sys/power/state")
+    bare.run("echo none >/sys/power/pm_test")
+    assert "refusing to suspend" in bare.take_clean_log()
 
-    machine.destroy_master_key()
-    assert "Input/output error" in machine.refused("churn fill /dev/mapper/x 2")
-    assert "under a lost master key" in machine.take_clean_log()
-    machine.refused(f"dmsetup create y --table '{table}'")
-    machine.run(f"onsocctl resume && dmsetup create y --table '{table}'")
-    machine.run("churn check /dev/mapper/y 1")
+    bare.destroy_master_key()
+    assert "Input/output error" in bare.refused("churn fill /dev/mapper/x 2")
+    assert "under a lost master key" in bare.take_clean_log()
+    bare.refused(f"dmsetup create y --table '{table}'")
+    bare.run(f"onsocctl resume && dmsetup create y --table '{table}'")
+    bare.run("churn check /dev/mapper/y 1")
 
 
 @pytest.mark.only("x86_64", "checked")
