@@ -286,6 +286,10 @@ int onsoc_master_resume(void)
 	onsoc_master_check();
 	if (cpumask_empty(&holders)) {
 		synchronize_rcu(); /* Waits for every stretch with interrupts off. */
+		/* SRAM that has lost its power would give a known key, such as all zeros. */
+		err = sram.memory ? onsoc_sram_test(&sram) : 0;
+		if (err)
+			return err;
 		err = smp_call_on_cpu(cpumask_first(cpu_online_mask), create_here, NULL, false);
 		if (err)
 			return err;
@@ -369,20 +373,35 @@ static int __init use_registers(void)
 	return 0;
 }
 
+static int __init use_sram(void)
+{
+	int err = onsoc_sram_init();
+
+	if (err)
+		return err;
+	err = onsoc_sram_alloc(&sram, ONSOC_AES_MASTER_SIZE);
+	if (err)
+		pr_err("the SRAM has no room for the master key\n");
+	return err;
+}
+
 static int __init open_store(void)
 {
-	if (!strcmp(store, "registers"))
-		return use_registers();
-	if (strcmp(store, "sram") && strcmp(store, "auto")) {
+	bool named = onsoc_sram_is_named();
+
+	if (strcmp(store, "sram") && strcmp(store, "registers") && strcmp(store, "auto")) {
 		pr_err("store=%s: it must be sram, registers or auto\n", store);
 		return -EINVAL;
 	}
-	if (!onsoc_sram_alloc(&sram, ONSOC_AES_MASTER_SIZE))
-		return 0;
-	if (!strcmp(store, "auto"))
-		return use_registers();
-	pr_err("the device tree declares no mmio-sram with room for the master key\n");
-	return -ENODEV;
+	if (named && !strcmp(store, "registers")) {
+		pr_err("store=registers uses no SRAM, so it does not go with sram=\n");
+		return -EINVAL;
+	}
+	if (!named && !strcmp(store, "sram")) {
+		pr_err("store=sram needs sram=PATH, the device-tree node that onsoc may overwrite\n");
+		return -EINVAL;
+	}
+	return named ? use_sram() : use_registers();
 }
 
 int __init onsoc_master_init(void)

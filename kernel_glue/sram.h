@@ -11,8 +11,17 @@ struct onsoc_sram {
 	struct gen_pool *pool;
 };
 
-/* Takes zeroed memory from the first mmio-sram device that has enough, aligned to @size. */
+/* Whether the parameter `sram` names any device-tree node. */
+bool onsoc_sram_is_named(void);
+
+/* Finds the pools of those nodes, and tests their free memory. Until then there is no SRAM. */
+int onsoc_sram_init(void);
+
+/* Takes zeroed memory from the first pool that has enough, aligned to @size. */
 int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size);
+
+/* Overwrites it, and leaves it zeroed. -EIO if it does not read back as it was written. */
+int onsoc_sram_test(struct onsoc_sram *sram);
 
 /* Wipes it, and gives it back. */
 void onsoc_sram_free(struct onsoc_sram *sram);

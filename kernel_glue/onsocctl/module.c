@@ -79,7 +79,7 @@ void module_check_options(const struct onsoc_options *options)
 		die(0, "--frames %u is too few: one instruction can need %u", options->frames,
 		    module_pager_status().fewest_frames);
 	if (error == ENODEV)
-		die(0, "%s needs SRAM, and this machine has none to spare",
+		die(0, "%s needs SRAM, and onsoc.ko has none: see its parameter `sram`",
 		    options->flags & ONSOC_OPTION_ALWAYS ? "--always" : "--integrity tree");
 	if (error)
 		die(error, "cannot set the pager's options");

@@ -22,10 +22,12 @@
 static struct onsoc_aes_key pager_key;
 static unsigned int key_generation;
 
-/* Whoever could wind the counter back would see a key stream twice, so it is on chip if it can. */
-static struct onsoc_sram sram;
+/*
+ * The last write counter. Rolling it back would repeat a nonce, so it is kept
+ * twice where there is SRAM: an attacker may write DRAM, and SRAM may lose power.
+ */
+static struct onsoc_sram counter_on_chip;
 static u64 counter_in_dram;
-static u64 *last_counter = &counter_in_dram;
 
 enum operation { SEAL, OPEN, TAG, CHECK };
 
@@ -109,9 +111,20 @@ int onsoc_cipher_check(const struct onsoc_label *label, const void *data, size_t
 	return perform(CHECK, label, NULL, data, size, tag);
 }
 
+static void set_counter(u64 counter)
+{
+	counter_in_dram = counter;
+	if (counter_on_chip.memory)
+		*(u64 *)counter_on_chip.memory = counter;
+}
+
 u64 onsoc_cipher_fresh_counter(void)
 {
-	return ++*last_counter;
+	u64 *on_chip = (u64 *)counter_on_chip.memory;
+	u64 counter = max(counter_in_dram, on_chip ? *on_chip : 0) + 1;
+
+	set_counter(counter);
+	return counter;
 }
 
 bool onsoc_cipher_has_key(void)
@@ -131,18 +144,17 @@ int onsoc_cipher_new_key(void)
 	if (err)
 		return err;
 	key_generation = generation;
-	*last_counter = 0;
+	set_counter(0);
 	return 0;
 }
 
 void __init onsoc_cipher_init(void)
 {
-	if (!onsoc_sram_alloc(&sram, sizeof(*last_counter)))
-		last_counter = (u64 *)sram.memory;
+	onsoc_sram_alloc(&counter_on_chip, sizeof(u64));
 }
 
 void onsoc_cipher_exit(void)
 {
-	if (sram.memory)
-		onsoc_sram_free(&sram);
+	if (counter_on_chip.memory)
+		onsoc_sram_free(&counter_on_chip);
 }

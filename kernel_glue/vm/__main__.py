@@ -49,7 +49,7 @@ def main() -> int:
 
         kernel = stock_kernel(BOARDS[options.arch])
         with boot(kernel, guest_files(kernel) | {"script": script}) as guest:
-            guest.run(f"insmod {GUEST_MODULE}")
+            guest.run(f"insmod {GUEST_MODULE} {kernel.board.sram_parameter}")
             status = run_shell(guest) if interactive else run_script(guest)
             if options.dump:
                 guest.dump_dram(options.dump)

@@ -22,6 +22,17 @@ class Board:
     dram: int
     sram: int | None = None
     stock_device_tree: str | None = None
+    other_sram: tuple[tuple[int, int], ...] = ()
+    """The address and size of each further mmio-sram node, which onsoc.ko is not given."""
+
+    @property
+    def sram_parameter(self) -> str:
+        """Gives the board's SRAM to onsoc.ko."""
+        return f"sram={sram_node(self.sram)}" if self.sram else ""
+
+
+def sram_node(address: int) -> str:
+    return f"/sram@{address:x}"
 
 
 X86_64 = Board(
@@ -70,6 +81,8 @@ ARM = Board(
     dram=0x80000000,
     sram=0x14000000,
     stock_device_tree="vexpress-v2p-ca15-tc1.dtb",
+    # The daughterboard's 64 KiB. The last node runs past their end, where reads give zeros.
+    other_sram=((0x2E000000, 16 << 10), (0x2E004000, 16 << 10), (0x2E008000, 64 << 10)),
 )
 BOARDS = {board.name: board for board in (X86_64, AARCH64, ARM)}
 
@@ -90,7 +103,16 @@ def write_device_tree(board: Board, stock: Path | None, tree: Path) -> None:
     def put(node: str, name: str, kind: str, *values: str) -> None:
         subprocess.run(["fdtput", "-p", "-t", kind, tree, node, name, *values], check=True)
 
-    sram = f"/sram@{board.sram:x}"
-    put(sram, "compatible", "s", "mmio-sram")
-    put(sram, "reg", "x", "0", f"{board.sram:x}", "0", f"{SRAM_SIZE:x}")
+    assert board.sram
+    for address, size in (board.sram, SRAM_SIZE), *board.other_sram:
+        put(sram_node(address), "compatible", "s", "mmio-sram")
+        put(sram_node(address), "reg", "x", "0", f"{address:x}", "0", f"{size:x}")
+    for address, _ in board.other_sram[:1]:
+        # Its second page is a partition.
+        node = sram_node(address)
+        put(node, "#address-cells", "x", "1")
+        put(node, "#size-cells", "x", "1")
+        put(node, "ranges", "x", "0", "0", f"{address:x}", "2000")
+        put(f"{node}/part@1000", "reg", "x", "1000", "1000")
+        put(f"{node}/part@1000", "pool", "x")
     put("/chosen", "rng-seed", "bx", *os.urandom(64).hex(" ").split())

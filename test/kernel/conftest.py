@@ -138,8 +138,11 @@ def machine(bare):
 
 
 @pytest.fixture
-def bare_pager(bare):
-    """Afterwards it kills what is still protected, and then the pager must hold nothing."""
+def bare_pager(bare, monkeypatch):
+    """With the board's SRAM, if any. Afterwards it kills what is still protected, and then the
+    pager must hold nothing."""
+    if bare.board.sram:
+        monkeypatch.setattr(bare, "store", "sram")
     yield bare
     if bare.run("[ ! -e /dev/onsoc ] || echo loaded"):
         bare.run("""

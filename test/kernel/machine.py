@@ -49,9 +49,10 @@ class Machine:
 
     def load(self, parameters: str = "", self_tests: bool = False) -> None:
         """Loads the module, and waits for the kernel to take its drivers into use."""
+        store = self.board.sram_parameter if self.store == "sram" else ""
         self.run(f"""
             echo {int(not self_tests)} >/sys/module/cryptomgr/parameters/notests
-            insmod {GUEST_MODULE} store={self.store} {parameters} || exit
+            insmod {GUEST_MODULE} {store} {parameters} || exit
             until read -r users </sys/module/onsoc/refcnt && [ $users = 0 ] &&
                 ! grep -q larval /proc/crypto; do sleep 0.2; done""")
 
@@ -107,12 +108,12 @@ class Machine:
         for volume in volumes:
             self.run(f"onsocctl resume {volume.name} --key-file {volume.key_file}")
 
-    def tamper(self, action: str, cpu: int = 0, value: int = 1) -> None:
-        self.run(f"taskset {1 << cpu} sh -c 'echo {value} >/sys/module/tamper/parameters/{action}'")
+    def tamper(self, action: str, cpu: int = 0, value: str = "1") -> None:
+        self.run(f"taskset {1 << cpu} sh -c 'echo -n {value} >/sys/module/tamper/parameters/{action}'")
 
     def destroy_master_key(self) -> None:
         if self.board.sram and self.store == "sram":
-            self.tamper("clear_sram", value=self.board.sram)
+            self.tamper("fill_sram", value=f"{self.board.sram} 4096 0")
         else:
             self.tamper("flip", cpu=0)
             self.tamper("flip", cpu=1)

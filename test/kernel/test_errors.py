@@ -65,16 +65,20 @@ def test_unloading_while_in_use_is_refused(machine, volumes):
 
 @pytest.mark.only("x86_64", "sram")
 def test_parameters(bare):
-    for parameter, reason in {"store=dram": "must be sram", "aes=des": "cannot run des"}.items():
+    for parameter, reason in {
+        "store=dram": "must be sram",
+        "aes=des": "cannot run des",
+        "store=sram": "needs sram=PATH",
+        "store=registers sram=/sram": "does not go with sram=",
+        "sram=/chosen": "not an mmio-sram node" if bare.board.sram else "sram",
+        "sram=/none": "not an mmio-sram node" if bare.board.sram else "sram",
+    }.items():
         bare.refused(f"insmod {GUEST_MODULE} {parameter}")
         assert reason in bare.take_clean_log()
-    if not bare.board.sram:
-        bare.refused(f"insmod {GUEST_MODULE} store=sram")
-        assert "no mmio-sram" in bare.take_clean_log()
     assert "not loaded" in bare.refused("onsocctl status")
 
-    bare.load("store=auto")
-    assert bare.status()["master_key"]["store"] == ("sram" if bare.board.sram else "registers")
+    bare.load(f"store={bare.store}")
+    assert bare.status()["master_key"]["store"] == bare.store
 
 
 @pytest.mark.only("x86_64")

@@ -71,3 +71,16 @@ def test_a_stored_page_is_standard_ccm(exposed, tmp_path):
         assert cipher.decrypt(nonce, sealed, associated) == text_of(77, 4096)
         counters.add(counter)
     assert len(counters) == 2
+
+
+@pytest.mark.only("aarch64")
+def test_the_nonce_does_not_repeat_if_sram_forgets_it(exposed, tmp_path):
+    def counter_of_a_write():
+        return int(exposed.run("victim describe 77").split()[1], 16)
+
+    before = counter_of_a_write()
+    # The counter is the first thing in SRAM after the master key.
+    exposed.guest.save_memory(exposed.board.sram + 32, 8, tmp_path / "counter")
+    assert int.from_bytes((tmp_path / "counter").read_bytes(), "little") >= before
+    exposed.tamper("fill_sram", value=f"{exposed.board.sram + 32} 8 0")
+    assert counter_of_a_write() > before

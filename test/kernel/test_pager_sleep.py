@@ -68,6 +68,12 @@ def test_a_lost_master_key_costs_only_sealed_pages(pager, shell):
 
 
 @pytest.mark.only("checked")
-def test_a_cpu_without_the_key_pages_through_another(pager):
-    pager.tamper("flip", cpu=0)
-    assert pager.run("taskset 1 onsocctl run --always dash -c 'echo $(echo 42)'") == "42"
+def test_a_cpu_without_the_key_pages_through_another(bare_pager):
+    bare_pager.store = "registers"
+    bare_pager.load()
+    bare_pager.tamper("flip", cpu=0)
+    shell = Program(bare_pager, "dash", "taskset 1 onsocctl run dash")
+    assert shell.ask("x=42; echo $x") == "42"
+    bare_pager.run("taskset 1 onsocctl lock && onsocctl unlock")
+    assert shell.ask("echo $(echo $x)") == "42"
+    assert bare_pager.counter("pages_opened") > 0

@@ -6,7 +6,7 @@
  * failure the result is NULL or -1, and errno is:
  *
  * ENOMEM	there is no such memory left, or the user has pinned their share
- * ENODEV	it needs SRAM, and the machine has none
+ * ENODEV	it needs SRAM, and onsoc.ko was given none
  * ENOENT	onsoc.ko is not loaded
  * ERANGE	options->frames is less than one instruction can need
  * EINVAL	the size is 0, or an option is unknown

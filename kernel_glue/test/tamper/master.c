@@ -4,7 +4,6 @@
  * bug might. Each parameter is an action on the CPU that accesses it.
  */
 
-#include <linux/io.h>
 #include <linux/module.h>
 
 #include <onsoc/irqs.h>
@@ -51,22 +50,6 @@ static int leak_to_dram(const char *value, const struct kernel_param *param)
 	return 0;
 }
 
-static int clear_sram_page(const char *value, const struct kernel_param *param)
-{
-	unsigned long address;
-	void __iomem *page;
-	int err = kstrtoul(value, 0, &address);
-
-	if (err)
-		return err;
-	page = ioremap_wc(address, PAGE_SIZE);
-	if (!page)
-		return -ENOMEM;
-	memset_io(page, 0, PAGE_SIZE);
-	iounmap(page);
-	return 0;
-}
-
 static int print_backtrace(const char *value, const struct kernel_param *param)
 {
 	WARN(true, "tamper: a backtrace, as asked\n");
@@ -76,7 +59,6 @@ static int print_backtrace(const char *value, const struct kernel_param *param)
 ACTION(inverted, show_inverted, NULL);
 ACTION(flip, NULL, flip_one_bit);
 ACTION(leak, NULL, leak_to_dram);
-ACTION(clear_sram, NULL, clear_sram_page);
 ACTION(warn, NULL, print_backtrace);
 
 MODULE_DESCRIPTION("Tampers with onsoc's master key and pages, for its tests");
