@@ -5,7 +5,9 @@
  */
 
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 
 #include <libdevmapper.h>
 
@@ -44,15 +46,62 @@ enum mapping_state mapping_state(const char *name)
 	return info.suspended ? MAPPING_SUSPENDED : MAPPING_LIVE;
 }
 
+static bool load_table(const struct mapping *mapping)
+{
+	struct dm_task *task = new_task(DM_DEVICE_RELOAD, mapping->name);
+	bool done = (!mapping->read_only || dm_task_set_ro(task)) &&
+		    dm_task_add_target(task, 0, mapping->sectors, "crypt", mapping->table) &&
+		    dm_task_run(task);
+
+	dm_task_destroy(task);
+	return done;
+}
+
+static size_t count_holders(dev_t disk)
+{
+	const char *pattern = format("/sys/dev/block/%u:%u/holders/*", major(disk), minor(disk));
+	glob_t found;
+	size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) ? 0 : found.gl_pathc;
+
+	globfree(&found);
+	return count;
+}
+
+/*
+ * Our O_EXCL must be given up before the table is loaded, and another mapping can
+ * take the disk in between. A loaded table holds its disk but does no I/O yet, so
+ * that is the time to look. Returns what went wrong, or NULL.
+ */
+static const char *activate(const struct mapping *mapping)
+{
+	size_t holders;
+
+	if (!load_table(mapping))
+		return "the kernel log may say why";
+	holders = count_holders(mapping->disk);
+	if (holders != 1)
+		return holders ? "its disk is busy" : "without /sys, its disk's users are unknown";
+	if (!run_with_udev(new_task(DM_DEVICE_RESUME, mapping->name)))
+		return "the kernel log may say why";
+	return NULL;
+}
+
 void mapping_create(const struct mapping *mapping)
 {
 	struct dm_task *task = new_task(DM_DEVICE_CREATE, mapping->name);
+	const char *failure;
 
-	if (!dm_task_set_uuid(task, mapping->uuid) ||
-	    (mapping->read_only && !dm_task_set_ro(task)) ||
-	    !dm_task_add_target(task, 0, mapping->sectors, "crypt", mapping->table) ||
-	    !run_with_udev(task))
-		die(0, "cannot create %s; the kernel log may say why", mapping->name);
+	defer_signals(true);
+	if (!dm_task_set_uuid(task, mapping->uuid) || !dm_task_run(task))
+		die(0, "cannot create %s", mapping->name);
+	dm_task_destroy(task);
+
+	failure = activate(mapping);
+	if (failure) {
+		run_with_udev(new_task(DM_DEVICE_REMOVE, mapping->name));
+		die(0, "cannot create %s: %s", mapping->name, failure);
+	}
+	defer_signals(false);
 }
 
 void mapping_resume(const char *name, const struct wrapped_key *key)

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include <libcryptsetup.h>
 
@@ -34,7 +35,7 @@ void die(int error, const char *format, ...);
 /* Prints into memory that is never freed. */
 __attribute__((__format__(__printf__, 1, 2)))
 char *format(const char *pattern, ...);
-/* While a library has threads running, their memory cannot be overwritten. */
+/* Blocks the signals that end the program, such as while a library's threads hold secrets. */
 void defer_signals(bool defer);
 
 /* passphrase.c */
@@ -67,6 +68,7 @@ void module_unlock(void);
 
 struct mapping {
 	const char *name, *uuid, *table;
+	dev_t disk;
 	uint64_t sectors;
 	bool read_only;
 };
@@ -74,6 +76,7 @@ struct mapping {
 enum mapping_state { MAPPING_ABSENT, MAPPING_LIVE, MAPPING_SUSPENDED };
 
 enum mapping_state mapping_state(const char *name);
+/* Fails, and leaves nothing behind, if another mapping holds the disk too. */
 void mapping_create(const struct mapping *mapping);
 void mapping_resume(const char *name, const struct wrapped_key *key);
 

@@ -113,7 +113,8 @@ static struct wrapped_key unlock_and_wrap(struct crypt_device *volume, const cha
 
 struct disk {
 	dev_t number;
-	uint64_t size;
+	/* The kernel's sequence number changes with the medium. */
+	uint64_t size, sequence;
 	int read_only;
 };
 
@@ -128,10 +129,22 @@ static struct disk examine_disk(const char *device)
 		die(errno, "cannot open %s", device);
 	if (!S_ISBLK(status.st_mode))
 		die(0, "%s is not a block device; attach a file with losetup", device);
-	if (ioctl(file, BLKGETSIZE64, &disk.size) || ioctl(file, BLKROGET, &disk.read_only))
+	if (ioctl(file, BLKGETSIZE64, &disk.size) || ioctl(file, BLKGETDISKSEQ, &disk.sequence) ||
+	    ioctl(file, BLKROGET, &disk.read_only))
 		die(errno, "cannot examine %s", device);
 	close(file);
 	disk.number = status.st_rdev;
+	return disk;
+}
+
+/* Much can happen while the prompt waits for a passphrase. */
+static struct disk examine_disk_again(const char *device, const struct disk *before)
+{
+	struct disk disk = examine_disk(device);
+
+	if (disk.number != before->number || disk.sequence != before->sequence ||
+	    disk.size != before->size)
+		die(0, "%s has changed since its header was read", device);
 	return disk;
 }
 
@@ -217,7 +230,9 @@ void open_volume(const char *device, const char *name, const struct options *opt
 		die(0, "%s does not hold a whole number of sectors after its header", device);
 
 	key = unlock_and_wrap(volume, options->key_file);
+	disk = examine_disk_again(device, &disk);
 	format_uuid(uuid, volume, name);
+	mapping.disk = disk.number;
 	mapping.table = format_table(volume, &key, disk.number);
 	mapping.sectors = (disk.size - start) / SECTOR_SIZE;
 	mapping.read_only = options->read_only || disk.read_only;

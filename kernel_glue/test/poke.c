@@ -7,12 +7,15 @@
  *   poke ioctls		prints how each malformed ioctl ends
  *   poke breakpoints		prints how each try at a debug register ends
  *   poke nobody COMMAND...	runs it with no privilege
+ *   poke before-mapping SCRIPT COMMAND...
+ *				runs it, and SCRIPT just before it creates a mapping
  */
 
 #include <elf.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/dm-ioctl.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <signal.h>
@@ -171,6 +174,27 @@ static void breakpoints(void)
 	waitpid(child, NULL, 0);
 }
 
+static int before_mapping(const char *script, char **command)
+{
+	struct __ptrace_syscall_info call = {};
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		_exit(ptrace(PTRACE_TRACEME, 0, 0, 0) || execvp(*command, command));
+	waitpid(child, NULL, 0);
+	ptrace(PTRACE_SETOPTIONS, child, 0, PTRACE_O_TRACESYSGOOD);
+	while (call.op != PTRACE_SYSCALL_INFO_ENTRY || call.entry.nr != SYS_ioctl ||
+	       (uint32_t)call.entry.args[1] != DM_DEV_CREATE) {
+		if (ptrace(PTRACE_SYSCALL, child, 0, 0) || waitpid(child, NULL, 0) < 0 ||
+		    ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof(call), &call) < 0)
+			err(1, "ptrace");
+	}
+	if (system(script) || ptrace(PTRACE_DETACH, child, 0, 0) || waitpid(child, &status, 0) < 0)
+		err(1, "%s", script);
+	return WEXITSTATUS(status);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 3 && !strcmp(argv[1], "uninvert"))
@@ -181,6 +205,8 @@ int main(int argc, char **argv)
 		ioctls();
 	else if (argc == 2 && !strcmp(argv[1], "breakpoints"))
 		breakpoints();
+	else if (argc > 3 && !strcmp(argv[1], "before-mapping"))
+		return before_mapping(argv[2], argv + 3);
 	else if (argc < 3 || strcmp(argv[1], "nobody"))
 		errx(2, "wrong usage");
 	else if (setuid(65534) || execvp(argv[2], argv + 2))

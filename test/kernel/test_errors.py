@@ -114,6 +114,42 @@ def test_onsocctl_refuses(machine, volumes, unsupported):
     assert machine.run("dmsetup ls") == "No devices found"
 
 
+def open_around(machine, volume, device, meanwhile):
+    """Runs a command while `onsocctl open` waits for the passphrase. Returns how `open` ends."""
+    return machine.guest.attempt(f"""
+        rm -f /tmp/prompt; mkfifo /tmp/prompt
+        onsocctl open {device} x --key-file /tmp/prompt &
+        {{ {meanwhile}; cat {volume.key_file} >&3; }} 3>/tmp/prompt
+        wait $!""")
+
+
+@pytest.mark.only("x86_64")
+def test_a_disk_that_is_taken_during_the_prompt_is_refused(machine, volumes):
+    volume = volumes[1]
+    machine.insert(volume)
+    for tool in "onsocctl", "cryptsetup":
+        rival = f"{tool} open {volume.device} rival --key-file {volume.key_file}"
+        status, output = open_around(machine, volume, volume.device, rival)
+        assert (status, "busy" in output) == (1, True), output
+        assert machine.run("dmsetup ls | cut -f1 && dmsetup remove rival") == "rival"
+
+    machine.run(f"ln -s {volume.device} /tmp/disk")
+    status, output = open_around(machine, volume, "/tmp/disk", "ln -sf /dev/ram3 /tmp/disk")
+    assert status == 1
+    assert machine.run("dmsetup ls") == "No devices found"
+    assert open_around(machine, volume, volume.device, ":") == (0, "")
+
+
+@pytest.mark.only("x86_64")
+def test_a_disk_that_is_taken_at_the_last_moment_is_refused(machine, volumes):
+    volume = volumes[1]
+    machine.insert(volume)
+    rival = f"dmsetup create rival --table '0 8 linear {volume.device} 0'"
+    onsocctl = f"onsocctl open {volume.device} x --key-file {volume.key_file}"
+    assert "its disk is busy" in machine.refused(f'poke before-mapping "{rival}" {onsocctl}')
+    assert machine.run("dmsetup ls | cut -f1") == "rival"
+
+
 @pytest.mark.only("x86_64")
 def test_onsocctl_follows_cryptsetup(machine, volumes):
     volume = volumes[1]
