@@ -32,6 +32,8 @@ static void ask_module(unsigned long command, void *argument, const char *purpos
 		die(0, "cannot %s without CAP_SYS_ADMIN", purpose);
 	if (error == ENOKEY)
 		die(0, "cannot %s: the master key is lost; run `onsocctl resume`", purpose);
+	if (error == ENOTTY)
+		die(0, "cannot %s: the loaded onsoc.ko is older than onsocctl", purpose);
 	die(error, "cannot %s", purpose);
 }
 
@@ -87,13 +89,17 @@ void module_check_options(const struct onsoc_options *options)
 
 void module_lock(void)
 {
-	unsigned long long stray;
+	struct onsoc_lock_result left;
 
-	ask_module(ONSOC_IOC_LOCK, NULL, "lock");
-	stray = module_pager_status().stray_bytes;
-	if (stray)
-		fprintf(stderr, "onsocctl: warning: protected programs have %llu KiB %s\n",
-			stray >> 10, "of private memory that the pager could not take");
+	ask_module(ONSOC_IOC_LOCK_AND_COUNT, &left, "lock");
+	if (left.stray_bytes)
+		fprintf(stderr, "onsocctl: locked, but protected programs have %llu KiB %s\n",
+			(unsigned long long)left.stray_bytes >> 10, "in the clear, outside the pager");
+	if (left.busy_processes)
+		fprintf(stderr, "onsocctl: locked, but the memory of %u busy processes %s\n",
+			left.busy_processes, "could not be counted");
+	if (left.stray_bytes || left.busy_processes)
+		leave(EXIT_PLAINTEXT_LEFT);
 }
 
 void module_unlock(void)

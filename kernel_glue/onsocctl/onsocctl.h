@@ -14,11 +14,12 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
-/* As cryptsetup and the shell have them. */
+/* 2 is as in cryptsetup, and 126 and 127 as in a shell. */
 enum {
 	EXIT_OK = 0,
 	EXIT_ERROR = 1,
 	EXIT_BAD_PASSPHRASE = 2,
+	EXIT_PLAINTEXT_LEFT = 3,
 	EXIT_CANNOT_RUN = 126,
 	EXIT_NOT_FOUND = 127,
 };

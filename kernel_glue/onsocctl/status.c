@@ -140,7 +140,7 @@ void print_status(const struct options *options)
 		{ "replay", pager.integrity != ONSOC_INTEGRITY_TREE,
 		  "With no SRAM for the counter tree's root, replay of a page is not detected." },
 		{ "stray-memory", pager.stray_bytes,
-		  "Protected programs have private memory that the pager could not take." },
+		  "Protected programs have memory that the pager could not take." },
 		{ "real-keys", status.keys_blocking_suspend,
 		  "Some keys were set unwrapped; whoever set them may hold a copy in DRAM." },
 		{ "synchronous-users", outranks,

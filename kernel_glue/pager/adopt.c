@@ -12,6 +12,7 @@
 
 #include "adopt.h"
 #include "mapping.h"
+#include "pager.h"
 
 /* A protected stack cannot grow, so it gets all the room that it may ever need. */
 #define LARGEST_STACK	SZ_256M
@@ -175,12 +176,10 @@ static int adopt_area(struct file *device, const struct area *area)
 	return err;
 }
 
-int onsoc_adopt(struct file *device, unsigned long start, unsigned long end)
+static int adopt_range(struct file *device, unsigned long start, unsigned long end)
 {
 	struct area area;
 
-	if (!(device->f_mode & FMODE_READ) || !(device->f_mode & FMODE_WRITE))
-		return -EACCES;
 	for (; start < end; start = area.end) {
 		int err = find_area(&area, start, end);
 
@@ -191,4 +190,16 @@ int onsoc_adopt(struct file *device, unsigned long start, unsigned long end)
 			return err;
 	}
 	return 0;
+}
+
+int onsoc_adopt(struct file *device, unsigned long start, unsigned long end)
+{
+	int err;
+
+	if (!(device->f_mode & FMODE_READ) || !(device->f_mode & FMODE_WRITE))
+		return -EACCES;
+	atomic_inc(&onsoc_pager.adoptions);
+	err = adopt_range(device, start, end);
+	atomic_dec(&onsoc_pager.adoptions);
+	return err;
 }

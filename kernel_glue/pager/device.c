@@ -81,6 +81,16 @@ static int get_status(struct onsoc_pager_status __user *result)
 	return copy_to_user(result, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
+static int lock_and_count(struct onsoc_lock_result __user *argument)
+{
+	struct onsoc_lock_result result;
+	int err = onsoc_lock_and_count(&result);
+
+	if (err)
+		return err;
+	return copy_to_user(argument, &result, sizeof(result)) ? -EFAULT : 0;
+}
+
 static int act_on_range(struct file *file, unsigned int command,
 			const struct onsoc_range __user *argument)
 {
@@ -117,6 +127,8 @@ long onsoc_pager_ioctl(struct file *file, unsigned int command, void __user *arg
 		return act_on_range(file, command, argument);
 	case ONSOC_IOC_LOCK:
 		return capable(CAP_SYS_ADMIN) ? onsoc_lock() : -EPERM;
+	case ONSOC_IOC_LOCK_AND_COUNT:
+		return capable(CAP_SYS_ADMIN) ? lock_and_count(argument) : -EPERM;
 	case ONSOC_IOC_UNLOCK:
 		if (!capable(CAP_SYS_ADMIN))
 			return -EPERM;

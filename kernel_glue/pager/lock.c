@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The screen-lock transitions, and sleep. */
 
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/pm_domain.h>
+#include <linux/sched/signal.h>
 #include <linux/suspend.h>
 
 #include "lock.h"
 #include "master.h"
 #include "pager.h"
 #include "pin.h"
+#include "process.h"
 #include "window.h"
+
+#define RETRY_MS	25
+#define STRAY_RETRIES	40
+#define BUSY_RETRIES	400
 
 static bool sram_survives_suspend;
 module_param(sram_survives_suspend, bool, 0644);
@@ -52,13 +59,51 @@ int onsoc_lock(void)
 	return lock();
 }
 
-void onsoc_unlock(void)
+static void unlock(void)
 {
-	guard(mutex)(&onsoc_pager.mutex);
 	WRITE_ONCE(onsoc_pager.locked, false);
 	/* A page that cannot be evicted stays where it is. */
 	onsoc_window_empty(false);
 	wake_up_all(&onsoc_pager.unlocked);
+}
+
+void onsoc_unlock(void)
+{
+	guard(mutex)(&onsoc_pager.mutex);
+	unlock();
+}
+
+/* -EAGAIN if waiting may leave less in the clear. */
+static int try_lock_and_count(struct onsoc_lock_result *result, int retries)
+{
+	bool was_locked;
+	int err;
+
+	guard(mutex)(&onsoc_pager.mutex);
+	was_locked = onsoc_pager.locked;
+	err = lock();
+	*result = onsoc_processes_count_stray();
+	if (err || (!result->stray_bytes && !result->busy_processes) || fatal_signal_pending(current))
+		return err;
+	if (retries >= STRAY_RETRIES)
+		return result->busy_processes && retries < BUSY_RETRIES ? -EAGAIN : 0;
+
+	/*
+	 * Without frames, a program that is loading a library would stop before it has
+	 * handed that to the pager. Nobody has seen this lock yet, so it can be undone.
+	 */
+	if (!was_locked && !onsoc_frames_total())
+		unlock();
+	return -EAGAIN;
+}
+
+int onsoc_lock_and_count(struct onsoc_lock_result *result)
+{
+	int err;
+
+	for (int retries = 0; (err = try_lock_and_count(result, retries)) == -EAGAIN; retries++)
+		msleep(RETRY_MS);
+	return err;
 }
 
 /* What the coming sleep would take away, or NULL. */

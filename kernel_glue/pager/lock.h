@@ -4,8 +4,11 @@
 
 #include <linux/device.h>
 
-/* See ONSOC_IOC_LOCK and ONSOC_IOC_UNLOCK. */
+#include <onsoc/ioctl.h>
+
+/* See ONSOC_IOC_LOCK, ONSOC_IOC_LOCK_AND_COUNT and ONSOC_IOC_UNLOCK. */
 int onsoc_lock(void);
+int onsoc_lock_and_count(struct onsoc_lock_result *result);
 void onsoc_unlock(void);
 
 /* Lets @device speak for the pager when the system goes to sleep. */

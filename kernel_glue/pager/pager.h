@@ -27,6 +27,8 @@ struct onsoc_pager {
 	/* These change outside the mutex. */
 	atomic_long_t pages, metadata_bytes;
 	atomic_t waiting_faults;
+	/* Calls of onsoc_adopt() in progress. Their plaintext may be in no mapping. */
+	atomic_t adoptions;
 };
 
 extern struct onsoc_pager onsoc_pager;

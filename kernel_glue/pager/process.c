@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the pager's record of an address space. */
+/* The pager's record of each address space, and how much of its memory is outside the pager. */
 
+#include <linux/fs.h>
 #include <linux/hashtable.h>
+#include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/pfn.h>
 #include <linux/slab.h>
 
@@ -41,18 +44,68 @@ void onsoc_process_put(struct onsoc_process *process)
 	kfree(process);
 }
 
+/* As with shared anonymous memory, System V segments, memfds and the rings of io_uring. */
+static bool has_no_path(const struct file *file)
+{
+	const struct inode *inode = file_inode(file);
+
+	return !inode->i_nlink || (inode->i_sb->s_flags & SB_KERNMOUNT);
+}
+
+/* Whether it can hold the program's data in the clear. Files that have a path do not count. */
+static bool is_stray(struct vm_area_struct *vma)
+{
+	const struct file *file = vma->vm_file;
+
+	if (vma->vm_flags & VM_SHARED)
+		return file && file->f_op->owner != THIS_MODULE && has_no_path(file);
+	/* Anonymous memory that was written has an anon_vma, whatever its protection is now. */
+	return (vma->vm_flags & VM_WRITE) || (vma_is_anonymous(vma) && vma->anon_vma);
+}
+
+/* The regions keep @mm alive. Its lock is only tried, as it nests outside the pager's mutex. */
+static void count_stray(struct mm_struct *mm, struct onsoc_lock_result *result)
+{
+	struct vm_area_struct *vma;
+
+	VMA_ITERATOR(vmi, mm, 0);
+
+	if (!mmap_read_trylock(mm)) {
+		result->busy_processes++;
+		result->stray_bytes += PFN_PHYS(READ_ONCE(mm->data_vm) + READ_ONCE(mm->stack_vm));
+		return;
+	}
+	for_each_vma(vmi, vma) {
+		/* A fork that failed marks the end of what it had copied. */
+		if (xa_is_zero(vma))
+			break;
+		if (is_stray(vma))
+			result->stray_bytes += vma->vm_end - vma->vm_start;
+	}
+	mmap_read_unlock(mm);
+}
+
+struct onsoc_lock_result onsoc_processes_count_stray(void)
+{
+	struct onsoc_lock_result result = { .busy_processes = atomic_read(&onsoc_pager.adoptions) };
+	struct onsoc_process *process;
+	int bucket;
+
+	lockdep_assert_held(&onsoc_pager.mutex);
+	hash_for_each(processes, bucket, process, node) {
+		if (process->defaults.flags & ONSOC_OPTION_PROCESS)
+			count_stray(process->mm, &result);
+		cond_resched();
+	}
+	return result;
+}
+
 void onsoc_processes_status(struct onsoc_pager_status *status)
 {
 	struct onsoc_process *process;
 	int bucket;
 
-	hash_for_each(processes, bucket, process, node) {
-		const struct mm_struct *mm = process->mm;
-
+	hash_for_each(processes, bucket, process, node)
 		status->processes++;
-		/* Protected mappings are shared ones to the kernel, so these counts leave them out. */
-		if (process->defaults.flags & ONSOC_OPTION_PROCESS)
-			status->stray_bytes += PFN_PHYS(READ_ONCE(mm->data_vm) +
-							READ_ONCE(mm->stack_vm));
-	}
+	status->stray_bytes = onsoc_processes_count_stray().stray_bytes;
 }

@@ -23,7 +23,8 @@ struct onsoc_process {
 struct onsoc_process *onsoc_process_get(struct mm_struct *mm);
 void onsoc_process_put(struct onsoc_process *process);
 
-/* The mutex is held. */
+/* These need the mutex. */
+struct onsoc_lock_result onsoc_processes_count_stray(void);
 void onsoc_processes_status(struct onsoc_pager_status *status);
 
 #endif /* ONSOC_PAGER_PROCESS_H */

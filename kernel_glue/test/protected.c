@@ -2,7 +2,7 @@
 /*
  * Checks protected memory through <onsoc/memory.h> and the device, and prints "ok".
  *
- *   protected semantics | isolation | errors | pins | exhaustion | contention | jit
+ *   protected semantics | isolation | errors | pins | exhaustion | contention
  */
 
 #include <fcntl.h>
@@ -201,6 +201,7 @@ static void errors(void)
 	FAILS(on_range(ONSOC_IOC_DISCARD, NULL, SIZE_MAX), EINVAL);
 	FAILS(on_range(ONSOC_IOC_PROTECTION, ordinary, PAGE), EINVAL);
 	FAILS(ioctl(device, ONSOC_IOC_LOCK), EPERM);
+	FAILS(ioctl(device, ONSOC_IOC_LOCK_AND_COUNT, NULL), EPERM);
 	FAILS(ioctl(device, ONSOC_IOC_UNLOCK), EPERM);
 }
 
@@ -303,14 +304,6 @@ static void contention(void)
 		CHECK(!pthread_join(threads[i], NULL));
 }
 
-/* Holds the one kind of private memory that `onsocctl run` leaves alone. */
-static void jit(void)
-{
-	CHECK(mmap(NULL, PAGE, READ_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON, -1, 0) != MAP_FAILED);
-	CHECK(puts("mapped") > 0 && !fflush(stdout));
-	pause();
-}
-
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -319,7 +312,6 @@ int main(int argc, char **argv)
 	} checks[] = {
 		{ "semantics", semantics }, { "isolation", isolation }, { "errors", errors },
 		{ "pins", pins }, { "exhaustion", exhaustion }, { "contention", contention },
-		{ "jit", jit },
 	};
 
 	device = open(ONSOC_DEVICE_PATH, O_RDWR);

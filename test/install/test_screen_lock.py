@@ -7,7 +7,11 @@ import pytest
 HOOK = 'PATH=".:$PATH" "$PREFIX/share/onsoc/examples/lock-with-screen"'
 # The locker ends only once memory was asked to lock, as it would outlast that in use.
 LOCKER = "#!/bin/sh\nread -r _ < asked\necho locker ends >> log\nexit $1\n"
-SYSTEMCTL = '#!/bin/sh\necho "$2 $3" >> log\n[ $2 = stop ] || { echo > asked; exit $START; }\n'
+# $START is the status of `onsocctl lock`, of which the unit takes 3 for success.
+SYSTEMCTL = """#!/bin/sh
+    [ $1 != show ] || exec echo $START
+    echo "$2 $3" >> log
+    [ $2 = stop ] || { echo > asked; [ $START != 1 ]; }"""
 START, STOP = "start onsoc-lock.service", "stop onsoc-lock.service"
 
 
@@ -17,6 +21,7 @@ START, STOP = "start onsoc-lock.service", "stop onsoc-lock.service"
         (0, 0, [START, "locker ends", STOP], ""),
         (0, 1, [START, "locker ends"], "memory stays locked"),
         (1, 0, [START, "locker ends", STOP], "memory is NOT locked"),
+        (3, 0, [START, "locker ends", STOP], "still in the clear"),
     ],
 )
 def test_the_hook(user, start, locker, events, message):
@@ -39,6 +44,12 @@ def test_a_hook_that_is_killed_ends_the_locker_and_leaves_memory_locked(user):
     user.runs("chmod +x locker systemctl; mkfifo asked")
     assert "memory stays locked" in user.fails(f"START=0 {HOOK} locker")
     assert user.runs("cat log").splitlines() == [START, "locker killed"]
+
+
+def test_a_lock_that_leaves_plaintext_can_be_stopped(user):
+    """systemd runs ExecStop only for a unit whose start succeeded."""
+    unit = (user.prefix / "lib/systemd/system/onsoc-lock.service").read_text()
+    assert re.findall(r"^SuccessExitStatus=(.*)", unit, re.MULTILINE) == ["3"]
 
 
 @pytest.mark.parametrize("unit", ["onsoc-lock.service", "onsoc-resume.service"])

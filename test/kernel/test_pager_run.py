@@ -73,7 +73,7 @@ def test_threads_take_turns_in_two_frames(bare_pager):
 
 
 @pytest.mark.only("x86_64")
-def test_metadata_is_small_and_strays_are_reported(pager):
+def test_metadata_is_small(pager):
     program = Program(pager, "sqlite3", "onsocctl run sqlite3")
     assert program.ask("CREATE TABLE t AS SELECT randomblob(4 << 20); SELECT 1;") == "1"
     counters = pager.status()["counters"]
@@ -81,9 +81,10 @@ def test_metadata_is_small_and_strays_are_reported(pager):
     assert counters["metadata_bytes"] < 0.02 * counters["protected_bytes"]
     assert counters["stray_bytes"] == 0
 
-    jit = Program(pager, "jit", "onsocctl run protected jit")
-    assert jit.answer() == "mapped"
-    assert "have 4 KiB of private memory that the pager" in pager.run("onsocctl lock")
+
+@pytest.mark.only("x86_64")
+def test_without_sram_a_program_that_starts_while_locked_says_that_it_waits(pager):
+    pager.run("onsocctl lock")
     late = Program(pager, "late", "onsocctl run dash")
     assert "waits for `onsocctl unlock`" in late.answer()
     late.kill()

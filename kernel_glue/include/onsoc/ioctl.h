@@ -79,7 +79,7 @@ enum onsoc_integrity {
 #define ONSOC_OPTION_ALWAYS	(1 << 0) /* Stay in the window while unlocked too. */
 #define ONSOC_OPTION_POPULATE	(1 << 1) /* Take the DRAM at once, or fail with ENOMEM. */
 #define ONSOC_OPTION_PIN	(1 << 2) /* Alone: SRAM that is never paged, nor inherited. */
-/* The options become the process's defaults, and its other private memory counts as stray. */
+/* The options become the process's defaults, and its other memory counts in stray_bytes. */
 #define ONSOC_OPTION_PROCESS	(1 << 3)
 
 struct onsoc_options {
@@ -107,7 +107,7 @@ struct onsoc_pager_status {
 	__u32 waiting_faults;
 	__u64 protected_bytes;	/* The pages that have DRAM. */
 	__u64 plaintext_bytes;	/* Those of them that are in the clear. */
-	__u64 stray_bytes;
+	__u64 stray_bytes;	/* Protected processes' memory that is outside the pager. */
 	__u64 metadata_bytes;
 	__u64 faults;
 	__u64 pages_sealed;
@@ -143,5 +143,20 @@ struct onsoc_pager_status {
  */
 #define ONSOC_IOC_LOCK		_IO(ONSOC_IOC_MAGIC, 0xa8)
 #define ONSOC_IOC_UNLOCK	_IO(ONSOC_IOC_MAGIC, 0xa9)
+
+/* What is still in the clear when locking ends. Nothing is, if all of this is 0. */
+struct onsoc_lock_result {
+	__u64 stray_bytes;
+	/* They were changing their mappings, so their memory could not be counted. */
+	__u32 busy_processes;
+	__u32 reserved;
+};
+
+/*
+ * Locks as ONSOC_IOC_LOCK does, and reports on the memory outside the pager. Since
+ * a program has some while it starts or loads a library, this tries again for about
+ * a second while there is any, and for about ten while a process is busy.
+ */
+#define ONSOC_IOC_LOCK_AND_COUNT _IOR(ONSOC_IOC_MAGIC, 0xaa, struct onsoc_lock_result)
 
 #endif /* ONSOC_IOCTL_H */
