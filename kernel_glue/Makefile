@@ -11,8 +11,8 @@ aes-$(CONFIG_ARM) := armv7_neon
 ONSOC_CONFINE := confined.o pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
-pager := adopt cipher counters device fault frames lock mapping page pager pin process \
-	 region tree turn window
+pager := adopt cipher counters device exec_guard fault frames lock mapping page pager pin \
+	 process region tree turn window
 
 onsoc-y := main.o backend.o backlog.o control.o drivers.o key.o master.o registers.o \
 	   request.o sram.o $(pager:%=pager/%.o) $(ONSOC_CONFINE)

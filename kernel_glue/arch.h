@@ -13,11 +13,14 @@
  * onsoc_pages_per_instruction()	the most pages of data that one needs at once
  * onsoc_write_back()		writes a range from the caches to its memory
  * onsoc_touch()		maps a kernel address now, if a first use would fault
+ * onsoc_make_exit_stub()	user code that calls exit_group(), to stand at an
+ *				entry point; returns the address to write it to
  */
 #ifndef ONSOC_ARCH_H
 #define ONSOC_ARCH_H
 
 #include <linux/bits.h>
+#include <linux/string.h>
 #include <linux/types.h>
 
 #if defined(CONFIG_X86_64)

@@ -71,4 +71,17 @@ static __always_inline void onsoc_touch(const void *address)
 	READ_ONCE(*(const u8 *)address);
 }
 
+static inline unsigned long onsoc_make_exit_stub(void *stub, unsigned long entry, u8 status)
+{
+	/* mov r0, #status; mov r7, #__NR_exit_group; svc #0 */
+	const u32 arm[] = { 0xe3a00000 | status, 0xe3a070f8, 0xef000000 };
+	const u16 thumb[] = { 0x2000 | status, 0x27f8, 0xdf00 };
+
+	if (entry & 1)
+		memcpy(stub, thumb, sizeof(thumb));
+	else
+		memcpy(stub, arm, sizeof(arm));
+	return entry & ~1ul;
+}
+
 #endif /* ONSOC_ARCH_ARM_H */

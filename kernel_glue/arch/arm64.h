@@ -53,4 +53,17 @@ static __always_inline void onsoc_touch(const void *address)
 {
 }
 
+static inline unsigned long onsoc_make_exit_stub(void *stub, unsigned long entry, u8 status)
+{
+	const u32 code[] = {
+		0xd503245f,			/* bti c */
+		0xd2800000 | status << 5,	/* mov x0, #status */
+		0xd2800bc8,			/* mov x8, #__NR_exit_group */
+		0xd4000001,			/* svc #0 */
+	};
+
+	memcpy(stub, code, sizeof(code));
+	return entry;
+}
+
 #endif /* ONSOC_ARCH_ARM64_H */

@@ -67,4 +67,17 @@ static __always_inline void onsoc_touch(const void *address)
 {
 }
 
+static inline unsigned long onsoc_make_exit_stub(void *stub, unsigned long entry, u8 status)
+{
+	const u8 code[] = {
+		0xf3, 0x0f, 0x1e, 0xfa,	/* endbr64 */
+		0xbf, status, 0, 0, 0,	/* mov $status, %edi */
+		0xb8, 231, 0, 0, 0,	/* mov $__NR_exit_group, %eax */
+		0x0f, 0x05,		/* syscall */
+	};
+
+	memcpy(stub, code, sizeof(code));
+	return entry;
+}
+
 #endif /* ONSOC_ARCH_X86_H */

@@ -2,6 +2,7 @@
 /* run: starts a program with run.so, which does the rest. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,6 @@ void run_program(char **command, const struct options *options)
 	if ((status.flags & ONSOC_PAGER_LOCKED) && !status.frames)
 		fprintf(stderr, "onsocctl: with no SRAM, %s waits for `onsocctl unlock`\n", *command);
 	set_environment(options);
-	execv(path, command);
-	refuse(path, NULL, errno);
+	exec_guarded(AT_FDCWD, path, command, environ, 0, &reason);
+	refuse(path, reason, errno);
 }

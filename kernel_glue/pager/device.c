@@ -8,6 +8,7 @@
 #include "adopt.h"
 #include "arch.h"
 #include "device.h"
+#include "exec_guard.h"
 #include "frames.h"
 #include "lock.h"
 #include "mapping.h"
@@ -125,6 +126,8 @@ long onsoc_pager_ioctl(struct file *file, unsigned int command, void __user *arg
 	case ONSOC_IOC_DISCARD:
 	case ONSOC_IOC_PROTECTION:
 		return act_on_range(file, command, argument);
+	case ONSOC_IOC_GUARD_EXEC:
+		return onsoc_guard_exec();
 	case ONSOC_IOC_LOCK:
 		return capable(CAP_SYS_ADMIN) ? onsoc_lock() : -EPERM;
 	case ONSOC_IOC_LOCK_AND_COUNT:

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -50,6 +52,15 @@ static void adopt_or_give_up(uintptr_t start, uintptr_t size, const struct onsoc
 	if (errno == ENOEXEC)
 		give_up("its stack or data is executable", 0);
 	give_up(ONSOC_DEVICE_PATH, errno);
+}
+
+/* See ONSOC_IOC_GUARD_EXEC. The discarded pages are read from the program's file again. */
+static void remove_exit_stub(void)
+{
+	uintptr_t entry = getauxval(AT_ENTRY), lead = entry % getpagesize();
+
+	if (madvise((void *)(entry - lead), lead + ONSOC_EXIT_STUB_SIZE, MADV_DONTNEED))
+		give_up("its entry point cannot be restored", errno);
 }
 
 static void start(void)
@@ -111,9 +122,14 @@ EXPORTED unsigned int la_objopen(struct link_map *library, Lmid_t namespace,
 	return 0;
 }
 
-/* First called like this once everything is relocated, and before any constructor. */
+/*
+ * The loader reports LA_ACT_ADD before it relocates the program, and LA_ACT_CONSISTENT
+ * after that but before any constructor.
+ */
 EXPORTED void la_activity(uintptr_t *cookie UNUSED, unsigned int activity)
 {
+	if (activity == LA_ACT_ADD && !started)
+		remove_exit_stub();
 	if (activity == LA_ACT_CONSISTENT && !started) {
 		started = true;
 		start();

@@ -39,8 +39,8 @@ static size_t count_entries(char *const environment[])
 }
 
 /* The loader adds up every LD_AUDIT that it finds, so the program's own may stay. */
-static int exec_protected(int folder, const char *path, char *const arguments[],
-			  char *const environment[], int flags)
+static void exec_protected(int folder, const char *path, char *const arguments[],
+			   char *const environment[], int flags, const char **reason)
 {
 	size_t count = count_entries(environment);
 	bool has_audit = false, has_settings = false;
@@ -57,7 +57,10 @@ static int exec_protected(int folder, const char *path, char *const arguments[],
 	if (!has_settings)
 		entries[count++] = settings_entry;
 	entries[count] = NULL;
-	return execveat(folder, path, arguments, entries, flags);
+	if (is_permissive)
+		execveat(folder, path, arguments, entries, flags);
+	else
+		exec_guarded(folder, path, arguments, entries, flags, reason);
 }
 
 static int new_execveat(int folder, const char *path, char *const arguments[],
@@ -73,16 +76,17 @@ static int new_execveat(int folder, const char *path, char *const arguments[],
 		name = whole_path;
 	}
 	error = -check_program(name, &reason);
-	/* The loader would only print a line, and carry on. */
 	if (!error && access(library, R_OK)) {
 		reason = "run.so is out of its reach";
 		error = EPERM;
 	}
 
-	if (!error)
-		return with_errno(exec_protected(folder, path, arguments, environment, flags));
-	if (is_permissive)
+	if (error && is_permissive)
 		return with_errno(execveat(folder, path, arguments, environment, flags));
+	if (!error) {
+		exec_protected(folder, path, arguments, environment, flags, &reason);
+		error = reason ? EPERM : errno;
+	}
 	if (reason)
 		complain((const char *[]){ "cannot protect ", name, ": ", reason, NULL });
 	errno = error;

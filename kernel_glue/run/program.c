@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Tells the programs that can be protected from those that would run in the clear. */
+/* Refuses the programs that would run in the clear, and starts the others. */
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -7,9 +7,12 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+
+#include <onsoc/ioctl.h>
 
 #include "elf_types.h"
 #include "program.h"
@@ -132,4 +135,30 @@ int check_program(const char *path, const char **reason)
 			return error;
 	}
 	return -ELOOP;
+}
+
+static void close_keeping_errno(int file)
+{
+	int error = errno;
+
+	if (file >= 0)
+		close(file);
+	errno = error;
+}
+
+int exec_guarded(int folder, const char *path, char *const arguments[], char *const environment[],
+		 int flags, const char **reason)
+{
+	int device = open64(ONSOC_DEVICE_PATH, O_RDONLY | O_CLOEXEC);
+	int guard = device < 0 ? -1 : ioctl(device, ONSOC_IOC_GUARD_EXEC);
+
+	close_keeping_errno(device);
+	if (guard >= 0)
+		execveat(folder, path, arguments, environment, flags);
+	else if (errno == ENOTTY)
+		*reason = "the loaded onsoc.ko is too old";
+	else
+		*reason = ONSOC_DEVICE_PATH " cannot be used";
+	close_keeping_errno(guard);
+	return -1;
 }

@@ -9,4 +9,11 @@
  */
 int check_program(const char *path, const char **reason);
 
+/*
+ * execveat(), after which the program starts only if the loader does give it run.so.
+ * Returns -1, with errno set. *@reason is set if the kernel could not guard the call.
+ */
+int exec_guarded(int folder, const char *path, char *const arguments[], char *const environment[],
+		 int flags, const char **reason);
+
 #endif /* ONSOC_RUN_PROGRAM_H */

@@ -16,7 +16,8 @@ from kernel_glue.vm.debian import Archive
 from tools.paths import CLANG, ROOT
 
 PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dmsetup", "sqlite3"]
-HEADER_PACKAGES = ["libcryptsetup-dev", "libdevmapper-dev"]
+# Unpacked without their dependencies.
+LONE_PACKAGES = ["apparmor", "libcryptsetup-dev", "libdevmapper-dev"]
 PROGRAMS = ["bin/busybox", "bin/dash", "sbin/cryptsetup", "sbin/dmsetup", "usr/bin/sqlite3"]
 # glibc loads this by itself when a thread exits.
 UNDECLARED_LIBRARIES = ["libgcc_s.so.1"]
@@ -28,11 +29,15 @@ class Userland:
             with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
                 archive = Archive(board.debian_arch, Path(scratch))
                 archive.unpack_with_dependencies(PACKAGES, root)
-                archive.unpack(HEADER_PACKAGES, root)
+                archive.unpack(LONE_PACKAGES, root)
 
         self._triple = board.triple
-        self._root = cached(f"userland-{board.name}", repr(PACKAGES + HEADER_PACKAGES), fetch)
+        self._root = cached(f"userland-{board.name}", repr(PACKAGES + LONE_PACKAGES), fetch)
         self._library_folders = [self._root / lib / board.triple for lib in ("lib", "usr/lib")]
+
+    def program(self, name: str) -> Path:
+        """One of Debian's that guests do not get by default."""
+        return self._root / name
 
     def compile(self, sources: Iterable[Path], program: Path, *options: str) -> Path:
         program.parent.mkdir(parents=True, exist_ok=True)

@@ -113,6 +113,8 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     ]
     if name == "aarch64":
         tools.append(manuals_example(userland, folder))
+    if name == "x86_64":
+        tools.append(userland.program("sbin/apparmor_parser"))
     files = guest_files(kernel, *tools)
     files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):

@@ -61,6 +61,61 @@ def test_exec_keeps_the_protection(pager):
     )
 
 
+DAMAGE = {
+    "empty": ": >$so",
+    "not ELF": "echo text >$so",
+    "cut short": "head -c 200 /tmp/run.so >$so",
+    "no la_version": "sed s/la_version/la_versioN/ /tmp/run.so >$so",
+    "no la_activity": "sed s/la_activity/la_activitY/ /tmp/run.so >$so",
+}
+
+
+@pytest.mark.only("x86_64", "sram", "checked")
+def test_a_damaged_run_so_stops_the_run(pager):
+    so = "so=/lib/onsoc/run.so"
+    shell = Program(pager, "dash", "onsocctl run dash")
+    assert shell.ask("dash -c 'echo ran'") == "ran"
+    pager.run(f"{so}; mv $so /tmp/run.so")
+    try:
+        for kind, damage in DAMAGE.items():
+            pager.run(f"{so}; {damage}")
+            assert pager.guest.attempt("onsocctl run dash -c 'echo ran' 2>&-") == (126, ""), kind
+            assert shell.ask("dash -c 'echo ran' 2>&-; echo $?") == "126", kind
+            # The control: the loader alone runs it in the clear.
+            assert pager.run(f"{so}; LD_AUDIT=$so dash -c 'echo ran' 2>&-") == "ran", kind
+    finally:
+        pager.run(f"{so}; mv /tmp/run.so $so")
+
+
+# From `outer`, /tmp/secure is entered with AT_SECURE. /tmp/blind is not, but cannot read run.so.
+PROFILES = """
+profile outer /tmp/outer { /** rwm, /tmp/secure Px, signal, }
+profile secure /tmp/secure { /** rwm, signal, }
+profile blind /tmp/blind { /** rwm, deny /lib/onsoc/run.so rm, signal, }
+"""
+
+
+@pytest.mark.only("x86_64")
+def test_a_change_of_security_domain_stops_the_run(pager):
+    pager.run(f"""
+        for name in outer secure blind; do cp /bin/dash /tmp/$name; done
+        echo '{PROFILES}' >/tmp/profiles; echo '{MAPPINGS}' >/tmp/script
+        mount -t securityfs none /sys/kernel/security && apparmor_parser -q /tmp/profiles""")
+    try:
+        assert pager.run("onsocctl run /tmp/outer /tmp/script") == "protected"
+        secure = "/tmp/outer -c 'exec /tmp/secure /tmp/script' 2>&-"
+        status, output = pager.guest.attempt(f"onsocctl run {secure}")
+        assert (status, "clear" in output) == (128 + 9, False)
+        assert "changes its privileges or security domain" in pager.take_clean_log()
+        assert pager.guest.attempt("onsocctl run /tmp/blind /tmp/script 2>&-") == (126, "")
+
+        # The controls: both run in the clear if that is allowed.
+        assert "clear" in pager.run(f"onsocctl run --permissive {secure}")
+        assert "clear" in pager.run("onsocctl run --permissive dash -c '/tmp/blind /tmp/script'")
+    finally:
+        pager.run("apparmor_parser -qR /tmp/profiles; umount /sys/kernel/security")
+
+
 @pytest.mark.only("aarch64")
 def test_two_frames_are_enough(pager):
     assert pager.run("onsocctl run --always --frames 2 dash -c 'echo $((6 * 7))'") == "42"

@@ -159,4 +159,17 @@ struct onsoc_lock_result {
  */
 #define ONSOC_IOC_LOCK_AND_COUNT _IOR(ONSOC_IOC_MAGIC, 0xaa, struct onsoc_lock_result)
 
+#define ONSOC_EXIT_STUB_SIZE	16
+#define ONSOC_EXIT_STUB_STATUS	126
+
+/*
+ * Returns a close-on-exec descriptor. If the calling thread executes a program while
+ * that is open, the program cannot start without the help of an audit library:
+ *
+ * - With AT_SECURE, where the dynamic loader ignores LD_AUDIT, it is killed.
+ * - Otherwise the bytes at its entry point become a stub that exits. To undo that,
+ *   discard those pages with MADV_DONTNEED.
+ */
+#define ONSOC_IOC_GUARD_EXEC	_IO(ONSOC_IOC_MAGIC, 0xab)
+
 #endif /* ONSOC_IOCTL_H */
