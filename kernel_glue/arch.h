@@ -8,9 +8,9 @@
  * ONSOC_FOR_EACH_KEY_REGISTER(X)	X(index, name), as <onsoc/aes_backend.h> orders them
  * ONSOC_READ_INSN(name)	the assembly that reads one into %0
  * ONSOC_WRITE_INSN(name)	and that writes it
- * onsoc_breakpoint_slots()	how many the kernel hands out on one CPU,
- * onsoc_watchpoint_slots()	if they cover those registers; otherwise -1
- * onsoc_pages_per_instruction()	the most pages of data that one needs at once
+ * onsoc_breakpoint_slots()	how many of each the kernel hands out on one CPU,
+ * onsoc_watchpoint_slots()	or -1 if that leaves out a key register
+ * onsoc_pages_per_instruction()	the most data pages that an instruction touches
  * onsoc_write_back()		writes a range from the caches to its memory
  * onsoc_touch()		maps a kernel address now, if a first use would fault
  * onsoc_make_exit_stub()	user code that calls exit_group(), to stand at an

@@ -43,7 +43,7 @@ static void wake_worker(void)
 {
 	unsigned int cpu = onsoc_master_pick_cpu();
 
-	/* With no master key, any CPU can sort what waits from what fails. */
+	/* With no master key, requests only wait or fail, which any CPU can decide. */
 	if (cpu >= nr_cpu_ids)
 		cpu = raw_smp_processor_id();
 	queue_work_on(cpu, workqueue, per_cpu_ptr(&workers, cpu));

@@ -54,7 +54,7 @@ int onsoc_confined_call(ONSOC_OUTPUT void *out, ONSOC_SECRET const u8 *in, ONSOC
 {
 	int err = -EINVAL;
 
-	if (call->size > ONSOC_STRETCH_SIZE)
+	if (call->size > ONSOC_CHUNK_SIZE)
 		return err;
 
 	onsoc_irqs_mask();

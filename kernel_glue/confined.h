@@ -11,8 +11,8 @@
 
 #include "arch.h"
 
-/* The most data that one stretch with interrupts off may take. */
-#define ONSOC_STRETCH_SIZE 4096
+/* The most data that one critical section, with interrupts off, may process. */
+#define ONSOC_CHUNK_SIZE 4096
 
 #define ONSOC_BACKEND_ID(name, usable) ONSOC_BACKEND_##name,
 
@@ -38,7 +38,7 @@ enum onsoc_routine {
  * ONSOC_DERIVE reads a seed instead.
  */
 struct onsoc_call {
-	/* If it is set, this is called instead, and may make several calls. */
+	/* If set, this is called instead of @routine, and may call several routines. */
 	int (*run)(const struct onsoc_call *call, const u8 *sram, enum onsoc_backend backend);
 	enum onsoc_routine routine;
 	const struct onsoc_aes_key *key;

@@ -3,8 +3,8 @@
  * The wrapped keys that are in use.
  *
  * When the master key is lost they all go stale. dm-crypt cannot be given a new
- * key while its I/O waits for one, so they are revived here, in place: each
- * real key that is supplied again finds its stale copies by fingerprint.
+ * key while its I/O waits for one, so they are restored here, in place: a real key
+ * that is supplied again is wrapped, and replaces each stale key with its fingerprint.
  */
 
 #include <linux/random.h>
@@ -20,7 +20,7 @@ static DEFINE_SPINLOCK(keys_lock);
 static LIST_HEAD(keys);
 static bool sleeping;
 
-/* What a fingerprint encrypts. It is random so that no user of the key ever does. */
+/* A fingerprint is this block, encrypted. It is random so that no user of the key encrypts it. */
 static u8 challenge[ONSOC_AES_BLOCK_SIZE] __ro_after_init;
 
 static int wrap_aes(struct onsoc_aes_key *aes, const u8 *raw, size_t size, bool xts,
@@ -69,8 +69,8 @@ static void install(struct onsoc_key *key, const struct onsoc_aes_key *aes, unsi
 	smp_store_release(&key->generation, generation); /* Pairs with onsoc_key_generation(). */
 }
 
-static void enlist(struct onsoc_key *key, const struct onsoc_wrapped_key *given,
-		   const struct onsoc_aes_key *aes, unsigned int generation, bool restorable)
+static void track(struct onsoc_key *key, const struct onsoc_wrapped_key *given,
+		  const struct onsoc_aes_key *aes, unsigned int generation, bool restorable)
 {
 	lockdep_assert_held(&keys_lock);
 	if (!key->generation)
@@ -104,19 +104,22 @@ int onsoc_key_set_raw(struct onsoc_key *key, const u8 *raw, size_t size, bool xt
 	guard(spinlock_irqsave)(&keys_lock);
 	if (sleeping)
 		return -EBUSY;
-	enlist(key, &wrapped, &wrapped.aes, generation, false);
+	track(key, &wrapped, &wrapped.aes, generation, false);
 	return 0;
 }
 
-/* A dm-crypt table keeps the key that it was made with, and may be loaded again. */
-static int copy_revived(struct onsoc_key *key, const struct onsoc_wrapped_key *given)
+/*
+ * A dm-crypt table keeps the wrapped key that it was made with, and may be reloaded
+ * after that has gone stale. It then takes the key of the instance that it replaces.
+ */
+static int copy_restored_key(struct onsoc_key *key, const struct onsoc_wrapped_key *given)
 {
-	struct onsoc_key *twin;
+	struct onsoc_key *other;
 
 	guard(spinlock_irqsave)(&keys_lock);
-	list_for_each_entry(twin, &keys, node) {
-		if (!memcmp(&twin->given, given, sizeof(*given))) {
-			enlist(key, given, &twin->aes, twin->generation, true);
+	list_for_each_entry(other, &keys, node) {
+		if (!memcmp(&other->given, given, sizeof(*given))) {
+			track(key, given, &other->aes, other->generation, true);
 			return 0;
 		}
 	}
@@ -142,14 +145,14 @@ int onsoc_key_set_wrapped(struct onsoc_key *key, const u8 *wrapped, size_t size,
 		return -EINVAL;
 	if (take_fingerprint(fingerprint, &given.aes, generation) ||
 	    memcmp(fingerprint, given.fingerprint, sizeof(fingerprint)))
-		return copy_revived(key, &given);
+		return copy_restored_key(key, &given);
 
 	guard(spinlock_irqsave)(&keys_lock);
-	enlist(key, &given, &given.aes, generation, true);
+	track(key, &given, &given.aes, generation, true);
 	return 0;
 }
 
-/* Equal keys wrap alike, so no unconfined code need compare the real ones. */
+/* Wrapping is deterministic, so comparing the wrapped halves spares reading the real ones. */
 int onsoc_key_check_halves(const u8 *raw, size_t size)
 {
 	unsigned int generation = onsoc_master_generation();
@@ -198,7 +201,7 @@ void onsoc_keys_status(struct onsoc_status *status)
 	count_keys(status);
 }
 
-/* No store is known to survive: whether SRAM does is up to the board's firmware. */
+/* Assumes that sleep loses the master key: whether SRAM keeps it is up to the firmware. */
 static int prepare_for_sleep(void)
 {
 	struct onsoc_status status = {};

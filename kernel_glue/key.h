@@ -11,7 +11,7 @@
 struct onsoc_wrapped_key {
 	char magic[12];
 	struct onsoc_aes_key aes;
-	/* A random block under the real key: names that key whatever the master key. */
+	/* A random block encrypted with the real key. It identifies that under any master key. */
 	u8 fingerprint[ONSOC_AES_BLOCK_SIZE];
 };
 
@@ -23,9 +23,9 @@ struct onsoc_key {
 	struct onsoc_wrapped_key given;
 	/* Starts as given.aes, and is wrapped anew after the master key was lost. */
 	struct onsoc_aes_key aes;
-	/* Of the master key that @aes is under; 0 if there is no key. */
+	/* The generation of the master key that wraps @aes; 0 if there is no key. */
 	unsigned int generation;
-	/* It came wrapped, so someone can supply it again: I/O may wait for that. */
+	/* The key was set wrapped, so `onsocctl resume` can restore it, and I/O may wait. */
 	bool restorable;
 	bool was_set;
 };
@@ -34,7 +34,7 @@ int onsoc_keys_init(void);
 void onsoc_keys_exit(void);
 void onsoc_keys_status(struct onsoc_status *status);
 
-/* Wraps @raw, and revives the keys in use that are stale copies of it. */
+/* Wraps @raw, and restores the stale keys in use that were made from it. */
 int onsoc_keys_restore(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t size, bool xts);
 
 int onsoc_key_set_raw(struct onsoc_key *key, const u8 *raw, size_t size, bool xts);

@@ -2,10 +2,11 @@
 /*
  * The master key: where it is, which CPUs have it, and its use.
  *
- * Firmware, hotplug and hypervisors clear the key without telling us, so
- * `holders` is only a belief. What keeps a disk safe is that every AES routine
- * checks the master key against the wrapped key before it writes anything. When
- * that fails, `witness` tells which of the two is at fault.
+ * Firmware, hotplug and hypervisors clear the key without notice, so `holders`
+ * may be out of date. What keeps a disk safe is that every AES routine checks the
+ * master key against the wrapped key before it writes anything. If that check
+ * fails, it is repeated with `test_key`, a dummy key that is known to be wrapped
+ * correctly, to tell a lost master key from a damaged wrapped key.
  */
 
 #include <linux/cpu.h>
@@ -29,20 +30,21 @@ static bool time_stretches;
 module_param(time_stretches, bool, 0644);
 MODULE_PARM_DESC(time_stretches, "Record the longest time with interrupts off (default: off)");
 
-/* Its memory is NULL if the key is in the debug registers. */
+/* The master key in SRAM. sram.memory is NULL if the key is in the debug registers. */
 static struct onsoc_sram sram;
 
 static DEFINE_RAW_SPINLOCK(holders_lock);
+/* The CPUs that are thought to have the master key. */
 static struct cpumask holders;
 static bool loss_allowed, retained;
 static u64 losses;
 
 /* These two change only under resume_lock, with no holders and no call under way. */
 static DEFINE_MUTEX(resume_lock);
-static struct onsoc_aes_key witness;
+static struct onsoc_aes_key test_key;
 static unsigned int current_generation;
 
-static DEFINE_PER_CPU(u32, longest_stretch_ns);
+static DEFINE_PER_CPU(u32, longest_irqs_off_ns);
 static enum cpuhp_state hotplug_state;
 
 unsigned int onsoc_master_generation(void)
@@ -76,7 +78,7 @@ static void join_holders(void)
 		cpumask_set_cpu(smp_processor_id(), &holders);
 }
 
-/* Drops this CPU's copy. The last one goes only by @force. */
+/* Drops this CPU's copy of the key. Without @force, it refuses to drop the last copy. */
 static bool leave_holders(bool force)
 {
 	guard(raw_spinlock_irqsave)(&holders_lock);
@@ -96,9 +98,12 @@ static bool leave_holders(bool force)
 	return true;
 }
 
-static const struct onsoc_call check_witness = { .routine = ONSOC_ECB_ENCRYPT, .key = &witness };
+/* Encrypting no data only checks the key. */
+static const struct onsoc_call check_master_key = {
+	.routine = ONSOC_ECB_ENCRYPT, .key = &test_key,
+};
 
-/* That would succeed under any master key. */
+/* Wrapping and deriving check nothing, so they would succeed under a wrong master key. */
 static bool makes_key(const struct onsoc_call *call)
 {
 	return !call->run && (call->routine == ONSOC_WRAP || call->routine == ONSOC_DERIVE);
@@ -109,15 +114,15 @@ static int call_here(const struct onsoc_call *call, unsigned int generation, boo
 	bool holder = cpumask_test_cpu(smp_processor_id(), &holders);
 	int err;
 
-	smp_rmb(); /* A holder sees the key, witness and generation that made it one. */
+	smp_rmb(); /* Pairs with join_holders(): the key, test_key and generation are now current. */
 	if (!onsoc_master_alive(generation))
 		return -ENOKEY;
 	if (!holder)
 		return -EAGAIN;
 
-	err = makes_key(call) ? onsoc_backend_call(&check_witness, sram.memory) : 0;
+	err = makes_key(call) ? onsoc_backend_call(&check_master_key, sram.memory) : 0;
 	err = err ?: onsoc_backend_call(call, sram.memory);
-	if (err != -EKEYREJECTED || !onsoc_backend_call(&check_witness, sram.memory))
+	if (err != -EKEYREJECTED || !onsoc_backend_call(&check_master_key, sram.memory))
 		return err;
 
 	leave_holders(true);
@@ -131,8 +136,8 @@ static int timed_call_here(const struct onsoc_call *call, unsigned int generatio
 	int err = call_here(call, generation, lost);
 	u32 elapsed = min_t(u64, local_clock() - start, U32_MAX);
 
-	if (elapsed > __this_cpu_read(longest_stretch_ns))
-		__this_cpu_write(longest_stretch_ns, elapsed);
+	if (elapsed > __this_cpu_read(longest_irqs_off_ns))
+		__this_cpu_write(longest_irqs_off_ns, elapsed);
 	return err;
 }
 
@@ -145,7 +150,7 @@ int onsoc_master_call(const struct onsoc_call *call, unsigned int generation)
 	if (irqs_disabled() || !may_use_simd())
 		return -EAGAIN;
 
-	/* On arm64 a task may be preempted, and its vector registers saved, until the next line. */
+	/* On arm64 this leaves preemption on, so only masking interrupts protects the registers. */
 	kernel_fpu_begin();
 	onsoc_irqs_save(flags);
 	cpu = smp_processor_id();
@@ -196,19 +201,19 @@ int onsoc_master_call_anywhere(const struct onsoc_call *call, unsigned int gener
 
 void onsoc_master_check(void)
 {
-	struct remote_call remote = { &check_witness, onsoc_master_generation() };
+	struct remote_call remote = { &check_master_key, onsoc_master_generation() };
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, &holders, cpu_online_mask)
 		smp_call_on_cpu(cpu, make_remote_call, &remote, false);
 }
 
-/* The witness is made in the same stretch, before anything can have changed the key. */
+/* Makes a new master key. test_key is wrapped in the same critical section, so they match. */
 static int create_here(void *unused)
 {
 	static const u8 any_key[ONSOC_AES_BLOCK_SIZE];
 	struct onsoc_call wrap = {
-		.routine = ONSOC_WRAP, .out = &witness, .in = any_key, .format = sizeof(any_key),
+		.routine = ONSOC_WRAP, .out = &test_key, .in = any_key, .format = sizeof(any_key),
 	};
 	struct onsoc_transit transit;
 	unsigned long flags;
@@ -216,7 +221,7 @@ static int create_here(void *unused)
 
 	kernel_fpu_begin();
 	onsoc_irqs_save(flags);
-	/* This also maps the SRAM, on 32-bit Arm by a fault, before a secret is in a register. */
+	/* On 32-bit Arm the first access may fault, which must not save a secret register. */
 	if (sram.memory)
 		WRITE_ONCE(*sram.memory, 0);
 	onsoc_move_master_key(&transit, sram.memory, ONSOC_TRANSIT_CREATE);
@@ -250,7 +255,7 @@ static void hand_over_here(void *argument)
 	onsoc_irqs_restore(flags);
 }
 
-/* The key is in DRAM from the first of these calls to the last, so nothing may come between. */
+/* Copies the key between CPUs. It is in DRAM between the two calls, so preemption is off. */
 static void hand_over(unsigned int from, unsigned int to)
 {
 	struct handover handover = { .step = ONSOC_TRANSIT_SEND };
@@ -285,7 +290,7 @@ int onsoc_master_resume(void)
 
 	onsoc_master_check();
 	if (cpumask_empty(&holders)) {
-		synchronize_rcu(); /* Waits for every stretch with interrupts off. */
+		synchronize_rcu(); /* Waits for every critical section that uses the old key. */
 		/* SRAM that has lost its power would give a known key, such as all zeros. */
 		err = sram.memory ? onsoc_sram_test(&sram) : 0;
 		if (err)
@@ -348,7 +353,7 @@ void onsoc_master_status(struct onsoc_status *status)
 		status->flags |= ONSOC_STATUS_TIMED;
 	for_each_possible_cpu(cpu)
 		status->longest_irqs_off_ns = max_t(u64, status->longest_irqs_off_ns,
-						    per_cpu(longest_stretch_ns, cpu));
+						    per_cpu(longest_irqs_off_ns, cpu));
 
 	guard(raw_spinlock_irqsave)(&holders_lock);
 	status->online_cpus = num_online_cpus();

@@ -9,10 +9,10 @@
 int onsoc_master_init(void);
 void onsoc_master_exit(void);
 
-/* Counts the master keys since loading, from 1. A wrapped key belongs to one. */
+/* Numbers the master keys since loading, from 1. A wrapped key is valid for one generation. */
 unsigned int onsoc_master_generation(void);
 
-/* Whether that master key still exists, as far as anyone has noticed. */
+/* Whether the master key of @generation existed when it was last checked. */
 bool onsoc_master_alive(unsigned int generation);
 
 bool onsoc_master_is_in_sram(void);
@@ -21,7 +21,7 @@ bool onsoc_master_is_in_sram(void);
 unsigned int onsoc_master_pick_cpu(void);
 
 /*
- * Makes @call in one stretch with interrupts off. It writes nothing if it fails:
+ * Makes @call in one critical section, with interrupts off. It writes nothing if it fails:
  *
  * -EAGAIN	  not on this CPU, or not in this context
  * -ENOKEY	  the master key of @generation is gone
@@ -29,7 +29,7 @@ unsigned int onsoc_master_pick_cpu(void);
  */
 int onsoc_master_call(const struct onsoc_call *call, unsigned int generation);
 
-/* The same on whichever CPU can, so never -EAGAIN in a context that may sleep. */
+/* The same on any CPU that has the key. It gives -EAGAIN only in atomic context. */
 int onsoc_master_call_anywhere(const struct onsoc_call *call, unsigned int generation);
 
 /* Has each CPU check its copy now, and not only at its next use. Sleeps. */
@@ -38,10 +38,10 @@ void onsoc_master_check(void);
 /* See ONSOC_IOC_RESUME. */
 int onsoc_master_resume(void);
 
-/* While the system is on its way to sleep, the last copy may go. */
+/* Lets the last CPU with the key go offline or into deep idle, as suspend needs. */
 void onsoc_master_allow_loss(bool allow);
 
-/* Overrules that, for the sake of data that nobody could supply again. */
+/* Overrides onsoc_master_allow_loss() while protected memory exists, which would be lost. */
 void onsoc_master_retain(bool retain);
 
 void onsoc_master_status(struct onsoc_status *status);

@@ -20,15 +20,15 @@ onsoc_verify_command := $(onsoc_verify) --kernel $(addprefix --allow=,$(ONSOC_WA
 
 onsoc_parts = $(1) $($(1:.o=-y)) $($(1:.o=-objs))
 onsoc_modules := $(foreach m,$(obj-m),$(if $(filter $(ONSOC_CONFINE),$(call onsoc_parts,$m)),$m))
-onsoc_strays := $(filter-out $(foreach m,$(obj-m),$(call onsoc_parts,$m)),$(ONSOC_CONFINE))
+onsoc_unused_objects := $(filter-out $(foreach m,$(obj-m),$(call onsoc_parts,$m)),$(ONSOC_CONFINE))
 
-# Runs the verifier on $(1), and shows its report only if it objects.
+# Runs the verifier on $(1), and shows its report only if that fails.
 onsoc_prove = report=$$($(onsoc_verify_command) $(1)) || { echo "$$report" >&2; rm -f $(1); exit 1; }
 
 ifeq ($(KERNELRELEASE),)
 
-# Called by a person. Kbuild has no hook after its last link, so the finished
-# modules are verified from here.
+# Run directly by the user. Kbuild has no hook after its last link, so the
+# finished modules are verified from here.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
@@ -46,8 +46,8 @@ else
 
 # Called by Kbuild.
 
-ifneq ($(onsoc_strays),)
-$(error ONSOC_CONFINE: no module in obj-m contains $(onsoc_strays))
+ifneq ($(onsoc_unused_objects),)
+$(error ONSOC_CONFINE: no module in obj-m contains $(onsoc_unused_objects))
 endif
 ifneq ($(CONFIG_GCC_PLUGIN_RANDSTRUCT),)
 $(error onsoc-cc cannot reproduce the structure layouts of gcc's randstruct plugin)

@@ -22,7 +22,7 @@ struct claim {
 static DEFINE_PER_CPU(struct claim, claims);
 
 #ifdef CONFIG_X86
-/* Every backtrace would print DR0-3. The mode for user space stops short of them. */
+/* Every backtrace would print DR0-3. SHOW_REGS_USER leaves them out. */
 static int shorten_register_dump(struct kprobe *probe, struct pt_regs *regs)
 {
 	if ((enum show_regs_mode)regs->si == SHOW_REGS_ALL)
@@ -121,7 +121,7 @@ int onsoc_registers_claim(unsigned int cpu)
 
 	take_free_slots(claim, cpu, HW_BREAKPOINT_W);
 	take_free_slots(claim, cpu, HW_BREAKPOINT_X);
-	/* With none at all, the debug unit may be off, and fault when it is read. */
+	/* If no slot was free, the debug unit may be off, and reading it would fault. */
 	err = claim->count ? smp_call_on_cpu(cpu, check_claim, claim, false) : -EBUSY;
 	if (err) {
 		pr_err("the debug registers of CPU %u are %s\n", cpu,

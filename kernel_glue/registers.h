@@ -8,10 +8,10 @@ int onsoc_registers_init(void);
 /* Takes all of a CPU's breakpoints, unless we have them already. Needs cpus_read_lock(). */
 int onsoc_registers_claim(unsigned int cpu);
 
-/* Clears this CPU's. */
+/* Clears this CPU's key registers. */
 void onsoc_registers_wipe(void);
 
-/* Clears every CPU's, and gives them back. */
+/* Clears every CPU's key registers, and releases its breakpoints. */
 void onsoc_registers_exit(void);
 
 #endif /* ONSOC_REGISTERS_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Cuts a request into stretches. skcipher_walk will not do: it cannot stop on
- * one CPU and go on later on another, and it may allocate memory.
+ * Splits a request into chunks, one for each critical section. skcipher_walk cannot
+ * stop on one CPU and go on later on another, and it may allocate memory.
  */
 
 #include <linux/highmem.h>
@@ -34,7 +34,7 @@ static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned in
 	return onsoc_master_call(&call, onsoc_key_generation(key));
 }
 
-static int stretch_in_place(struct skcipher_request *req, unsigned int size)
+static int crypt_in_place(struct skcipher_request *req, unsigned int size)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
 	u8 *in = scatterwalk_map(&state->src);
@@ -50,8 +50,8 @@ static int stretch_in_place(struct skcipher_request *req, unsigned int size)
 	return err;
 }
 
-/* For a block that is not in one piece. */
-static int stretch_through_buffer(struct skcipher_request *req, unsigned int size)
+/* For a block that spans two scatterlist entries or pages. */
+static int crypt_through_buffer(struct skcipher_request *req, unsigned int size)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
 	struct scatter_walk src = state->src;
@@ -77,12 +77,12 @@ static unsigned int tail_size(struct skcipher_request *req)
 	return partial && state->routine != ONSOC_CTR ? BLOCK + partial : partial;
 }
 
-static int stretch(struct skcipher_request *req)
+static int crypt_chunk(struct skcipher_request *req)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
 	unsigned int left = req->cryptlen - state->done;
 	unsigned int before_tail = left - tail_size(req);
-	unsigned int size = min_t(unsigned int, left, ONSOC_STRETCH_SIZE);
+	unsigned int size = min_t(unsigned int, left, ONSOC_CHUNK_SIZE);
 	int err;
 
 	size = scatterwalk_clamp(&state->dst, scatterwalk_clamp(&state->src, size));
@@ -90,10 +90,10 @@ static int stretch(struct skcipher_request *req)
 		size = round_down(min(size, before_tail), BLOCK);
 
 	if (size) {
-		err = stretch_in_place(req, size);
+		err = crypt_in_place(req, size);
 	} else {
 		size = before_tail ? BLOCK : left;
-		err = stretch_through_buffer(req, size);
+		err = crypt_through_buffer(req, size);
 	}
 	if (err)
 		return err;
@@ -109,7 +109,7 @@ int onsoc_request_continue(struct skcipher_request *req, bool may_sleep)
 	const struct onsoc_request *state = skcipher_request_ctx(req);
 
 	for (;;) {
-		int err = stretch(req);
+		int err = crypt_chunk(req);
 
 		if (err || state->done == req->cryptlen)
 			return err;

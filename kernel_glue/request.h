@@ -8,7 +8,7 @@
 #include "confined.h"
 #include "key.h"
 
-/* How far a request has got. Any CPU can take it from there. */
+/* A request's progress, from which any CPU can continue it. */
 struct onsoc_request {
 	struct scatter_walk src, dst;
 	enum onsoc_routine routine;

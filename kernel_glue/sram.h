@@ -20,10 +20,10 @@ int onsoc_sram_init(void);
 /* Takes zeroed memory from the first pool that has enough, aligned to @size. */
 int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size);
 
-/* Overwrites it, and leaves it zeroed. -EIO if it does not read back as it was written. */
+/* Overwrites @sram, and leaves it zeroed. -EIO if it does not read back as it was written. */
 int onsoc_sram_test(struct onsoc_sram *sram);
 
-/* Wipes it, and gives it back. */
+/* Wipes @sram, and returns it to its pool. */
 void onsoc_sram_free(struct onsoc_sram *sram);
 
 #endif /* ONSOC_SRAM_H */

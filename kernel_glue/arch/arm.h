@@ -42,7 +42,7 @@ static inline int onsoc_breakpoint_slots(void)
 	return present > 5 ? present - 1 : -1;
 }
 
-/* Before version 7.1 of the debug architecture, it uses only the first. */
+/* Before version 7.1 of the debug architecture, the kernel uses only the first watchpoint. */
 static inline int onsoc_watchpoint_slots(void)
 {
 	u32 id = onsoc_debug_id();
@@ -53,7 +53,7 @@ static inline int onsoc_watchpoint_slots(void)
 	return FIELD_GET(ONSOC_DIDR_VERSION, id) < ARM_DEBUG_ARCH_V7_1 ? 1 : present;
 }
 
-/* One access across two pages. */
+/* An unaligned access can span two pages. */
 static inline unsigned int onsoc_pages_per_instruction(void)
 {
 	return 2;
@@ -65,7 +65,7 @@ static inline void onsoc_write_back(void *start, phys_addr_t physical, size_t si
 	outer_flush_range(physical, physical + size);
 }
 
-/* Each address space learns of the kernel's mappings by a fault, which saves the registers. */
+/* vmalloc mappings enter each page table lazily, by a fault, which would save the registers. */
 static __always_inline void onsoc_touch(const void *address)
 {
 	READ_ONCE(*(const u8 *)address);

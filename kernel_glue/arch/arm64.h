@@ -31,7 +31,7 @@ static inline int onsoc_watchpoint_slots(void)
 	return get_num_wrps() >= 4 ? get_num_wrps() : -1;
 }
 
-/* One access across two pages; a copy of such; or a gather of eight, as with 256-bit SVE. */
+/* An access can span two pages. A MOPS copy makes two accesses, and a 256-bit SVE gather eight. */
 static inline unsigned int onsoc_pages_per_instruction(void)
 {
 	if (cpu_have_named_feature(SVE))
@@ -39,7 +39,7 @@ static inline unsigned int onsoc_pages_per_instruction(void)
 	return cpu_have_named_feature(MOPS) ? 4 : 2;
 }
 
-/* The kernel does not export its own. */
+/* The kernel does not export dcache_clean_inval_poc(). */
 static inline void onsoc_write_back(void *start, phys_addr_t physical, size_t size)
 {
 	size_t line = 4 << SYS_FIELD_GET(CTR_EL0, DminLine, read_cpuid_cachetype());

@@ -42,7 +42,7 @@
 #define ONSOC_READ_INSN(name)	"mov %%" name ", %0"
 #define ONSOC_WRITE_INSN(name)	"mov %0, %%" name
 
-/* One set of registers serves both purposes. */
+/* DR0-3 serve as both breakpoints and watchpoints, so they are counted once. */
 static inline int onsoc_breakpoint_slots(void)
 {
 	return ONSOC_KEY_REGISTERS;

@@ -83,7 +83,7 @@ void mapping_resume(const char *name, const struct wrapped_key *key);
 
 /* volume.c, run.c and status.c: the commands */
 
-/* By enum onsoc_integrity. */
+/* Indexed by enum onsoc_integrity. */
 extern const char *const integrity_names[ONSOC_INTEGRITY_TREE + 1];
 
 struct options {

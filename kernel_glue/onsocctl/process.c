@@ -35,7 +35,7 @@ void defer_signals(bool defer)
 	sigprocmask(defer ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
 }
 
-/* With ones, because x86 does not save a register that is zero over its earlier copy. */
+/* Fills them with ones: XSAVE skips registers that are zero, and would keep their old copy. */
 static void overwrite_vector_registers(void)
 {
 #define FOR_16(body) ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" body "\n.endr"
@@ -83,7 +83,7 @@ static size_t find_writable_memory(struct range *ranges, size_t limit)
 	return count;
 }
 
-/* Where the next function's frame will be: that is all it cannot overwrite. */
+/* Wipes the stack where overwrite_memory_and_exit() will have its frame, which that must skip. */
 __attribute__((__noinline__, no_stack_protector))
 static void overwrite_dead_stack(void)
 {

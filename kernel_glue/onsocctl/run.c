@@ -46,7 +46,7 @@ static void set_environment(const struct options *options)
 		die(errno, "cannot set the environment");
 }
 
-/* As a shell does: the first that can be run, or else the first that exists. */
+/* Searches PATH as a shell does: the first executable file, or else the first that exists. */
 static const char *search_path(const char *name)
 {
 	char *folders = format("%s", getenv("PATH") ?: DEFAULT_PATH);

@@ -131,7 +131,7 @@ void print_status(const struct options *options)
 		{ "pages_opened", "Pages decrypted:", pager.pages_opened },
 		{ "damaged_pages", "Tampered pages found:", pager.damaged_pages },
 		{ status.flags & ONSOC_STATUS_TIMED ? "longest_irqs_off_ns" : NULL,
-		  "Longest stretch, in ns:", status.longest_irqs_off_ns },
+		  "Longest IRQs off, in ns:", status.longest_irqs_off_ns },
 		{}
 	};
 	const struct exposure exposures[] = {

@@ -80,7 +80,7 @@ static void check_cipher(struct crypt_device *volume, const char *device)
 		    device, cipher, mode);
 }
 
-/* The only time that the real key exists outside the header. leave() sees to its traces. */
+/* The only time that the real key exists outside the header. leave() wipes any copies. */
 static struct wrapped_key unlock_and_wrap(struct crypt_device *volume, const char *key_file)
 {
 	int tries = !key_file && isatty(STDIN_FILENO) ? TYPED_TRIES : 1;

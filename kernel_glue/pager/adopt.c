@@ -100,7 +100,7 @@ static int copy_area(const struct area *area, struct xarray *copies)
 	return 0;
 }
 
-/* The kernel would free the original pages as they are. */
+/* The kernel frees pages without wiping them. */
 static int wipe_originals(const struct area *area, struct xarray *copies)
 {
 	unsigned long index;

@@ -18,7 +18,7 @@ struct onsoc_ccm {
 	size_t size;
 	/* B0, the associated data, and counter block 0. */
 	u8 blocks[3][ONSOC_AES_BLOCK_SIZE];
-	/* Counter block 1. It is used up. */
+	/* Counter block 1. CTR advances it, so a message can be used only once. */
 	u8 counter[ONSOC_AES_BLOCK_SIZE];
 };
 

@@ -3,7 +3,7 @@
  * Formats pages and tree nodes as CCM messages, with big-endian integers:
  *
  *   nonce            12 bytes: the counter (8), the level (1), zeros (3)
- *   associated data  14 bytes: the family (8), the index (6)
+ *   associated data  14 bytes: the mapping ID (8), the index (6)
  */
 
 #include <linux/random.h>
@@ -55,7 +55,7 @@ static void format(struct onsoc_ccm *ccm, const struct onsoc_label *label)
 	put_unaligned_be24(ccm->size, first + length_at);
 
 	put_unaligned_be16(ASSOCIATED_SIZE, associated);
-	put_unaligned_be64(label->family, associated + 2);
+	put_unaligned_be64(label->mapping_id, associated + 2);
 	put_unaligned_be48(label->index, associated + 10);
 }
 

@@ -7,13 +7,13 @@
 
 #define ONSOC_TAG_SIZE ONSOC_AES_BLOCK_SIZE
 
-/* What a tag binds a page or a tree node to. No two writes have the same counter and level. */
+/* The nonce and associated data of a page or tree node. No two writes share counter and level. */
 struct onsoc_label {
 	u64 counter;
 	/* 0 for a page. */
 	u8 level;
-	/* Names a mapping, and the copies that fork makes of it. */
-	u64 family;
+	/* A mapping shares this with the copies that fork makes of it. */
+	u64 mapping_id;
 	unsigned long index;
 };
 

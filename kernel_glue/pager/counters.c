@@ -25,7 +25,7 @@ struct path {
 	int length;
 };
 
-static void descend(struct path *path, struct onsoc_node *node, int levels, u64 family,
+static void descend(struct path *path, struct onsoc_node *node, int levels, u64 mapping_id,
 		    unsigned long index)
 {
 	for (int level = levels; level; level--) {
@@ -35,9 +35,9 @@ static void descend(struct path *path, struct onsoc_node *node, int levels, u64 
 			.node = node,
 			.next = &node->counters[slot],
 			.label = {
-				/* One counter serves the whole path, so this must tell its nodes apart. */
+				/* A path shares one counter, so only this keeps its nonces apart. */
 				.level = path->length + 1,
-				.family = family,
+				.mapping_id = mapping_id,
 				.index = index >> level * ONSOC_FAN_BITS,
 			},
 		};
@@ -59,7 +59,7 @@ static void trace_trunk(struct path *path, const struct onsoc_tree *tree)
 static void trace(struct path *path, const struct onsoc_tree *tree, unsigned long index)
 {
 	trace_trunk(path, tree);
-	descend(path, tree->top, tree->levels, tree->family, index);
+	descend(path, tree->top, tree->levels, tree->mapping_id, index);
 	path->steps[ONSOC_TRUNK_LEVELS].unwritten = !tree->written;
 }
 
@@ -87,7 +87,7 @@ static int read_counter(struct path *path, u64 *counter)
 	return 0;
 }
 
-/* The last node gets @value, and every node is tagged under @fresh. */
+/* Stores @value in the last node, and tags every node again under the counter @fresh. */
 static int write_counter(struct path *path, u64 value, u64 fresh)
 {
 	const struct step *last = &path->steps[path->length - 1];
@@ -122,7 +122,7 @@ static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index
 {
 	struct path path = {};
 
-	descend(&path, tree->top, tree->levels, tree->family, index);
+	descend(&path, tree->top, tree->levels, tree->mapping_id, index);
 	return path.steps[path.length - 1].next;
 }
 
@@ -153,16 +153,16 @@ int onsoc_tree_set_counter(struct onsoc_tree *tree, unsigned long index, u64 cou
 	return write_counter(&path, counter, counter);
 }
 
-static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *twin, int level)
+static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source, int level)
 {
 	if (!node)
 		return;
-	*node = *twin;
+	*node = *source;
 	for (int slot = 0; level > 1 && slot < ONSOC_FAN; slot++)
-		copy_nodes(node->children[slot], twin->children[slot], level - 1);
+		copy_nodes(node->children[slot], source->children[slot], level - 1);
 }
 
-/* The tags stay valid, since the family is the same. Only the trunk needs new ones. */
+/* The tags stay valid, since the mapping ID is the same. Only the trunk needs new ones. */
 int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *parent)
 {
 	struct path path;
@@ -185,7 +185,7 @@ int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *p
 	return write_counter(&path, counter, onsoc_cipher_fresh_counter());
 }
 
-void onsoc_trees_forget(void)
+void onsoc_trees_reset(void)
 {
 	for (int root = 0; roots.memory && root < ONSOC_ROOTS; root++)
 		WRITE_ONCE(((u64 *)roots.memory)[root], 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What tree.c and counters.c share: the trunk, whose lowest counters are those of whole trees. */
+/* The trunk: the upper levels, shared by all trees. Its leaves hold one counter for each tree. */
 #ifndef ONSOC_PAGER_COUNTERS_H
 #define ONSOC_PAGER_COUNTERS_H
 
@@ -11,7 +11,7 @@
 #define ONSOC_BRANCHES_PER_ROOT	BIT(ONSOC_TRUNK_LEVELS * ONSOC_FAN_BITS)
 #define ONSOC_BRANCHES		(ONSOC_ROOTS * ONSOC_BRANCHES_PER_ROOT)
 
-/* Of a tree, above the trunk. They have room for 2^36 pages. */
+/* The levels of one mapping's tree, without the trunk. Enough for 2^36 pages. */
 #define ONSOC_MOST_LEVELS	9
 
 extern struct onsoc_node *onsoc_trunk[ONSOC_ROOTS];

@@ -43,17 +43,17 @@ static int map_frame(struct vm_fault *vmf, struct onsoc_region *region, unsigned
 	return insert(vmf, PHYS_PFN(frame->sram.physical), frame->dirty);
 }
 
-/* -EAGAIN: another task has its turn. -EBUSY: not until unlock. */
+/* -EAGAIN: the frames are kept for another task (turn.h). -EBUSY: locked, with no frames. */
 static int map(struct vm_fault *vmf, struct onsoc_region *region, unsigned long index)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
 	bool in_window;
 	int err;
 
-	if (onsoc_region_is_confined(region))
+	if (onsoc_region_needs_frames(region))
 		onsoc_turn_arrive();
 	guard(mutex)(&onsoc_pager.mutex);
-	in_window = onsoc_region_is_confined(region) || page->frame;
+	in_window = onsoc_region_needs_frames(region) || page->frame;
 	if (in_window && !onsoc_frames_total())
 		return -EBUSY;
 	err = in_window || page->state == ONSOC_PAGE_SEALED ? onsoc_regions_need_key() : 0;
@@ -66,7 +66,7 @@ static int map(struct vm_fault *vmf, struct onsoc_region *region, unsigned long 
 	return err;
 }
 
-/* The SIGKILL of an exiting process has been taken already, so nothing could end its wait. */
+/* An exiting process has dequeued its SIGKILL, so no signal could end a killable wait. */
 static bool is_dying(void)
 {
 	return fatal_signal_pending(current) || (current->signal->flags & SIGNAL_GROUP_EXIT);
@@ -137,9 +137,10 @@ vm_fault_t onsoc_fault(struct vm_fault *vmf)
 }
 
 /*
- * The kernel would make the entry writable after the mutex is dropped, by when
- * the page may have been sealed and loaded clean again. So it is made anew here.
- * If that fails, the write faults once more, and onsoc_fault() says why.
+ * The kernel would make the PTE writable after the mutex is dropped. By then the
+ * page may have been evicted and reloaded, and the write would not mark its frame
+ * dirty. So the PTE is replaced here, under the mutex. If that fails, the write
+ * faults again, and onsoc_fault() reports the error.
  */
 vm_fault_t onsoc_first_write(struct vm_fault *vmf)
 {

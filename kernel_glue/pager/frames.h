@@ -14,7 +14,7 @@ struct onsoc_frame {
 	/* In the free list, the window, or a pin. */
 	struct list_head node;
 
-	/* These belong to the window. */
+	/* Only window.c and turn.c use these. */
 	struct onsoc_region *region;
 	unsigned long index;
 	u64 used_in_turn;
@@ -24,7 +24,7 @@ struct onsoc_frame {
 int onsoc_frames_init(void);
 void onsoc_frames_exit(void);
 
-/* 0 unless there are enough for any instruction. */
+/* 0 if there are fewer frames than one instruction can need. */
 unsigned int onsoc_frames_total(void);
 unsigned int onsoc_frames_free(void);
 

@@ -106,7 +106,7 @@ int onsoc_lock_and_count(struct onsoc_lock_result *result)
 	return err;
 }
 
-/* What the coming sleep would take away, or NULL. */
+/* Why the coming sleep would lose the master key, or NULL if it would not. */
 static const char *loss_in_sleep(void)
 {
 	switch (pm_suspend_target_state) {

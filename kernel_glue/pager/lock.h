@@ -11,7 +11,7 @@ int onsoc_lock(void);
 int onsoc_lock_and_count(struct onsoc_lock_result *result);
 void onsoc_unlock(void);
 
-/* Lets @device speak for the pager when the system goes to sleep. */
+/* Gives @device a PM callback that locks before sleep, or refuses the sleep. */
 void onsoc_lock_on_sleep(struct device *device);
 
 #endif /* ONSOC_PAGER_LOCK_H */

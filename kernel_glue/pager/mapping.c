@@ -19,7 +19,7 @@ static unsigned long first_index(const struct onsoc_view *view)
 	return view->vma->vm_pgoff - view->region->base;
 }
 
-/* The kernel cannot be told that opening a VMA has failed. */
+/* vm_operations_struct's ->open() cannot fail, so neither can this. */
 static void add_view(struct vm_area_struct *vma, struct onsoc_region *region)
 {
 	struct onsoc_view *view = kmalloc(sizeof(*view), GFP_KERNEL_ACCOUNT | __GFP_NOFAIL);
@@ -45,7 +45,7 @@ static struct onsoc_region *copy_for_child(const struct onsoc_view *parent, stru
 	return region;
 }
 
-/* @vma is a copy of one that has a view: a split, a move or a fork. */
+/* Called when a VMA is split, moved or forked. @vma still points to the original's view. */
 static void open_view(struct vm_area_struct *vma)
 {
 	const struct onsoc_view *original = vma->vm_private_data;
@@ -112,8 +112,8 @@ static int populate(struct onsoc_region *region)
 }
 
 /*
- * It cannot be swapped, so memory that is not there now had better be refused now.
- * Without the headroom, the caller would get it and then meet the OOM killer.
+ * Protected memory cannot be swapped, so it is not overcommitted. The headroom keeps
+ * a mapping that only just fits from waking the OOM killer when it is filled.
  */
 static bool is_too_large(struct vm_area_struct *vma)
 {
@@ -149,7 +149,7 @@ int onsoc_mapping_discard(unsigned long start, unsigned long end)
 
 	VMA_ITERATOR(vmi, mm, start);
 
-	/* For writing, to keep faults out. */
+	/* The write lock keeps faults out. */
 	if (mmap_write_lock_killable(mm))
 		return -EINTR;
 	for_each_vma_range(vmi, vma, end) {

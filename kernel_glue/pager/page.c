@@ -15,7 +15,7 @@ void onsoc_page_set_state(struct onsoc_page *page, enum onsoc_page_state state)
 	page->state = state;
 }
 
-/* Until then only the cache has changed, and DRAM still holds the plaintext. */
+/* Until the cache is written back, DRAM still holds the plaintext. */
 static void write_back(struct page *dram)
 {
 	onsoc_write_back(page_address(dram), PFN_PHYS(page_to_pfn(dram)), PAGE_SIZE);
@@ -31,7 +31,7 @@ int onsoc_page_seal(struct onsoc_region *region, unsigned long index, const void
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
 	const struct onsoc_label label = {
 		.counter = onsoc_cipher_fresh_counter(),
-		.family = region->tree.family,
+		.mapping_id = region->tree.mapping_id,
 		.index = index,
 	};
 	int err = onsoc_tree_set_counter(&region->tree, index, label.counter) ?:
@@ -49,7 +49,7 @@ int onsoc_page_seal(struct onsoc_region *region, unsigned long index, const void
 int onsoc_page_open(struct onsoc_region *region, unsigned long index, void *plain)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
-	struct onsoc_label label = { .family = region->tree.family, .index = index };
+	struct onsoc_label label = { .mapping_id = region->tree.mapping_id, .index = index };
 	void *sealed = page_address(page->dram);
 	int err = onsoc_tree_get_counter(&region->tree, index, &label.counter);
 
@@ -64,7 +64,7 @@ int onsoc_page_open(struct onsoc_region *region, unsigned long index, void *plai
 	if (!err) {
 		onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
 	} else if (err == -EBADMSG) {
-		/* All but the damage is plaintext now. The same key stream undoes that. */
+		/* The page was decrypted in place. CTR under the same nonce encrypts it again. */
 		if (onsoc_cipher_seal(&label, sealed, plain, NULL))
 			clear_page(sealed);
 		write_back(page->dram);

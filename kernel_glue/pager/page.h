@@ -8,18 +8,18 @@
 struct onsoc_frame;
 struct onsoc_region;
 
-/* Of the copy in DRAM. A dirty frame is newer. */
+/* The state of a page's copy in DRAM. If the page has a dirty frame, that is newer. */
 enum onsoc_page_state {
 	ONSOC_PAGE_ZERO,	/* Never written. It may have no DRAM yet. */
 	ONSOC_PAGE_PLAIN,
 	ONSOC_PAGE_SEALED,
-	ONSOC_PAGE_LOST,	/* With the master key. */
+	ONSOC_PAGE_LOST,	/* Its key or frame went with a lost master key. */
 };
 
 struct onsoc_page {
 	struct page *dram;
 	u8 tag[ONSOC_TAG_SIZE];
-	/* Counts from 1; 0 if it has none. */
+	/* The number of its frame, from 1; 0 if it has none. */
 	u32 frame;
 	enum onsoc_page_state state;
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A pin is never paged, split or inherited. */
+/* Pinned mappings: frames that are never evicted. They cannot be split or inherited. */
 
 #include <linux/capability.h>
 #include <linux/cred.h>
@@ -26,7 +26,7 @@ struct pin {
 
 static LIST_HEAD(pins);
 
-/* Of everyone if @user is not valid. */
+/* The frames that @user has pinned, or that all users have for INVALID_UID. */
 static unsigned int pinned_by(kuid_t user)
 {
 	unsigned int count = 0;

@@ -9,13 +9,13 @@
 
 struct onsoc_process {
 	struct hlist_node node;
-	/* It outlives its mappings, so no reference is needed. */
+	/* An mm outlives its mappings, so no reference is needed. */
 	struct mm_struct *mm;
 	unsigned int regions;
 	unsigned int frames;
 	/* 0 for no limit. */
 	unsigned int most_frames;
-	/* With ONSOC_OPTION_PROCESS if it has any. */
+	/* Set by ONSOC_OPTION_PROCESS; otherwise all zeros. */
 	struct onsoc_options defaults;
 };
 

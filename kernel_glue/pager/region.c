@@ -10,7 +10,7 @@
 #include "region.h"
 #include "window.h"
 
-bool onsoc_region_is_confined(const struct onsoc_region *region)
+bool onsoc_region_needs_frames(const struct onsoc_region *region)
 {
 	return region->always || READ_ONCE(onsoc_pager.locked);
 }
@@ -35,7 +35,7 @@ static void mark_lost(struct onsoc_region *region)
 
 	onsoc_region_unmap(region, 0, region->pages);
 	onsoc_for_each_page(page, region, index, 0, region->pages) {
-		/* What took the key may have taken the frames too. */
+		/* Whatever erased the master key may have erased the SRAM's frames too. */
 		if (page->frame || page->state == ONSOC_PAGE_SEALED)
 			onsoc_page_set_state(page, ONSOC_PAGE_LOST);
 		if (page->frame)
@@ -53,7 +53,7 @@ int onsoc_regions_need_key(void)
 	err = onsoc_cipher_new_key();
 	if (err)
 		return err;
-	onsoc_trees_forget();
+	onsoc_trees_reset();
 	list_for_each_entry(region, &onsoc_pager.regions, node)
 		mark_lost(region);
 	return 0;
@@ -96,7 +96,7 @@ int onsoc_region_install(struct onsoc_region *region, unsigned long index, struc
 
 	guard(mutex)(&onsoc_pager.mutex);
 	onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
-	if (!onsoc_region_is_confined(region))
+	if (!onsoc_region_needs_frames(region))
 		return 0;
 	return onsoc_regions_need_key() ?: onsoc_region_seal_in_place(region, index);
 }
@@ -134,7 +134,7 @@ static struct onsoc_region *allocate(struct mm_struct *mm)
 	return region;
 }
 
-static int plant_tree(struct onsoc_region *region, const struct onsoc_tree *parent)
+static int create_tree(struct onsoc_region *region, const struct onsoc_tree *parent)
 {
 	return onsoc_tree_create(&region->tree, region->pages,
 				 region->integrity == ONSOC_INTEGRITY_TREE, parent);
@@ -179,7 +179,7 @@ struct onsoc_region *onsoc_region_create(struct vm_area_struct *vma,
 	region->pages = vma_pages(vma);
 	region->mapping = vma->vm_file->f_mapping;
 	apply_options(region, options);
-	if (plant_tree(region, NULL)) {
+	if (create_tree(region, NULL)) {
 		onsoc_region_destroy(region);
 		return NULL;
 	}
@@ -194,7 +194,7 @@ struct onsoc_region *onsoc_region_create(struct vm_area_struct *vma,
 	return region;
 }
 
-/* Sealed pages are copied as they are, since a family shares its labels. */
+/* Sealed pages are copied as they are, since the child has the same mapping ID. */
 static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 		      unsigned long first, unsigned long count)
 {
@@ -216,11 +216,11 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	region->process->defaults = parent->process->defaults;
 	list_add(&region->node, &onsoc_pager.regions);
 	err = onsoc_tree_copy_counters(&region->tree, &parent->tree);
-	/* Plain pages outlive a lost key, and sealed ones are found out when they are opened. */
+	/* A lost key does not fail the fork: plain pages survive, and sealed ones give SIGBUS. */
 	return err == -ENOKEY ? 0 : err;
 }
 
-static int reserve_alike(struct onsoc_region *region, const struct onsoc_region *parent,
+static int reserve_same_pages(struct onsoc_region *region, const struct onsoc_region *parent,
 			 unsigned long first, unsigned long count)
 {
 	struct onsoc_page *page;
@@ -246,7 +246,7 @@ struct onsoc_region *onsoc_region_fork(struct onsoc_region *parent, struct mm_st
 	region->base = parent->base;
 	region->integrity = parent->integrity;
 	region->always = parent->always;
-	if (plant_tree(region, &parent->tree) || reserve_alike(region, parent, first, count) ||
+	if (create_tree(region, &parent->tree) || reserve_same_pages(region, parent, first, count) ||
 	    copy_pages(region, parent, first, count)) {
 		onsoc_region_destroy(region);
 		return NULL;

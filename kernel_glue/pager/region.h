@@ -13,14 +13,14 @@ struct onsoc_region {
 	struct onsoc_tree tree;
 	unsigned long pages;
 
-	/* Where the pages are in the device. Other regions there lose mappings, and no more. */
+	/* Its offset in the device. Regions that overlap there only cost each other faults. */
 	struct address_space *mapping;
 	pgoff_t base;
-	/* Of mapping.c, under mmap_lock. */
+	/* Its VMAs, as mapping.c's struct onsoc_view. Under mmap_lock. */
 	struct list_head views;
 
 	enum onsoc_integrity integrity;
-	/* It stays in the window while unlocked. */
+	/* ONSOC_OPTION_ALWAYS: it uses frames while unlocked too. */
 	bool always;
 };
 
@@ -42,13 +42,13 @@ void onsoc_region_destroy(struct onsoc_region *region);
 /* Gives a page its DRAM, and charges the process. Returns NULL for want of memory. */
 struct onsoc_page *onsoc_region_reserve(struct onsoc_region *region, unsigned long index,
 					gfp_t gfp);
-/* Makes @dram, which holds plaintext, a page that had none. It is freed on failure. */
+/* Gives the plaintext in @dram to a page that has no DRAM yet. Frees @dram on failure. */
 int onsoc_region_install(struct onsoc_region *region, unsigned long index, struct page *dram);
 /* Frees pages that are not mapped, and cannot fault. They read as zeros afterwards. */
 void onsoc_region_discard(struct onsoc_region *region, unsigned long first, unsigned long count);
 
-/* Whether its plaintext may be in frames only. Without the mutex, that is just a hint. */
-bool onsoc_region_is_confined(const struct onsoc_region *region);
+/* Whether its plaintext may be in frames only. Without the mutex, only a hint. */
+bool onsoc_region_needs_frames(const struct onsoc_region *region);
 
 /* The rest need the mutex. */
 

@@ -9,22 +9,22 @@
 #include "tree.h"
 
 static struct kmem_cache *leaves, *inner_nodes;
-static atomic64_t last_family;
+static atomic64_t last_mapping_id;
 static DEFINE_IDA(branches);
 
 static struct onsoc_node *ensure_node(struct onsoc_node **link, struct kmem_cache *cache, gfp_t gfp)
 {
-	struct onsoc_node *node = READ_ONCE(*link), *rival;
+	struct onsoc_node *node = READ_ONCE(*link), *existing;
 
 	if (node)
 		return node;
 	node = kmem_cache_zalloc(cache, gfp);
 	if (!node)
 		return NULL;
-	rival = cmpxchg(link, NULL, node);
-	if (rival) {
+	existing = cmpxchg(link, NULL, node);
+	if (existing) {
 		kmem_cache_free(cache, node);
-		return rival;
+		return existing;
 	}
 	atomic_long_add(kmem_cache_size(cache), &onsoc_pager.metadata_bytes);
 	return node;
@@ -77,7 +77,7 @@ int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, bool checked
 	if (levels > ONSOC_MOST_LEVELS)
 		return -ENOMEM;
 	*tree = (struct onsoc_tree){
-		.family = parent ? parent->family : atomic64_inc_return(&last_family),
+		.mapping_id = parent ? parent->mapping_id : atomic64_inc_return(&last_mapping_id),
 		.levels = parent ? parent->levels : levels,
 		.branch = checked ? take_branch() : -1,
 	};

@@ -4,8 +4,9 @@
  *
  * Each node holds the counters of its children, and a tag over them under the
  * counter that its parent holds for it. A write gives the whole path a fresh
- * counter. The path goes on through the trunk, which all trees share, to a root
- * on chip. So an old node fails its check, whatever else is replayed with it.
+ * counter. The path goes on through the trunk, two upper levels that all trees
+ * share, to a root on chip. So an old node fails its check, whatever else is
+ * replayed with it.
  */
 #ifndef ONSOC_PAGER_TREE_H
 #define ONSOC_PAGER_TREE_H
@@ -31,11 +32,11 @@ struct onsoc_node {
 
 struct onsoc_tree {
 	struct onsoc_node *top;
-	u64 family;
-	/* Its place in the trunk; negative if its counters are not checked. */
+	u64 mapping_id;
+	/* The index of this tree's counter in the trunk; negative if counters are not checked. */
 	int branch;
 	u8 levels;
-	/* Until then the trunk holds the counter of an earlier tree. */
+	/* False until the first write, while the trunk may hold the counter of a freed tree. */
 	bool written;
 };
 
@@ -47,12 +48,12 @@ static inline unsigned int onsoc_node_slot(unsigned long index, int level)
 int onsoc_trees_init(void);
 void onsoc_trees_exit(void);
 
-/* The tree needs SRAM for its root. */
+/* ONSOC_INTEGRITY_TREE if there is SRAM for the root, and otherwise ONSOC_INTEGRITY_TAGS. */
 enum onsoc_integrity onsoc_best_integrity(void);
 
 /* These allocate or free, so the pager's mutex is not held. */
 
-/* Makes an empty tree for @pages pages, or with the size and family of @parent if there is one. */
+/* Makes an empty tree for @pages pages, or with the size and ID of @parent if there is one. */
 int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, bool checked,
 		      const struct onsoc_tree *parent);
 void onsoc_tree_destroy(struct onsoc_tree *tree);
@@ -71,9 +72,9 @@ struct onsoc_page *onsoc_tree_page(const struct onsoc_tree *tree, unsigned long 
 int onsoc_tree_get_counter(const struct onsoc_tree *tree, unsigned long index, u64 *counter);
 /* @counter is fresh. A damaged node is emptied, so only the pages that it held are lost. */
 int onsoc_tree_set_counter(struct onsoc_tree *tree, unsigned long index, u64 counter);
-/* Gives each node of @tree the counters of its twin in @parent. */
+/* Gives each node of @tree the counters of its counterpart in @parent. */
 int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *parent);
 /* Empties every tree of its counters, for a new key. */
-void onsoc_trees_forget(void);
+void onsoc_trees_reset(void);
 
 #endif /* ONSOC_PAGER_TREE_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tasks are only compared, never followed: the turn of one that has gone runs out by itself. */
+/* Task pointers are never dereferenced, so need no reference: a dead task's turn times out. */
 
 #include <linux/jiffies.h>
 #include <linux/sched.h>
@@ -7,7 +7,7 @@
 #include "arch.h"
 #include "turn.h"
 
-/* A read, a write, and once more after the clock has passed, with plenty to spare. */
+/* A page can fault on a read, on a write, and after the clock unmaps it. The rest is margin. */
 #define FAULTS_PER_PAGE	8
 /* A task that has not faulted for so long has run its instruction, or is not trying to. */
 #define IDLE_JIFFIES	2
@@ -16,7 +16,7 @@ static struct task_struct *holder, *next;
 static unsigned int faults_left;
 static unsigned long expiry;
 
-/* Counts the frames that holders have used. */
+/* A logical clock, which ticks when the task whose turn it is moves to another frame. */
 static u64 uses;
 
 void onsoc_turn_arrive(void)
@@ -54,7 +54,7 @@ void onsoc_turn_note_use(struct onsoc_frame *frame)
 	WRITE_ONCE(expiry, jiffies + IDLE_JIFFIES);
 }
 
-bool onsoc_turn_guards(const struct onsoc_frame *frame)
+bool onsoc_turn_protects(const struct onsoc_frame *frame)
 {
 	return holder != current && frame->used_in_turn &&
 	       uses - frame->used_in_turn < onsoc_pages_per_instruction();

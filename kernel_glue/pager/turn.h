@@ -9,7 +9,7 @@
 
 #include "frames.h"
 
-/* Before a fault waits for the pager's mutex. The others are called with it held. */
+/* Keeps the turn from timing out while a fault waits for the pager's mutex. The rest hold it. */
 void onsoc_turn_arrive(void);
 
 /* The current task gets the turn if it is free, and otherwise may be next. */
@@ -17,6 +17,6 @@ void onsoc_turn_ask(void);
 void onsoc_turn_note_use(struct onsoc_frame *frame);
 
 /* Whether the current task must leave @frame alone. */
-bool onsoc_turn_guards(const struct onsoc_frame *frame);
+bool onsoc_turn_protects(const struct onsoc_frame *frame);
 
 #endif /* ONSOC_PAGER_TURN_H */

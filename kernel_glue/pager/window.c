@@ -59,7 +59,7 @@ static struct onsoc_frame *first_candidate(const struct onsoc_process *owner)
 	struct onsoc_frame *frame;
 
 	list_for_each_entry(frame, &resident, node) {
-		if ((!owner || frame->region->process == owner) && !onsoc_turn_guards(frame))
+		if ((!owner || frame->region->process == owner) && !onsoc_turn_protects(frame))
 			return frame;
 	}
 	return NULL;
@@ -91,7 +91,7 @@ static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index
 	struct onsoc_frame *frame;
 	int err = 0;
 
-	/* A lock that failed half way has left it so. */
+	/* A lock that failed half way leaves plain pages. */
 	if (page->state == ONSOC_PAGE_PLAIN)
 		err = onsoc_region_seal_in_place(region, index);
 	while (!err && process->most_frames && process->frames >= process->most_frames)

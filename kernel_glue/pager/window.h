@@ -13,7 +13,7 @@
 struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index,
 				       bool write);
 
-/* A zeroed frame that leaves the window, after an eviction if need be. */
+/* Returns a zeroed frame that is in no list, evicting a page if none is free. */
 struct onsoc_frame *onsoc_window_give_up_frame(void);
 
 /* Seals a frame's page if it is dirty. Nothing maps the frame. */

@@ -20,7 +20,7 @@
 #define EXPORTED __attribute__((__visibility__("default")))
 #define UNUSED __attribute__((__unused__))
 
-/* As a shell has it for a program that it cannot run. */
+/* A shell's status for a program that it cannot run. */
 #define EXIT_REFUSED 126
 
 static const struct link_map *programs_libc;
@@ -104,7 +104,7 @@ static void adopt_library(const struct link_map *library)
 
 EXPORTED unsigned int la_version(unsigned int version)
 {
-	/* A loader that is told of a later version than its own goes on without us. */
+	/* The loader ignores an audit library that returns a later version than its own. */
 	return MIN(version, LAV_CURRENT);
 }
 

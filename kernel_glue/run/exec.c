@@ -38,7 +38,7 @@ static size_t count_entries(char *const environment[])
 	return count;
 }
 
-/* The loader adds up every LD_AUDIT that it finds, so the program's own may stay. */
+/* The loader reads every LD_AUDIT entry in the environment, so the program's own may stay. */
 static void exec_protected(int folder, const char *path, char *const arguments[],
 			   char *const environment[], int flags, const char **reason)
 {

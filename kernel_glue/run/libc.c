@@ -13,6 +13,7 @@
 #include "jump.h"
 #include "run.h"
 
+/* From our copy to the program's. */
 static uintptr_t distance;
 
 void find_programs_libc(const struct link_map *libc)

@@ -26,7 +26,7 @@ static uintptr_t heap_start, heap_break, heap_end;
 
 /*
  * The device is opened for each use, as programs close descriptors that they do
- * not know. These two are system calls so that a thread is not cancelled there.
+ * not know. Unlike open() and close(), syscall() is not a cancellation point.
  */
 static int open_device(void)
 {

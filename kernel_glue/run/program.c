@@ -17,7 +17,7 @@
 #include "elf_types.h"
 #include "program.h"
 
-/* As the kernel has them. */
+/* The kernel's limits on a #! line, and on nested interpreters. */
 #define SCRIPT_LINE_SIZE	256
 #define MOST_INTERPRETERS	5
 

@@ -22,17 +22,17 @@
 #define MILLISECOND	1000000ll
 #define SECOND		(1000 * MILLISECOND)
 
-/* May return early. It is where a join can be cancelled, so the wait is the program's. */
-static void await_exit(pthread_t thread, int64_t patience)
+/* May return early. A join is a cancellation point, so this waits in the program's C library. */
+static void await_exit(pthread_t thread, int64_t timeout)
 {
 	struct pollfd exit = { .fd = -1, .events = POLLIN };
 	clockid_t clock;
 
-	/* The kernel's name for a thread's clock holds its ID. */
+	/* A thread's CPU clock ID encodes its thread ID. */
 	if (!pthread_getcpuclockid(thread, &clock))
 		exit.fd = syscall(SYS_pidfd_open, ~(clock >> 3), PIDFD_THREAD);
-	patience = MIN(patience, exit.fd < 0 ? MILLISECOND : SECOND);
-	programs(ppoll)(&exit, 1, &(struct timespec){ patience / SECOND, patience % SECOND }, NULL);
+	timeout = MIN(timeout, exit.fd < 0 ? MILLISECOND : SECOND);
+	programs(ppoll)(&exit, 1, &(struct timespec){ timeout / SECOND, timeout % SECOND }, NULL);
 	if (exit.fd >= 0)
 		syscall(SYS_close, exit.fd);
 }
@@ -60,11 +60,11 @@ static int new_clockjoin(pthread_t thread, void **result, clockid_t clock,
 		    is_valid(clock, deadline) ? programs(pthread_tryjoin_np)(thread, result) : EINVAL;
 
 	while (error == EBUSY) {
-		int64_t patience = deadline ? time_left(clock, deadline) : SECOND;
+		int64_t timeout = deadline ? time_left(clock, deadline) : SECOND;
 
-		if (patience > 0)
-			await_exit(thread, patience);
-		error = patience > 0 ? programs(pthread_tryjoin_np)(thread, result) : ETIMEDOUT;
+		if (timeout > 0)
+			await_exit(thread, timeout);
+		error = timeout > 0 ? programs(pthread_tryjoin_np)(thread, result) : ETIMEDOUT;
 	}
 	return error;
 }
@@ -100,7 +100,8 @@ void redirect_joins(void)
 
 /*
  * The kernel writes to a thread's rseq area after each preemption, so every
- * instruction would need a frame more. New threads follow the first one.
+ * instruction would need one more frame. glibc registers none for a new thread
+ * whose creator has none.
  */
 void stop_restartable_sequences(void)
 {

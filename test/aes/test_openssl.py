@@ -81,11 +81,11 @@ def test_xts_starts_at_any_block(backend):
 
 
 @pytest.mark.parametrize("routine", ["xts_encrypt", "xts_decrypt"])
-def test_xts_in_stretches_is_one_unit(backend, routine):
+def test_xts_in_chunks_is_one_unit(backend, routine):
     rng = random.Random(SEED)
     whole, (expected, _) = case(rng, routine, 32, 4 * 4096 - 5)
-    stretches = [
+    chunks = [
         Request(routine, whole.data[at : at + 4096], whole.key, whole.iv, whole.master, at // 16)
         for at in range(0, len(whole.data), 4096)
     ]
-    assert b"".join(reply.data for reply in driver.run(backend, stretches)) == expected
+    assert b"".join(reply.data for reply in driver.run(backend, chunks)) == expected

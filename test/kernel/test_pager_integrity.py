@@ -62,11 +62,11 @@ def test_a_stored_page_is_standard_ccm(exposed, tmp_path):
     counters = set()
     for _ in range(2):
         *numbers, tag, key = exposed.run("victim describe 77").split()
-        address, counter, family, index = (int(number, 16) for number in numbers)
+        address, counter, mapping_id, index = (int(number, 16) for number in numbers)
         exposed.guest.save_memory(address, 4096, tmp_path / "page")
         sealed = (tmp_path / "page").read_bytes() + bytes.fromhex(tag)
         nonce = counter.to_bytes(8, "big") + bytes(4)
-        associated = family.to_bytes(8, "big") + index.to_bytes(6, "big")
+        associated = mapping_id.to_bytes(8, "big") + index.to_bytes(6, "big")
         cipher = AESCCM(unwrap(master, bytes.fromhex(key)))
         assert cipher.decrypt(nonce, sealed, associated) == text_of(77, 4096)
         counters.add(counter)

@@ -52,7 +52,7 @@ struct onsoc_wrap {
 #define ONSOC_IOC_STATUS	_IOR(ONSOC_IOC_MAGIC, 0xa0, struct onsoc_status)
 
 /*
- * Wraps a key, and revives every stale copy of it that is in use. Fails with
+ * Wraps a key, and restores every stale copy of it that is in use. Fails with
  * ENOKEY while the master key is lost. Needs CAP_SYS_ADMIN.
  */
 #define ONSOC_IOC_WRAP		_IOWR(ONSOC_IOC_MAGIC, 0xa1, struct onsoc_wrap)
@@ -78,7 +78,7 @@ enum onsoc_integrity {
 
 #define ONSOC_OPTION_ALWAYS	(1 << 0) /* Stay in the window while unlocked too. */
 #define ONSOC_OPTION_POPULATE	(1 << 1) /* Take the DRAM at once, or fail with ENOMEM. */
-#define ONSOC_OPTION_PIN	(1 << 2) /* Alone: SRAM that is never paged, nor inherited. */
+#define ONSOC_OPTION_PIN	(1 << 2) /* SRAM, never paged or inherited. Takes no other flag. */
 /* The options become the process's defaults, and its other memory counts in stray_bytes. */
 #define ONSOC_OPTION_PROCESS	(1 << 3)
 
@@ -102,7 +102,7 @@ struct onsoc_pager_status {
 	__u32 frames;		/* 0: while locked, faults wait. */
 	__u32 free_frames;
 	__u32 pinned_frames;
-	__u32 fewest_frames;	/* What one instruction can need. */
+	__u32 fewest_frames;	/* The most pages that one instruction can touch. */
 	__u32 processes;
 	__u32 waiting_faults;
 	__u64 protected_bytes;	/* The pages that have DRAM. */
@@ -127,11 +127,11 @@ struct onsoc_pager_status {
 /*
  * Makes the private writable memory in a range protected, with its contents, and
  * wipes the originals. No other thread may be using it. Fails with ENOEXEC if
- * some is executable. A failure that has cost memory kills the process.
+ * some is executable. If it fails after unmapping the originals, the process is killed.
  */
 #define ONSOC_IOC_ADOPT		_IOW(ONSOC_IOC_MAGIC, 0xa5, struct onsoc_range)
 
-/* What MADV_DONTNEED is to other memory. Fails with EINVAL at the first page of such. */
+/* MADV_DONTNEED for protected memory. Fails with EINVAL at the first unprotected page. */
 #define ONSOC_IOC_DISCARD	_IOW(ONSOC_IOC_MAGIC, 0xa6, struct onsoc_range)
 
 /* Returns the PROT_ bits of a range's first page, or fails with EINVAL if it is not protected. */

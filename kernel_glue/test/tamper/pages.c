@@ -17,7 +17,7 @@ module_param(key_address, ulong, 0600);
 struct stored {
 	struct onsoc_page *page;
 	u64 *counter;
-	u64 family;
+	u64 mapping_id;
 	unsigned long index;
 	/* All of the tree that is in DRAM and leads to it. */
 	struct onsoc_node *path[ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS];
@@ -27,7 +27,7 @@ struct stored {
 static struct {
 	u8 data[PAGE_SIZE] __aligned(PAGE_SIZE);
 	u8 tag[ONSOC_TAG_SIZE];
-	u64 counter, family;
+	u64 counter, mapping_id;
 	unsigned long index;
 	u8 path[ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS][sizeof(struct onsoc_node)];
 } record;
@@ -55,7 +55,7 @@ static bool find(struct stored *stored, unsigned long address)
 	region = ((struct onsoc_view *)vma->vm_private_data)->region;
 	tree = &region->tree;
 	*stored = (struct stored){
-		.family = tree->family,
+		.mapping_id = tree->mapping_id,
 		.index = vma->vm_pgoff - region->base + (address - vma->vm_start) / PAGE_SIZE,
 	};
 	mmap_read_unlock(current->mm);
@@ -87,7 +87,7 @@ static void record_page(const struct stored *stored)
 	memcpy(record.data, page_address(stored->page->dram), PAGE_SIZE);
 	memcpy(record.tag, stored->page->tag, ONSOC_TAG_SIZE);
 	record.counter = *stored->counter;
-	record.family = stored->family;
+	record.mapping_id = stored->mapping_id;
 	record.index = stored->index;
 	for (int i = 0; i < stored->length; i++)
 		memcpy(record.path[i], stored->path[i], sizeof(record.path[i]));
@@ -134,7 +134,7 @@ static int describe(char *text, const struct kernel_param *param)
 
 	return sprintf(text, "%llx %llx %llx %lx %16phN %64phN%32phN\n",
 		       (u64)PFN_PHYS(vmalloc_to_pfn(record.data)), record.counter,
-		       record.family, record.index, record.tag, key, key + 64);
+		       record.mapping_id, record.index, record.tag, key, key + 64);
 }
 
 static const struct kernel_param_ops page_ops = { .set = attack, .get = describe };

@@ -53,7 +53,7 @@ func.func private @cipher(%decrypt: i1, %schedule: !aes.schedule, %block: !aes.s
 
 func.func private @schedule(%size: index, %low: !aes.secret, %high: !aes.secret) -> !aes.schedule {
   %c16 = arith.constant 16 : index
-  // Saying that they are one value saves a register.
+  // For AES-128, %low and %high are equal. Using one value for both saves a register.
   %is128 = arith.cmpi eq, %size, %c16 : index
   %end = arith.select %is128, %low, %high : !aes.secret
   %schedule = aes.schedule %size, %low, %end forward @slide_forward backward @slide_backward

@@ -149,8 +149,8 @@ func.func private @add_wrapped(%block: !aes.secret, %key: !aes.buffer<public>, %
   return %sum : !aes.secret
 }
 
-// How every mode begins. Returns whether it may go on, the status that it is to
-// return, the key size, and k[0..3].
+// Checks and unwraps a key, as every mode does first. Returns whether the mode may
+// go on, its status, the key size, and k[0..3].
 func.func private @unwrap(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %xts_flag: i32, %valid_length: i1)
     -> (i1, i32, index, !aes.secret, !aes.secret, !aes.secret, !aes.secret) {
   %c0 = arith.constant 0 : index

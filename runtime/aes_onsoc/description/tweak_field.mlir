@@ -59,7 +59,7 @@ func.func private @square(%polynomial: i128) -> i128 {
   %low = func.call @square_low_half(%polynomial) : (i128) -> i128
   %high = func.call @square_low_half(%upper) : (i128) -> i128
 
-  // x^128 is x^7 + x^2 + x + 1. What that product pushes out comes in again.
+  // x^128 is x^7 + x^2 + x + 1. That product's own overflow is reduced again.
   %out7 = arith.shrui %high, %c121 : i128
   %out2 = arith.shrui %high, %c126 : i128
   %out = arith.xori %out7, %out2 : i128

@@ -7,8 +7,8 @@ func.func private @xts_block(%decrypt: i1, %schedule: !aes.schedule, %tweak: !ae
   return %result : !aes.secret
 }
 
-// The last whole block, at %at, and the bytes after it. They change places in a
-// register, so each byte of output is written once and never read.
+// Ciphertext stealing, for the last whole block, at %at, and the bytes after it.
+// They are swapped in a register, so each output byte is written once and never read.
 func.func private @steal(%decrypt: i1, %schedule: !aes.schedule, %tweak: !aes.secret,
                          %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %at: index, %length: index) {
   %c1 = arith.constant 1 : index
@@ -18,9 +18,9 @@ func.func private @steal(%decrypt: i1, %schedule: !aes.schedule, %tweak: !aes.se
   %second_tweak = arith.select %decrypt, %tweak, %next_tweak : !aes.secret
 
   %input = aes.load %in[%at] : !aes.buffer<secret>
-  %victim = func.call @xts_block(%decrypt, %schedule, %first_tweak, %input) : (i1, !aes.schedule, !aes.secret, !aes.secret) -> !aes.secret
+  %stolen = func.call @xts_block(%decrypt, %schedule, %first_tweak, %input) : (i1, !aes.schedule, !aes.secret, !aes.secret) -> !aes.secret
   %tail = arith.addi %at, %c16 : index
-  %exchanged = scf.for unsigned %offset = %tail to %length step %c1 iter_args(%block = %victim) -> !aes.secret {
+  %exchanged = scf.for unsigned %offset = %tail to %length step %c1 iter_args(%block = %stolen) -> !aes.secret {
     %byte = aes.load byte %in[%offset] : !aes.buffer<secret>
     aes.store byte %block, %out[%offset] : !aes.buffer<output>
     %next = func.call @shift_in(%block, %byte) : (!aes.secret, !aes.secret) -> !aes.secret

@@ -32,8 +32,8 @@ public:
     return {Halves[0], Halves[1]};
   }
 
-  /// AESE and AESD add a key first, not last. So they take over the addition
-  /// that made their state, which is usually the end of the round before.
+  /// AESE and AESD add a key first, not last. So they absorb the XOR that
+  /// produced their state, which is usually the end of the round before.
   Value round(Emitter &B, Value State, Value Key, bool Inverse,
               bool Last) const override {
     SmallVector<Value, 2> Addends;

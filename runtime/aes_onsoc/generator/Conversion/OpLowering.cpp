@@ -1,7 +1,7 @@
 //===- OpLowering.cpp - Each operation, in the LLVM dialect ---------------===//
 //
-// Loads of blocks and constants are volatile. That keeps each where it stands,
-// where LLVM would merge it with an earlier one and so tie up a register.
+// Loads of blocks and constants are volatile. Otherwise LLVM would merge each
+// with an earlier one, whose longer live range would tie up a register.
 //
 //===----------------------------------------------------------------------===//
 

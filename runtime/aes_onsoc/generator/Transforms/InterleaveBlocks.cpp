@@ -32,7 +32,7 @@ static bool isInduction(Chain Kind) {
   return Kind == Chain::Counter || Kind == Chain::Tweak;
 }
 
-/// Gives consecutive values to \p Lanes lanes, from those that \p Start has.
+/// Widens \p Start to \p Lanes lanes of consecutive counters or tweaks.
 static Value resizeInduction(Emitter &B, Chain Kind, Value Start,
                              unsigned Lanes) {
   auto FirstLanes = [](unsigned N) { return to_vector(llvm::seq<int64_t>(N)); };
@@ -53,7 +53,7 @@ public:
       : B(B), Target(Target), Loop(Loop), Shape(Shape), Lanes(Lanes),
         Offset(Offset), Carried(Carried), Mappings(Vectors) {}
 
-  /// Returns the value to carry on.
+  /// Returns the loop-carried value for the next iteration.
   Value emit() {
     auto Rounds = Shape.Rounds->getIterator();
     Block &Body = Loop.getBody();
@@ -96,7 +96,8 @@ private:
     return Shape.Kind == Chain::Tweak && !Target.HasCarrylessMultiply;
   }
 
-  /// Has those that are not kept computed again, from a copy of their origin.
+  /// Rematerialises the tweaks that the plan does not keep across the rounds.
+  /// They start from an opaque copy, or CSE would reuse the first results.
   void forgetTweaks() {
     Value Tweak = Loop.getCarried();
     unsigned Origin = stepsFromNeighbour() ? Loop.getKept() : 0;
@@ -108,7 +109,7 @@ private:
       Mapping.erase(Tweak);
   }
 
-  /// What the blocks of register \p Vector of this batch are handed.
+  /// The counter, tweak or chaining value for register \p Vector of the batch.
   Value carriedInto(unsigned Vector) {
     if (Vector < Mappings.size())
       if (Value Known = Mappings[Vector].lookupOrNull(Loop.getCarried()))
@@ -120,7 +121,7 @@ private:
     return advance(B, Shape.Kind, Carried, Vector * Lanes);
   }
 
-  /// Loading them again is cheaper than keeping them.
+  /// CBC's previous ciphertext blocks, which are cheaper to reload than keep.
   Value previousInputs(unsigned Vector) {
     if (Vector)
       return loadInput(Vector * Lanes - 1, Lanes);
@@ -160,7 +161,7 @@ private:
 
 } // namespace
 
-/// The body as it is.
+/// Clones the loop's body unchanged, for one block.
 static Value emitSerial(Emitter &B, ForBlocksOp Loop, Value Offset,
                         Value Carried) {
   IRMapping Mapping;

@@ -5,8 +5,8 @@
 using namespace mlir;
 using namespace onsoc::aes;
 
-/// Whether \p Op means the same for many blocks at once, whose loads all come
-/// before their stores.
+/// Whether \p Op can be vectorised across blocks, given that all their loads
+/// come before all their stores.
 static bool canInterleave(ForBlocksOp Loop, Operation &Op, bool HasStored) {
   for (Value Operand : Op.getOperands())
     if (isa<SecretType>(Operand.getType()) &&

@@ -64,7 +64,7 @@ private:
 /// The round keys of one aes.schedule.
 class RoundKeys {
 public:
-  /// Expands the key as far as the plan says, where the schedule stands.
+  /// Emits, at \p Schedule, the expansion of the round keys that are held.
   RoundKeys(ScheduleOp Schedule, ArrayRef<RoundsOp> Users)
       : Schedule(Schedule), Sample(Users.front()),
         Ascending(Sample.getOrder() == KeyOrder::Ascending),
@@ -92,7 +92,7 @@ private:
 
   unsigned lastPosition() { return *Schedule.getNumRoundKeys() - 1; }
 
-  /// From a position to its round, and back.
+  /// Converts a position to its round number, or the reverse.
   unsigned reorder(unsigned N) { return Ascending ? N : lastPosition() - N; }
 
   Round roundAt(RoundsOp Rounds, unsigned Position) {
@@ -140,7 +140,7 @@ private:
 
   void expandUnrolled(Emitter &B) {
     Window Current = Start;
-    // What is not needed of this is dead code.
+    // This emits the whole schedule; dead-code elimination drops unused steps.
     for (unsigned Number = 0; Number <= lastPosition(); ++Number) {
       unsigned Position = reorder(Number);
       if (Position == Held.size())
@@ -195,7 +195,8 @@ private:
     Start = {For.getResult(0), For.getResult(1)};
   }
 
-  /// The loop leaves between the slide and the round, so each is there once.
+  /// The loop exits between the key-schedule step and the middle round, so the
+  /// last round needs no second copy of that step.
   States runInLoop(Emitter &B, RoundsOp Rounds) {
     auto Pack = [](Value Number, Window Keys, ValueRange Current) {
       States All{Number, Keys.Low, Keys.High};

@@ -31,7 +31,7 @@ struct Plan {
   unsigned Held = 0, Pairs = 0;
 };
 
-/// The plans for one loop.
+/// Finds the cheapest use of the registers for one loop.
 class Planner {
 public:
   Planner(const Backend &Target, const LoopShape &Shape, ScheduleOp Schedule)
@@ -66,7 +66,7 @@ public:
 
 private:
   static constexpr unsigned FewestKeys = 11, MostKeys = 15;
-  /// Besides the operands, for a tweak or for a step of the key schedule.
+  /// The temporary registers of a tweak update, or of a key-schedule step.
   static constexpr unsigned Temporaries = 2;
 
   SmallVector<Plan> candidates(unsigned Wanted) const {
@@ -128,12 +128,12 @@ private:
 
   bool fits(const Plan &P) const {
     unsigned InLoop = P.Vectors + carriedRegisters(P) + workspace(P);
-    // The first carried value is waiting while the keys are expanded.
+    // The initial loop-carried value is live during key expansion.
     unsigned BeforeLoop = 1 + windowRegisters() + Temporaries;
     return keyRegisters(P) + std::max(InLoop, BeforeLoop) <= Target.Registers;
   }
 
-  /// Of one register of blocks, beyond its rounds.
+  /// The cost for each register of blocks, not counting the AES rounds.
   double cost(const Plan &P) const {
     double Batch =
         BatchCost + UnpackCost * 2 * P.Pairs + DeriveCost * (Keys - P.Held);

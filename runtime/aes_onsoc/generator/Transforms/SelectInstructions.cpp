@@ -24,7 +24,8 @@ static bool isSlide(ArrayRef<int64_t> Pattern) {
   });
 }
 
-/// LLVM would load such a shuffle's mask once, and keep a register for it.
+/// Makes a shuffle's mask an explicit load. LLVM would hoist an implicit one,
+/// and so keep a register for it.
 static void exposeMask(ShuffleOp Shuffle) {
   ArrayRef<int64_t> Pattern = Shuffle.getPattern();
   if (Shuffle.getInputs().size() != 1 || Pattern.size() <= 4 ||
@@ -54,7 +55,7 @@ static void foldIntoLastRound(XorOp Sum) {
   Round.getKeyMutable().set(Sum);
 }
 
-/// LLVM regroups a sum of sums to shorten it, whatever that takes in registers.
+/// Stops LLVM from reassociating a chain of XORs, which adds register pressure.
 static void fixGrouping(XorOp Sum) {
   if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()))
     return;
@@ -74,11 +75,11 @@ struct SelectInstructions
       return signalPassFailure();
     for (ShuffleOp Shuffle : collect<ShuffleOp>(getOperation()))
       exposeMask(Shuffle);
-    // Only x86's instructions end with the addition.
+    // Only x86's round instructions add the key last.
     if (Target->Arch == Architecture::X86)
       for (XorOp Sum : collect<XorOp>(getOperation()))
         foldIntoLastRound(Sum);
-    // With 32 there is room, and three-way additions are worth more.
+    // 32 registers leave room, and the barrier would prevent three-way XORs.
     if (Target->Registers <= 16)
       for (XorOp Sum : collect<XorOp>(getOperation()))
         fixGrouping(Sum);

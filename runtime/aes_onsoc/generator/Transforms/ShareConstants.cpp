@@ -12,7 +12,7 @@ namespace onsoc::aes {
 using namespace mlir;
 using namespace onsoc::aes;
 
-/// Left to LLVM, for operations that take several instructions.
+/// Registers left free for the temporaries of LLVM's instruction selection.
 static constexpr unsigned Reserve = 3;
 
 static bool isSecret(Value V) { return isa<SecretType>(V.getType()); }
