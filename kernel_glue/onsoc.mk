@@ -16,14 +16,20 @@ ONSOC_PREFIX ?= $(patsubst %/bin/onsoc-cc,%,$(firstword $(realpath \
 	$(addsuffix /onsoc-cc,$(subst :, ,$(PATH))))))
 onsoc_cc := $(ONSOC_PREFIX)/bin/onsoc-cc
 onsoc_verify := $(ONSOC_PREFIX)/bin/onsoc-verify
-onsoc_verify_command := $(onsoc_verify) --kernel $(addprefix --allow=,$(ONSOC_WAIVE))
 
 onsoc_parts = $(1) $($(1:.o=-y)) $($(1:.o=-objs))
 onsoc_modules := $(foreach m,$(obj-m),$(if $(filter $(ONSOC_CONFINE),$(call onsoc_parts,$m)),$m))
 onsoc_unused_objects := $(filter-out $(foreach m,$(obj-m),$(call onsoc_parts,$m)),$(ONSOC_CONFINE))
 
+# The verifier rejects a waiver for a function that the file lacks. So where there
+# are several modules, each gets only the waivers that name one of its symbols.
+onsoc_if_defined = $$($(or $(NM),nm) $(2) | grep -qi ' t $(lastword $(subst :, ,$(1)))$$' && echo $(1))
+onsoc_waivers = $(foreach w,$(addprefix --allow=,$(ONSOC_WAIVE)), \
+	$(if $(word 2,$(onsoc_modules)),$(call onsoc_if_defined,$w,$(1)),$w))
+
 # Runs the verifier on $(1), and shows its report only if that fails.
-onsoc_prove = report=$$($(onsoc_verify_command) $(1)) || { echo "$$report" >&2; rm -f $(1); exit 1; }
+onsoc_prove = report=$$($(onsoc_verify) --kernel $(call onsoc_waivers,$(1)) $(1)) || \
+	{ echo "$$report" >&2; rm -f $(1); exit 1; }
 
 ifeq ($(KERNELRELEASE),)
 

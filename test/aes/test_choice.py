@@ -46,7 +46,9 @@ def test_a_cpu_with_no_back_end(driver_for):
 
 def test_a_faulty_back_end_is_passed_over(tmp_path):
     faulty = Path(__file__).with_name("faulty.c")
-    wraps = [f"-Wl,--wrap={name}" for name in re.findall(r"CORRUPT\((onsoc\w+)", faulty.read_text())]
+    wraps = [
+        f"-Wl,--wrap={name}" for name in re.findall(r"CORRUPT\((onsoc\w+)", faulty.read_text())
+    ]
     command = driver.build("x86_64", tmp_path / "driver", faulty, *wraps)
     chosen, states = driver.report(command)
     assert (chosen, states["aesni"]) == ("ssse3", "fails")

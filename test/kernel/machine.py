@@ -109,7 +109,9 @@ class Machine:
             self.run(f"onsocctl resume {volume.name} --key-file {volume.key_file}")
 
     def tamper(self, action: str, cpu: int = 0, value: str = "1") -> None:
-        self.run(f"taskset {1 << cpu} sh -c 'echo -n {value} >/sys/module/tamper/parameters/{action}'")
+        self.run(
+            f"taskset {1 << cpu} sh -c 'echo -n {value} >/sys/module/tamper/parameters/{action}'"
+        )
 
     def destroy_master_key(self) -> None:
         if self.board.sram and self.store == "sram":

@@ -84,3 +84,19 @@ def test_a_forgotten_or_misspelt_object_fails_the_build(kernel, example):
     edit(example / "Makefile", ":= macth.o\n", ":=\n")
     with pytest.raises(BuildError, match="needs onsoc-cc"):
         make(kernel, example)
+
+
+@pytest.mark.parametrize("kernel", ["x86_64"], indirect=True)
+def test_two_modules_share_one_list_of_waivers(kernel, example):
+    for name in "main", "match":
+        source = (example / f"{name}.c").read_text()
+        (example / f"{name}2.c").write_text(source.replace("token_matches", "other_matches"))
+    edit(example / "match2.c", "onsoc_irqs_mask();", "")
+    edit(example / "match2.c", "ONSOC_OUTPUT", 'ONSOC_ALLOW("interrupts") ONSOC_OUTPUT')
+    second = "obj-m += other.o\nother-y := main2.o match2.o\nONSOC_CONFINE += match2.o\n"
+    edit(
+        example / "Makefile",
+        "include ",
+        f"{second}ONSOC_WAIVE := interrupts:other_matches\ninclude ",
+    )
+    assert make(kernel, example).count("VERIFY") == 2
