@@ -3,7 +3,9 @@
 #include "clang_attrs/Annotation.h"
 #include "clang_attrs/Constants.h"
 #include "clang_attrs/LowerAnnotations.h"
+#include "clang_attrs/OnChip.h"
 #include "clang_attrs/Placement.h"
+#include "clang_attrs/PublicMembers.h"
 #include "clang_attrs/SecretFields.h"
 #include "clang_attrs/SymbolTable.h"
 #include "llvm_pass/Diagnostics.h"
@@ -64,6 +66,7 @@ public:
       for (Decl *D : Group) {
         keepSecretsOutOfConstants(*D);
         markWholeStructUses(*D);
+        annotatePublicMembers(*D);
         symbols().annotateLocalFunctions(*D);
       }
     return true;
@@ -77,10 +80,12 @@ public:
     if (Context.getLangOpts().CompilingPCH ||
         Compiler.getDiagnostics().hasErrorOccurred())
       return;
+    checkOnChipSources(Context);
     // Inline functions are compiled last, and may predate an
     // ONSOC_SECRET_FIELD.
     keepSecretsOutOfConstants(*Context.getTranslationUnitDecl());
     markWholeStructUses(*Context.getTranslationUnitDecl());
+    annotatePublicMembers(*Context.getTranslationUnitDecl());
     symbols().emit();
     Symbols.reset();
   }

@@ -6,7 +6,10 @@ add_library(onsoc-clang-attrs OBJECT
   Attributes.cpp
   Constants.cpp
   LowerAnnotations.cpp
+  OnChip.cpp
+  Overruns.cpp
   Placement.cpp
+  PublicMembers.cpp
   SecretFields.cpp
   SymbolTable.cpp)
 set_target_properties(onsoc-clang-attrs PROPERTIES POSITION_INDEPENDENT_CODE ON)

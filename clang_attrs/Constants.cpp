@@ -21,12 +21,13 @@ static bool holdsSecrets(const ValueDecl &D) {
 /// one by its \p Type.
 static const ValueDecl *secretBehind(const APValue &Address, QualType Type) {
   const auto *Target = Address.getLValueBase().dyn_cast<const ValueDecl *>();
-  if (!isa_and_present<VarDecl>(Target) || !Type->isPointerOrReferenceType() ||
+  if (!isa_and_present<VarDecl>(Target) ||
       Target->getType()->isPointerOrReferenceType())
     return nullptr;
   const int64_t Offset = Address.getLValueOffset().getQuantity();
   const bool IsInField =
-      secretRangesOf(Type->getPointeeType(), *Target).empty() &&
+      (!Type->isPointerOrReferenceType() ||
+       secretRangesOf(Type->getPointeeType(), *Target).empty()) &&
       !Type->isVoidPointerType() &&
       any_of(secretRangesOf(Target->getType(), *Target),
              [&](ByteRange R) { return R.Begin <= Offset && Offset < R.End; });
@@ -65,6 +66,12 @@ static void checkAddresses(const APValue &Value, QualType Type,
     for (const FieldDecl *Field : Type->getAsRecordDecl()->fields())
       CheckField(Value.getStructField(Field->getFieldIndex()), *Field);
   }
+}
+
+static bool mayHoldAddress(QualType Type, const ASTContext &Context) {
+  const QualType Element = Context.getBaseElementType(Type);
+  return !Element->isArithmeticType() ||
+         Context.getTypeSize(Element) == Context.getTypeSize(Context.VoidPtrTy);
 }
 
 /// Leaves \p Variable its initial value, but makes Clang's evaluator fail
@@ -112,7 +119,7 @@ public:
     // The passes follow what goes into a scalar local.
     if (const QualType Type = Variable->getType();
         (Variable->hasGlobalStorage() || Type->isAggregateType()) &&
-        !Type->getBaseElementTypeUnsafe()->isArithmeticType())
+        mayHoldAddress(Type, Variable->getASTContext()))
       if (const APValue *Value = Variable->evaluateValue())
         checkAddresses(*Value, Type, *Variable, *Variable);
     hideIfSecret(*Variable);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "clang_attrs/LowerAnnotations.h"
+#include "clang_attrs/PublicMembers.h"
 #include "llvm_pass/Backend/Backend.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/Prepare/PreparePass.h"
@@ -18,6 +19,7 @@ using namespace onsoc;
 static void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(CheckOverrunsPass());
         Passes.addPass(LowerAnnotationsPass());
         Passes.addPass(PreparePass());
       });

@@ -1,7 +1,9 @@
 add_library(onsoc-llvm-pass OBJECT
+  Analysis/HiddenAddresses.cpp
   Analysis/Secrecy.cpp
   Analysis/SecretLiveness.cpp
   Analysis/Violations.cpp
+  Backend/Assembler.cpp
   Backend/Attempt.cpp
   Backend/Backend.cpp
   Backend/Explain.cpp

@@ -43,6 +43,9 @@
     onsoc_copy_;                                                               \
   })
 
+/* The same pointer, on your word that it leads to on-chip memory. */
+#define onsoc_assume_onchip(...) ((void)"onsoc_assume_onchip", (__VA_ARGS__))
+
 #ifdef __cplusplus
 #define ONSOC_AUTO_ auto
 #else
@@ -58,6 +61,7 @@
 #define ONSOC_ALLOW(rules)
 #define ONSOC_SECRET_FIELD(type, member) struct onsoc_unprotected
 #define onsoc_declassify(...) (__VA_ARGS__)
+#define onsoc_assume_onchip(...) (__VA_ARGS__)
 
 #else
 #error "<onsoc.h> needs onsoc-cc; define ONSOC_ALLOW_UNPROTECTED to go without"

@@ -1,6 +1,7 @@
 //===- Violations.cpp - Breaches of the rules -----------------------------===//
 
 #include "llvm_pass/Analysis/Violations.h"
+#include "llvm_pass/Analysis/HiddenAddresses.h"
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -36,7 +37,7 @@ namespace {
 class Finder : public InstVisitor<Finder> {
 public:
   Finder(Function &F, const Secrecy &S)
-      : S(S), Declared(Signature::of(F)),
+      : S(S), Addresses(F, S), Declared(Signature::of(F)),
         Crossings(SecretLiveness(F, S).liveAcrossCalls()) {}
 
   void visitLoadInst(LoadInst &I) { checkAddress(I, I.getPointerOperand()); }
@@ -139,15 +140,8 @@ private:
   }
 
   void checkEscape(Violation::Cause What, Instruction &At, const Value *V) {
-    // An integer that is computed from addresses is a length or an alignment.
-    if (V->getType()->isIntOrIntVectorTy() && !isa<PtrToIntInst>(V))
-      return;
-    const Facts Address = S.factsOf(V);
-    const auto *Base = dyn_cast_if_present<Argument>(Address.Base);
-    if (Address.Regions & (SecretMemory | OnChipMemory) ||
-        (Base &&
-         Declared.argument(Base->getArgNo()) == Kind::SecretOutputPointer))
-      Found.push_back({What, &At, Address.Base});
+    if (const Value *Base = Addresses.baseOf(V))
+      Found.push_back({What, &At, Base});
   }
 
   void checkStoredAddress(Instruction &At, const Value *Pointer,
@@ -190,6 +184,7 @@ private:
   }
 
   const Secrecy &S;
+  const HiddenAddresses Addresses;
   const Signature Declared;
   const DenseMap<const Instruction *, const Value *> Crossings;
   SmallPtrSet<const AllocaInst *, 4> ReportedLocals;

@@ -1,7 +1,8 @@
 //===- Violations.h - Breaches of the rules ---------------------*- C++ -*-===//
 //
 // Finds what no choice of registers could mend. It exists to give good errors:
-// what it misses, the verifier still refuses.
+// the verifier still refuses a leak that it misses. Only where the address of a
+// secret goes is for this check alone.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,7 @@
 //===- Backend.cpp - The second half of confinement -----------------------===//
 
 #include "llvm_pass/Backend/Backend.h"
+#include "llvm_pass/Backend/Assembler.h"
 #include "llvm_pass/Backend/Attempt.h"
 #include "llvm_pass/Backend/Explain.h"
 #include "llvm_pass/Backend/Verification.h"
@@ -50,12 +51,13 @@ public:
   Builder(Module &M, TargetMachine &TM, MutableArrayRef<Job> Jobs)
       : M(M), TM(TM), Jobs(Jobs) {}
 
-  /// Returns the proved object, or reports why there is none.
-  std::optional<MachineCode> build();
+  /// Returns the very bytes that were proved, or reports why there are none.
+  std::optional<MachineCode> build(CodeGenFileType Type);
 
 private:
   bool fitsAll(bool &Retry);
-  bool isProved(const MachineCode &Object, bool &Retry);
+  bool isProved(StringRef Object, bool &Retry);
+  bool isProvedAsText(StringRef Text, bool &Retry);
 
   Module &M;
   TargetMachine &TM;
@@ -85,8 +87,8 @@ bool Builder::fitsAll(bool &Retry) {
 
 /// What the verifier objects to may be the work of a pass that a later strategy
 /// leaves out.
-bool Builder::isProved(const MachineCode &Object, bool &Retry) {
-  Expected<SmallVector<Objection>> Objections = verify(Object.Bytes, Jobs);
+bool Builder::isProved(StringRef Object, bool &Retry) {
+  Expected<SmallVector<Objection>> Objections = verify(Object, Jobs);
   if (!Objections) {
     report(M, Severity::Error, {}, toString(Objections.takeError()));
     return false;
@@ -110,13 +112,24 @@ bool Builder::isProved(const MachineCode &Object, bool &Retry) {
   return false;
 }
 
-std::optional<MachineCode> Builder::build() {
+bool Builder::isProvedAsText(StringRef Text, bool &Retry) {
+  Expected<SmallString<0>> Object = assemble(Text, M, TM);
+  if (Object)
+    return isProved(*Object, Retry);
+  report(M, Severity::Error, {}, toString(Object.takeError()));
+  return false;
+}
+
+std::optional<MachineCode> Builder::build(CodeGenFileType Type) {
+  const bool AsText = Type == CodeGenFileType::AssemblyFile;
   for (bool Retry = true; std::exchange(Retry, false) && !wasRefused(M);) {
-    MachineCode Object = generate(M, TM, Jobs, {CodeGenFileType::ObjectFile});
-    if (Object.HadErrors)
+    MachineCode Code =
+        generate(M, TM, Jobs, {AsText ? Type : CodeGenFileType::ObjectFile});
+    if (Code.HadErrors)
       break;
-    if (fitsAll(Retry) && isProved(Object, Retry))
-      return Object;
+    if (fitsAll(Retry) && (AsText ? isProvedAsText(Code.Bytes, Retry)
+                                  : isProved(Code.Bytes, Retry)))
+      return Code;
   }
   return std::nullopt;
 }
@@ -144,13 +157,13 @@ bool onsoc::generateConfinedCode(Module &M, TargetMachine &TM,
     unshield(*J.F);
     explainViolations(*J.F, TM);
   }
-  std::optional<MachineCode> Code = Builder(M, TM, Jobs).build();
+  std::optional<MachineCode> Code = Builder(M, TM, Jobs).build(Type);
   if (!Code)
     return true;
   for (const Job &J : Jobs)
     remarkOnBudget(J, TM);
-  if (Type != CodeGenFileType::ObjectFile)
-    Code = generate(M, TM, Jobs, {Type});
+  if (Type == CodeGenFileType::Null)
+    return true;
   if (!Code->SplitDwarf.empty())
     writeSplitDwarf(M, TM, Code->SplitDwarf);
   Out << Code->Bytes;

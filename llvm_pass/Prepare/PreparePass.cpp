@@ -92,6 +92,7 @@ static bool dependsOnCaller(Function &F) {
   const Secrecy S(F);
   auto LeaksToCaller = [&](const Violation &V) {
     return V.What == Violation::Returned ||
+           V.What == Violation::AddressReturned ||
            (V.What == Violation::Stored &&
             isa_and_present<Argument>(S.factsOf(V.Place).Base));
   };
