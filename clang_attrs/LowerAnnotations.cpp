@@ -35,7 +35,7 @@ static void markLoads(Value &Address, Kind K, StringRef Name) {
     if (auto *Load = dyn_cast<LoadInst>(U)) {
       IRBuilder<> B(Load->getNextNode());
       B.SetCurrentDebugLocation(Load->getDebugLoc());
-      markUsesAs(B, K, *Load, Name);
+      markUsesAs(B, K, *Load, {Name});
     }
 }
 
@@ -51,7 +51,7 @@ static SmallVector<StoreInst *> assignmentsTo(Value &Slot) {
 
 static Instruction &markAssigned(StoreInst &Store, Kind K, StringRef Name) {
   IRBuilder<> B(&Store);
-  Store.setOperand(0, markAs(B, K, Store.getValueOperand(), Name));
+  Store.setOperand(0, markAs(B, K, Store.getValueOperand(), {Name}));
   return *cast<Instruction>(Store.getValueOperand());
 }
 
@@ -73,7 +73,7 @@ static void markPointerSlot(Value &Slot, Kind K, StringRef Name) {
     auto *Phi = dyn_cast<PHINode>(U->getUser());
     IRBuilder<> B(Phi ? Phi->getIncomingBlock(*U)->getTerminator()
                       : cast<Instruction>(U->getUser()));
-    U->set(markAs(B, Kind::SecretPointer, &Slot, Name));
+    U->set(markAs(B, Kind::SecretPointer, &Slot, {Name}));
   }
 }
 
@@ -127,7 +127,7 @@ static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   if (Local->isStaticAlloca())
     B.SetInsertPoint(Local->getParent()->getFirstNonPHIOrDbgOrAlloca());
   B.SetCurrentDebugLocation(Call.getDebugLoc());
-  CallInst *Marked = createMarker(B, Marker::SecretLocal, Local, A.Detail);
+  CallInst *Marked = createMarker(B, Marker::SecretLocal, Local, {A.Detail});
   Local->replaceUsesWithIf(Marked, [&](Use &U) {
     return U.getUser() != Marked && !isa<LifetimeIntrinsic>(U.getUser());
   });
@@ -143,7 +143,7 @@ static void lowerField(IntrinsicInst &Call, DecodedAnnotation A) {
     markPointerSlot(Call, pointerKindOf(A.What), A.Detail);
   } else {
     IRBuilder<> B(&Call);
-    Address = markAs(B, pointerKindOf(A.What), Address, A.Detail);
+    Address = markAs(B, pointerKindOf(A.What), Address, {A.Detail});
   }
   Call.replaceAllUsesWith(Address);
 }
@@ -246,7 +246,7 @@ static bool lowerCall(CallInst &Call) {
     auto *Ranges =
         cast<GlobalVariable>(Call.getArgOperand(1)->stripPointerCasts());
     Call.replaceAllUsesWith(createMarker(
-        B, Marker::SecretFields, Call.getArgOperand(0), textOf(Ranges)));
+        B, Marker::SecretFields, Call.getArgOperand(0), {textOf(Ranges)}));
     return true;
   }
   const std::optional<DecodedAnnotation> A =

@@ -29,6 +29,11 @@ static bool anyDeclarationHas(const FunctionDecl &Function,
       Pattern->getNumParams() == Function.getNumParams() &&
       anyDeclarationHas(*Pattern, Parameter, A))
     return true;
+  // A caller of the base relies on its annotations, whichever override runs.
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function))
+    for (const CXXMethodDecl *Base : Method->overridden_methods())
+      if (anyDeclarationHas(*Base, Parameter, A))
+        return true;
   return llvm::any_of(Function.redecls(), [&](const FunctionDecl *D) {
     return Parameter ? *Parameter < D->getNumParams() &&
                            has(*D->getParamDecl(*Parameter), A)
@@ -99,7 +104,7 @@ public:
 
 private:
   const CodeGen::CGFunctionInfo &loweringOf(const FunctionDecl &Function);
-  std::optional<Signature> signatureOf(const FunctionDecl &Function);
+  void addSignature(FunctionDecl &Function);
   void add(StringRef What, NamedDecl &D, StringRef Text);
 
   ASTNameGenerator Names;
@@ -128,8 +133,7 @@ SymbolTable::Collector::loweringOf(const FunctionDecl &Function) {
                                           Type.castAs<FunctionNoProtoType>());
 }
 
-std::optional<Signature>
-SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
+void SymbolTable::Collector::addSignature(FunctionDecl &Function) {
   const SmallVector<Kind> Kinds = llvm::map_to_vector(
       llvm::seq(Function.getNumParams()),
       [&](unsigned Index) { return declaredKind(Function, Index); });
@@ -139,7 +143,7 @@ SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
       anyDeclarationHas(Function, std::nullopt, Annotation::IrqsOff);
   if (Lowered.Result == Kind::Public && !Lowered.IrqsOff &&
       llvm::all_of(Kinds, [](Kind K) { return K == Kind::Public; }))
-    return std::nullopt;
+    return;
   auto IsComplete = [](QualType Type) {
     return Type->isVoidType() || !Type->isIncompleteType();
   };
@@ -147,9 +151,10 @@ SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
       !llvm::all_of(Function.parameters(), [&](const ParmVarDecl *P) {
         return IsComplete(P->getType());
       }))
-    return std::nullopt; // It can be neither called nor defined here.
+    return; // It can be neither called nor defined here.
 
   const CodeGen::CGFunctionInfo &Lowering = loweringOf(Function);
+  SmallVector<std::string> Positions;
   if (Lowering.getReturnInfo().isIndirect()) {
     if (Lowered.Result == Kind::Secret)
       refuse(Function, Function.getLocation(),
@@ -157,6 +162,7 @@ SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
           << &Function;
     Lowered.Parameters.push_back(
         {Lowered.Result == Kind::Output ? Kind::OutputPointer : Kind::Public});
+    Positions.emplace_back("0");
   }
   if (Lowering.getReturnInfo().isIndirect() ||
       Lowering.getReturnInfo().isIgnore())
@@ -172,8 +178,11 @@ SymbolTable::Collector::signatureOf(const FunctionDecl &Function) {
              "pointer instead [store]")
           << Function.getParamDecl(Index);
     Lowered.Parameters.append(countOf(Argument.info), {K});
+    Positions.append(countOf(Argument.info),
+                     llvm::utostr(Position + 1 - Implicit));
   }
-  return Lowered;
+  add(SignatureAttribute, Function, Lowered.str());
+  add(PositionsAttribute, Function, llvm::join(Positions, " "));
 }
 
 void SymbolTable::Collector::add(StringRef What, NamedDecl &D, StringRef Text) {
@@ -181,11 +190,10 @@ void SymbolTable::Collector::add(StringRef What, NamedDecl &D, StringRef Text) {
     return D.addAttr(AnnotateAttr::CreateImplicit(
         D.getASTContext(), (What + " " + OwnSymbol + "\t" + Text).str(),
         nullptr, 0));
-  // A constructor has several symbols.
-  const std::vector<std::string> Symbols =
-      isa<CXXConstructorDecl, CXXDestructorDecl>(D)
-          ? Names.getAllManglings(&D)
-          : std::vector{Names.getName(&D)};
+  // A constructor has several symbols, and a virtual function may have thunks.
+  const std::vector<std::string> Symbols = isa<CXXMethodDecl>(D)
+                                               ? Names.getAllManglings(&D)
+                                               : std::vector{Names.getName(&D)};
   for (const std::string &Symbol : Symbols)
     Lines.push_back((What + " " + Symbol + "\t" + Text).str());
 }
@@ -203,8 +211,7 @@ bool SymbolTable::Collector::VisitFunctionDecl(FunctionDecl *Declared) {
       !(Function->isUsed() || Function->hasBody()) ||
       !Seen.insert(Function).second)
     return true;
-  if (std::optional<Signature> Lowered = signatureOf(*Function))
-    add(SignatureAttribute, *Function, Lowered->str());
+  addSignature(*Function);
 
   llvm::SetVector<StringRef> Waivers;
   for (const FunctionDecl *D : Function->redecls())

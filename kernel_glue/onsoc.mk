@@ -131,13 +131,11 @@ $(onsoc_aes_objects:.o=.ir.ll): $(obj)/onsoc_aes_%.ir.ll: \
 $(onsoc_aes_objects): %.o: %.ir.ll FORCE
 	$(call if_changed,onsoc_aes)
 
-# Kbuild's checkers do not know the annotation section. objtool would take its
-# addresses for targets of indirect calls, and modpost wants it loaded.
-onsoc_section := .onsoc.annotations
+# objtool would take the addresses in the records for targets of indirect calls.
+onsoc_section := .onsoc.records
 onsoc_objtool = ; $(OBJCOPY) --rename-section $(onsoc_section)=.discard.onsoc $@ \
 	; $(objtool) $(objtool-args) $@ \
 	; $(OBJCOPY) --rename-section .discard.onsoc=$(onsoc_section) $@
-onsoc_load = ; $(OBJCOPY) --set-section-flags $(onsoc_section)=alloc,readonly $@
 
 # Kbuild's last step on an object is objtool's. After it a module is verified,
 # however Kbuild was started. The copy has the section by which the verifier
@@ -148,6 +146,6 @@ onsoc_verify_module = ; $(OBJCOPY) --add-section .gnu.linkonce.this_module=/dev/
 onsoc_module_objects := $(addprefix $(obj)/,$(onsoc_modules))
 $(sort $(onsoc_objects) $(onsoc_module_objects)): private cmd_objtool = \
 	$(and $(CONFIG_OBJTOOL),$(objtool-enabled),$(onsoc_objtool)) \
-	$(if $(filter $@,$(onsoc_module_objects)),$(onsoc_load) $(onsoc_verify_module))
+	$(if $(filter $@,$(onsoc_module_objects)),$(onsoc_verify_module))
 
 endif

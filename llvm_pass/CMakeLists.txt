@@ -9,6 +9,8 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Explain.cpp
   Backend/Overrides.cpp
   Backend/Verification.cpp
+  Declare/Declarations.cpp
+  Declare/Prototype.cpp
   Diagnostics.cpp
   IR/Marker.cpp
   IR/Shield.cpp
@@ -19,6 +21,7 @@ add_library(onsoc-llvm-pass OBJECT
   Lower/Records.cpp
   Lower/Rematerialise.cpp
   Lower/Reorder.cpp
+  Machine/CountMarks.cpp
   Machine/Park.cpp
   Machine/Pin.cpp
   Machine/RegisterSecrecy.cpp

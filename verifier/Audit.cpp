@@ -34,7 +34,7 @@ struct FileFacts {
 } // namespace
 
 FileFacts::FileFacts(const Program &Subject)
-    : IsKernelCode(isLinuxKernelCode(*Subject.File)),
+    : IsKernelCode(Subject.Notes.IsKernel || isLinuxKernelCode(*Subject.File)),
       Words(*Subject.File, isaFor(Subject.File->Arch)) {
   const Image &File = *Subject.File;
   for (const DeclaredGlobal &Each : Subject.Notes.Globals) {
@@ -47,6 +47,19 @@ FileFacts::FileFacts(const Program &Subject)
       Unknowns.insert("no linker script has put '" + Each.Name +
                       "' in on-chip memory");
   }
+}
+
+static void addRecordTrust(const Task &Checked, Describer &Words,
+                           FunctionReport &Report) {
+  const auto &Trust = Checked.Subject->Notes.Trust;
+  const auto Found = Trust.find(Checked.Start);
+  if (Found == Trust.end())
+    return;
+  const uint64_t Start = Checked.Subject->File->withoutThumbBit(Checked.Start);
+  for (const std::string &Reason : Found->second.Doubts)
+    Report.Unknowns.push_back(
+        {Words.describe(Position{Start, Start != Checked.Start}), Reason});
+  append_range(Report.Assumptions, Found->second.Assumptions);
 }
 
 static FunctionReport judge(const Task &Checked, Outcome &Result,
@@ -83,6 +96,7 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
   Result.Assumptions.insert(Facts.Assumptions.begin(), Facts.Assumptions.end());
   Report.Assumptions.assign(Result.Assumptions.begin(),
                             Result.Assumptions.end());
+  addRecordTrust(Checked, Words, Report);
   Report.Listing = Words.listingOf(Result);
   return Report;
 }

@@ -39,10 +39,17 @@ set(sources
   loader/Relocation.cpp
   loader/SourceLines.cpp
 
+  policy/AnnotationBuilder.cpp
   policy/Annotations.cpp
+  policy/Convention.cpp
+  policy/CrossCheck.cpp
+  policy/Declarations.cpp
   policy/Entry.cpp
+  policy/MarkCheck.cpp
+  policy/Records.cpp
   policy/Rule.cpp
   policy/Signature.cpp
+  policy/Version1.cpp
 
   report/Describer.cpp
   report/Json.cpp

@@ -78,6 +78,7 @@ static void park(JobPass &, MachineFunction &MF, Job &J, const TargetHooks &T) {
 static void scrub(JobPass &, MachineFunction &MF, Job &J,
                   const TargetHooks &T) {
   scrubRegisters(MF, T, Secrecy(MF.getFunction()), J.MaySpill);
+  countMarks(MF);
 }
 
 static void reducePressure(Function &F, const Job &J, const TargetHooks &T) {

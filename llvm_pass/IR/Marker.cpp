@@ -1,6 +1,7 @@
 //===- Marker.cpp - Annotations on values ---------------------------------===//
 
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Declared.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -38,6 +39,26 @@ bool onsoc::isPointerMarker(Marker M) {
          M == Marker::OnChipPointer;
 }
 
+Kind onsoc::kindOf(Marker M) {
+  switch (M) {
+  case Marker::Secret:
+  case Marker::SecretLocal:
+    return Kind::Secret;
+  case Marker::Declassify:
+    return Kind::Output;
+  case Marker::SecretPointer:
+  case Marker::SecretFields:
+    return Kind::SecretPointer;
+  case Marker::OutputPointer:
+    return Kind::OutputPointer;
+  case Marker::OnChipPointer:
+    return Kind::OnChipPointer;
+  case Marker::Member:
+    return Kind::Public;
+  }
+  llvm_unreachable("every marker is handled");
+}
+
 static Function *declareMarker(Module &Mod, Marker M, Type *Ty) {
   const bool OnValue = M == Marker::Secret || M == Marker::Declassify;
   auto *FnTy = FunctionType::get(Ty, Ty, /*isVarArg=*/false);
@@ -60,44 +81,52 @@ static Function *declareMarker(Module &Mod, Marker M, Type *Ty) {
 }
 
 CallInst *onsoc::createMarker(IRBuilderBase &B, Marker M, Value *V,
-                              StringRef Note) {
+                              MarkerSource Source) {
   Module &Mod = *B.GetInsertBlock()->getModule();
   CallInst *Call = B.CreateCall(declareMarker(Mod, M, V->getType()), V);
-  if (!Note.empty())
-    Call->addFnAttr(Attribute::get(B.getContext(), NoteAttribute, Note));
+  if (!Source.Note.empty())
+    Call->addFnAttr(Attribute::get(B.getContext(), NoteAttribute, Source.Note));
+  if (Source.Declaration)
+    Call->addFnAttr(Attribute::get(B.getContext(), DeclarationAttribute,
+                                   std::to_string(*Source.Declaration)));
   return Call;
 }
 
-Value *onsoc::markAs(IRBuilderBase &B, Kind K, Value *V, StringRef Note) {
+Value *onsoc::markAs(IRBuilderBase &B, Kind K, Value *V, MarkerSource Source) {
   switch (K) {
   case Kind::Public:
     return V;
   case Kind::Secret:
-    return createMarker(B, Marker::Secret, V, Note);
+    return createMarker(B, Marker::Secret, V, Source);
   case Kind::Output:
-    return createMarker(B, Marker::Declassify, V, Note);
+    return createMarker(B, Marker::Declassify, V, Source);
   case Kind::SecretPointer:
-    return createMarker(B, Marker::SecretPointer, V, Note);
+    return createMarker(B, Marker::SecretPointer, V, Source);
   case Kind::OutputPointer:
-    return createMarker(B, Marker::OutputPointer, V, Note);
+    return createMarker(B, Marker::OutputPointer, V, Source);
   case Kind::OnChipPointer:
-    return createMarker(B, Marker::OnChipPointer, V, Note);
+    return createMarker(B, Marker::OnChipPointer, V, Source);
   case Kind::SecretOutputPointer:
     return markAs(B, Kind::OutputPointer,
-                  markAs(B, Kind::SecretPointer, V, Note), Note);
+                  markAs(B, Kind::SecretPointer, V, Source), Source);
   }
   llvm_unreachable("every kind is handled");
 }
 
-void onsoc::markUsesAs(IRBuilderBase &B, Kind K, Value &V, StringRef Note) {
+void onsoc::markUsesAs(IRBuilderBase &B, Kind K, Value &V,
+                       MarkerSource Source) {
   SmallVector<Use *> Uses(make_pointer_range(V.uses()));
-  Value *Marked = markAs(B, K, &V, Note);
+  Value *Marked = markAs(B, K, &V, Source);
   for (Use *U : Uses)
     U->set(Marked);
 }
 
 StringRef onsoc::noteOf(const CallInst &Call) {
   return Call.getFnAttr(NoteAttribute).getValueAsString();
+}
+
+MarkerSource onsoc::sourceOf(const CallInst &Call) {
+  return {noteOf(Call), numberIn(Call.getFnAttr(DeclarationAttribute))};
 }
 
 void onsoc::tagAsMarker(CallInst &Assembly, Marker M) {

@@ -39,19 +39,30 @@ std::optional<Marker> markerOf(const llvm::Value &V);
 /// Whether \p M is one of the three that give a pointer a kind.
 bool isPointerMarker(Marker M);
 
-/// \p Note is the variable's name in the source, unless Marker says otherwise.
+/// The kind of value that \p M makes.
+Kind kindOf(Marker M);
+
+/// What in the source a marker stands for.
+struct MarkerSource {
+  /// The variable's name, unless Marker says otherwise.
+  llvm::StringRef Note = {};
+  /// See Declared.h.
+  std::optional<unsigned> Declaration = std::nullopt;
+};
+
 llvm::CallInst *createMarker(llvm::IRBuilderBase &B, Marker M, llvm::Value *V,
-                             llvm::StringRef Note = "");
+                             MarkerSource Source = {});
 
 /// Applies the markers that make \p V a value of kind \p K.
 llvm::Value *markAs(llvm::IRBuilderBase &B, Kind K, llvm::Value *V,
-                    llvm::StringRef Note = "");
+                    MarkerSource Source = {});
 
 /// Makes every use of \p V see the markers of kind \p K, which go at the
 /// insertion point of \p B.
 void markUsesAs(llvm::IRBuilderBase &B, Kind K, llvm::Value &V,
-                llvm::StringRef Note = "");
+                MarkerSource Source = {});
 
+MarkerSource sourceOf(const llvm::CallInst &Call);
 llvm::StringRef noteOf(const llvm::CallInst &Call);
 
 /// Lets markerOf() recognise the inline assembly that stands for \p M.

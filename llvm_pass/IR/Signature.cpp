@@ -1,6 +1,7 @@
 //===- Signature.cpp - What a function declares ---------------------------===//
 
 #include "llvm_pass/IR/Signature.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -113,6 +114,17 @@ bool onsoc::isAnnotated(const Function &F) {
   return F.hasFnAttribute(SignatureAttribute);
 }
 
+SmallVector<unsigned> onsoc::sourcePositionsOf(const Function &F) {
+  if (!F.hasFnAttribute(PositionsAttribute))
+    return to_vector(seq<unsigned>(1, F.arg_size() + 1));
+  SmallVector<unsigned> Positions;
+  for (const StringRef Word :
+       split(F.getFnAttribute(PositionsAttribute).getValueAsString(), ' '))
+    if (unsigned Position = 0; to_integer(Word, Position, 10))
+      Positions.push_back(Position);
+  return Positions;
+}
+
 Error onsoc::validateSignature(const Function &F) {
   Expected<Signature> S = Signature::parse(signatureText(F));
   if (!S)
@@ -120,6 +132,9 @@ Error onsoc::validateSignature(const Function &F) {
   if (S->Parameters.size() != F.arg_size())
     return createStringError(Twine(S->Parameters.size()) + " kinds for " +
                              Twine(F.arg_size()) + " arguments");
+  if (sourcePositionsOf(F).size() != F.arg_size())
+    return createStringError("'" + PositionsAttribute +
+                             "' needs one number for each argument");
   for (const Argument &A : F.args())
     if (isPointerKind(S->argument(A.getArgNo())) && !A.getType()->isPointerTy())
       return createStringError("argument " + Twine(A.getArgNo() + 1) +

@@ -21,6 +21,7 @@ class GlobalVariable;
 namespace onsoc {
 
 inline constexpr llvm::StringLiteral SignatureAttribute = "onsoc";
+inline constexpr llvm::StringLiteral PositionsAttribute = "onsoc-positions";
 inline constexpr llvm::StringLiteral WaiverAttribute = "onsoc-allow";
 inline constexpr llvm::StringLiteral ScheduledAttribute = "onsoc-scheduled";
 
@@ -76,6 +77,10 @@ struct Signature {
 };
 
 bool isAnnotated(const llvm::Function &F);
+
+/// For each argument of \p F, the number of its parameter in the source, from
+/// 1. It is 0 for a hidden argument, such as `this`.
+llvm::SmallVector<unsigned> sourcePositionsOf(const llvm::Function &F);
 
 /// Why the attribute of \p F cannot be used, if it cannot.
 llvm::Error validateSignature(const llvm::Function &F);

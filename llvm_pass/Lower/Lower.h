@@ -53,12 +53,12 @@ llvm::Value *passThroughAssembly(llvm::IRBuilderBase &B, const TargetHooks &T,
 
 // Records.cpp
 
-/// Writes the annotations of \p F into the annotation section.
+/// Writes the records of \p F, and turns its markers into marks.
 void emitRecords(llvm::Function &F, const TargetHooks &T);
 /// What the inline assembly \p Text does to its register, if it is a mark.
 std::optional<Marker> markOf(llvm::StringRef Text);
-/// Whether \p Text only writes records.
-bool isRecord(llvm::StringRef Text);
+/// Whether \p Text writes the function's own record.
+bool isFunctionRecord(llvm::StringRef Text);
 
 } // namespace onsoc
 

@@ -1,26 +1,35 @@
-//===- Records.cpp - The annotation section -------------------------------===//
+//===- Records.cpp - Where the declarations are in the code ---------------===//
 //
 // Records are written by inline assembly, so that a mark names the register
 // that the allocator chose, and -S output assembles to the same object.
 //
+// Each function's records have a section of their own, which the function
+// refers to. So a linker keeps them exactly as long as the function, and never
+// takes two confined functions for identical.
+//
 //===----------------------------------------------------------------------===//
 
 #include "abi/AnnotationSection.h"
+#include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Options.h"
-#include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace onsoc;
 
-static constexpr StringLiteral MarkPrologue = "1: nop\n";
-static constexpr StringLiteral RecordPrologue = ".pushsection ";
+/// The relocation is on a nop of its own: objtool would take one on a jump for
+/// the jump's target.
+static constexpr StringLiteral FunctionPrologue =
+    "1: nop\n.reloc 1b, BFD_RELOC_NONE, ";
+static constexpr StringLiteral MarkPrologue = "2: nop\n";
 static constexpr std::pair<Marker, StringLiteral> MarkTexts[] = {
     {Marker::Secret, "mark secret $0"},
     {Marker::Declassify, "mark public $0"},
@@ -43,99 +52,132 @@ static std::string addressOf(const GlobalValue &G) {
   return (G.hasPrivateLinkage() ? "\".L" : "\"") + symbolOf(G) + "\"";
 }
 
-/// One record in the section that goes with \p F.
-static std::string record(const Function &F, const Twine &Address,
-                          const Twine &Text) {
+namespace {
+
+class RecordWriter {
+public:
+  explicit RecordWriter(Function &F)
+      : F(F), Ordinal(std::distance(F.getParent()->begin(), F.getIterator())),
+        Label(".Lonsoc.records." + utostr(Ordinal)) {}
+
+  /// Replaces each marker by a mark.
+  void writeMarks(const TargetHooks &T);
+  /// Writes the function's own record, and all the others that are not marks.
+  void writeFunction();
+
+private:
+  std::string record(StringRef Address, const Twine &Text,
+                     bool IsFunction = false) const;
+  std::string localAliasOf(const GlobalValue &G);
+  std::string recordOfGlobal(const GlobalVariable &G);
+
+  Function &F;
+  const unsigned Ordinal;
+  /// Of the function's own record.
+  const std::string Label;
+  DenseSet<unsigned> Marked;
+  SmallVector<std::string> Aliases;
+};
+
+} // namespace
+
+std::string RecordWriter::record(StringRef Address, const Twine &Text,
+                                 bool IsFunction) const {
+  const std::string Offset = Address.empty() ? "0" : (Address + " - .").str();
   const bool Is64Bit = F.getDataLayout().getPointerSize() == 8;
-  return (RecordPrologue + abi::AnnotationSection + ",\"o?\",%progbits," +
-          addressOf(F) + "\n.ascii \"" + abi::RecordMagic + "\"\n.4byte " +
-          Twine(abi::FormatVersion) + (Is64Bit ? "\n.8byte " : "\n.4byte ") +
-          Address + (Is64Bit ? "" : ", 0") + "\n.asciz \"" + Text +
-          "\"\n.popsection\n")
-      .str();
+  return formatv(
+      ".pushsection {0},\"a?\",%progbits,unique,{1}\n{2}"
+      ".ascii \"{3}\"\n.4byte {4}\n{5}\n.4byte {6} - .\n.asciz \"{7}\"\n"
+      ".popsection\n",
+      abi::RecordSection, Ordinal, IsFunction ? Label + ":\n" : "", abi::Magic,
+      abi::FormatVersion,
+      Is64Bit ? ".8byte " + Offset : ".4byte " + Offset + ", 0",
+      IsFunction ? F.getFnAttribute(UnitAttribute).getValueAsString()
+                 : StringRef(Label),
+      Text.str());
 }
 
-static std::string spellPlace(const Place &P, bool WithSizes) {
-  if (P.isOnStack())
-    return "@stack+" + std::to_string(P.StackOffset);
-  auto Spell = [&](const Place::Part &Part) {
-    return Part.Register + (WithSizes ? ":" + std::to_string(Part.Bytes) : "");
-  };
-  return "@" + join(map_range(P.Parts, Spell), "+");
+/// The symbol itself could be bound to another file's definition.
+std::string RecordWriter::localAliasOf(const GlobalValue &G) {
+  std::string Alias = formatv("{0}.{1}", Label, Aliases.size());
+  Aliases.push_back(".set " + Alias + ", " + addressOf(G) + "\n");
+  return Alias;
 }
 
-static std::string entryOf(const Function &F, const TargetHooks &T) {
-  const Signature Declared = Signature::of(F);
-  const Convention C = T.convention(F);
-  const SmallVector<Place> Places = C.placeArguments(F);
-  SmallVector<std::string> Arguments;
-  for (auto [P, Where] : zip(Declared.Parameters, Places))
-    if (P.K != Kind::Public)
-      Arguments.push_back(spell(P.K).str() + spell(P.Ranges) +
-                          spellPlace(Where, false));
-
-  std::string Entry = symbolOf(F) + "(" + join(Arguments, ", ") + ")";
-  // Only the result's own bytes are declassified, not the rest of its register.
-  if (Declared.Result != Kind::Public)
-    Entry += " -> " + spell(Declared.Result).str() +
-             spellPlace(C.placeResult(F), Declared.Result == Kind::Output);
-  return Declared.IrqsOff ? Entry + " irqs-off" : Entry;
+std::string RecordWriter::recordOfGlobal(const GlobalVariable &G) {
+  // The verifier finds the others by name.
+  std::string Address;
+  if (G.isDSOLocal() && !G.isDeclarationForLinker())
+    Address = addressOf(G);
+  else if (G.isStrongDefinitionForLinker() && !G.hasComdat())
+    Address = localAliasOf(G);
+  return record(Address, "global " + symbolOf(G));
 }
 
-static std::string recordOfGlobal(const Function &F, const GlobalVariable &G) {
-  const uint64_t Size =
-      G.getValueType()->isSized()
-          ? F.getDataLayout().getTypeAllocSize(G.getValueType()).getFixedValue()
-          : 0;
-  return record(F, G.isDeclarationForLinker() ? "0" : addressOf(G),
-                "global " + symbolOf(G) + " " + Twine(Size) + " " +
-                    spell(*kindOf(G)));
-}
-
-static std::string recordsOf(Function &F, const TargetHooks &T) {
-  std::string Records = record(F, addressOf(F), "function " + entryOf(F, T));
-  if (const SmallVector<Rule> Waived = waiversOf(F); !Waived.empty())
-    Records += record(
-        F, addressOf(F),
-        "allow " +
-            join(map_range(Waived, [](Rule R) { return spell(R); }), ","));
-
-  SetVector<const Value *> Referenced;
-  for (Instruction &I : instructions(F))
-    Referenced.insert_range(
-        make_filter_range(I.operand_values(), IsaPred<GlobalValue>));
-  for (const Value *V : Referenced) {
-    if (const auto *Callee = dyn_cast<Function>(V);
-        Callee && isAnnotated(*Callee) && !Callee->hasExactDefinition())
-      Records += record(F, "0", "extern " + entryOf(*Callee, T));
-    if (const auto *G = dyn_cast<GlobalVariable>(V);
-        G && kindOf(*G) && !G->isThreadLocal())
-      Records += recordOfGlobal(F, *G);
-  }
-  return Records;
-}
-
-void onsoc::emitRecords(Function &F, const TargetHooks &T) {
-  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false),
-                              recordsOf(F, T), "",
-                              /*hasSideEffects=*/true))
-      ->setDoesNotThrow();
-
+void RecordWriter::writeMarks(const TargetHooks &T) {
   forEachMarker(F, [&](CallInst &Call, Marker M) {
     // A waiver has let this local stay in memory.
     if (M == Marker::SecretLocal)
       M = Marker::SecretPointer;
     const auto *Mark =
         find_if(MarkTexts, [&](const auto &Entry) { return Entry.first == M; });
-    B.SetInsertPoint(&Call);
-    if (Mark != std::end(MarkTexts))
+    // The back end would drop the mark of a pointer that is not used.
+    if (Mark != std::end(MarkTexts) &&
+        !(isPointerMarker(M) && Call.use_empty())) {
+      std::string Text = Mark->second.str();
+      if (const std::optional<unsigned> Number = sourceOf(Call).Declaration) {
+        Text += " " + utostr(*Number);
+        Marked.insert(*Number);
+      }
+      IRBuilder<> B(&Call);
       Call.setArgOperand(
-          0, passThroughAssembly(
-                 B, T, Call.getArgOperand(0),
-                 MarkPrologue.str() + record(F, "1b", Mark->second), M));
+          0, passThroughAssembly(B, T, Call.getArgOperand(0),
+                                 MarkPrologue.str() + record("2b", Text), M));
+    }
     removeMarker(Call);
   });
+}
+
+void RecordWriter::writeFunction() {
+  SmallVector<std::string> Records;
+  for (const StringRef Number :
+       split(F.getFnAttribute(AccountsForAttribute).getValueAsString(), ' '))
+    if (unsigned Value = 0; to_integer(Number, Value) && !Marked.count(Value))
+      Records.push_back(record("", "unmarked " + Number));
+  for (const Rule Waived : waiversOf(F))
+    Records.push_back(record("", "allow " + spell(Waived)));
+
+  SetVector<const Value *> Referenced;
+  for (Instruction &I : instructions(F))
+    Referenced.insert_range(
+        make_filter_range(I.operand_values(), IsaPred<GlobalVariable>));
+  for (const Value *V : Referenced)
+    if (const auto &G = *cast<GlobalVariable>(V);
+        kindOf(G) && !G.isThreadLocal())
+      Records.push_back(recordOfGlobal(G));
+
+  // The operand counts the records. countMarks() adds the marks to it.
+  const std::string Own = record(
+      localAliasOf(F),
+      "function " + F.getFnAttribute(DeclarationAttribute).getValueAsString() +
+          " ${0:c}",
+      /*IsFunction=*/true);
+  const std::string Text = FunctionPrologue.str() + Label + "\n" +
+                           join(Aliases, "") + Own + join(Records, "");
+  IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), B.getInt32Ty(),
+                                                /*isVarArg=*/false),
+                              Text, "i", /*hasSideEffects=*/true),
+               B.getInt32(Records.size()))
+      ->setDoesNotThrow();
+}
+
+void onsoc::emitRecords(Function &F, const TargetHooks &T) {
+  // A marker in dead code must not count as a mark.
+  removeUnreachableBlocks(F);
+  RecordWriter Writer(F);
+  Writer.writeMarks(T);
+  Writer.writeFunction();
 }
 
 std::optional<Marker> onsoc::markOf(StringRef Text) {
@@ -146,7 +188,7 @@ std::optional<Marker> onsoc::markOf(StringRef Text) {
   return std::nullopt;
 }
 
-bool onsoc::isRecord(StringRef Text) {
-  return Text.consume_front(RecordPrologue) &&
-         Text.starts_with(abi::AnnotationSection);
+bool onsoc::isFunctionRecord(StringRef Text) {
+  return Text.starts_with(FunctionPrologue) &&
+         Text.contains(abi::RecordSection);
 }

@@ -39,6 +39,10 @@ ParkingOutcome parkSecrets(llvm::MachineFunction &MF, const TargetHooks &T,
 void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
                     const Secrecy &S, bool SpillsSecrets);
 
+/// Completes the count in the function's record. No pass after this one copies
+/// or deletes a mark.
+void countMarks(llvm::MachineFunction &MF);
+
 } // namespace onsoc
 
 #endif // ONSOC_LLVM_PASS_MACHINE_PASSES_H

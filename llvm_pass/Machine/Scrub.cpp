@@ -17,7 +17,7 @@ static bool isExit(const MachineInstr &MI) {
     return MI.isCall() || MI.isReturn() || MI.getDesc().isTrap();
   const StringRef Text = assemblyOf(MI);
   return MI.hasUnmodeledSideEffects() && MI.mayStore() &&
-         !Text.trim().empty() && !markOf(Text) && !isRecord(Text);
+         !Text.trim().empty() && !markOf(Text) && !isFunctionRecord(Text);
 }
 
 namespace {
@@ -106,24 +106,9 @@ void Scrubber::scrub(MachineBasicBlock &MBB) {
     T.scrub({MBB, Exit->getIterator()}, Plan);
 }
 
-/// The assembler gives a pending source line to the next bytes, in whatever
-/// section. None is pending between a scrub and its return.
-static void moveRecordsOutOfPrologue(MachineFunction &MF) {
-  const auto Records = find_if(MF.front(), [](const MachineInstr &MI) {
-    return isRecord(assemblyOf(MI));
-  });
-  const auto Last = find_if(
-      MF, [](const MachineBasicBlock &MBB) { return MBB.isReturnBlock(); });
-  if (Records == MF.front().end() || Last == MF.end())
-    return;
-  Records->setDebugLoc(Last->back().getDebugLoc());
-  Last->splice(Last->back(), &MF.front(), Records);
-}
-
 void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,
                            const Secrecy &S, bool SpillsSecrets) {
   Scrubber Worker(MF, T, S, SpillsSecrets);
   for (MachineBasicBlock &MBB : MF)
     Worker.scrub(MBB);
-  moveRecordsOutOfPrologue(MF);
 }

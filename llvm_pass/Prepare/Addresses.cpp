@@ -1,5 +1,6 @@
 //===- Addresses.cpp - Markers on addresses -------------------------------===//
 
+#include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/PointerSlot.h"
 #include "llvm_pass/Prepare/Steps.h"
@@ -28,14 +29,14 @@ static void markGlobal(Function &F, GlobalVariable &G, Kind K) {
 
   // The address of a thread-local variable is the result of an intrinsic.
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value *Marked = G.isThreadLocal() ? nullptr : markAs(B, K, &G, G.getName());
+  Value *Marked = G.isThreadLocal() ? nullptr : markAs(B, K, &G, {G.getName()});
   for (Use *U : Uses) {
     auto *User = cast<Instruction>(U->getUser());
     if (Marked) {
       U->set(Marked);
     } else if (User->getType()->isPointerTy()) {
       B.SetInsertPoint(*User->getInsertionPointAfterDef());
-      markUsesAs(B, K, *User, G.getName());
+      markUsesAs(B, K, *User, {G.getName()});
     }
   }
 }
@@ -69,7 +70,7 @@ void onsoc::markAnnotatedAddresses(Function &F) {
   for (auto [A, P] : zip(F.args(), Declared.Parameters))
     if (!P.Ranges.empty()) {
       CallInst *Marked =
-          createMarker(B, Marker::SecretFields, &A, spell(P.Ranges));
+          createMarker(B, Marker::SecretFields, &A, {spell(P.Ranges)});
       A.replaceUsesWithIf(Marked,
                           [&](Use &U) { return U.getUser() != Marked; });
     }
@@ -112,15 +113,15 @@ static bool isLoadOrStoreThrough(Use *U) {
          asStoreThrough(*U);
 }
 
-static void markStored(StoreInst &Store, StringRef Name) {
+static void markStored(StoreInst &Store, MarkerSource Source) {
   IRBuilder<> B(&Store);
-  Store.setOperand(0, markAs(B, Kind::Secret, Store.getValueOperand(), Name));
+  Store.setOperand(0, markAs(B, Kind::Secret, Store.getValueOperand(), Source));
 }
 
-static void markLoaded(LoadInst &Load, StringRef Name) {
+static void markLoaded(LoadInst &Load, MarkerSource Source) {
   IRBuilder<> B(Load.getNextNode());
   B.SetCurrentDebugLocation(Load.getDebugLoc());
-  markUsesAs(B, Kind::Secret, Load, Name);
+  markUsesAs(B, Kind::Secret, Load, Source);
 }
 
 /// What is stored in a local that was declared secret becomes secret. The
@@ -131,7 +132,7 @@ static bool resolveSecretLocal(CallInst &Marked) {
     return false;
   for (Use *U : Accesses)
     if (StoreInst *Store = asStoreThrough(*U))
-      markStored(*Store, noteOf(Marked));
+      markStored(*Store, sourceOf(Marked));
   removeMarker(Marked);
   return true;
 }
@@ -152,7 +153,7 @@ static bool resolvePointerToLocal(CallInst &Marked, const Secrecy &S) {
     return false;
   for (Use *U : Accesses)
     if (auto *Load = dyn_cast<LoadInst>(U->getUser()))
-      markLoaded(*Load, noteOf(Marked));
+      markLoaded(*Load, sourceOf(Marked));
   removeMarker(Marked);
   return true;
 }
@@ -175,7 +176,8 @@ static bool resolveSecretFields(CallInst &Struct) {
   for (Use *U : accessesThrough(Struct))
     if (mayReadSecretField(*U, Struct)) {
       IRBuilder<> B(cast<Instruction>(U->getUser()));
-      U->set(markAs(B, Kind::SecretPointer, U->get()));
+      U->set(markAs(B, Kind::SecretPointer, U->get(),
+                    {"", sourceOf(Struct).Declaration}));
     }
   removeMarker(Struct);
   return true;
@@ -189,9 +191,11 @@ static bool handOverToSlot(StoreInst &Store, const Secrecy &S) {
     return false;
   Value *Address = Marked->getArgOperand(0);
   const Facts Given = S.factsOf(Address);
+  const std::optional<unsigned> HandOver =
+      numberIn(Marked->getFnAttr(HandOverAttribute));
   IRBuilder<> B(&Store);
   Store.setOperand(0, Given.Regions & ~PlainMemory && !Given.Origin
-                          ? markAs(B, Kind::Output, Address)
+                          ? markAs(B, Kind::Output, Address, {"", HandOver})
                           : Address);
   return true;
 }

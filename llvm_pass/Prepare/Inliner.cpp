@@ -2,6 +2,7 @@
 
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Prepare/Reshaper.h"
 #include "llvm/Analysis/InlineCost.h"
@@ -30,12 +31,18 @@ static void markBoundary(Function &Copy, const Signature &Declared) {
   IRBuilder<> B(&*Copy.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   for (auto [A, P] : zip(Copy.args(), Declared.Parameters))
     if (P.Ranges.empty())
-      markUsesAs(B, P.K, A, A.getName());
+      markUsesAs(B, P.K, A,
+                 {A.getName(), numberIn(A.getAttributes().getAttribute(
+                                   DeclarationAttribute))});
+  const MarkerSource Result{
+      "", numberIn(Copy.getAttributes().getRetAttrs().getAttribute(
+              DeclarationAttribute))};
   for (BasicBlock &BB : Copy)
     if (auto *Return = dyn_cast<ReturnInst>(BB.getTerminator());
         Return && Return->getReturnValue()) {
       B.SetInsertPoint(Return);
-      Return->setOperand(0, markAs(B, Declared.Result, Return->getOperand(0)));
+      Return->setOperand(
+          0, markAs(B, Declared.Result, Return->getOperand(0), Result));
     }
 }
 
@@ -102,11 +109,13 @@ static bool passesUndeclaredSecret(CallBase &Call, const Secrecy &S) {
 }
 
 bool Inliner::inlineCall(CallBase &Call) {
-  Function *Callee = Call.getCalledFunction();
+  Function *Caller = Call.getFunction(), *Callee = Call.getCalledFunction();
   Call.setCalledFunction(&copyOf(*Callee));
   InlineFunctionInfo Info;
-  if (InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess())
+  if (InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess()) {
+    Inlined[Caller].insert(Callee);
     return true;
+  }
   Call.setCalledFunction(Callee);
   return false;
 }

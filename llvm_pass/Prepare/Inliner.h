@@ -5,6 +5,7 @@
 
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/PassManager.h"
 
@@ -30,6 +31,9 @@ public:
 
   /// Inlines small helpers, and each call that could not be confined as a call.
   bool inlineCalls(llvm::Function &F, const Secrecy &S);
+  llvm::ArrayRef<llvm::Function *> inlinedInto(const llvm::Function &F) {
+    return Inlined[&F].getArrayRef();
+  }
 
 private:
   llvm::Function &copyOf(llvm::Function &F);
@@ -40,6 +44,8 @@ private:
   llvm::FunctionAnalysisManager &FAM;
   llvm::MapVector<const llvm::Function *, llvm::Function *> Copies;
   llvm::SmallPtrSet<const llvm::Function *, 8> Forbidden, InlineOnly;
+  llvm::DenseMap<const llvm::Function *, llvm::SetVector<llvm::Function *>>
+      Inlined;
 };
 
 } // namespace onsoc

@@ -26,7 +26,7 @@ void onsoc::markMembers(Function &F) {
         F.getDataLayout().getTypeAllocSize(GEP->getResultElementType());
     IRBuilder<> B(GEP->getNextNode());
     CallInst *Marked =
-        createMarker(B, Marker::Member, GEP, std::to_string(Size));
+        createMarker(B, Marker::Member, GEP, {std::to_string(Size)});
     GEP->replaceUsesWithIf(Marked,
                            [&](Use &U) { return U.getUser() != Marked; });
   }

@@ -2,9 +2,9 @@
 
 #include "llvm_pass/Prepare/PreparePass.h"
 #include "llvm_pass/Analysis/Violations.h"
+#include "llvm_pass/Declare/Declarations.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
-#include "llvm_pass/IR/PointerSlot.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Require.h"
@@ -51,37 +51,11 @@ static void validateAnnotations(Module &M) {
                  G->getName() + "', and would be read as public");
 }
 
-/// Whether nothing is read through \p Pointer here: it is only written to, or
-/// handed to a function or a pointer that was declared to take it.
-static bool isOnlyHandedOn(const Instruction &Pointer) {
-  return Pointer.hasMetadata(PointerSlotMetadata) ||
-         all_of(Pointer.uses(), [](const Use &U) {
-           const User *Use = U.getUser();
-           std::optional<Marker> M = markerOf(*Use);
-           if (isa<GetElementPtrInst>(Use) || (M && isPointerMarker(*M)))
-             return isOnlyHandedOn(*cast<Instruction>(Use));
-           if (isa<StoreInst>(Use))
-             return U.getOperandNo() == StoreInst::getPointerOperandIndex();
-           if (isa<AnyMemIntrinsic>(Use))
-             return U.getOperandNo() == 0;
-           const auto *Call = dyn_cast<CallBase>(Use);
-           return Call && isPointerKind(Signature::ofCallee(*Call).argument(
-                              U.getOperandNo()));
-         });
-}
-
-static bool mustBeConfined(Function &F, const Inliner &Helpers) {
-  return isAnnotated(F) || any_of(instructions(F), [&](Instruction &I) {
-           if (std::optional<Marker> M = markerOf(I))
-             return !(isPointerMarker(*M) || M == Marker::SecretFields) ||
-                    !isOnlyHandedOn(I);
-           auto *Call = dyn_cast<CallBase>(&I);
-           if (!Call)
-             return false;
-           const Signature Callee = Signature::ofCallee(*Call);
-           return Callee.Result == Kind::Secret || Callee.IrqsOff ||
-                  Helpers.isInlineOnly(Call->getCalledFunction());
-         });
+static bool callsInlineOnly(Function &F, const Inliner &Helpers) {
+  return any_of(instructions(F), [&](Instruction &I) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Helpers.isInlineOnly(Call->getCalledFunction());
+  });
 }
 
 /// Whether \p F is a helper that only makes sense inside its callers, because
@@ -126,14 +100,20 @@ static SmallVector<Function *> bottomUpOrder(Module &M, Inliner &Helpers) {
 /// Prepares the functions that must be confined, and returns them.
 static SmallVector<Function *> prepareAll(Module &M,
                                           FunctionAnalysisManager &FAM) {
+  for (Function &F : M)
+    if (!F.isDeclaration() && !isShielded(F))
+      markAnnotatedAddresses(F);
+  const Declarations Declared(M, FAM);
+
   Inliner Helpers(FAM);
   Reshaper Shaper(FAM, Helpers);
   SmallVector<Function *> Confined;
   for (Function *F : bottomUpOrder(M, Helpers)) {
+    // Its marks cite the declarations of an earlier compilation.
     if (isShielded(*F))
-      continue;
-    markAnnotatedAddresses(*F);
-    if (!mustBeConfined(*F, Helpers))
+      Helpers.forbid(*F);
+    if (isShielded(*F) ||
+        !(Declared.isConfined(*F) || callsInlineOnly(*F, Helpers)))
       continue;
     if (F->hasFnAttribute(Attribute::Naked) || F->isPresplitCoroutine()) {
       report(M, Severity::Error, positionOf(*F),
@@ -143,6 +123,7 @@ static SmallVector<Function *> prepareAll(Module &M,
     }
     Helpers.preserve(*F);
     Shaper.run(*F);
+    Declared.bind(*F, Helpers.inlinedInto(*F));
     if (dependsOnCaller(*F))
       Helpers.setInlineOnly(*F);
     Confined.push_back(F);

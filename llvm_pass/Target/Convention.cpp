@@ -8,15 +8,17 @@
 using namespace llvm;
 using namespace onsoc;
 
-static void flatten(Type *Ty, SmallVectorImpl<Type *> &Leaves) {
+SmallVector<Type *> onsoc::leavesOf(Type *Ty) {
+  SmallVector<Type *> Leaves;
   if (auto *Array = dyn_cast<ArrayType>(Ty))
     for (uint64_t Left = Array->getNumElements(); Left; --Left)
-      flatten(Array->getElementType(), Leaves);
+      Leaves.append(leavesOf(Array->getElementType()));
   else if (Ty->isStructTy())
     for (Type *Element : Ty->subtypes())
-      flatten(Element, Leaves);
+      Leaves.append(leavesOf(Element));
   else if (!Ty->isVoidTy())
     Leaves.push_back(Ty);
+  return Leaves;
 }
 
 namespace {
@@ -28,8 +30,7 @@ public:
       : C(C), Registers(Registers), DL(DL), TakenSlots(C.VectorSlots) {}
 
   Place take(Type *Ty) {
-    SmallVector<Type *> Leaves;
-    flatten(Ty, Leaves);
+    const SmallVector<Type *> Leaves = leavesOf(Ty);
     if (Leaves.empty())
       return {};
     // The x87's long double goes on the stack.
@@ -124,10 +125,8 @@ SmallVector<Place> Convention::placeArguments(const Function &F) const {
 
 Place Convention::placeResult(const Function &F) const {
   Allocator Free(*this, Results, F.getDataLayout());
-  SmallVector<Type *> Leaves;
-  flatten(F.getReturnType(), Leaves);
   Place Result;
-  for (Type *Leaf : Leaves) {
+  for (Type *Leaf : leavesOf(F.getReturnType())) {
     const Place P = Free.take(Leaf);
     if (P.isOnStack())
       return {};

@@ -10,6 +10,7 @@
 
 namespace llvm {
 class Function;
+class Type;
 } // namespace llvm
 
 namespace onsoc {
@@ -27,6 +28,9 @@ struct Place {
 
   bool isOnStack() const { return Parts.empty(); }
 };
+
+/// The scalars and vectors that \p Ty is made of, in order.
+llvm::SmallVector<llvm::Type *> leavesOf(llvm::Type *Ty);
 
 /// A C calling convention, as it applies to the types that Clang lowers to.
 struct Convention {

@@ -39,7 +39,7 @@ def test_every_routine_is_proved(driver_for, arch, linked):
 @pytest.mark.parametrize("arch", driver.LIBRARIES)
 def test_only_the_checks_are_declassified(arch):
     checks = len(MODES) + 2  # ccm_tag checks its key, and a tag.
-    marks = re.findall(rb"mark public \S+?\0", driver.LIBRARIES[arch].read_bytes())
+    marks = re.findall(rb"mark public \S+ \d+\0", driver.LIBRARIES[arch].read_bytes())
     assert len(marks) == checks * len(backends(arch)) + 1  # xts_setkey compares the two halves.
     for backend in backends(arch):
         ir = (BUILD / f"runtime/aes_onsoc/{arch}/{backend}.ll").read_text()

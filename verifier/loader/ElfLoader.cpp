@@ -63,6 +63,13 @@ template <typename Header> static bool isLoaded(const Header &Section) {
   return (Section.sh_flags & SHF_ALLOC) && !(Section.sh_flags & SHF_TLS);
 }
 
+/// On Arm these stay in the symbol table if a relocation names them.
+template <typename Sym>
+static bool isAssemblerLabel(const Sym &Raw, StringRef Name) {
+  return Raw.getBinding() == STB_LOCAL &&
+         (Name.starts_with(".Ltmp") || Name.starts_with(".Lonsoc."));
+}
+
 /// Of several at one address, the last describes it best: a call may have been
 /// to the one that can be replaced, and a short name is usually the public one.
 static bool comesBefore(const Symbol &A, const Symbol &B) {
@@ -250,7 +257,7 @@ void ElfLoader<ELFT>::addSymbol(const ElfSymbol &Raw,
   const StringRef Name = Resolved.Name;
   const bool IsIfunc = Resolved.From && Resolved.From->IsIfunc;
   if ((Resolved.State != LinkSymbol::Is::Defined && !IsIfunc) || Name.empty() ||
-      Raw.getType() == STT_SECTION)
+      Raw.getType() == STT_SECTION || isAssemblerLabel(Raw, Name))
     return;
   if (File.Arch != Architecture::X86_64 && Name.size() > 1 && Name[0] == '$' &&
       (Name.size() == 2 || Name[2] == '.')) {
@@ -312,6 +319,7 @@ Error ElfLoader<ELFT>::readSymbols(const Header &Table) {
     if (!Resolved)
       return Resolved.takeError();
     SymbolTables[indexOf(Table)].push_back(*Resolved);
+    File.SourceFiles += Raw.getType() == STT_FILE;
     if (File.Is == Image::Type::Executable && Raw.isDefined() &&
         Name->starts_with("__onsoc_"))
       File.Constants[*Name] = Raw.st_value;
@@ -425,6 +433,11 @@ template <typename ELFT> Error ElfLoader<ELFT>::load() {
       if (Error E = readRelocations(*Table))
         return E;
     Link->finish();
+    // The program never reads its records, so they give no address away.
+    erase_if(File.References, [&](const Reference &Each) {
+      const Section *Holder = File.sectionAt(Each.From);
+      return Holder && Holder->Name == abi::RecordSection;
+    });
     if (Error E = readLandingPads(File))
       return E;
     return isObject() ? readKernelPatches(File) : Error::success();

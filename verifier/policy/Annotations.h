@@ -1,6 +1,6 @@
 //===- Annotations.h - What a file declares of itself -----------*- C++ -*-===//
 //
-// Reads the section that docs/annotation-section.md specifies.
+// Reads the sections that docs/annotation-section.md specifies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,6 +27,16 @@ struct DeclaredGlobal {
 struct Mark {
   Kind Is;
   Slice Register;
+  /// What it stands for, if that is known: "the value at aes.c:12".
+  std::string Source = {};
+};
+
+/// How far the records of a function could be checked.
+struct RecordTrust {
+  /// Each is a reason for the verdict `unknown`.
+  std::vector<std::string> Doubts;
+  /// What is left to the compiler's word.
+  std::vector<std::string> Assumptions;
 };
 
 struct Annotations {
@@ -41,10 +51,13 @@ struct Annotations {
   std::multimap<uint64_t, Mark> Marks;
   /// By the function's address, with the Thumb bit.
   std::multimap<uint64_t, Rule> RecordedWaivers;
+  /// By the function's address, with the Thumb bit.
+  std::map<uint64_t, RecordTrust> Trust;
+  /// Whether some of it was compiled as kernel code.
+  bool IsKernel = false;
 };
 
-llvm::Expected<Annotations> readAnnotations(const Image &File,
-                                            const Isa &Target);
+llvm::Expected<Annotations> readAnnotations(const Image &File, Isa &Target);
 
 } // namespace onsoc::verifier
 

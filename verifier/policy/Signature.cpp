@@ -106,6 +106,12 @@ static Error placeOne(PlacedParameter &Value, const Parameter &Declared,
   return Error::success();
 }
 
+PlacedParameter &Signature::addArgument() {
+  PlacedParameter &Added = Arguments.emplace_back();
+  Added.Name = "argument " + std::to_string(Arguments.size());
+  return Added;
+}
+
 Expected<Signature> place(const Entry &Declared, const Isa &Target) {
   const Abi &Convention = Target.abi();
   Signature Placed;
@@ -115,8 +121,7 @@ Expected<Signature> place(const Entry &Declared, const Isa &Target) {
   Allocator Arguments(Convention, Convention.IntegerArguments,
                       Convention.VectorArguments);
   for (const Parameter &Each : Declared.Arguments)
-    if (Error E =
-            placeOne(Placed.Arguments.emplace_back(), Each, Arguments, Target))
+    if (Error E = placeOne(Placed.addArgument(), Each, Arguments, Target))
       return E;
 
   Allocator Results(Convention, Convention.IntegerResults,

@@ -16,9 +16,14 @@ struct PlacedParameter {
   llvm::SmallVector<ByteRange, 1> Stack;
   /// The rest of the register of a vector whose width is not stated.
   Slice MaybeAlso;
+  /// An argument's, for reports: "argument 2".
+  std::string Name;
 };
 
 struct Signature {
+  /// Appends a public argument with no place, named by its position.
+  PlacedParameter &addArgument();
+
   std::string Name;
   std::vector<PlacedParameter> Arguments;
   PlacedParameter Result;

@@ -1,0 +1,23 @@
+//===- CountMarks.cpp - The number of a function's records ----------------===//
+
+#include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Machine/Passes.h"
+#include "llvm_pass/Machine/RegisterSecrecy.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+void onsoc::countMarks(MachineFunction &MF) {
+  unsigned Marks = 0;
+  MachineOperand *Count = nullptr;
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB.instrs()) {
+      if (markOf(assemblyOf(MI)))
+        ++Marks;
+      // The operand comes after the word that describes it.
+      else if (isFunctionRecord(assemblyOf(MI)))
+        Count = &MI.getOperand(InlineAsm::MIOp_FirstOperand + 1);
+    }
+  if (Count)
+    Count->setImm(Count->getImm() + Marks);
+}
