@@ -25,6 +25,7 @@ namespace {
 struct FileFacts {
   explicit FileFacts(const Program &Subject);
 
+  FileCode Code;
   bool IsKernelCode;
   /// About its on-chip globals.
   std::set<std::string> Assumptions, Unknowns;
@@ -34,7 +35,8 @@ struct FileFacts {
 } // namespace
 
 FileFacts::FileFacts(const Program &Subject)
-    : IsKernelCode(Subject.Notes.IsKernel || isLinuxKernelCode(*Subject.File)),
+    : Code(Subject),
+      IsKernelCode(Subject.Notes.IsKernel || isLinuxKernelCode(*Subject.File)),
       Words(*Subject.File, isaFor(Subject.File->Arch)) {
   const Image &File = *Subject.File;
   for (const DeclaredGlobal &Each : Subject.Notes.Globals) {
@@ -89,6 +91,11 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
 
   for (const Gap &Each : Result.Gaps)
     Report.Unknowns.push_back({Words.describe(Each.At), Each.Reason});
+  for (const Doubt &Each : Result.Doubts)
+    if (Report.Findings.empty())
+      Report.Unknowns.push_back({Words.describe(Each.At), Each.Reason});
+    else if (!Each.Guess.empty())
+      Result.Assumptions.insert(Each.Guess);
   const uint64_t Start = File.withoutThumbBit(Checked.Start);
   for (const std::string &Reason : Facts.Unknowns)
     Report.Unknowns.push_back(
@@ -154,8 +161,10 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
     Threads.async([&, I] {
       const Task &Each = Tasks[I];
       AnalysisOptions Analysis = Options.Analysis;
-      Analysis.Kernel |= Files.at(Each.Subject).IsKernelCode;
-      Results[I] = analyse(*Each.Subject, isaFor(Each.Subject->File->Arch),
+      FileFacts &Facts = Files.at(Each.Subject);
+      Analysis.Kernel |= Facts.IsKernelCode;
+      Analysis.IsEntry = Options.FromEntries;
+      Results[I] = analyse(Facts.Code, isaFor(Each.Subject->File->Arch),
                            Each.Start, Each.Declared, Analysis);
       Checking.finishOne();
     });

@@ -5,29 +5,45 @@ set(sources
   Selection.cpp
   Support.cpp
 
-  analysis/Activation.cpp
-  analysis/Arithmetic.cpp
-  analysis/Boundary.cpp
-  analysis/Conditions.cpp
-  analysis/Context.cpp
-  analysis/Executor.cpp
-  analysis/Explorer.cpp
-  analysis/FlowGraph.cpp
-  analysis/Interval.cpp
-  analysis/Join.cpp
-  analysis/Library.cpp
-  analysis/Load.cpp
-  analysis/Nodes.cpp
-  analysis/Outside.cpp
-  analysis/Places.cpp
-  analysis/Recursion.cpp
+  analysis/Analysis.cpp
   analysis/References.cpp
-  analysis/Regions.cpp
-  analysis/StackIndexing.cpp
-  analysis/StackPointer.cpp
-  analysis/State.cpp
-  analysis/Store.cpp
-  analysis/Value.cpp
+  analysis/check/Checker.cpp
+  analysis/check/Extents.cpp
+  analysis/check/Induction.cpp
+  analysis/check/Linear.cpp
+  analysis/check/Overwrites.cpp
+  analysis/check/Prover.cpp
+  analysis/check/Terms.cpp
+  analysis/code/Code.cpp
+  analysis/code/Epilogue.cpp
+  analysis/code/FlowGraph.cpp
+  analysis/code/Library.cpp
+  analysis/domain/History.cpp
+  analysis/domain/Interval.cpp
+  analysis/domain/Join.cpp
+  analysis/domain/Memory.cpp
+  analysis/domain/Nodes.cpp
+  analysis/domain/Value.cpp
+  analysis/solver/Activation.cpp
+  analysis/solver/Loops.cpp
+  analysis/solver/Solver.cpp
+  analysis/solver/StatePrinter.cpp
+  analysis/solver/Summaries.cpp
+  analysis/transfer/Access.cpp
+  analysis/transfer/Arithmetic.cpp
+  analysis/transfer/Conditions.cpp
+  analysis/transfer/Declarations.cpp
+  analysis/transfer/Executor.cpp
+  analysis/transfer/ImageData.cpp
+  analysis/transfer/Load.cpp
+  analysis/transfer/Machine.cpp
+  analysis/transfer/Modes.cpp
+  analysis/transfer/Outside.cpp
+  analysis/transfer/Places.cpp
+  analysis/transfer/Regions.cpp
+  analysis/transfer/Stack.cpp
+  analysis/transfer/StackPointer.cpp
+  analysis/transfer/Store.cpp
 
   loader/ElfLoader.cpp
   loader/Image.cpp
@@ -70,7 +86,7 @@ target_link_options(onsoc-verify PRIVATE
   LINKER:--gc-sections,--as-needed -static-libstdc++)
 
 # What reads input is built again, with sanitizers. `./dev test fuzz` runs it.
-list(FILTER sources INCLUDE REGEX "^(loader/|policy/|Support|analysis/Interval)")
+list(FILTER sources INCLUDE REGEX "^(loader/|policy/|Support|analysis/domain/Interval)")
 list(REMOVE_ITEM sources loader/SourceLines.cpp)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_executable(onsoc-verify-fuzzer EXCLUDE_FROM_ALL fuzz/Fuzzer.cpp ${sources})

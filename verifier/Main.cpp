@@ -40,6 +40,7 @@ The report:
   --format=text|json|sarif
                          Its format (default: text)
   --annotate             List the code, with the registers that may be secret
+  --dump-state           List it with the abstract state before each instruction
   --verbose              Do not fold similar findings
   --color[=false]        Use colour or not (default: on a terminal)
 
@@ -65,7 +66,8 @@ Example:
 
 cl::list<std::string> Files(cl::Positional), EntryTexts("entry"),
     Policies("policy"), ResolutionTexts("resolve"), WaiverTexts("allow");
-cl::opt<bool> Kernel("kernel"), Annotate("annotate"), Verbose("verbose");
+cl::opt<bool> Kernel("kernel"), Annotate("annotate"), DumpState("dump-state"),
+    Verbose("verbose");
 /// Has no effect, since every rule gives findings.
 cl::opt<bool> Strict("strict");
 /// Hides LLVM's own `-h`, which would take `-hmac.o` for a call for help.
@@ -107,7 +109,7 @@ static Expected<std::vector<Entry>> readEntries() {
 
 static Expected<AuditOptions> readOptions() {
   AuditOptions Options;
-  Options.Analysis = {Kernel, Annotate, Effort};
+  Options.Analysis = {Kernel, Annotate, DumpState, Effort};
   Options.FromEntries = !EntryTexts.empty() || !Policies.empty();
   for (const std::string &Text : WaiverTexts) {
     Expected<std::vector<Waiver>> Waivers = parseWaivers(Text);

@@ -126,6 +126,11 @@ Word Interpreter::flags(const Effect &E) const {
 
 Word Interpreter::laneResult(const Effect &E, unsigned At,
                              unsigned Lane) const {
+  if (E.Does == Op::CountLeadingZeros) {
+    const Word Counted = whole(E.A);
+    return Word{8 * E.A.Bytes.Size - uint64_t(llvm::bit_width(Counted.Value))}
+        .dependOn(Counted);
+  }
   if (E.Does >= Op::Mix && E.Does <= Op::ReadMode) {
     Word Mixed = {0, /*Known=*/false};
     for (Operand Input : {E.A, E.B, E.C})

@@ -1,97 +1,121 @@
 //===- Analysis.h - Checks one function -------------------------*- C++ -*-===//
 //
-// An abstract interpretation of the lifted code, over all paths and lengths.
+// This comment is the specification of the analysis. docs/analysis.md has the
+// glossary.
 //
-// - What it knows (State.h): for each byte of the registers and the stack,
-//   whether it is secret, and which range or which pointer it is part of.
-// - How that changes: one rule for each effect. Arithmetic.h computes in
-//   registers, Conditions.h decides and learns from branches, and Access.h
-//   loads and stores. A result's byte is secret if any byte that it depends on
-//   is.
-// - In what order (Explorer.h): callees in their caller's context, and loops
-//   widened until nothing changes. If that gives no proof, it starts again and
-//   first follows each loop round by round while that is cheap.
-// - What it checks: `store`, `address` and `scratch` at each access, `branch`
-//   at each choice, `call` and `residue` where control leaves (Boundary.h), and
-//   `interrupts` after each instruction.
+//   code/      decodes a file and builds its flow graphs, once
+//   domain/    the lattice
+//   transfer/  the rule for each effect
+//   solver/    the fixpoint, over blocks, loops and calls
+//   check/     holds the fixpoint to the rules
 //
-// It goes on past a finding. What it cannot follow ends that path with a gap.
+// THE LATTICE
+//
+// A state (State.h) stands for a set of *pairs* of machine states, from two
+// runs that differ only in their secrets and have so far taken the same path.
+// It maps each byte of the registers and the stack to a cell (Cell.h):
+//
+//   cell  = constant | byte i of a node | any public byte;  public < secret
+//   node  = one execution of one effect, or a phi; it has a value
+//   value = up to 8 forms, and a provenance                         (Value.h)
+//   form  = a strided range, plus and minus the addresses of regions
+//
+// A public byte is equal in both runs, and two bytes that are the same cell are
+// equal within a run. A word is in one of its forms. Its provenance has each
+// region whose address went into it as data. Beside the cells, a state has sets
+// of regions: those whose address has been stored where it is not followed
+// (Escaped), has decided a branch or an index (Exposed), or that may hold a
+// secret at an unknown offset (Tainted).
+//
+// The order is pointwise. The join (Join.h) gives a word on which two states
+// differ a new phi that covers both; the widening also drops bounds, so that
+// every chain is finite.
+//
+// THE RULE FOR EACH EFFECT (isa/Effect.h)
+//
+//   Copy, Extend, Permute   Cells move, with all that is known of them.
+//   Add, Sub                Forms add; addresses that are subtracted cancel.
+//   Other arithmetic, Mix   A number, with the provenance of the operands. A
+//   byte
+//                           is secret if any byte that it depends on is.
+//   Flags, Test, Select     Flags remember their operands. A public condition
+//                           narrows them on each side, and exposes any address
+//                           that it shows. A secret one makes the result
+//                           secret.
+//   Load                    The join of each place that the address may be
+//                           (Places.h): its form's region or, with no form,
+//                           public memory and each region that is in its
+//                           provenance or Exposed. Declared memory gives what
+//                           is declared, and public memory anything that has
+//                           Escaped.
+//   Store                   A strong update at one known offset; otherwise a
+//   weak
+//                           update of every byte in range (Stack.h). Off the
+//                           stack, the stored word's provenance escapes.
+//   CopyMemory, FillMemory  A load and a store of each byte in range.
+//   Jump, Return            To every member of the target. Any other is a gap.
+//   Call                    The callee in this state, or a summary of it that
+//                           covers this state (Summaries.h). Code that is not
+//                           analysed may write all that has escaped, and must
+//                           not get a pointer to secrets (Outside.h).
+//   SystemCall, Breakpoint  Like such a call.
+//   (Un)MaskInterrupts      Set a flag of the state.
+//   Sign, WriteMode, ...    See Modes.h.
+//
+// SOLVING, THEN CHECKING
+//
+// The rules above judge nothing. They record events (Trace.h), and those of a
+// loop or a recursion are held back until it has reached its fixpoint. The
+// checker then finds `store`, `address`, `branch`, `call`, `residue` and
+// `interrupts` in the events, and `scratch` in the history (Overwrites.h).
+//
+// WHY A PROOF IS TRUE
+//
+// The entry state covers every pair of entries that the declaration allows.
+// Each rule maps a pair that its state covers to one that its result covers,
+// given that the lifter omits no dependency and that the code is memory-safe:
+//
+//   - an access through a pointer stays in that pointer's object, and neither
+//   an
+//     index nor an address wraps around;
+//   - saved registers, return addresses and stack canaries are in no object;
+//   - nothing reads a byte of the stack that no function has written for it.
+//
+// The two runs part only at a branch on a secret, which is a finding. Joins and
+// widening only go up, and a loop or a summary is accepted only once its entry
+// covers all that arrives there. So by induction on the length of a run, every
+// step of it is covered by a state whose events were checked, or by a gap. With
+// no finding and no gap, no address, branch, stored byte or register that the
+// rules speak of differs between the two runs.
+//
+// Anything else that a rule relies on is a claim (event::Standing). The report
+// lists those that the user made or can check. A guess serves only to keep the
+// findings precise, and a function that needs one is never proved.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ONSOC_VERIFIER_ANALYSIS_ANALYSIS_H
 #define ONSOC_VERIFIER_ANALYSIS_ANALYSIS_H
 
-#include "verifier/loader/Image.h"
-#include "verifier/policy/Annotations.h"
-#include "llvm/ADT/SetVector.h"
-#include <set>
+#include "verifier/analysis/check/Outcome.h"
+#include "verifier/analysis/code/FileCode.h"
 
 namespace onsoc::verifier {
-
-/// An instruction, and how to decode it.
-struct Position {
-  uint64_t Address = 0;
-  DecodeMode Mode = 0;
-
-  auto key() const { return std::pair(Address, Mode); }
-  bool operator<(const Position &Other) const { return key() < Other.key(); }
-};
-
-/// A file, with all that has been declared of it.
-struct Program {
-  std::unique_ptr<Image> File;
-  Annotations Notes;
-  /// From `--resolve`: what a word holds, and where an import leads.
-  std::map<uint64_t, uint64_t> ResolvedSlots;
-  std::map<const Import *, uint64_t> ResolvedImports;
-};
 
 struct AnalysisOptions {
   static constexpr uint64_t DefaultEffort = 10'000'000;
 
   bool Kernel = false;
-  /// Whether to fill Outcome::Listing.
-  bool Listing = false;
+  /// Whether to fill Outcome::Listing, and whether with whole states.
+  bool Listing = false, States = false;
   /// How many instructions may be interpreted.
   uint64_t Effort = DefaultEffort;
-};
-
-struct Violation {
-  Rule Broken;
-  Position At;
-  std::vector<Slice> Registers;
-  /// Where the secret came from, in words.
-  std::string Origin;
-  /// Instructions that it went through, the earliest first. Omitted more lie
-  /// between the first and the second.
-  std::vector<Position> Path;
-  unsigned Omitted = 0;
-  /// The calls that led here, the innermost first.
-  std::vector<Position> Callers;
-};
-
-/// Something that could not be analysed.
-struct Gap {
-  Position At;
-  std::string Reason;
-};
-
-struct Outcome {
-  bool hasProblems() const { return !Violations.empty() || !Gaps.empty(); }
-
-  std::vector<Violation> Violations;
-  std::vector<Gap> Gaps;
-  std::set<std::string> Assumptions;
-  /// The instructions that were seen to call or jump to a declared function.
-  std::set<uint64_t> CallSites;
-  /// Each instruction that was reached, and what may be secret before it.
-  std::map<Position, std::vector<Slice>> Listing;
-  uint64_t Steps = 0;
+  /// Whether the declaration is an entry, and not the file's own record.
+  bool IsEntry = false;
 };
 
 /// Start has the Thumb bit.
-Outcome analyse(const Program &Subject, Isa &Target, uint64_t Start,
+Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
                 const Signature &Declared, const AnalysisOptions &Options);
 
 } // namespace onsoc::verifier

@@ -1,9 +1,8 @@
 //===- References.cpp - Who can reach a function --------------------------===//
 
 #include "verifier/analysis/References.h"
-#include "verifier/analysis/Access.h"
-#include "verifier/analysis/Arithmetic.h"
-#include "verifier/analysis/Context.h"
+#include "verifier/analysis/transfer/Access.h"
+#include "verifier/analysis/transfer/Arithmetic.h"
 
 using namespace llvm;
 
@@ -34,7 +33,7 @@ public:
 private:
   void note(uint64_t Address, FunctionUse Use);
   void sweep(const Section &Code);
-  void interpret(Context &Ctx, State &Now, const Step &Here);
+  void interpret(Machine &M, State &Now, const Step &Here);
   void scanWords(const Section &Data);
 
   const Program &Subject;
@@ -54,13 +53,13 @@ void UseFinder::note(uint64_t Address, FunctionUse Use) {
 }
 
 /// An address is often built in steps, so follow the registers.
-void UseFinder::interpret(Context &Ctx, State &Now, const Step &Here) {
+void UseFinder::interpret(Machine &M, State &Now, const Step &Here) {
   const uint64_t From = Here.At.Address;
-  const Abi &Convention = Ctx.Convention;
+  const Abi &Convention = M.Convention;
   auto Inspect = [&](Slice Bytes) {
     if (Bytes.Size != Convention.PointerSize)
       return;
-    const Value Word = Ctx.Layout.withAddresses(Ctx.read(Now, Bytes));
+    const Value Word = M.Layout.withAddresses(M.read(Now, Bytes));
     for (const Form &Each : Word.Forms)
       if (Each.isExactlyIn(region::Image))
         note(Each.Offset.first(), {From, false});
@@ -69,13 +68,12 @@ void UseFinder::interpret(Context &Ctx, State &Now, const Step &Here) {
   const bool IsCall = Here.last() && Here.last()->Does == Op::Call;
   for (const Effect &Does : Here.Lifted.Effects) {
     if (Does.Does <= Op::Select) {
-      Arithmetic(Ctx).perform(Now, Does);
+      Arithmetic(M, Now).perform(Does);
     } else if (Does.Does == Op::Load) {
-      Access Loads(Ctx);
+      Access Loads(M, Now);
       CellBuffer Base(Convention.PointerSize);
-      Ctx.fetch(Now, Does.A, Base);
-      Loads.load(Now, Loads.addressIn(Now, Base, Does.Displacement),
-                 Now.edit(Does.Dst));
+      M.fetch(Now, Does.A, Base);
+      Loads.load(Loads.addressIn(Base, Does.Displacement), Now.edit(Does.Dst));
     } else if (Does.Does == Op::Store && !IsCall) {
       Inspect(Does.B.Bytes);
     } else if (Does.A.Is == Operand::Kind::Address && Does.Does >= Op::Jump &&
@@ -96,17 +94,19 @@ void UseFinder::interpret(Context &Ctx, State &Now, const Step &Here) {
 
 void UseFinder::sweep(const Section &Code) {
   // Starting afresh now and then bounds the memory that this takes.
-  constexpr unsigned StepsPerContext = 1 << 16;
-  const AnalysisOptions Options;
+  constexpr unsigned StepsAtOnce = 1 << 16;
+  Trace Ignored([](const Event &) {});
   const unsigned Unit = File.Arch == Architecture::X86_64 ? 1 : 2;
   Position At = {Code.Address, DecodeMode(File.withThumbBit(Code.Address) & 1)};
   while (At.Address < Code.end()) {
-    Context Ctx(Subject, Target, Options);
+    FileCode Decoded(Subject);
+    Machine M(Decoded, Target, {}, Ignored);
     State Now;
-    Now.Registers.resize(Ctx.Convention.Temporaries.end());
-    for (unsigned I = 0; I < StepsPerContext && At.Address < Code.end(); ++I) {
-      const Step &Here = Ctx.decode(At);
-      interpret(Ctx, Now, Here);
+    Now.Registers.resize(M.Convention.Temporaries.end());
+    for (unsigned I = 0; I < StepsAtOnce && At.Address < Code.end(); ++I) {
+      const Step &Here = Decoded.decode(At, Target);
+      M.moveTo(&Here);
+      interpret(M, Now, Here);
       const unsigned Size = std::max<unsigned>(Here.Lifted.Size, Unit);
       // Data or padding can put the sweep out of step, until the next symbol.
       auto Next = partition_point(File.Symbols, [&](const Symbol &Each) {
@@ -117,7 +117,7 @@ void UseFinder::sweep(const Section &Code) {
       const bool AtSymbol =
           Next != File.Symbols.end() && Next->Address <= At.Address;
       if (AtSymbol || File.Mapping.count(At.Address))
-        At = Ctx.positionOf(
+        At = Decoded.positionOf(
             File.withThumbBit(AtSymbol ? Next->Address : At.Address));
       At.Address = std::max(At.Address, Here.At.Address + 1);
     }

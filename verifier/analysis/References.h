@@ -3,7 +3,8 @@
 #ifndef ONSOC_VERIFIER_ANALYSIS_REFERENCES_H
 #define ONSOC_VERIFIER_ANALYSIS_REFERENCES_H
 
-#include "verifier/analysis/Analysis.h"
+#include "verifier/analysis/code/Program.h"
+#include <set>
 
 namespace onsoc::verifier {
 

@@ -8,7 +8,7 @@
 
 #include "verifier/Selection.h"
 #include "verifier/Support.h"
-#include "verifier/analysis/Interval.h"
+#include "verifier/analysis/domain/Interval.h"
 #include "verifier/loader/InputFile.h"
 #include "verifier/policy/Rule.h"
 #include "llvm/Support/JSON.h"
@@ -36,16 +36,18 @@ static void analyseFunctions(const Program &Subject) {
   static const Entry Guess =
       cantFail(parseEntry("f(output*, secret*[0:16], public, secret)"));
   const AnalysisOptions Options{/*Kernel=*/true, /*Listing=*/false,
+                                /*States=*/true,
                                 /*Effort=*/300};
   const Image &File = *Subject.File;
   Isa &Target = isaFor(File.Arch);
+  FileCode Code(Subject);
   unsigned Left = 3;
   for (const auto &[Start, Declared] : Subject.Notes.Functions)
     if (Left && Left--)
-      analyse(Subject, Target, Start, Declared, Options);
+      analyse(Code, Target, Start, Declared, Options);
   for (const Symbol &Each : File.Symbols)
     if (File.isCode(Each.Address) && Left && Left--)
-      analyse(Subject, Target, File.withThumbBit(Each.Address),
+      analyse(Code, Target, File.withThumbBit(Each.Address),
               cantFail(place(Guess, Target)), Options);
 }
 

@@ -218,6 +218,11 @@ void EffectBuilder::mixLanes(Slice Dst, unsigned Lane, ArrayRef<Operand> Inputs,
   emit(Op::Mix, Dst, All[0], All[1], All[2]).Lane = Lane;
 }
 
+void EffectBuilder::countLeadingZeros(Slice Dst, Slice Source) {
+  require(Source.Size == Dst.Size && Dst.Size <= 8);
+  emit(Op::CountLeadingZeros, Dst, Source);
+}
+
 void EffectBuilder::signature(Op Does, Slice Dst, Slice Pointer,
                               Operand Modifier, unsigned Key) {
   require(fits(Pointer, Dst.Size) && fits(Modifier, Dst.Size));

@@ -101,6 +101,7 @@ public:
     mixLanes(Dst, 1, {Dst}, Inputs);
   }
 
+  void countLeadingZeros(Slice Dst, Slice Source);
   /// Emits Op::Sign or Op::Authenticate.
   void signature(Op Does, Slice Dst, Slice Pointer, Operand Modifier,
                  unsigned Key);

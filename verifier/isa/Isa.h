@@ -55,6 +55,8 @@ struct Abi {
   Slice StackPointer;
   /// Empty if a call pushes the return address.
   Slice LinkRegister;
+  /// Holds the address for a large result, if no argument register does.
+  Slice ResultPointer;
   /// In order. A vector here has the width of a 128-bit argument.
   std::vector<Slice> IntegerArguments, VectorArguments;
   std::vector<Slice> IntegerResults, VectorResults;

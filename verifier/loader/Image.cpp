@@ -112,6 +112,13 @@ SmallVector<const Symbol *, 1> Image::symbolsNamed(StringRef Name) const {
   return SymbolsByName.lookup(Name);
 }
 
+bool Image::hasSymbolAt(uint64_t Address, StringRef Name) const {
+  const Import *Elsewhere = importNamed(Name);
+  return (Elsewhere && Elsewhere->Data == Address) ||
+         any_of(symbolsNamed(Name),
+                [&](const Symbol *Each) { return Each->Address == Address; });
+}
+
 const Import *Image::importAt(uint64_t Address) const {
   Address = withoutThumbBit(Address);
   if (const Import *Found = lastUpTo(Imports, &Import::Stub, Address);

@@ -75,6 +75,8 @@ struct Reference {
   uint64_t From, To;
   /// The function that it names, if it does, whatever the addend.
   uint64_t Function = 0;
+  /// In a file that is not laid out: the symbol's address, without the addend.
+  uint64_t Symbol = 0;
 };
 
 /// What the Linux kernel may make of a module's code.
@@ -100,6 +102,8 @@ public:
 
   unsigned pointerSize() const { return Arch == Architecture::Arm ? 4 : 8; }
   bool isLinked() const { return Is != Type::Object; }
+  /// Whether a linker has fixed the distances between its sections.
+  bool isLaidOut() const { return Is >= Type::Executable; }
   /// Whether a plain number in the code can be an address in this file.
   bool isAbsoluteAddress(uint64_t Number) const;
 
@@ -122,6 +126,8 @@ public:
   /// padding.
   bool endsAt(const Symbol &Function, uint64_t Address) const;
   llvm::SmallVector<const Symbol *, 1> symbolsNamed(llvm::StringRef Name) const;
+  /// Whether Name is defined at Address, or imported to there.
+  bool hasSymbolAt(uint64_t Address, llvm::StringRef Name) const;
   const Import *importAt(uint64_t Address) const;
   const Import *importNamed(llvm::StringRef Name) const;
 

@@ -144,7 +144,8 @@ Error Linker::applyStatic(const Relocation &Fixup,
   if (Fixup.Target.State == SymbolState::Defined || Fixup.Target.From)
     File.References.push_back(
         {Place, addressOf(Fixup.Target) + Addend,
-         Fixup.Target.IsFunction ? Fixup.Target.Address : 0});
+         Fixup.Target.IsFunction ? Fixup.Target.Address : 0,
+         addressOf(Fixup.Target)});
   if (!Applied) {
     File.Unresolved[Place] = Type ? Size : 4;
   } else if (Type->Computes == Formula::Absolute &&

@@ -76,11 +76,13 @@ std::vector<ListingLine> Describer::listingOf(const Outcome &Result) {
   for (const Violation &Each : Result.Violations)
     Broken.emplace(Each.At.Address, Each.Broken);
   std::vector<ListingLine> Listing;
-  for (auto [At, Secrets] : Result.Listing) {
+  for (const auto &[At, Before] : Result.Listing) {
+    std::vector<Slice> Secrets = Before.Secrets;
     sort(Secrets, [](Slice A, Slice B) { return A.Offset < B.Offset; });
     ListingLine &Line = Listing.emplace_back();
     Line.At = describe(At);
     Line.Secrets = namesOf(Secrets);
+    Line.States = Before.States;
     append_range(Line.Breaks,
                  make_second_range(make_range(Broken.equal_range(At.Address))));
   }

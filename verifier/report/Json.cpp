@@ -3,6 +3,7 @@
 #include "llvm/Support/JSON.h"
 #include "verifier/Support.h"
 #include "verifier/report/Report.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
@@ -57,6 +58,13 @@ static void writeListing(json::OStream &Json, ArrayRef<ListingLine> Listing) {
       Json.object([&] {
         writeSite(Json, *Line.At);
         Json.attribute("secrets", json::Array(Line.Secrets));
+        if (Line.States.empty())
+          return;
+        Json.attributeArray("states", [&] {
+          for (const StringRef State : Line.States)
+            Json.value(json::Array(
+                map_to_vector(split(State.rtrim(), '\n'), printable)));
+        });
       });
   });
 }

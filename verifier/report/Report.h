@@ -43,6 +43,8 @@ struct ListingLine {
   SiteRef At;
   std::vector<std::string> Secrets;
   std::vector<Rule> Breaks;
+  /// With `--dump-state`: each state that it was checked in, a fact to a line.
+  std::vector<std::string> States;
 };
 
 enum class Verdict : uint8_t { Proved, Unknown, Leaks };

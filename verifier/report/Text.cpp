@@ -162,6 +162,11 @@ void TextWriter::writeListing(ArrayRef<ListingLine> Listing) {
           << '\n';
     Previous = &At;
 
+    for (const StringRef State : Line.States) {
+      Out.indent(12) << "state:\n";
+      for (const StringRef Fact : split(State.rtrim(), '\n'))
+        Out.indent(14) << printable(Fact) << '\n';
+    }
     const std::string Text = printable(At.Instruction);
     Out << right_justify(hex(At.Address), 10) << "  "
         << left_justify(Text, Line.Secrets.empty() && Line.Breaks.empty()

@@ -44,6 +44,7 @@ static void defineConvention(Abi &Convention) {
   Convention.CarryIsBorrow = false;
   Convention.StackPointer = Sp;
   Convention.LinkRegister = Lr;
+  Convention.ResultPointer = General[8];
   for (unsigned I = 0; I < 8; ++I) {
     Convention.IntegerArguments.push_back(General[I]);
     Convention.VectorArguments.push_back(Vectors[I]);

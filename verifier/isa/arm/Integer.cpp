@@ -27,6 +27,10 @@ void opaque(Lifter &L) {
   L.mix(L.general(0), Inputs);
 }
 
+void countLeadingZeros(Lifter &L) {
+  L.countLeadingZeros(L.general(0), L.inRegister(L.read(1), 4));
+}
+
 void moveTop(Lifter &L) {
   L.copy(L.general(0).part(2, 2), constant(L.immediate(1)));
 }
@@ -81,6 +85,7 @@ void multiplyInto(Lifter &L, llvm::ArrayRef<Operand> Inputs) {
 }
 
 const Family<Lifter> Families[] = {
+    {"clz", countLeadingZeros},
     {"movt", moveTop},
     {"adr", loadAddress},
     {"uxt{,a}b", extend, {1}},
@@ -93,7 +98,7 @@ const Family<Lifter> Families[] = {
     {"rev", reverseBytes, {4}},
     {"rev16", reverseBytes, {2}},
     {"pkh{bt,tb}", packHalves},
-    {"revsh rbit clz {s,u}div {s,u}xt{,a}b16 crc32{,c}{b,h,w}", opaque},
+    {"revsh rbit {s,u}div {s,u}xt{,a}b16 crc32{,c}{b,h,w}", opaque},
 
     {"mls", multiplyAndSubtract},
     {"umaal smlal{bb,bt,tb,tt} sml{a,s}ld{,x}", multiplyLongAndAdd},

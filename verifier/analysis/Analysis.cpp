@@ -1,0 +1,106 @@
+//===- Analysis.cpp - Checks one function ---------------------------------===//
+
+#include "verifier/analysis/Analysis.h"
+#include "verifier/analysis/check/Checker.h"
+#include "verifier/analysis/solver/Solver.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+namespace {
+
+enum class Strategy : uint8_t {
+  /// Widens every loop at once, and stops at the first problem. Most code that
+  /// can be proved at all is proved so.
+  Quick,
+  /// Unrolls short loops and guesses, to find all that is wrong and no more.
+  Guessing,
+  /// Unrolls, and does not guess.
+  Thorough,
+};
+
+class Attempt {
+public:
+  Attempt(FileCode &Code, Isa &Target, MachineOptions Options)
+      : Events([this](const Event &Next) { Judge.check(Next); }),
+        M(Code, Target, Options, Events), Judge(M) {}
+
+  Outcome run(uint64_t Start, const Signature &Declared, Strategy How,
+              const AnalysisOptions &Options);
+
+private:
+  Trace Events;
+  Machine M;
+  Checker Judge;
+};
+
+} // namespace
+
+Outcome Attempt::run(uint64_t Start, const Signature &Declared, Strategy How,
+                     const AnalysisOptions &Options) {
+  using Snapshots = SolverOptions::Snapshots;
+  auto IsSettled = [&] {
+    return How == Strategy::Quick && Judge.Result.hasProblems();
+  };
+  Solver Fixpoint(M,
+                  {Options.Effort, How != Strategy::Quick,
+                   Options.States    ? Snapshots::States
+                   : Options.Listing ? Snapshots::Secrets
+                                     : Snapshots::None},
+                  IsSettled);
+  Fixpoint.solve(Start, Declared);
+  if (const std::optional<Event> &Limit = Fixpoint.exhaustion())
+    Judge.check(*Limit);
+  if (!IsSettled())
+    Judge.finish(Options.Effort);
+  if (!M.Options.IsCompiled)
+    Judge.checkSecretsAreUsed();
+  return std::move(Judge.Result);
+}
+
+/// Whether the file's own record of a function has all that an entry declares.
+static bool isRecorded(const Signature &Entry, const Annotations &Notes,
+                       uint64_t Start) {
+  const auto Record = Notes.Functions.find(Start);
+  auto IsSame = [](const PlacedParameter &A, const PlacedParameter &B) {
+    auto Place = [](const PlacedParameter &Of) {
+      return Of.Registers.empty() ? ~Of.Stack.front().Begin
+                                  : int64_t(Of.Registers.front().Offset);
+    };
+    return A.Declared.Is == B.Declared.Is && Place(A) == Place(B);
+  };
+  auto Annotated = [](const Signature &Of) {
+    return make_filter_range(Of.Arguments, [](const PlacedParameter &Each) {
+      return Each.Declared.Is != Kind::Public &&
+             !(Each.Registers.empty() && Each.Stack.empty());
+    });
+  };
+  return Record != Notes.Functions.end() &&
+         equal(Annotated(Entry), Annotated(Record->second), IsSame);
+}
+
+Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
+                const Signature &Declared, const AnalysisOptions &Options) {
+  MachineOptions Setting;
+  Setting.Kernel = Options.Kernel;
+  Setting.WatchesRegisters =
+      Options.Kernel || Options.Listing || Options.States;
+  Setting.IsCompiled =
+      !Options.IsEntry || isRecorded(Declared, Code.Subject.Notes, Start);
+  auto Try = [&](Strategy How) {
+    Setting.MayGuess = How == Strategy::Guessing;
+    return Attempt(Code, Target, Setting).run(Start, Declared, How, Options);
+  };
+
+  Outcome Found = Try(Strategy::Quick);
+  if (!Found.hasProblems())
+    return Found;
+  Found = Try(Strategy::Guessing);
+  if (Found.Violations.empty() && Found.hasProblems())
+    if (Outcome Sound = Try(Strategy::Thorough); !Sound.hasProblems())
+      return Sound;
+  return Found;
+}
+
+} // namespace onsoc::verifier

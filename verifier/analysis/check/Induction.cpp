@@ -1,0 +1,140 @@
+//===- Induction.cpp - What holds in every round of a loop ----------------===//
+
+#include "verifier/analysis/check/Prover.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+std::optional<Linear> Prover::replacePhis(
+    const Linear &Term, PointId Loop, const Induction &Of,
+    function_ref<std::optional<Linear>(const LoopPhi &)> Replace) {
+  return Words.substitute(Term, Past[Loop].FirstNode,
+                          [&](VariableId Id) -> std::optional<Linear> {
+                            for (const LoopPhi &Each : Of.Phis)
+                              if (Each.Id == Id)
+                                return Replace(Each);
+                            return std::nullopt;
+                          });
+}
+
+std::optional<Linear> Prover::byRound(const Linear &Term, PointId Loop,
+                                      const Induction &Of) {
+  return replacePhis(Term, Loop, Of, [&](const LoopPhi &Phi) {
+    return Phi.Step ? std::optional(Phi.OnEntry + Of.Round * *Phi.Step)
+                    : std::nullopt;
+  });
+}
+
+std::optional<Linear> Prover::inFirstRound(const Linear &Term, PointId Loop) {
+  return replacePhis(Term, Loop, inductionOf(Loop),
+                     [](const LoopPhi &Phi) { return Phi.OnEntry; });
+}
+
+std::optional<Linear> Prover::inNextRound(const Linear &Term, PointId Loop) {
+  return replacePhis(Term, Loop, inductionOf(Loop),
+                     [](const LoopPhi &Phi) { return Phi.OnBackEdge; });
+}
+
+std::optional<Linear> Prover::invariantOf(const Linear &Term, PointId Loop) {
+  const std::optional<Linear> Closed = byRound(Term, Loop, inductionOf(Loop));
+  if (!Closed)
+    return std::nullopt;
+  return Words.substitute(*Closed, Past[Loop].FirstNode,
+                          [](VariableId) { return std::nullopt; });
+}
+
+/// A loop that goes on while two words differ has not passed the first round in
+/// which they are equal.
+std::optional<Constraint>
+Prover::boundByExit(const Relation &Holds, PointId Loop, const Induction &Of) {
+  if (Holds.Cond != Condition::NotEqual)
+    return std::nullopt;
+  const unsigned Size = Holds.A.size();
+  const Linear A = Words.of(Holds.A), B = Words.of(Holds.B);
+  const std::optional<Linear> Closed =
+      byRound(Terms::reduce(Holds.IsAddition ? A + B : A - B, Size), Loop, Of);
+  if (!Closed)
+    return std::nullopt;
+  const Linear Difference = Terms::reduce(*Closed, Size);
+  const Wide Step = Difference.coefficientOf(Of.Round.Terms.front().first);
+  if (!Step || Difference.Constant % Step)
+    return std::nullopt;
+  Linear Last(-Difference.Constant / Step);
+  const Linear Start = Difference - Of.Round * Step;
+  for (const auto &[Id, Coefficient] : Start.Terms) {
+    if (Coefficient % Step || Words[Id].Age >= Past[Loop].FirstNode)
+      return std::nullopt;
+    Last.Terms.emplace_back(Id, -Coefficient / Step);
+  }
+  const Wide Period = Wide(1) << (8 * Size - countr_zero(uint64_t(Step)));
+  return atMost(Of.Round, Last - Words.quotient(Last, Period) * Period);
+}
+
+void Prover::addBackEdge(PointId Loop, Induction &Of) {
+  // All that the round before has computed gets variables of its own.
+  DenseMap<VariableId, Linear> Renamed;
+  for (const LoopPhi &Phi : Of.Phis)
+    if (Phi.Step)
+      Renamed[Phi.Id] = Linear::variable(Phi.Id) - *Phi.Step;
+  auto AddPrevious = [&](const Linear &Before, const Linear &Now,
+                         bool IsEquality) {
+    const std::optional<Linear> Earlier =
+        Words.substitute(Before, Past[Loop].FirstNode, [&](VariableId Id) {
+          if (!Renamed.contains(Id))
+            Renamed[Id] = Words.add({Variable::Kind::Free, Past[Loop].FirstNode,
+                                     Words[Id].Low, Words[Id].High});
+          return Renamed[Id];
+        });
+    if (Earlier)
+      Of.IfLater.push_back({*Earlier - Now, IsEquality});
+  };
+
+  for (const LoopPhi &Phi : Of.Phis)
+    if (!Phi.Step)
+      AddPrevious(Phi.OnBackEdge, Linear::variable(Phi.Id), true);
+  for (PointId At = Past[Loop].Other; At > Loop; At = dominatorOf(At)) {
+    ++Work;
+    if (Past[At].Is != Point::Kind::Branch)
+      continue;
+    const Relation &Holds = Past.relationAt(At);
+    for (const Constraint &Each : Words.of(Holds))
+      AddPrevious(Each.Value, 0, Each.IsEquality);
+    if (const std::optional<Constraint> Bound = boundByExit(Holds, Loop, Of))
+      Of.Always.push_back(*Bound);
+  }
+}
+
+const Prover::Induction &Prover::inductionOf(PointId Loop) {
+  auto [Known, IsNew] = Inductions.try_emplace(Loop);
+  Induction &Of = Known->second;
+  if (!IsNew)
+    return Of;
+  Of.Round = Words.add({Variable::Kind::Free, Past[Loop].FirstNode, 0});
+  Of.IfFirst.push_back(equal(Of.Round, 0));
+  Of.IfLater.push_back(below(0, Of.Round));
+  for (const Word &Cells : Past.phisAt(Loop)) {
+    const Linear Phi = Words.of(Cells);
+    if (Phi.Terms.size() != 1 || Words[Phi.Terms.front().first].At != Loop)
+      continue;
+    const VariableId Id = Phi.Terms.front().first;
+    const Definition &Made = *Past.definitionOf(Words[Id].Node);
+    LoopPhi Each{Id, Words.of(Made.A), Words.of(Made.B), std::nullopt};
+    const Linear Step = Terms::reduce(Each.OnBackEdge - Phi, Cells.size());
+    if (Step.isConstant()) {
+      Each.Step = Step.Constant;
+      Of.Always.push_back(equal(Phi, Each.OnEntry + Of.Round * Step.Constant));
+    } else {
+      Of.IfFirst.push_back(equal(Phi, Each.OnEntry));
+    }
+    // The stride of an induction variable follows from its step.
+    for (const Constraint &InRange : Words.rangeOf(Cells))
+      if (!Each.Step || !InRange.IsEquality)
+        Of.Always.push_back(InRange);
+    Of.Phis.push_back(std::move(Each));
+  }
+  addBackEdge(Loop, Of);
+  return Of;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,208 @@
+//===- Linear.cpp - Linear constraints on integers ------------------------===//
+
+#include "verifier/analysis/check/Linear.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// Dropping a constraint, as is done past this and on overflow, can only make a
+/// system satisfiable.
+static constexpr size_t MaxConstraints = 256;
+
+Wide Linear::coefficientOf(VariableId Id) const {
+  for (const auto &[Variable, Coefficient] : Terms)
+    if (Variable == Id)
+      return Coefficient;
+  return 0;
+}
+
+static Wide magnitude(Wide Number) { return Number < 0 ? -Number : Number; }
+
+std::optional<Linear> Linear::combine(Wide Own, const Linear &Other,
+                                      Wide Theirs) const {
+  bool Overflows = false;
+  auto Sum = [&](Wide A, Wide B) {
+    Wide Result = 0;
+    Overflows |= __builtin_mul_overflow(A, Own, &A);
+    Overflows |= __builtin_mul_overflow(B, Theirs, &B);
+    Overflows |= __builtin_add_overflow(A, B, &Result);
+    // The margin lets any result be negated.
+    Overflows |= Result >> 126 != 0 && Result >> 126 != -1;
+    return Result;
+  };
+  Linear Result(Sum(Constant, Other.Constant));
+  ArrayRef<Term> Left = Terms, Right = Other.Terms;
+  while (!Left.empty() || !Right.empty()) {
+    const VariableId Next =
+        std::min(Left.empty() ? UINT32_MAX : Left[0].first,
+                 Right.empty() ? UINT32_MAX : Right[0].first);
+    auto Take = [&](ArrayRef<Term> &From) {
+      return !From.empty() && From[0].first == Next
+                 ? From.consume_front().second
+                 : 0;
+    };
+    const Wide A = Take(Left);
+    if (const Wide Coefficient = Sum(A, Take(Right)))
+      Result.Terms.emplace_back(Next, Coefficient);
+  }
+  return Overflows ? std::nullopt : std::optional(std::move(Result));
+}
+
+Wide floorDivide(Wide Dividend, Wide Divisor) {
+  return Dividend / Divisor - (Dividend % Divisor < 0);
+}
+
+static Wide greatestCommonDivisor(Wide A, Wide B) {
+  A = magnitude(A);
+  for (B = magnitude(B); B && A != 1;)
+    A = std::exchange(B, A % B);
+  return A;
+}
+
+namespace {
+
+class Eliminator {
+public:
+  /// Each of these says whether it has found a contradiction.
+  bool add(Constraint Next);
+  bool substituteEqualities();
+  bool eliminateAll();
+
+private:
+  bool addInequality(Linear Value);
+  VariableId cheapestVariable() const;
+
+  std::vector<Linear> Equalities;
+  /// The least constant with which each sum of terms is not negative.
+  std::map<SmallVector<Linear::Term, 3>, Wide> Inequalities;
+};
+
+} // namespace
+
+bool Eliminator::addInequality(Linear Value) {
+  auto Opposite = Inequalities.find((Value * -1).Terms);
+  if (Opposite != Inequalities.end() && Opposite->second < -Value.Constant)
+    return true;
+  if (Inequalities.size() >= MaxConstraints && !Inequalities.count(Value.Terms))
+    return false;
+  auto [Known, IsNew] = Inequalities.try_emplace(Value.Terms, Value.Constant);
+  if (!IsNew && Known->second <= Value.Constant)
+    return false;
+  Known->second = Value.Constant;
+  if (Opposite != Inequalities.end() && Opposite->second == -Value.Constant)
+    Equalities.push_back(std::move(Value));
+  return false;
+}
+
+bool Eliminator::add(Constraint Next) {
+  Linear &Value = Next.Value;
+  if (Value.isConstant())
+    return Next.IsEquality ? Value.Constant != 0 : Value.Constant < 0;
+  Wide Divisor = 0;
+  for (const Linear::Term &Each : Value.Terms)
+    Divisor = greatestCommonDivisor(Divisor, Each.second);
+  if (Divisor != 1) {
+    if (Next.IsEquality && Value.Constant % Divisor)
+      return true;
+    for (Linear::Term &Each : Value.Terms)
+      Each.second /= Divisor;
+    Value.Constant = floorDivide(Value.Constant, Divisor);
+  }
+  return (Next.IsEquality && addInequality(Value * -1)) ||
+         addInequality(std::move(Value));
+}
+
+static Linear
+asLinear(const std::pair<const SmallVector<Linear::Term, 3>, Wide> &Row) {
+  Linear Value(Row.second);
+  Value.Terms = Row.first;
+  return Value;
+}
+
+/// An equality with a coefficient of 1 removes its variable exactly.
+bool Eliminator::substituteEqualities() {
+  while (!Equalities.empty()) {
+    const Linear Zero = std::move(Equalities.back());
+    Equalities.pop_back();
+    const auto *Unit = find_if(Zero.Terms, [](const Linear::Term &Each) {
+      return magnitude(Each.second) == 1;
+    });
+    if (Unit == Zero.Terms.end())
+      continue;
+    // Those that wait are among the inequalities, and will be found again.
+    Equalities.clear();
+    for (const auto &Row : std::exchange(Inequalities, {})) {
+      const Linear Old = asLinear(Row);
+      if (std::optional<Linear> New = Old.combine(
+              1, Zero, -Old.coefficientOf(Unit->first) * Unit->second);
+          New && add({std::move(*New)}))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Eliminating is exact for integers if all lower or all upper bounds have a
+/// coefficient of 1. Of those, it picks the one that adds the fewest rows.
+VariableId Eliminator::cheapestVariable() const {
+  struct Uses {
+    int64_t Count[2] = {};
+    Wide Largest[2] = {};
+  };
+  std::map<VariableId, Uses> All;
+  for (const auto &Row : Inequalities)
+    for (const auto &[Variable, Coefficient] : Row.first) {
+      Uses &Of = All[Variable];
+      ++Of.Count[Coefficient < 0];
+      Of.Largest[Coefficient < 0] =
+          std::max(Of.Largest[Coefficient < 0], magnitude(Coefficient));
+    }
+  auto Cost = [](const Uses &Of) {
+    return std::pair(std::max<Wide>(std::min(Of.Largest[0], Of.Largest[1]), 1),
+                     Of.Count[0] * Of.Count[1] - Of.Count[0] - Of.Count[1]);
+  };
+  return min_element(All,
+                     [&](const auto &A, const auto &B) {
+                       return Cost(A.second) < Cost(B.second);
+                     })
+      ->first;
+}
+
+bool Eliminator::eliminateAll() {
+  while (!substituteEqualities()) {
+    if (Inequalities.empty())
+      return false;
+    const VariableId Next = cheapestVariable();
+    SmallVector<Linear> Lower, Upper;
+    for (auto Row = Inequalities.begin(); Row != Inequalities.end();) {
+      Linear Value = asLinear(*Row);
+      const Wide Coefficient = Value.coefficientOf(Next);
+      Row = Coefficient ? Inequalities.erase(Row) : std::next(Row);
+      if (Coefficient)
+        (Coefficient > 0 ? Lower : Upper).push_back(std::move(Value));
+    }
+    for (const Linear &Low : Lower)
+      for (const Linear &High : Upper) {
+        const Wide A = Low.coefficientOf(Next), B = -High.coefficientOf(Next);
+        const Wide Common = greatestCommonDivisor(A, B);
+        if (std::optional<Linear> Sum =
+                Low.combine(B / Common, High, A / Common);
+            Sum && add({std::move(*Sum)}))
+          return true;
+      }
+  }
+  return true;
+}
+
+bool isUnsatisfiable(std::vector<Constraint> System) {
+  Eliminator Rows;
+  for (Constraint &Each : System)
+    if (Rows.add(std::move(Each)))
+      return true;
+  return Rows.eliminateAll();
+}
+
+} // namespace onsoc::verifier

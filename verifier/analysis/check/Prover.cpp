@@ -1,0 +1,215 @@
+//===- Prover.cpp - What holds on every path to a point -------------------===//
+
+#include "verifier/analysis/check/Prover.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// What one search may cost, and how many assumptions it may use at once.
+static constexpr uint64_t MaxWork = 20'000;
+static constexpr size_t MaxConnected = 40, MaxAssumed = 200;
+
+PointId Prover::dominatorOf(PointId At) {
+  if (Past[At].Is != Point::Kind::Join)
+    return Past[At].Previous;
+  if (auto Known = Dominators.find(At); Known != Dominators.end())
+    return Known->second;
+  PointId A = Past[At].Previous, B = Past[At].Other;
+  for (; A != B; ++Work) {
+    PointId &Later = A > B ? A : B;
+    Later = dominatorOf(Later);
+  }
+  return Dominators[At] = A;
+}
+
+bool Prover::leadsFrom(PointId Earlier, PointId At) {
+  while (At > Earlier && Past[At].Is != Point::Kind::Join)
+    At = Past[At].Previous;
+  if (At <= Earlier)
+    return At == Earlier;
+  if (auto Known = LeadsFromThrough.find(At); Known != LeadsFromThrough.end())
+    return Known->second;
+  ++Work;
+  const bool Leads = leadsFrom(Earlier, Past[At].Previous) ||
+                     leadsFrom(Earlier, Past[At].Other);
+  return LeadsFromThrough[At] = Leads;
+}
+
+void Prover::addSupport(const Linear &Term,
+                        SmallVectorImpl<VariableId> &Into) const {
+  for (const VariableId Id : make_first_range(Term.Terms))
+    if (Words[Id].Is == Variable::Kind::Quotient)
+      addSupport(Words[Id].A, Into);
+    else if (!is_contained(Into, Id))
+      Into.push_back(Id);
+}
+
+void Prover::assume(const Constraint &Holds) {
+  Assumed.push_back({Holds, {}});
+  addSupport(Holds.Value, Assumed.back().Support);
+}
+
+SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
+  SmallVector<unsigned> Chosen;
+  SmallVector<bool> IsChosen(Assumed.size());
+  SmallDenseSet<VariableId, 16> Support;
+  auto Choose = [&](unsigned Index) {
+    Chosen.push_back(Index);
+    IsChosen[Index] = true;
+    Support.insert_range(Assumed[Index].Support);
+  };
+  for (unsigned Index = First; Index < Last; ++Index)
+    Choose(Index);
+  for (size_t Before = 0; Before != Chosen.size();) {
+    Before = Chosen.size();
+    for (auto [Index, Each] : enumerate(Assumed))
+      if (!IsChosen[Index] && Chosen.size() < MaxConnected &&
+          (Each.Support.empty() || any_of(Each.Support, [&](VariableId Id) {
+             return Support.contains(Id);
+           })))
+        Choose(Index);
+  }
+  return Chosen;
+}
+
+bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
+  std::vector<Constraint> System;
+  for (const unsigned Index : Chosen)
+    System.push_back(Assumed[Index].Holds);
+  // Each variable brings its bounds and its definition, and so maybe others.
+  SmallDenseSet<VariableId, 16> Seen;
+  for (size_t Next = 0; Next < System.size(); ++Next)
+    for (size_t Term = 0; Term < System[Next].Value.Terms.size(); ++Term) {
+      const VariableId Id = System[Next].Value.Terms[Term].first;
+      if (!Seen.insert(Id).second)
+        continue;
+      const Variable &Of = Words[Id];
+      const Linear Own = Linear::variable(Id);
+      if (Of.Is == Variable::Kind::Quotient) {
+        System.push_back(atMost(Own * Of.Divisor, Of.A));
+        System.push_back(below(Of.A, (Own + 1) * Of.Divisor));
+        continue;
+      }
+      if (Of.Low != -Variable::Unbounded)
+        System.push_back(atMost(Of.Low, Own));
+      if (Of.High != Variable::Unbounded)
+        System.push_back(atMost(Own, Of.High));
+    }
+  Work += 4 * System.size();
+  return isUnsatisfiable(std::move(System));
+}
+
+SmallVector<VariableId> Prover::phisAt(PointId At) const {
+  SmallVector<VariableId> Found;
+  for (const unsigned Index : connectedTo(0, GoalSize))
+    for (const VariableId Id : Assumed[Index].Support)
+      if (Words[Id].At == At && !is_contained(Found, Id))
+        Found.push_back(Id);
+  return Found;
+}
+
+bool Prover::searchAssuming(ArrayRef<Constraint> More, PointId At) {
+  const size_t Before = Assumed.size();
+  for (const Constraint &Each : More)
+    assume(Each);
+  const bool IsRefuted = search(At);
+  Assumed.resize(Before);
+  return IsRefuted;
+}
+
+bool Prover::splitJoin(PointId At) {
+  SmallVector<VariableId> Phis;
+  for (const Assumption &Each : Assumed)
+    for (const VariableId Id : Each.Support)
+      if (Words[Id].At == At && !is_contained(Phis, Id))
+        Phis.push_back(Id);
+  for (const bool IsFirst : {true, false}) {
+    const PointId Side = IsFirst ? Past[At].Previous : Past[At].Other;
+    if (At > Through && !leadsFrom(Through, Side))
+      continue;
+    SmallVector<Constraint> Equalities;
+    for (const VariableId Id : Phis)
+      Equalities.push_back(
+          equal(Linear::variable(Id), IsFirst ? Words[Id].A : Words[Id].B));
+    if (!searchAssuming(Equalities, Side))
+      return false;
+  }
+  return true;
+}
+
+/// Leaves the assumptions that it adds.
+bool Prover::search(PointId At) {
+  // Solving costs more than walking, so it is put off ever longer.
+  size_t Tested = GoalSize, NextTest = 0;
+  auto IsRefuted = [&] {
+    const SmallVector<unsigned> Connected = connectedTo(0, GoalSize);
+    const size_t First = std::exchange(Tested, Assumed.size());
+    NextTest = Assumed.size() + std::max<size_t>(Assumed.size() / 2, 4);
+    if ((First == GoalSize ||
+         any_of(Connected, [&](unsigned I) { return I >= First; })) &&
+        isContradictory(Connected))
+      return true;
+    // The path itself may be one that cannot be taken.
+    if (Splits != Depth::AllJoins)
+      return false;
+    SmallVector<unsigned> Done = Connected;
+    for (unsigned Index = First; Index < Assumed.size(); ++Index) {
+      if (is_contained(Done, Index))
+        continue;
+      const SmallVector<unsigned> Others = connectedTo(Index, Index + 1);
+      if (Others.size() > 1 && isContradictory(Others))
+        return true;
+      append_range(Done, Others);
+    }
+    return false;
+  };
+
+  for (; ++Work < Deadline && Assumed.size() < MaxAssumed;
+       At = dominatorOf(At)) {
+    const Point &Here = Past[At];
+    if (Here.Is == Point::Kind::Start)
+      break;
+    if (Here.Is == Point::Kind::Branch) {
+      for (const Constraint &Each : Words.of(Past.relationAt(At)))
+        assume(Each);
+    } else if (Here.Is == Point::Kind::Join) {
+      const bool HidesThrough = dominatorOf(At) < Through && Through < At;
+      if (HidesThrough || Splits == Depth::AllJoins || !phisAt(At).empty())
+        return IsRefuted() || splitJoin(At);
+    } else if (Here.Is == Point::Kind::Loop && !phisAt(At).empty()) {
+      const Induction &Of = inductionOf(At);
+      for (const Constraint &Each : Of.Always)
+        assume(Each);
+      if (Splits != Depth::Phis)
+        return IsRefuted() || (searchAssuming(Of.IfLater, Here.Previous) &&
+                               searchAssuming(Of.IfFirst, Here.Previous));
+    }
+    if (Assumed.size() >= NextTest && IsRefuted())
+      return true;
+  }
+  return Work < Deadline && IsRefuted();
+}
+
+bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
+  auto IsConstant = [](const Constraint &Each) {
+    return Each.Value.isConstant();
+  };
+  if (any_of(Goal, [&](const Constraint &Each) {
+        return IsConstant(Each) && Each.Value.Constant < 0;
+      }))
+    return true;
+  if (By != Through)
+    LeadsFromThrough.clear();
+  Through = By;
+  GoalSize = Goal.size();
+  for (const Depth Next : {Depth::Phis, Depth::Rounds, Depth::AllJoins}) {
+    Splits = Next;
+    Deadline = Work + MaxWork;
+    if (searchAssuming(Goal, At))
+      return true;
+  }
+  return false;
+}
+
+} // namespace onsoc::verifier

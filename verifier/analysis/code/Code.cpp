@@ -1,0 +1,102 @@
+//===- Code.cpp - A file's instructions, decoded once ---------------------===//
+
+#include "verifier/analysis/code/Code.h"
+#include "verifier/analysis/code/Library.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+Links::Links(const Program &Subject) : Subject(Subject), File(*Subject.File) {
+  if (File.isLaidOut())
+    return;
+  for (const Reference &Each : File.References)
+    Relocations.emplace_back(Each.From, Each.Symbol);
+  sort(Relocations);
+}
+
+ArrayRef<std::pair<uint64_t, uint64_t>>
+Links::relocationsIn(uint64_t Begin, uint64_t End) const {
+  auto From = [&](uint64_t Address) {
+    return lower_bound(Relocations, std::pair(Address, uint64_t(0))) -
+           Relocations.begin();
+  };
+  return ArrayRef(Relocations).take_front(From(End)).drop_front(From(Begin));
+}
+
+uint64_t Links::symbolNamedIn(uint64_t Address, uint64_t Size) const {
+  const auto Found = relocationsIn(Address, Address + Size);
+  return Found.empty() ? 0 : Found.front().second;
+}
+
+bool Links::leavesFunction(uint64_t Start, uint64_t Target) const {
+  if (File.importAt(Target))
+    return true;
+  const Section *Holder = File.sectionAt(Target);
+  if (Holder && Holder->isPlt())
+    return Holder != File.sectionAt(Start);
+  const Symbol *Callee = File.symbolAt(Target);
+  return Target != Start && (Subject.Notes.Functions.count(Target) ||
+                             (Callee && Callee->IsReplaceable &&
+                              Callee->Address == File.withoutThumbBit(Target)));
+}
+
+std::optional<Position> Links::landingPadOf(const Step &Call) const {
+  if (Call.endsWith(Op::Call))
+    if (std::optional<uint64_t> Pad = File.landingPadFor(Call.At.Address))
+      return Position{*Pad, DecodeMode(Call.At.Mode & 1)};
+  return std::nullopt;
+}
+
+bool endsBlock(const Step &Last) {
+  return !Last.isUnderstood() ||
+         (Last.last() && Last.last()->Does >= Op::Jump &&
+          Last.last()->Does != Op::Call);
+}
+
+std::optional<Position> Links::after(const Step &Last) const {
+  if (!Last.isUnderstood())
+    return std::nullopt;
+  if (Last.Lifted.Predicate == Condition::Always && Last.last()) {
+    const Effect &Final = *Last.last();
+    if (endsBlock(Last) && !Final.B)
+      return std::nullopt;
+    if (Final.Does == Op::Call && Final.A.Is == Operand::Kind::Address)
+      if (const Import *Callee = File.importAt(Final.A.Value);
+          Callee && modelOf(Callee->Name) == Model::NoReturn)
+        return std::nullopt;
+  }
+  const uint64_t End = Last.At.Address + Last.Lifted.Size;
+  auto Resumption = File.Patches.Resumptions.find(End);
+  return Position{
+      Resumption == File.Patches.Resumptions.end() ? End : Resumption->second,
+      Last.Lifted.NextMode};
+}
+
+const Step &StepCache::decode(Position At, Isa &Target) {
+  constexpr unsigned RunSize = 64;
+  std::vector<const Step *> &Run = StepsAt[{At.Address / RunSize, At.Mode}];
+  Run.resize(RunSize);
+  const Step *&Known = Run[At.Address % RunSize];
+  if (Known)
+    return *Known;
+
+  const Image &File = Layout.File;
+  Step &Fresh = Steps.emplace_back();
+  Fresh.At = At;
+  Fresh.Index = Steps.size();
+  if (File.isCode(At.Address))
+    Fresh.Lifted = Target.lift(File.bytesFrom(At.Address), At.Address, At.Mode);
+  const unsigned Size = std::max<unsigned>(Fresh.Lifted.Size, 1);
+  // The dynamic linker writes such a field, and the file's bytes are not it.
+  auto Patched = File.Slots.lower_bound(At.Address);
+  Fresh.IsUnresolved =
+      File.isUnresolved(At.Address, Size) ||
+      (File.Is == Image::Type::Relocatable && Patched != File.Slots.end() &&
+       Patched->first < At.Address + Size);
+  Fresh.Names = Layout.symbolNamedIn(At.Address, Size);
+  Known = &Fresh;
+  return Fresh;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,41 @@
+//===- FileCode.h - What all analyses of one file share ---------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_CODE_FILECODE_H
+#define ONSOC_VERIFIER_ANALYSIS_CODE_FILECODE_H
+
+#include "verifier/analysis/code/FlowGraph.h"
+#include <mutex>
+
+namespace onsoc::verifier {
+
+/// Decodes each instruction once, and builds each flow graph once, for any
+/// number of threads. Each brings its own lifter.
+class FileCode : public Links {
+public:
+  explicit FileCode(const Program &Subject) : Links(Subject), Steps(*this) {}
+
+  const Step &decode(Position At, Isa &Target) {
+    const std::lock_guard Guard(Lock);
+    return Steps.decode(At, Target);
+  }
+  const Step &step(uint32_t Index) {
+    const std::lock_guard Guard(Lock);
+    return Steps[Index];
+  }
+  const FlowGraph &graph(uint64_t Start, const ComputedJumps &Jumps,
+                         Isa &Target) {
+    const std::lock_guard Guard(Lock);
+    return Graphs
+        .try_emplace({Start, Jumps}, *this, Steps, Target, Start, Jumps)
+        .first->second;
+  }
+
+private:
+  std::mutex Lock;
+  StepCache Steps;
+  std::map<std::pair<uint64_t, ComputedJumps>, FlowGraph> Graphs;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_CODE_FILECODE_H

@@ -1,0 +1,124 @@
+//===- State.h - What may hold at one point of the program ------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_DOMAIN_STATE_H
+#define ONSOC_VERIFIER_ANALYSIS_DOMAIN_STATE_H
+
+#include "verifier/analysis/domain/History.h"
+#include "verifier/analysis/domain/Memory.h"
+#include "verifier/analysis/domain/Nodes.h"
+
+namespace onsoc::verifier {
+
+/// What the branches taken so far imply.
+struct PathKnowledge {
+  Facts Known;
+  /// Bit N is set if the flags may spell N: bit 0 for N, then Z, V and C.
+  uint16_t PossibleFlags = UINT16_MAX;
+  /// The regions whose addresses have decided a branch or an index. Any
+  /// integer may have been made from those, bit by bit.
+  RegionSet Exposed = 0;
+  PointId Path = 0;
+};
+
+/// A part of the stack in which offsets are exact. Realigning the stack, or
+/// allocating on it, opens another area below the last.
+struct StackArea {
+  /// What the address of offset 0 is known to be a multiple of.
+  uint64_t Alignment = 1;
+  /// The highest offset of the area before at which this one may start.
+  int64_t Origin = 0;
+  /// The area has been accessed below Reach, and the one before it from
+  /// Ceiling up. Both count from this area's start.
+  int64_t Reach = 0, Ceiling = INT32_MAX;
+  /// If it was opened by `sub`: the old stack pointer, and the amount.
+  Word Before, Amount;
+  /// What frames that have ended may have left in untouched bytes below
+  /// StaleEnd.
+  Taint Stale;
+  int64_t StaleEnd = INT64_MIN;
+};
+
+struct State : PathKnowledge {
+  Cells operator[](Slice Bytes) const {
+    return Cells(Registers).slice(Bytes.Offset, Bytes.Size);
+  }
+  MutableCells edit(Slice Bytes) {
+    return MutableCells(Registers).slice(Bytes.Offset, Bytes.Size);
+  }
+
+  /// Pointers into the image are public anyway, but for what their marks say.
+  void escape(RegionSet Provenance) {
+    Escaped |= Provenance & region::Tracked & ~setOf(region::Image);
+  }
+  /// What may be read from memory that is not followed.
+  Taint publicContents() const { return {0, setOf(region::Foreign) | Escaped}; }
+  void adopt(PathKnowledge Learnt) {
+    static_cast<PathKnowledge &>(*this) = std::move(Learnt);
+  }
+  StackArea &area(RegionId Stack) { return Areas[Stack - region::Stack]; }
+  bool hasArea(RegionId Stack) const {
+    return Stack - region::Stack < Areas.size();
+  }
+
+  std::vector<Cell> Registers;
+  /// The stack, and elsewhere the secrets that lie where none is declared.
+  Memory Written;
+  /// The bytes of outputs that are certain to be public.
+  Memory PublicOutput;
+  /// One for each of region::Stacks that is in use.
+  llvm::SmallVector<StackArea, 1> Areas;
+
+  /// The regions whose addresses may be in memory that is not followed.
+  RegionSet Escaped = 0;
+  /// The declared buffers that may have been written to.
+  RegionSet Modified = 0;
+  /// The regions in which a secret may lie at an unknown offset, and one of
+  /// those secrets.
+  RegionSet Tainted = 0;
+  NodeId TaintedBy = 0;
+  /// All that indexed stores may have put where Memory::Notes::Indexed says.
+  Taint Stray;
+  /// Whether any byte may be noted as Lent.
+  bool HasLentStack = false;
+  bool InterruptsMayBeOn = true;
+
+  // The rest only guides the widening or the report. It is no part of the
+  // order.
+
+  /// Whether a secret was already open to interrupts before this instruction.
+  bool IsInterruptible = false;
+  /// The second of the last two constants to be compared, which the flags do
+  /// not remember. A loop may end there.
+  int64_t LastBound = 0;
+  /// The pointer variables that were read since the last call, each with the
+  /// address that it starts as.
+  llvm::SmallVector<std::pair<uint64_t, uint64_t>, 0> PointerVariables;
+};
+
+/// What the states of one analysis share.
+struct Domain {
+  Domain(const AddressSpace &Addresses, unsigned WordSize,
+         unsigned RegisterBytes)
+      : Addresses(Addresses), WordSize(WordSize), RegisterBytes(RegisterBytes),
+        Values(Addresses) {}
+
+  /// The value of a word, in which an absolute address counts as a pointer.
+  Value readAddress(Cells Bytes, const Facts &Known) const {
+    return Addresses.withAddresses(Values.read(Bytes, Known));
+  }
+  JoinId newJoin() { return ++LastJoin; }
+
+  const AddressSpace &Addresses;
+  const unsigned WordSize;
+  /// How many bytes of the register file last from one instruction to the next.
+  const unsigned RegisterBytes;
+  Nodes Values;
+  History Past;
+
+private:
+  JoinId LastJoin = 0;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_DOMAIN_STATE_H

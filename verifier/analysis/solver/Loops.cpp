@@ -1,0 +1,124 @@
+//===- Loops.cpp - The order of blocks, and the fixpoint of a loop --------===//
+
+#include "verifier/analysis/domain/Join.h"
+#include "verifier/analysis/solver/Activation.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+// A loop is followed round by round, which keeps its counters and pointers
+// exact, for so many rounds or steps: more if its length is fixed than if it is
+// merely small. Once the whole analysis has become costly, none is.
+static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
+static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
+static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
+
+void Activation::flowTo(unsigned Index, State Now) {
+  // Copying and joining states is work too, and takes memory.
+  M.Steps += 4 + Now.Written.Pages.size() / 8;
+  if (!Loops.empty() && !Loops.back()->holds(Index)) {
+    std::map<unsigned, State> &Exits = Loops.back()->Exits;
+    if (auto Waiting = Exits.find(Index); Waiting != Exits.end())
+      join(M.Shared, Waiting->second, Now);
+    else
+      Exits.emplace(Index, std::move(Now));
+  } else if (Index == Exit) {
+    join(M.Shared, Returned, std::move(Now));
+  } else if (Pending[Index]) {
+    join(M.Shared, *Pending[Index], Now);
+  } else {
+    Pending[Index] = std::make_unique<State>(std::move(Now));
+  }
+}
+
+void Activation::runBlocks(unsigned Begin, unsigned End) {
+  for (unsigned Index = Begin; Index < End; ++Index) {
+    if (const unsigned LoopEnd = Graph.Blocks[Index].LoopEnd) {
+      runLoop(Index);
+      Index = LoopEnd - 1;
+    } else if (std::unique_ptr<State> Now = std::move(Pending[Index])) {
+      runBlock(Index, std::move(*Now));
+    }
+  }
+}
+
+void Activation::noteTest(const Choice &Outcomes) {
+  for (Round *Loop : Loops) {
+    const bool MayLeave = Current->Items.back().Does->endsWith(Op::Return) ||
+                          !all_of(Current->Successors, [&](unsigned Next) {
+                            return Loop->holds(Next);
+                          });
+    if (!MayLeave)
+      continue;
+    Loop->IsNarrow &= !Outcomes.isOpen() || Outcomes.IsNarrow;
+    for (const uint64_t Limit : Outcomes.Limits)
+      if (Loop->Limits.size() < 16 && !is_contained(Loop->Limits, Limit))
+        Loop->Limits.push_back(Limit);
+  }
+}
+
+bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
+                              uint64_t Spent) const {
+  if (!Outer.Options.IsThorough || M.Steps > StepsWhileUnrolling)
+    return false;
+  if (Last.Exits.empty())
+    return Rounds < FixedRounds && Spent < FixedSteps;
+  return Last.IsNarrow && Rounds < SmallRounds && Spent < SmallSteps;
+}
+
+/// Leaves the state at the back edge pending at the head, and the events held.
+Activation::Round Activation::runRound(unsigned Head,
+                                       std::optional<State> Start) {
+  Round This{Head, Graph.Blocks[Head].LoopEnd};
+  M.Events.begin();
+  Loops.push_back(&This);
+  if (Start)
+    runBlock(Head, std::move(*Start));
+  runBlocks(Head + 1, This.End);
+  Loops.pop_back();
+  return This;
+}
+
+void Activation::commit(Round &Done) {
+  M.Events.commit();
+  for (auto &[Index, Leaving] : Done.Exits)
+    flowTo(Index, std::move(Leaving));
+}
+
+void Activation::runLoop(unsigned Head) {
+  // Paths that enter in the middle get a round of their own, so that every
+  // later one starts at the head.
+  const auto Body = MutableArrayRef(Pending).slice(
+      Head + 1, Graph.Blocks[Head].LoopEnd - Head - 1);
+  if (any_of(Body, [](const auto &Waiting) { return bool(Waiting); })) {
+    Round First = runRound(Head, std::nullopt);
+    commit(First);
+  }
+
+  const uint64_t StepsBefore = M.Steps;
+  for (unsigned Rounds = 1; Pending[Head]; ++Rounds) {
+    const State Entry = std::move(*std::exchange(Pending[Head], nullptr));
+    State Invariant = Entry;
+    Invariant.Path = M.Past.openLoop(Entry.Path, M.Values.size());
+    Round This = runRound(Head, Invariant);
+    if (Pending[Head] && shouldUnroll(This, Rounds, M.Steps - StepsBefore)) {
+      commit(This);
+      continue;
+    }
+
+    for (Widening How{M.Shared.newJoin(), 1}; Pending[Head]; ++How.Round) {
+      const std::unique_ptr<State> BackEdge = std::move(Pending[Head]);
+      How.Limits = This.Limits;
+      if (!widen(M.Shared, Invariant, *BackEdge, How)) {
+        closeLoop(M.Shared, How.Join, Entry, Invariant, *BackEdge);
+        break;
+      }
+      M.Events.discard();
+      This = runRound(Head, Invariant);
+    }
+    commit(This);
+  }
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,251 @@
+//===- Solver.cpp - Follows every path, and every call --------------------===//
+
+#include "verifier/analysis/solver/Solver.h"
+#include "verifier/analysis/domain/Join.h"
+#include "verifier/analysis/solver/Activation.h"
+#include "verifier/analysis/transfer/Declarations.h"
+#include "verifier/analysis/transfer/Executor.h"
+#include "verifier/analysis/transfer/Outside.h"
+#include "verifier/analysis/transfer/StackPointer.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+static constexpr size_t MaxCallDepth = 4096;
+
+bool Solver::shouldStop() {
+  if (Exhaustion || IsSettled())
+    return true;
+  // One instruction makes far fewer nodes than the margin.
+  const bool HasRoom = M.Values.size() < Cell::NodeLimit - (1 << 21);
+  if (++M.Steps <= Options.Effort && HasRoom)
+    return false;
+  const StringRef Reason =
+      HasRoom ? M.save("the limit of " + Twine(Options.Effort) +
+                       " steps is reached; raise it with --effort")
+              : "the limit on the number of values is reached";
+  Exhaustion = {event::Gap{Reason}, M.site(), nullptr};
+  return true;
+}
+
+Value Solver::returnAddress(const State &Now) const {
+  return M.Values.read(M.returnAddressIn(Now), Now.Known);
+}
+
+bool Solver::pushFrame(State &Now, uint64_t Start) {
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  if (!Top || M.Frames.size() == MaxCallDepth) {
+    M.giveUp(Top ? "calls are nested too deeply"
+                 : "the stack pointer is not known at a call");
+    return false;
+  }
+  const CallChain *Callers =
+      M.Frames.empty() ? nullptr : M.Frames.back().Callers;
+  // A step of the PLT is put down to the call before it.
+  if (M.current() && M.site().Address == M.current()->At.Address)
+    Callers = &Chains.emplace_back(CallChain{M.site(), Callers});
+  Frame Entered{Start, M.current(), Callers, returnAddress(Now), *Top, {}};
+  Entered.Kept.emplace_back(M.Convention.LinkRegister, M.returnAddressIn(Now));
+  for (const Slice Kept : M.Convention.CalleeSaved)
+    Entered.Kept.emplace_back(Kept, Now[Kept]);
+  noteSaved(Now, *Top, M.pushedSize());
+  M.Frames.push_back(std::move(Entered));
+  return true;
+}
+
+std::optional<State> Solver::runFunction(const State &Now, uint64_t Start) {
+  const Step *CallSite = M.current();
+  State Entry = Now;
+  if (!pushFrame(Entry, Start))
+    return std::nullopt;
+  std::optional<State> Returned;
+  ComputedJumps Missing;
+  // A jump table is found only by running the code before it.
+  do {
+    const FlowGraph *&Known = Graphs[Start];
+    if (Known)
+      Missing.insert(Known->Jumps.begin(), Known->Jumps.end());
+    if (!Known || Missing.size() != Known->Jumps.size()) {
+      Known = &M.Code.graph(Start, Missing, M.Target);
+      M.Steps += Known->Work;
+    }
+    Activation Run(*this, *Known);
+    Returned = Run.run(Entry);
+    Missing = Run.takeMissingJumps();
+  } while (!Missing.empty() && !shouldStop());
+  M.moveTo(CallSite);
+  M.Frames.pop_back();
+  return Returned;
+}
+
+void Solver::noteReturn(State &Now) {
+  if (M.Frames.size() == 1)
+    Declarations(M, Now).leave(*Checked);
+}
+
+std::optional<State> Solver::callOutside(State Now, const Import *Callee) {
+  if (!Outside(M, Now).call(Callee))
+    return std::nullopt;
+  const Abi &Convention = M.Convention;
+  if (Callee && modelOf(Callee->Name) == Model::ArmTrace) {
+    Access Accesses(M, Now);
+    Accesses.load(Accesses.addressIn(Now[Convention.StackPointer]),
+                  Now.edit(Convention.LinkRegister));
+    popStack(M, Now, Convention.PointerSize);
+  }
+  popStack(M, Now, M.pushedSize());
+  Executor(M, Now).checkInterrupts();
+  return Now;
+}
+
+/// A C library or a kernel that is linked in reports a failure with much that
+/// cannot be analysed. Any other function of such a name is an ordinary one.
+bool Solver::isLibraryFailure(const Symbol &Callee) const {
+  return reportsFailure(Callee.Name) &&
+         (!M.File.symbolsNamed("__libc_start_main").empty() ||
+          !M.File.symbolsNamed("start_kernel").empty());
+}
+
+std::optional<State> Solver::callOne(State Now, const Form &Target) {
+  if (!Target.isExactlyIn(region::Image)) {
+    if (!Target.isNumber())
+      M.giveUp("the target of a call is not known");
+    return callOutside(std::move(Now), nullptr);
+  }
+  const uint64_t Start = Target.Offset.first();
+  if (const Import *Callee = M.File.importAt(Start))
+    return callOutside(std::move(Now), Callee);
+
+  const Symbol *Callee = M.File.symbolAt(Start);
+  if (!Callee || Callee->Address != M.File.withoutThumbBit(Start))
+    return callInside(std::move(Now), Start);
+  if (isLibraryFailure(*Callee)) {
+    M.handOver(event::Handover::Receiver::Callee, Now);
+    M.assume("'" + Callee->Name +
+             "' is the library's own, and ends the program");
+    return std::nullopt;
+  }
+  if (!Callee->IsReplaceable)
+    return callInside(std::move(Now), Start);
+
+  // The linker may keep this definition, or put any other in its place.
+  const Import Replacement{Callee->Name.str()};
+  std::optional<State> Returned = callOutside(Now, &Replacement);
+  join(M.Shared, Returned, callInside(std::move(Now), Start));
+  return Returned;
+}
+
+std::optional<State> Solver::callInside(State Now, uint64_t Start) {
+  const auto &Functions = M.Subject.Notes.Functions;
+  const auto Declared = Functions.find(Start);
+  M.record(event::Call{});
+  if (Declared != Functions.end())
+    Declarations(M, Now).applyArguments(Declared->second);
+
+  const RedZone Below(M, Now);
+  std::optional<State> Returned = Callees.call(Now, Start);
+  if (!Returned)
+    return std::nullopt;
+  Below.restore(*Returned);
+  if (Declared != Functions.end())
+    Declarations(M, *Returned).applyResult(Declared->second);
+  return Returned;
+}
+
+static void adviseResolving(Machine &M,
+                            ArrayRef<std::pair<uint64_t, uint64_t>> Variables) {
+  std::string Advice;
+  for (const auto &[Variable, Initial] :
+       std::map(Variables.begin(), Variables.end()))
+    Advice += " --resolve " + M.File.describe(Variable) + "=" +
+              M.File.describe(Initial);
+  M.giveUp(
+      "only the first value of a function pointer is followed; if it keeps "
+      "that, add" +
+      Advice);
+}
+
+std::optional<State> Solver::call(State Now, const Value &Target) {
+  const auto Variables = std::exchange(Now.PointerVariables, {});
+  // What was computed from an address in the file may be any instruction.
+  if (Target.DerivedFrom &
+      (setOf(region::Image) | setOf(region::Caller) | setOf(region::Distance)))
+    M.claim(event::Standing::Guessed,
+            "the call leads to the start of a function");
+  if (Target.only())
+    return callOne(std::move(Now), Target.Forms.front());
+  std::optional<State> Returned;
+  for (const Form &Each : Target.Forms) {
+    // A function pointer that may be null is tested before it is called.
+    if (Each.isNumber() && Each.Offset.asUnsigned().High == 0)
+      continue;
+    // Unknown code would blur what else is found, if there is no proof anyway.
+    if (Each.isNumber() && Returned && !Variables.empty() &&
+        M.Options.MayGuess) {
+      M.handOver(event::Handover::Receiver::Callee, Now);
+      adviseResolving(M, Variables);
+    } else {
+      join(M.Shared, Returned, callOne(Now, Each));
+    }
+  }
+  return Returned;
+}
+
+/// Gives each member of a range of addresses in the image a form of its own.
+static void enumerateTargets(const Machine &M, Value &Target) {
+  constexpr uint64_t MaxTargets = 4096;
+  SmallVector<Form, 1> Forms;
+  for (const Form &Each : Target.Forms) {
+    const Interval &Range = Each.Offset;
+    if (Each.Plus != setOf(region::Image) || Each.Minus || Range.isExact() ||
+        Range.steps() >= MaxTargets ||
+        M.File.sectionAt(Range.first()) != M.File.sectionAt(Range.last())) {
+      Forms.push_back(Each);
+      continue;
+    }
+    for (uint64_t I = 0; I <= Range.steps(); ++I)
+      Forms.push_back(
+          M.Layout.imagePointer(Range.first() + I * Range.stride()));
+  }
+  Target.Forms = std::move(Forms);
+}
+
+Value Solver::resolveTarget(State &Now, Cells Word) {
+  const Taint From = M.Values.taintOf(Word);
+  if (From.Secret)
+    M.record(event::SecretChoice{From.Secret}, Now);
+  Value Target = M.Shared.readAddress(Word, Now.Known);
+  Now.Exposed |= Target.DerivedFrom & region::Guarded;
+  enumerateTargets(M, Target);
+  for (Form &Each : Target.Forms) {
+    const Import *Callee = Each.isExactlyIn(region::Image)
+                               ? M.File.importAt(Each.Offset.first())
+                               : nullptr;
+    if (!Callee)
+      continue;
+    if (auto To = M.Subject.ResolvedImports.find(Callee);
+        To != M.Subject.ResolvedImports.end()) {
+      M.assume("'" + Callee->Name + "' leads to " +
+               M.File.describe(To->second));
+      Each = M.Layout.imagePointer(To->second);
+    } else if (auto Through =
+                   M.Target.findRegister(indirectThunkRegister(Callee->Name));
+               Through && Through->Size == Word.size() && Target.only() &&
+               Word.data() != Now[*Through].data()) {
+      return resolveTarget(Now, Now[*Through]);
+    }
+  }
+  return Target;
+}
+
+void Solver::solve(uint64_t Start, const Signature &Declared) {
+  Checked = &Declared;
+  M.Start = M.Code.positionOf(Start);
+  State Entry;
+  Declarations(M, Entry).enter(Declared);
+  Executor(M, Entry).checkInterrupts();
+  runFunction(Entry, Start);
+}
+
+} // namespace onsoc::verifier

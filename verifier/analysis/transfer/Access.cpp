@@ -1,0 +1,77 @@
+//===- Access.cpp - What loads and stores have in common ------------------===//
+
+#include "verifier/analysis/transfer/Access.h"
+#include "verifier/analysis/transfer/Arithmetic.h"
+#include "verifier/analysis/transfer/ImageData.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+using Space = Destination::Space;
+
+Address Access::addressIn(Cells Word, int64_t Displacement) {
+  Address Result{M.Values.read(Word, Now.Known), M.Values.taintOf(Word).Secret,
+                 Word, Displacement};
+  if (Displacement)
+    Result.Is = Arithmetic(M, Now).add(
+        Result.Is, Value::exactly(Displacement, Word.size()));
+  return Result;
+}
+
+void Access::assumePublic(const Value &Pointer) {
+  auto Assume = [&](StringLiteral Text) {
+    M.record(event::Claim{event::Standing::Assumed, Text});
+  };
+  if (Pointer.DerivedFrom & setOf(region::Foreign))
+    Assume("a pointer that the caller left in public memory leads to public "
+           "data");
+  else if (!(Pointer.DerivedFrom & setOf(region::Thread)))
+    Assume("a public argument leads to public data, and not into a secret");
+}
+
+Destinations Access::resolve(const Address &Of, uint64_t Size) {
+  Destinations Found = destinationsOf(Of.Is, 0, M);
+  const bool HasUnknownOrigin =
+      Of.Is.mayBeForged() || (Of.Is.DerivedFrom & setOf(region::Foreign));
+  if (Now.Exposed && HasUnknownOrigin && !Of.Secret)
+    if (Destinations Wider = destinationsOf(Of.Is, Now.Exposed, M);
+        (Wider.size() != Found.size() ||
+         !equal(Wider, Found,
+                [](const Destination &A, const Destination &B) {
+                  return A.Marks == B.Marks;
+                })) &&
+        !M.relyOn(event::Standing::Guessed,
+                  "no pointer is rebuilt from the bits of another"))
+      Found = std::move(Wider);
+  // An index that came from an address shows that address in what it selects.
+  Now.Exposed |= Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom & region::Guarded;
+
+  for (const Destination &Each : Found) {
+    M.noteUse(Each.Regions);
+    if (Of.Secret)
+      M.record(event::SecretAddress{Of.Secret, clearanceOf(Each, Size, M)},
+               Now);
+    if (Each.In == Space::Public && !Each.Marks && !Of.Secret)
+      assumePublic(Of.Is);
+    if (Each.In == Space::Image && !Each.Marks && !Each.isExact())
+      checkIndexIntoImage(M, Each, Size);
+  }
+  return Found;
+}
+
+std::optional<Address> Access::spanOf(const Address &Start, Cells Count) {
+  const Taint Decides = M.Values.taintOf(Count);
+  if (Decides.Secret)
+    M.record(event::SecretChoice{Decides.Secret}, Now);
+  Now.Exposed |= Decides.Provenance & region::Guarded;
+  const Wide Most = M.Values.read(Count, Now.Known).range().asUnsigned().High;
+  if (!Most)
+    return std::nullopt;
+  Address Span = Start;
+  Span.Is = Arithmetic(M, Now).add(
+      Start.Is, Value::number(Interval::of({0, Most - 1, 1}, Start.Is.size())));
+  return Span;
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,210 @@
+//===- Declarations.cpp - Applies what the programmer declared ------------===//
+
+#include "verifier/analysis/transfer/Declarations.h"
+#include "verifier/analysis/transfer/Stack.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+void Declarations::editParts(const PlacedParameter &Of,
+                             function_ref<void(MutableCells)> Visit) {
+  for (const Slice Register : Of.Registers)
+    Visit(Now.edit(Register));
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  if (!Top)
+    return;
+  for (const ByteRange &Range : Of.Stack) {
+    const StackSlot Slot{Top->Region,
+                         Top->Offset + M.pushedSize() + Range.Begin};
+    CellBuffer Bytes(Range.End - Range.Begin);
+    loadStack(M, Now, Slot, Bytes, nullptr);
+    Visit(Bytes);
+    storeStack(M, Now, Slot, Bytes, /*IsCertain=*/true);
+  }
+}
+
+void Declarations::declare(const PlacedParameter &Argument,
+                           const std::string &Name) {
+  const Parameter &Declared = Argument.Declared;
+  const unsigned PointerSize = M.Convention.PointerSize;
+  Machine::UnusedSecret Secret{Name, 0, 0};
+  editParts(Argument, [&](MutableCells Part) {
+    if (Declared.Fixed) {
+      spell(*Declared.Fixed, Part);
+    } else if (Declared.Is == Kind::Secret) {
+      M.introduce(Part, Name);
+      Secret.Origin = M.Values[Part.front().node()].Detail;
+    } else if (Declared.Is == Kind::Public) {
+      M.Values.defineOpaque(Part, {0, setOf(M.Layout.addPublic())});
+    } else if (auto Region = M.Layout.addDeclared(Declared, Name)) {
+      M.Values.define(Part, Form(*Region, Interval::exactly(0, PointerSize)));
+      Secret.Region = setOf(*Region);
+    } else {
+      M.giveUp("more than " + Twine(popcount(region::Declared)) +
+               " arguments are annotated pointers");
+    }
+  });
+  if (Declared.Is != Kind::Public && Declared.Is != Kind::OutputPointer) {
+    M.Unused.push_back(Secret);
+    M.HasSeenSecret = true;
+  }
+  if (Declared.Is == Kind::SecretOutputPointer)
+    M.assume(Name + " leads to secret state that the caller keeps in DRAM");
+  if (Declared.Is == Kind::OutputPointer)
+    M.assume("what is stored through " + Name + " may be published");
+  if (Declared.Is == Kind::OnChipPointer)
+    M.assume(Name + " leads to on-chip memory");
+  if (Declared.Is != Kind::Secret)
+    return;
+  M.introduce(Now.edit(Argument.MaybeAlso), Name);
+  for (auto [I, Byte] : enumerate(Now[Argument.MaybeAlso]))
+    M.UnstatedBytes.emplace_back(Argument.MaybeAlso.Offset + I, Byte);
+}
+
+void Declarations::enter(const Signature &Declared) {
+  const Abi &Convention = M.Convention;
+  const unsigned PointerSize = Convention.PointerSize;
+  Now.Registers.resize(Convention.Temporaries.end());
+  Now.InterruptsMayBeOn = !Declared.InterruptsOff;
+  for (const Register &Each : Convention.Registers)
+    if (Each.Is == Register::Class::Debug)
+      M.introduce(Now.edit(Each.Bytes), "a debug register");
+    else
+      M.Values.defineOpaque(
+          Now.edit(Each.Bytes),
+          {0, Each.Is == Register::Class::System ? setOf(region::Thread) : 0});
+  // An entry may leave its public arguments out.
+  for (const Slice Bytes : Convention.IntegerArguments)
+    M.Values.defineOpaque(Now.edit(Bytes), {0, setOf(region::End - 1)});
+
+  // Offset 0 is where the stack was aligned, before any return address.
+  const int64_t Top = -int64_t(M.pushedSize());
+  Now.Areas.emplace_back().Alignment =
+      Top && M.Options.Kernel ? PointerSize : 2 * PointerSize;
+  M.Values.define(Now.edit(Convention.StackPointer),
+                  Form(region::Stack, Interval::exactly(Top, PointerSize)));
+  CellBuffer Return(PointerSize);
+  M.Values.define(Return,
+                  Form(region::Caller, Interval::exactly(0, PointerSize)));
+  if (Top)
+    Now.Written.write(region::Stack, Top, Return);
+  else
+    copy(Return, Now.edit(Convention.LinkRegister).begin());
+
+  for (auto [Index, Argument] : enumerate(Declared.Arguments))
+    declare(Argument, "argument " + std::to_string(Index + 1));
+  if (Declared.Result.Declared.Is == Kind::Output)
+    M.assume("the result may be published");
+  if (Declared.InterruptsOff)
+    M.assume("its callers have interrupts off");
+}
+
+void Declarations::leave(const Signature &Declared) {
+  const PlacedParameter &Result = Declared.Result;
+  SmallVector<Slice, 3> Exempt;
+  if (Result.Declared.Is == Kind::Secret ||
+      Result.Declared.Is == Kind::Output) {
+    Exempt.assign(Result.Registers);
+    Exempt.push_back(Result.MaybeAlso);
+  }
+  for (const Slice Bytes : Result.Registers)
+    M.noteUse(Now[Bytes]);
+  M.handOver(event::Handover::Receiver::Caller, Now, Exempt);
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  if (!Top || Top->Region != region::Stack || Top->Offset != 0)
+    M.giveUp("the stack pointer is not restored on return");
+}
+
+void Declarations::addKind(MutableCells Pointer, Kind Is) {
+  const RegionSet Mark =
+      setOf(Is == Kind::SecretPointer   ? region::SecretMark
+            : Is == Kind::OnChipPointer ? region::OnChipMark
+                                        : region::OutputMark);
+  Value Marked = M.Shared.readAddress(Pointer, Now.Known);
+  const Value Before = Marked;
+  const uint32_t Output = M.current()->Index;
+  bool IsNewOutput = false;
+  for (Form &Each : Marked.Forms) {
+    // A pointer that is already of the kind is better followed as it is.
+    const RegionSet Buffer = Each.Plus & region::Declared;
+    const Parameter *Own = has_single_bit(Buffer) && !Each.Minus
+                               ? M.Layout.declared(countr_zero(Buffer)).Declared
+                               : nullptr;
+    const bool Suffices =
+        Own && Own->Ranges.empty() &&
+        (Own->Is == Is || Is == Kind::SecretPointer ||
+         (Is != Kind::OnChipPointer && takesSecrets(Own->Is)));
+    const bool IsNull = Each.isNumber() && Each.Offset.asUnsigned().High == 0;
+    if (Is == Kind::OnChipPointer && (Each.Plus & region::Stacks))
+      M.giveUp("the stack is used as if it were on-chip memory");
+    if (Suffices || IsNull)
+      continue;
+    if (Is == Kind::OutputPointer && !(Each.Plus & Mark)) {
+      Each.Output = Output;
+      IsNewOutput = true;
+    }
+    Each.Plus |= Mark;
+  }
+  // The annotation speaks of this very pointer, however it was computed.
+  if (Marked.Forms != Before.Forms)
+    Marked.DerivedFrom &= ~setOf(region::Subtracted);
+  if (Marked == Before)
+    return;
+  const NodeId Secret = M.Values.taintOf(Pointer).Secret;
+  const Word Unmarked = Cells(Pointer);
+  M.Values.define(Pointer, Marked, Secret ? ~0U : 0, Secret);
+  M.Past.define(Pointer.front().node(),
+                {Definition::Kind::Effect, Op::Copy, Unmarked});
+  if (IsNewOutput)
+    Now.Path = M.Past.mark(Now.Path, Output);
+  if (takesSecrets(Is))
+    M.assume("the pointer at " + M.here() + " is " + nameOf(Is) +
+             ", as annotated");
+}
+
+void Declarations::declassify(MutableCells Bytes, const Twine &Where) {
+  // A declassified pointer is the programmer's word on what it leads to.
+  constexpr RegionSet Annotated = region::Declared | region::Marks;
+  const Taint Old = M.Values.taintOf(Bytes);
+  if (!Old.Secret && !(Old.Provenance & Annotated))
+    return;
+  M.noteUse(Bytes);
+  M.noteUse(Old.Provenance);
+  M.Values.defineOpaque(Bytes, {0, Old.Provenance & ~Annotated});
+  M.assume("the value that is declassified at " + Where + " may be published");
+}
+
+void Declarations::applyMark(const Mark &Says) {
+  const MutableCells Bytes = Now.edit(Says.Register);
+  if (Says.Is == Kind::Public)
+    declassify(Bytes, M.here());
+  else if (Says.Is == Kind::Secret)
+    M.introduce(Bytes, "an annotated variable");
+  else
+    addKind(Bytes, Says.Is);
+}
+
+void Declarations::applyArguments(const Signature &Callee) {
+  if (M.Options.Kernel && Callee.InterruptsOff && Now.InterruptsMayBeOn)
+    M.record(event::UnmaskedCall{M.save(Callee.Name)});
+  // A callee in this file is checked against its declaration by itself. Here it
+  // needs only the permission to store secrets.
+  for (const PlacedParameter &Argument : Callee.Arguments)
+    if (const Kind Is = Argument.Declared.Is; takesSecrets(Is))
+      editParts(Argument, [&](MutableCells Pointer) { addKind(Pointer, Is); });
+}
+
+void Declarations::applyResult(const Signature &Callee) {
+  const Kind Is = Callee.Result.Declared.Is;
+  editParts(Callee.Result, [&](MutableCells Part) {
+    if (Is == Kind::Output && anySecret(Part))
+      declassify(Part, M.here());
+    else if (Is == Kind::Secret && !all_of(Part, std::mem_fn(&Cell::isSecret)))
+      M.introduce(Part, "the result of '" + Callee.Name + "'");
+    else if (isDeclaredPointer(Is))
+      addKind(Part, Is);
+  });
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,25 @@
+//===- ImageData.h - The file's own constants and variables -----*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_TRANSFER_IMAGEDATA_H
+#define ONSOC_VERIFIER_ANALYSIS_TRANSFER_IMAGEDATA_H
+
+#include "verifier/analysis/transfer/Places.h"
+
+namespace onsoc::verifier {
+
+/// Reads bytes of the image that are not declared secret.
+void loadImageBytes(Machine &M, State &Now, uint64_t From, MutableCells Into);
+
+/// Whether a load at an offset that is not known may read a secret variable.
+bool mayReadSecretGlobal(const Machine &M, const Destination &From,
+                         uint64_t Size);
+/// What else such a load may read.
+Taint publicImageBytes(Machine &M, const State &Now, const Destination &From,
+                       uint64_t Size);
+/// A compiler may fold any part of an index into the address, which then tells
+/// nothing of its variable. Records what an access with such an index rests on.
+void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size);
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_TRANSFER_IMAGEDATA_H

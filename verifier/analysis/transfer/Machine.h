@@ -1,0 +1,168 @@
+//===- Machine.h - What the transfer functions work on ----------*- C++ -*-===//
+
+#ifndef ONSOC_VERIFIER_ANALYSIS_TRANSFER_MACHINE_H
+#define ONSOC_VERIFIER_ANALYSIS_TRANSFER_MACHINE_H
+
+#include "verifier/analysis/code/FileCode.h"
+#include "verifier/analysis/domain/State.h"
+#include "verifier/analysis/transfer/Regions.h"
+#include "verifier/analysis/transfer/Trace.h"
+#include "llvm/Support/StringSaver.h"
+
+namespace onsoc::verifier {
+
+/// Nothing if the value is not one known place on the stack.
+std::optional<StackSlot> asStackSlot(const Value &Pointer);
+
+/// A call that has not yet returned.
+struct Frame {
+  uint64_t Start;
+  /// Null for the checked function.
+  const Step *CallSite;
+  const CallChain *Callers;
+  Value ReturnAddress;
+  /// The stack pointer on entry.
+  StackSlot Top;
+  /// The return address and each callee-saved register, as they were on entry.
+  /// The first has no register if it was pushed.
+  llvm::SmallVector<std::pair<Slice, Word>, 0> Kept;
+};
+
+/// Some bytes of one stack area.
+struct StackRange {
+  RegionId Region;
+  int64_t Begin, End;
+};
+
+struct MachineOptions {
+  bool Kernel = false;
+  /// Whether anything looks at the registers between two instructions.
+  bool WatchesRegisters = false;
+  /// Whether the function is checked as onsoc-cc recorded it, and not by an
+  /// entry that was written for it.
+  bool IsCompiled = false;
+  /// See event::Standing::Guessed.
+  bool MayGuess = false;
+};
+
+/// The code, the values that states share, and the place that is being run.
+class Machine {
+public:
+  Machine(FileCode &Code, Isa &Target, MachineOptions Options, Trace &Events);
+
+  const Step *current() const { return Current; }
+  void moveTo(const Step *Next) {
+    Current = Next;
+    Values.CurrentStep = Next ? Next->Index : 0;
+  }
+  /// The current instruction, or the call to it if it is in the PLT.
+  Position site() const;
+  /// That place, for the text of a claim.
+  std::string here() const { return File.describe(site().Address); }
+
+  /// Makes Into the bytes of an operand.
+  void fetch(const State &Now, const Operand &From, MutableCells Into);
+  CellBuffer operand(const State &Now, const Operand &From, unsigned Size) {
+    CellBuffer Bytes(Size);
+    fetch(Now, From, Bytes);
+    return Bytes;
+  }
+  Value read(const State &Now, Slice Register) const {
+    return Values.read(Now[Register], Now.Known);
+  }
+  std::optional<StackSlot> stackPointer(const State &Now) const {
+    return asStackSlot(read(Now, Convention.StackPointer));
+  }
+  /// Where a function that is entered in this state will return to.
+  Word returnAddressIn(const State &Now) const;
+  /// How many bytes a call puts on the stack.
+  unsigned pushedSize() const {
+    return Convention.LinkRegister.empty() ? Convention.PointerSize : 0;
+  }
+
+  /// Makes Into a new secret. Origin says where it comes from, as a noun.
+  void introduce(MutableCells Into, const llvm::Twine &Origin);
+  llvm::StringRef originOf(NodeId Source) const {
+    return Origins[Values[Source].Detail];
+  }
+  /// For each register that holds secrets, the bytes from first to last.
+  RegisterList secretRegisters(const State &Now,
+                               llvm::ArrayRef<Slice> Except = {}) const;
+
+  llvm::StringRef save(const llvm::Twine &Text) { return Strings.save(Text); }
+  void record(event::Any What, RegisterList Registers = {});
+  /// Names the operands of the current instruction that hold secrets.
+  void record(event::Any What, const State &Now);
+  /// Says whether any register but these holds a secret.
+  bool handOver(event::Handover::Receiver To, const State &Now,
+                llvm::ArrayRef<Slice> Except = {});
+  void giveUp(const llvm::Twine &Reason) { record(event::Gap{save(Reason)}); }
+  void claim(event::Standing Is, const llvm::Twine &Text) {
+    record(event::Claim{Is, save(Text)});
+  }
+  void assume(const llvm::Twine &Text) {
+    claim(event::Standing::Assumed, Text);
+  }
+  /// For a transfer function that has a sound way too, but a blurred one. Says
+  /// whether it may rely on the claim instead.
+  bool relyOn(event::Standing Is, const llvm::Twine &Text);
+
+  FileCode &Code;
+  const Program &Subject;
+  const Image &File;
+  Isa &Target;
+  const Abi &Convention;
+  const MachineOptions Options;
+
+  /// The part of the register file that holds all debug registers.
+  Slice DebugRegisters;
+
+  Regions Layout;
+  Domain Shared;
+  Nodes &Values;
+  History &Past;
+  Trace &Events;
+
+  /// Where the checked function starts.
+  Position Start;
+  /// The checked function's is first.
+  std::vector<Frame> Frames;
+  /// Whether the block being run ends in a computed jump or call, so that a
+  /// table's entries are worth keeping apart.
+  bool MayReadJumpTable = false;
+  /// If set, gets each part of the stack that is accessed.
+  llvm::function_ref<void(StackRange)> NoteStackAccess;
+  /// The work done so far: about one for each instruction.
+  uint64_t Steps = 0;
+
+  /// The secret arguments that nothing has used yet, by their names.
+  struct UnusedSecret {
+    std::string Name;
+    /// A pointer has its region, and a value the index of its origin.
+    RegionSet Region;
+    int32_t Origin;
+  };
+  std::vector<UnusedSecret> Unused;
+  void noteUse(RegionSet Regions);
+  void noteUse(Cells Bytes);
+  bool HasSeenSecret = false;
+
+  /// The far bytes of vector arguments of unstated width, by their offsets.
+  /// They are secret if they are used, but no residue while they stay there.
+  std::vector<std::pair<uint16_t, Cell>> UnstatedBytes;
+
+private:
+  bool isInPlt(const Step &Here) const;
+
+  const Step *Current = nullptr;
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::array<Cell, 8>>
+      AddressCells;
+  llvm::BumpPtrAllocator Allocator;
+  llvm::UniqueStringSaver Strings{Allocator};
+  llvm::DenseMap<const char *, unsigned> OriginIndices;
+  std::vector<llvm::StringRef> Origins;
+};
+
+} // namespace onsoc::verifier
+
+#endif // ONSOC_VERIFIER_ANALYSIS_TRANSFER_MACHINE_H

@@ -1,0 +1,132 @@
+//===- Regions.cpp - What pointers can lead to ----------------------------===//
+
+#include "verifier/analysis/transfer/Regions.h"
+#include "verifier/loader/Image.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// How far outside an array a compiler is taken to point, having folded a
+/// constant part of the index into the address.
+static constexpr uint64_t FoldingDistance = 512;
+
+bool holdsSecrets(const Parameter &Pointer, Wide Begin, Wide End) {
+  return Pointer.Ranges.empty() ||
+         any_of(Pointer.Ranges, [&](const ByteRange &Range) {
+           return Begin < Range.End && Range.Begin < End;
+         });
+}
+
+std::optional<RegionId> Regions::addDeclared(const Parameter &Pointer,
+                                             std::string Argument) {
+  const RegionId Region = region::FirstDeclared + Buffers.size();
+  if (Region == region::Forged)
+    return std::nullopt;
+  Buffers.push_back({&Pointer, std::move(Argument)});
+  if (Pointer.Is != Kind::OutputPointer)
+    SecretBuffers |= setOf(Region);
+  return Region;
+}
+
+RegionId Regions::addPublic() {
+  return NextPublic < region::End ? NextPublic++ : region::Foreign;
+}
+
+bool Regions::isDeclaredSecret(RegionId Region, int64_t Offset) const {
+  if (Region == region::Image)
+    return secretGlobalIn(uint64_t(Offset), Wide(uint64_t(Offset)) + 1);
+  return (setOf(Region) & region::Declared) &&
+         holdsSecrets(*declared(Region).Declared, Offset, Wide(Offset) + 1);
+}
+
+uint32_t Regions::unitOf(uint64_t Address) const {
+  if (const Import *Elsewhere = File.importAt(Address))
+    return uint32_t(Elsewhere->Stub) | 1U << 31;
+  if (File.isLaidOut())
+    return 0;
+  const Section *Holder = File.sectionAt(Address);
+  if (!Holder)
+    Holder = File.sectionAt(Address - 1);
+  return Holder ? Holder - File.Sections.data() + 1 : 0;
+}
+
+bool Regions::hasGlobalIn(uint32_t Unit) const {
+  return any_of(Notes.Globals, [&](const DeclaredGlobal &Each) {
+    return unitOf(Each.Address) == Unit;
+  });
+}
+
+Form Regions::imagePointer(uint64_t Address, uint64_t Symbol) const {
+  Form Pointer(region::Image, Interval::exactly(Address, File.pointerSize()));
+  Pointer.Unit = unitOf(Symbol ? Symbol : Address);
+  classify(Pointer);
+  return Pointer;
+}
+
+Value Regions::withAddresses(Value Word) const {
+  if (Word.size() != File.pointerSize())
+    return Word;
+  for (Form &Each : Word.Forms)
+    if (Each.isNumber() && Each.Offset.isExact() &&
+        File.isAbsoluteAddress(Each.Offset.first()))
+      Each = imagePointer(Each.Offset.first());
+  return Word;
+}
+
+bool Regions::isLabel(uint64_t Address) const {
+  if (!File.isCode(Address))
+    return false;
+  const Symbol *Holder = File.symbolAt(Address);
+  return !Holder || !Holder->IsFunction ||
+         Holder->Address != File.withoutThumbBit(Address);
+}
+
+void Regions::classify(Form &Pointer) const {
+  if ((Pointer.Plus & setOf(region::Image)) && !Pointer.Minus &&
+      Pointer.Offset.isExact())
+    Pointer.Globals = globalKindsAt(Pointer.Offset.first()) |
+                      (isLabel(Pointer.Offset.first()) ? MayBeLabel : 0);
+}
+
+const DeclaredGlobal *Regions::globalAt(uint64_t Address) const {
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Address - Each.Address < Each.Size)
+      return &Each;
+  return nullptr;
+}
+
+const DeclaredGlobal *Regions::secretGlobalIn(Wide Begin, Wide End) const {
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Begin < Wide(Each.Address) + Each.Size && Each.Address < End &&
+        holdsSecrets(Each.Declared, Begin - Each.Address, End - Each.Address))
+      return &Each;
+  return nullptr;
+}
+
+static uint8_t kindsOf(const DeclaredGlobal &Variable) {
+  return MayReadSecrets |
+         (takesSecrets(Variable.Declared.Is) ? 0 : MayRefuseSecrets) |
+         (Variable.Declared.Is == Kind::OnChipPointer ? 0 : MayBeOffChip);
+}
+
+uint8_t Regions::globalKindsAt(uint64_t Address) const {
+  if (const DeclaredGlobal *Inside = globalAt(Address))
+    return kindsOf(*Inside);
+  uint8_t Nearby = 0;
+  for (const DeclaredGlobal &Each : Notes.Globals)
+    if (Address - (Each.Address - FoldingDistance) <
+        Each.Size + 2 * FoldingDistance)
+      Nearby |= kindsOf(Each);
+  if (!Nearby)
+    return OrdinaryGlobal;
+  const Section *Holder = File.sectionAt(Address);
+  if (!Holder)
+    return Nearby;
+  const Symbol *Other = File.symbolAt(Address);
+  const bool StartsOther = Holder->Executable || Address == Holder->Address ||
+                           (Other && Other->Address == Address);
+  return StartsOther ? OrdinaryGlobal : OrdinaryGlobal | MayReadSecrets;
+}
+
+} // namespace onsoc::verifier

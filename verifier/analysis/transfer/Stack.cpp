@@ -1,0 +1,462 @@
+//===- Stack.cpp - Loads and stores on the stack --------------------------===//
+
+#include "verifier/analysis/transfer/Stack.h"
+#include "verifier/analysis/code/Epilogue.h"
+#include "verifier/analysis/domain/Join.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+using ByteMask = Memory::ByteMask;
+using event::Standing;
+
+/// What a function may use below the stack pointer.
+static constexpr int64_t RedZoneSize = 128;
+/// How far an array may reach where no frame ends it.
+static constexpr int64_t OpenEnd = 1 << 12;
+static constexpr int64_t MaxStackSize = 1 << 18;
+
+static constexpr StringLiteral IndexStaysInArray =
+    "an indexed access to the stack stays clear of the slots around its array";
+
+static int64_t clampOffset(Wide Offset) {
+  return std::clamp<Wide>(Offset, INT32_MIN, INT32_MAX);
+}
+
+static void noteAccess(Machine &M, StackRange Bytes) {
+  if (M.NoteStackAccess)
+    M.NoteStackAccess(Bytes);
+}
+
+static StackRange allOf(RegionId Area) { return {Area, INT32_MIN, INT32_MAX}; }
+
+static auto areasOf(const State &Now) {
+  return seq<RegionId>(region::Stack, region::Stack + Now.Areas.size());
+}
+
+/// Whether these bytes may also be known as bytes of another area.
+static bool mayAliasOtherArea(State &Now, StackRange Bytes) {
+  // An area that has been closed has given its bytes back.
+  if (!Now.hasArea(Bytes.Region))
+    return true;
+  bool Overlaps = false;
+  if (Bytes.Region != region::Stack) {
+    StackArea &Own = Now.area(Bytes.Region);
+    Overlaps = Bytes.End > Own.Ceiling;
+    if (!Overlaps)
+      Own.Reach = std::max(Own.Reach, Bytes.End);
+  }
+  if (Now.hasArea(Bytes.Region + 1)) {
+    StackArea &Below = Now.area(Bytes.Region + 1);
+    if (Bytes.Begin - Below.Origin < Below.Reach)
+      return true;
+    Below.Ceiling = std::min(Below.Ceiling, Bytes.Begin - Below.Origin);
+  }
+  return Overlaps;
+}
+
+/// The bytes of an area that a function may have a use for.
+static StackRange liveBytesOf(Machine &M, State &Now, RegionId Area) {
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  int64_t Begin = Top && Top->Region == Area ? Top->Offset : 0, End = 0;
+  if (Now.hasArea(Area + 1))
+    Begin = std::min(Begin, Now.area(Area + 1).Origin);
+  if (Area != region::Stack)
+    End = Now.area(Area).Reach;
+  const auto Pages = Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX);
+  Begin -= RedZoneSize;
+  if (Pages.empty())
+    return {Area, Begin, End};
+  return {Area, std::min(Begin, Pages.front().Start),
+          std::max(End, Pages.back().Start + Memory::PageSize)};
+}
+
+static bool populate(Machine &M, State &Now, StackRange Bytes) {
+  if (Bytes.End - Bytes.Begin > MaxStackSize) {
+    M.giveUp("a stack of more than 256 KiB is indexed");
+    return false;
+  }
+  M.Steps += (Bytes.End - Bytes.Begin) / (4 * Memory::PageSize);
+  Now.Written.populate(Bytes.Region, Bytes.Begin, Bytes.End);
+  return true;
+}
+
+static void addStray(State &Now, Taint Stored) {
+  Now.Stray |= Stored | Taint{0, setOf(region::Forged)};
+}
+
+static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
+                              Taint Stored) {
+  addStray(Now, Stored);
+  for (const RegionId Area : areasOf(Now)) {
+    if (Area == Own)
+      continue;
+    noteAccess(M, allOf(Area));
+    populate(M, Now, liveBytesOf(M, Now, Area));
+    for (Memory::Page &Page : Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
+      Page.Noted.Indexed = ~ByteMask(0);
+  }
+}
+
+static Taint loadFromOtherAreas(Machine &M, State &Now, RegionId Own) {
+  if (M.relyOn(Standing::Guessed, "a part of the stack that is allocated or "
+                                  "aligned at run time has only one name"))
+    return {};
+  Taint Found = Now.Stray | Now.publicContents();
+  for (const RegionId Area : areasOf(Now)) {
+    if (Area == Own)
+      continue;
+    noteAccess(M, allOf(Area));
+    for (const Memory::Page &Page :
+         Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
+      M.Values.gather(Page.Data->Bytes, Found);
+  }
+  return Found;
+}
+
+void noteSaved(State &Now, StackSlot At, unsigned Size) {
+  for (Memory::Page &Page :
+       Now.Written.pagesIn(At.Region, At.Offset, At.Offset + Size))
+    Page.Noted.Saved |= Page.bytesIn(At.Offset, At.Offset + Size);
+}
+
+static bool isCanary(const Machine &M, Cell Byte) {
+  const RegionSet From = M.Values.provenanceOf(Byte);
+  return (From & setOf(region::Canary)) && !(From & setOf(region::Forged)) &&
+         M.Values[Byte.node()].Size == 0;
+}
+
+static bool isRestore(Machine &M, Cells Bytes, const Effect *Load) {
+  const Frame &Own = M.Frames.back();
+  return Load &&
+         any_of(
+             Own.Kept,
+             [&](const auto &Kept) { return Cells(Kept.second) == Bytes; }) &&
+         isRestore(M.Code, M.Target, Own.Start, *M.current(), *Load);
+}
+
+/// What else a word that is noted as Indexed or Lent may be.
+static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
+                            Memory::Notes Noted) {
+  if (isCanary(M, Bytes.front()) && runLength(Bytes) == Bytes.size())
+    return {};
+  const Taint Held = M.Values.taintOf(Bytes);
+  const bool IsPointer = M.Values.isOfPointer(Bytes.front());
+  Taint Found;
+  if (Noted.Indexed) {
+    const bool WouldBlur =
+        IsPointer || Noted.Saved || (Now.Stray.Secret && !Held.Secret);
+    if (!WouldBlur || !M.relyOn(Standing::Guessed, IndexStaysInArray))
+      Found |= Now.Stray;
+  }
+  if (Noted.Lent) {
+    // Only a spill holds an annotated pointer. A slot that was no object is
+    // lent only as a possible stack argument, and those are never read back.
+    const bool IsSpill =
+        (IsPointer && (Held.Provenance & (region::Declared | region::Marks))) ||
+        !(Now.Escaped & region::Stacks);
+    const bool IsWorthKeeping =
+        IsPointer || Noted.Saved || (IsSpill && M.Options.IsCompiled);
+    if (!IsWorthKeeping ||
+        !M.relyOn(IsSpill ? Standing::Conventional : Standing::Guessed,
+                  "code that is not analysed leaves its caller's spill slots "
+                  "alone"))
+      Found |= Now.publicContents();
+  }
+  return Found;
+}
+
+static void loadWord(Machine &M, State &Now, StackSlot From, MutableCells Into,
+                     const Effect *Load) {
+  const Memory::Notes Noted =
+      Now.Written.notesAt(From.Region, From.Offset, Into.size());
+  if (!Noted.Indexed && !Noted.Lent)
+    return;
+  const bool Restores = Noted.Saved && isRestore(M, Into, Load);
+  // A pop is also how a caller drops its arguments.
+  if (Noted.Lent &&
+      (M.Values.taintOf(Into).Provenance & M.Layout.secretBuffers()) &&
+      (Restores ||
+       none_of(M.current()->Lifted.Effects, [&](const Effect &Each) {
+         return Each.Dst.overlaps(M.Convention.StackPointer);
+       })))
+    M.record(event::SlotReloaded{From});
+  if (Restores)
+    return;
+  if (const Taint Other = alternativesTo(M, Now, Into, Noted))
+    M.Values.defineOpaque(Into, M.Values.taintOf(Into) | Other);
+}
+
+void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
+               const Effect *Load) {
+  const StackRange Bytes{From.Region, From.Offset,
+                         From.Offset + int64_t(Into.size())};
+  noteAccess(M, Bytes);
+  Now.Written.read(From.Region, From.Offset, Into);
+  if (any_of(Into, std::mem_fn(&Cell::isUntouched))) {
+    Taint Unwritten = Now.publicContents();
+    if (Now.hasArea(From.Region) &&
+        From.Offset < Now.area(From.Region).StaleEnd)
+      Unwritten |= Now.area(From.Region).Stale;
+    CellBuffer Fresh(Into.size());
+    M.Values.defineOpaque(Fresh, Unwritten);
+    for (auto [Byte, New] : zip_equal(Into, Fresh))
+      if (Byte.isUntouched())
+        Byte = New;
+  }
+
+  if (Now.Stray || Now.HasLentStack) {
+    // A saved vector register may be larger than a word.
+    const unsigned Unit = Into.size() == 8 && isRestore(M, Into, Load)
+                              ? 8
+                              : M.Convention.PointerSize;
+    for (size_t At = 0; At < Into.size(); At += Unit)
+      loadWord(M, Now, {From.Region, From.Offset + int64_t(At)},
+               Into.drop_front(At).take_front(Unit), Load);
+  }
+  if (mayAliasOtherArea(Now, Bytes))
+    if (const Taint Other = loadFromOtherAreas(M, Now, From.Region))
+      M.Values.defineOpaque(Into, M.Values.taintOf(Into) | Other);
+}
+
+void storeStack(Machine &M, State &Now, StackSlot To, Cells Bytes,
+                bool IsCertain) {
+  const StackRange Range{To.Region, To.Offset,
+                         To.Offset + int64_t(Bytes.size())};
+  noteAccess(M, Range);
+  if (IsCertain) {
+    Now.Written.write(To.Region, To.Offset, Bytes);
+  } else {
+    CellBuffer Either(Bytes.size());
+    Now.Written.read(To.Region, To.Offset, Either);
+    blend(M.Shared, Either, Bytes, Now.Known);
+    Now.Written.replace(To.Region, To.Offset, Either);
+  }
+  if (mayAliasOtherArea(Now, Range))
+    storeToOtherAreas(M, Now, To.Region, M.Values.taintOf(Bytes));
+}
+
+namespace {
+
+/// An access at an offset that is not known.
+class IndexedAccess {
+public:
+  IndexedAccess(Machine &M, State &Now, const Destination &At, Element Each);
+
+  Taint load();
+  void store();
+
+  /// Whether its range runs out of the frame in which it starts.
+  bool IsWild;
+
+private:
+  bool isLikelyHit(const Memory::Page &Page, unsigned Index,
+                   bool MovesPointers) const;
+  bool mayAliasOtherArea() const {
+    return IsWild ? Now.Areas.size() > 1 || !Now.hasArea(Range.Region)
+                  : verifier::mayAliasOtherArea(Now, Range);
+  }
+
+  Machine &M;
+  State &Now;
+  const Destination &At;
+  Element Each;
+  /// What it may reach, and where its array is likely to be.
+  StackRange Range, Array;
+};
+
+} // namespace
+
+IndexedAccess::IndexedAccess(Machine &M, State &Now, const Destination &At,
+                             Element Each)
+    : M(M), Now(Now), At(At), Each(Each), Range(allOf(At.region())),
+      Array(Range) {
+  const int64_t Anchor = clampOffset(At.Where.Anchor);
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  int64_t FrameEnd = std::max<int64_t>(Anchor, 0) + OpenEnd;
+  int64_t FrameBegin = Top && Top->Region == At.region()
+                           ? Top->Offset - RedZoneSize
+                           : Anchor - OpenEnd;
+  for (const Frame &Call : reverse(M.Frames)) {
+    if (Call.Top.Region != At.region())
+      continue;
+    if (Call.Top.Offset > Anchor) {
+      FrameEnd = Call.Top.Offset;
+      break;
+    }
+    FrameBegin = std::max(FrameBegin, Call.Top.Offset);
+  }
+
+  IsWild = !At.isBounded() || At.end(Each.Size) > FrameEnd;
+  if (At.isBounded())
+    Range = {At.region(), clampOffset(At.lowest()),
+             clampOffset(At.end(Each.Size))};
+  Array.Begin = At.isBounded()      ? Range.Begin
+                : At.Where.Descends ? std::min(FrameBegin, Anchor)
+                                    : Anchor;
+  // A pointer may be to one of several frames, whose offsets are all bounded.
+  const bool HasFewPlaces = At.isBounded() && At.Where.Offset.steps() <= 64;
+  Array.End = IsWild && !HasFewPlaces ? FrameEnd : Range.End;
+}
+
+bool IndexedAccess::isLikelyHit(const Memory::Page &Page, unsigned Index,
+                                bool MovesPointers) const {
+  const Cell Byte = Page.Data->Bytes[Index];
+  const int64_t Offset = Page.Start + Index;
+  // An access that starts at a word is plainly meant for it.
+  const int64_t WordSize = M.Convention.PointerSize;
+  if ((At.Where.Anchor & -WordSize) == (Offset & -WordSize))
+    return true;
+  if ((IsWild && (Page.Noted.Saved >> Index & 1)) || isCanary(M, Byte))
+    return false;
+  return MovesPointers || Byte.isSecret() || !M.Values.isOfPointer(Byte);
+}
+
+Taint IndexedAccess::load() {
+  noteAccess(M, Range);
+  const bool MovesPointers =
+      Each.IsBulk ? !IsWild : Each.Size >= M.Convention.PointerSize;
+  Taint Likely = Now.publicContents(), Unlikely;
+  uint64_t Written = 0;
+  const auto Pages = Now.Written.pagesIn(Range.Region, Range.Begin, Range.End);
+  M.Steps += Pages.size() / 4;
+  for (const Memory::Page &Page : Pages)
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
+      const int64_t Offset = Page.Start + I;
+      const bool IsIndexed = Page.Noted.Indexed >> I & 1;
+      if ((Byte.isUntouched() && !IsIndexed) || !At.reaches(Offset, Each.Size))
+        continue;
+      Written += !Byte.isUntouched();
+      if (IsIndexed)
+        (Now.Stray.Secret ? Unlikely : Likely) |= Now.Stray;
+      const bool IsInArray = Array.Begin <= Offset && Offset < Array.End;
+      if (Byte.isSecret() || (M.Values.provenanceOf(Byte) & ~Likely.Provenance))
+        M.Values.gather(Byte, (IsInArray || !Byte.isSecret()) &&
+                                      isLikelyHit(Page, I, MovesPointers)
+                                  ? Likely
+                                  : Unlikely);
+    }
+  if (Now.hasArea(Range.Region) &&
+      Range.Begin < Now.area(Range.Region).StaleEnd &&
+      Written < Wide(At.Where.Offset.steps() + Wide(1)) *
+                    std::min(Each.Size,
+                             std::max<uint64_t>(At.Where.Offset.stride(), 1)))
+    (IsWild ? Unlikely : Likely) |= Now.area(Range.Region).Stale;
+  if (mayAliasOtherArea())
+    Likely |= loadFromOtherAreas(M, Now, Range.Region);
+
+  // What is secret anyway can be no pointer, and any pointer may be public.
+  const bool Matters =
+      !Likely.Secret &&
+      (Unlikely.Secret ||
+       (Unlikely.Provenance & ~Likely.Provenance & region::Guarded));
+  if (Matters && M.relyOn(Standing::Guessed, IndexStaysInArray))
+    return Likely;
+  return Likely | Unlikely;
+}
+
+void IndexedAccess::store() {
+  noteAccess(M, Range);
+  const NodeId Secret = Each.Stored.Secret;
+  const unsigned PointerSize = M.Convention.PointerSize;
+  const bool StoresPointer =
+      !Secret && (Each.Stored.Provenance & region::Tracked &
+                  ~setOf(region::Image) & ~Now.Escaped);
+  const bool MovesPointers =
+      StoresPointer || (!Secret && !Each.IsSmallNumber &&
+                        (IsWild ? Each.Size == PointerSize && !Each.IsBulk
+                                : Each.Size >= PointerSize || Each.IsBulk));
+
+  if (mayAliasOtherArea())
+    storeToOtherAreas(M, Now, Range.Region, Each.Stored);
+  StackRange Live = Range;
+  if (IsWild && Now.hasArea(Range.Region)) {
+    Live = liveBytesOf(M, Now, Range.Region);
+    Live.Begin = std::max(std::min(Live.Begin, Array.Begin), Range.Begin);
+    Live.End = std::min(std::max(Live.End, Array.End), Range.End);
+  }
+  if (!populate(M, Now, Live))
+    return;
+
+  for (Memory::Page &Page :
+       Now.Written.pagesIn(Range.Region, Range.Begin, Range.End)) {
+    // What the page's bytes had been, and now may be, goes into one new node.
+    Taint Mixed = Each.Stored | Taint{0, setOf(region::Forged)};
+    ByteMask Hit = 0, Missed = 0;
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
+      const int64_t Offset = Page.Start + I;
+      if (!At.reaches(Offset, Each.Size))
+        continue;
+      const bool IsInArray = Array.Begin <= Offset && Offset < Array.End;
+      // A secret is likely to miss a spilled argument, as it misses a pointer.
+      const bool IsArgument =
+          !Byte.isSecret() &&
+          (M.Values.provenanceOf(Byte) & setOf(region::Thread, region::End)) &&
+          !(M.Values.provenanceOf(Byte) & setOf(region::Forged));
+      if ((!IsInArray && (Secret || Byte.isUntouched())) ||
+          (Secret && IsWild && IsArgument) ||
+          !isLikelyHit(Page, I, MovesPointers)) {
+        Missed |= ByteMask(1) << I;
+        continue;
+      }
+      M.Values.gather(Byte, Mixed);
+      Hit |= ByteMask(1) << I;
+    }
+    Page.Noted.Indexed |= Missed;
+    if (Missed)
+      addStray(Now, Each.Stored);
+    if (!Hit)
+      continue;
+    const NodeId Id = M.Values.createOpaque(Mixed);
+    for (auto [I, Byte] : enumerate(Page.edit()))
+      if (Hit >> I & 1)
+        Byte = Cell(Id, I, Secret || Byte.isSecret());
+  }
+}
+
+Taint loadStack(Machine &M, State &Now, const Destination &From, Element Each) {
+  return IndexedAccess(M, Now, From, Each).load();
+}
+
+void storeStack(Machine &M, State &Now, const Destination &To, Element Each) {
+  IndexedAccess(M, Now, To, Each).store();
+}
+
+bool staysInFrame(Machine &M, State &Now, const Destination &At,
+                  uint64_t Size) {
+  return !IndexedAccess(M, Now, At, {Size}).IsWild;
+}
+
+void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {
+  noteAccess(M, Bytes);
+  Now.HasLentStack = true;
+  const auto Pages = Now.Written.pagesIn(Bytes.Region, Bytes.Begin, Bytes.End);
+  M.Steps += Pages.size() / 4;
+  for (Memory::Page &Page : Pages) {
+    Taint Mixed = Now.publicContents();
+    ByteMask Changed = 0;
+    const ByteMask Within = Page.bytesIn(Bytes.Begin, Bytes.End);
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
+      const ByteMask Bit = ByteMask(1) << I;
+      if (!(Within & Bit) || Byte.isUntouched())
+        continue;
+      if (!AreObjects || (Page.Noted.Saved & Bit) || isCanary(M, Byte) ||
+          (!Byte.isSecret() && M.Values.isOfPointer(Byte))) {
+        Page.Noted.Lent |= Bit;
+        continue;
+      }
+      M.Values.gather(Byte, Mixed);
+      Changed |= Bit;
+    }
+    if (!Changed)
+      continue;
+    const NodeId Id = M.Values.createOpaque(Mixed);
+    for (auto [I, Byte] : enumerate(Page.edit()))
+      if (Changed >> I & 1)
+        Byte = Cell(Id, I, Byte.isSecret());
+  }
+}
+
+} // namespace onsoc::verifier

@@ -1,0 +1,153 @@
+//===- StackPointer.cpp - Keeps the stack pointer exact -------------------===//
+
+#include "verifier/analysis/transfer/StackPointer.h"
+#include "verifier/analysis/transfer/Arithmetic.h"
+
+using namespace llvm;
+
+namespace onsoc::verifier {
+
+/// Some code realigns with `sub %r11, %rsp`, and undoes that with `add`.
+static bool undoAdjustment(Machine &M, State &Now, Cells Before, Cells Amount) {
+  const std::optional<StackSlot> From =
+      asStackSlot(M.Values.read(Before, Now.Known));
+  if (!From || From->Offset != 0 || !Now.hasArea(From->Region))
+    return false;
+  const StackArea &Area = Now.area(From->Region);
+  if (!Area.Amount.size() || !identical(Area.Amount, Amount))
+    return false;
+  copy(Cells(Area.Before), Now.edit(M.Convention.StackPointer).begin());
+  return true;
+}
+
+static void closeAreasBelow(State &Now, RegionId Top) {
+  for (; Now.hasArea(Top + 1); Now.Areas.pop_back())
+    Now.Written.extract(region::Stack + Now.Areas.size() - 1, INT64_MIN,
+                        INT64_MAX);
+}
+
+/// How far above Origin the first byte that has been written lies.
+static int64_t ceilingOver(const State &Now, RegionId Area, int64_t Origin) {
+  int64_t Ceiling = INT32_MAX;
+  if (Area != region::Stack)
+    Ceiling = Now.Areas[Area - region::Stack].Ceiling - Origin;
+  for (const Memory::Page &Page : Now.Written.pagesIn(Area, Origin, INT64_MAX))
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes))
+      if (const int64_t Height = Page.Start + I - Origin;
+          Height >= 0 && !Byte.isUntouched())
+        return std::min(Height, Ceiling);
+  return Ceiling;
+}
+
+static void openArea(Machine &M, State &Now, Cells Before, Cells Amount) {
+  const Slice Register = M.Convention.StackPointer;
+  const Value Moved = M.read(Now, Register);
+  if (const NodeId Secret = M.Values.taintOf(Now[Register]).Secret)
+    M.record(event::SecretAddress{Secret, event::Clearance::Dram}, Now);
+  const RegionId Above = region::Stack + Now.Areas.size() - 1;
+  const std::optional<StackSlot> Old =
+      asStackSlot(M.Values.read(Before, Now.Known));
+  if (!all_of(Moved.Forms, [](const Form &Each) {
+        return has_single_bit(Each.Plus) && (Each.Plus & region::Stacks) &&
+               !Each.Minus;
+      }))
+    M.giveUp("the stack pointer is set to a value that is not known");
+
+  StackArea Area;
+  Area.Ceiling = 0;
+  Area.Origin = INT32_MAX;
+  if (const Form *Only = Moved.only(); Only && Only->Plus == setOf(Above)) {
+    Area.Alignment = Only->AlignedTo;
+    // By memory safety, an allocation is not so large that it wraps around.
+    const Bounds Offsets = Only->Offset.asSigned();
+    if (Offsets.High - Offsets.Low <= INT32_MAX)
+      Area.Origin = std::clamp<Wide>(Offsets.High, INT32_MIN, INT32_MAX);
+    else if (Old && Old->Region == Above)
+      Area.Origin = Old->Offset;
+    Area.Ceiling = ceilingOver(Now, Above, Area.Origin);
+  }
+  if (!Amount.empty()) {
+    Area.Before = Before;
+    Area.Amount = Amount;
+  }
+
+  if (Above + 1 == region::FirstDeclared) {
+    M.giveUp("the stack is realigned or extended too many times");
+    closeAreasBelow(Now, Above - 1);
+  }
+  Now.Areas.push_back(Area);
+
+  const Form Start(region::Stack + Now.Areas.size() - 1,
+                   Interval::exactly(0, Register.Size));
+  M.Values.learn(Now[Register], Start, Now.Known);
+  M.Values.define(Now.edit(Register), Start);
+}
+
+void settleStackPointer(Machine &M, State &Now, Op Does, Cells Before,
+                        Cells Amount) {
+  std::optional<StackSlot> Top = M.stackPointer(Now);
+  if (!Top && Does == Op::Add && undoAdjustment(M, Now, Before, Amount))
+    Top = M.stackPointer(Now);
+  if (Top && Now.hasArea(Top->Region))
+    closeAreasBelow(Now, Top->Region);
+  else
+    openArea(M, Now, Before, Does == Op::Sub ? Amount : Cells());
+}
+
+void popStack(Machine &M, State &Now, unsigned Size) {
+  const Slice Register = M.Convention.StackPointer;
+  Arithmetic(M, Now).perform(
+      {Op::Add, Register, Register, Operand::constant(Size), {}});
+}
+
+/// Public data in a dead frame is no different from any other.
+static Taint taintOf(const Machine &M, const Memory &Bytes) {
+  Taint Found;
+  for (const Memory::Page &Page : Bytes.Pages)
+    M.Values.gather(Page.Data->Bytes, Found);
+  Found.Provenance &= region::Tracked;
+  return Found;
+}
+
+RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
+  if (!Top)
+    return;
+  Hidden = Now.Written.extract(Top->Region, INT64_MIN, Top->Offset);
+  StackArea &Area = Now.area(Top->Region);
+  // What a function pops before a tail call is not meant for the callee.
+  const bool IsTailCall = Top->key() == M.Frames.back().Top.key();
+  Stale = std::exchange(Area.Stale, IsTailCall ? Taint() : taintOf(M, Hidden));
+  StaleEnd = std::exchange(Area.StaleEnd, Area.Stale ? Top->Offset : INT64_MIN);
+}
+
+void RedZone::release(Machine &M, State &Now) {
+  const std::optional<StackSlot> Top = M.stackPointer(Now);
+  if (!Top)
+    return;
+  StackArea &Area = Now.area(Top->Region);
+  Area.Stale |=
+      taintOf(M, Now.Written.extract(Top->Region, INT64_MIN, Top->Offset));
+  Area.StaleEnd = std::max(Area.StaleEnd, Top->Offset);
+}
+
+void RedZone::restore(State &Returned) const {
+  release(M, Returned);
+  if (!Top || !Returned.hasArea(Top->Region))
+    return;
+  StackArea &Area = Returned.area(Top->Region);
+  for (const Memory::Page &Page : Hidden.Pages) {
+    Memory::PageCells Either;
+    Returned.Written.read(Page.Region, Page.Start, Either);
+    Taint Mixed = Area.Stale | Returned.publicContents();
+    M.Values.gather(Page.Data->Bytes, Mixed);
+    const NodeId Id = M.Values.createOpaque(Mixed);
+    for (auto [I, Byte, Old] : enumerate(Either, Page.Data->Bytes))
+      if (!Old.isUntouched() && Byte.isUntouched())
+        Byte = Cell(Id, I, Mixed.Secret);
+    Returned.Written.replace(Page.Region, Page.Start, Either);
+  }
+  Area.Stale |= Stale;
+  Area.StaleEnd = std::max(Area.StaleEnd, StaleEnd);
+}
+
+} // namespace onsoc::verifier
