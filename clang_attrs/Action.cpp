@@ -53,7 +53,7 @@ namespace {
 class Consumer : public ASTConsumer {
 public:
   explicit Consumer(CompilerInstance &Compiler) : Compiler(Compiler) {
-    sightings().clear();
+    parsedAnnotations().clear();
     setDiagnosticSink([&Compiler](Severity Level, const SourcePosition &Where,
                                   StringRef Message) {
       show(Compiler, Level, Where, Message);
@@ -75,7 +75,7 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     if (!mayHaveAnnotations() || Compiler.getDiagnostics().hasErrorOccurred())
       return;
-    for (auto [D, What] : sightings())
+    for (auto [D, What] : parsedAnnotations())
       checkReachesDefinition(*D, What);
     if (Context.getLangOpts().CompilingPCH ||
         Compiler.getDiagnostics().hasErrorOccurred())
@@ -92,7 +92,8 @@ public:
 
 private:
   bool mayHaveAnnotations() const {
-    return !sightings().empty() || Compiler.getASTContext().getExternalSource();
+    return !parsedAnnotations().empty() ||
+           Compiler.getASTContext().getExternalSource();
   }
 
   SymbolTable &symbols() {

@@ -35,7 +35,8 @@ StringRef onsoc::spell(Annotation A) {
   return Spellings[static_cast<unsigned>(A)].Macro;
 }
 
-SmallVectorImpl<std::pair<const Decl *, Annotation>> &onsoc::sightings() {
+SmallVectorImpl<std::pair<const Decl *, Annotation>> &
+onsoc::parsedAnnotations() {
   static SmallVector<std::pair<const Decl *, Annotation>> List;
   return List;
 }
@@ -44,7 +45,7 @@ void onsoc::annotate(Decl &D, Annotation A, StringRef Detail,
                      SourceLocation Where) {
   D.addAttr(AnnotateAttr::Create(D.getASTContext(), encode(A, Detail), nullptr,
                                  0, Where));
-  sightings().emplace_back(&D, A);
+  parsedAnnotations().emplace_back(&D, A);
 }
 
 SmallVector<DecodedAnnotation, 1> onsoc::annotationsOf(const Decl &D) {

@@ -49,7 +49,8 @@ clang::DiagnosticBuilder refuse(const clang::Decl &D,
                                 llvm::StringRef Message);
 
 /// What the parser has annotated in this translation unit, in order.
-llvm::SmallVectorImpl<std::pair<const clang::Decl *, Annotation>> &sightings();
+llvm::SmallVectorImpl<std::pair<const clang::Decl *, Annotation>> &
+parsedAnnotations();
 
 } // namespace onsoc
 

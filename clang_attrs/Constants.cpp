@@ -17,8 +17,8 @@ static bool holdsSecrets(const ValueDecl &D) {
   return isDeclaredSecret(D) || !secretRangesOf(D.getType(), D).empty();
 }
 
-/// The annotated variable that \p Address leads into, if it is not known for
-/// one by its \p Type.
+/// The annotated variable that \p Address points into, unless the pointer's
+/// \p Type already says that it points to secrets.
 static const ValueDecl *secretBehind(const APValue &Address, QualType Type) {
   const auto *Target = Address.getLValueBase().dyn_cast<const ValueDecl *>();
   if (!isa_and_present<VarDecl>(Target) ||
@@ -34,8 +34,8 @@ static const ValueDecl *secretBehind(const APValue &Address, QualType Type) {
   return isDeclaredSecret(*Target) || IsInField ? Target : nullptr;
 }
 
-/// Checks the \p Value of a \p Type that \p Root starts with in \p Holder: in
-/// itself, or in one of its fields.
+/// Checks the addresses in \p Value, the initial value of \p Holder, which is
+/// the variable \p Root or one of its fields.
 static void checkAddresses(const APValue &Value, QualType Type,
                            const ValueDecl &Holder, const VarDecl &Root) {
   auto CheckField = [&](const APValue &Part, const FieldDecl &Field) {
@@ -171,7 +171,7 @@ private:
 
   llvm::SmallPtrSet<const VarDecl *, 4> Seen;
 
-  /// Within an expression that the parser has already reduced to a number.
+  /// Whether the parser has already folded the enclosing expression.
   bool IsFolded = false;
 };
 

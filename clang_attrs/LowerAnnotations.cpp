@@ -67,7 +67,8 @@ static void markPointerSlot(Value &Slot, Kind K, StringRef Name) {
   for (StoreInst *Store : assignmentsTo(Slot))
     markAssigned(*Store, K, Name)
         .setMetadata(PointerSlotMetadata, MDNode::get(Slot.getContext(), {}));
-  // By another name it is read as a secret, so it cannot be followed unseen.
+  // An alias of the slot reads the pointer as a secret, so dereferencing it is
+  // refused rather than missed.
   for (Use *U : to_vector(
            make_pointer_range(make_filter_range(Slot.uses(), takesAddress)))) {
     auto *Phi = dyn_cast<PHINode>(U->getUser());
@@ -100,8 +101,8 @@ static void lowerLocalPointer(AllocaInst &Local, Kind K, StringRef Name) {
       markAssigned(*Store, K, Name);
 }
 
-/// The signature speaks for the argument, but not for a pointer that replaces
-/// it.
+/// The signature covers the argument, but a pointer that is assigned to the
+/// parameter later needs a marker.
 static void lowerParameter(AllocaInst &Slot, DecodedAnnotation A) {
   if (A.What != Annotation::Secret || !Slot.getAllocatedType()->isPointerTy())
     return;
@@ -115,7 +116,7 @@ static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
   if (!Local)
     return;
-  // Clang names the slots of parameters so.
+  // Clang names a parameter's stack slot NAME.addr.
   if (Local->getName().ends_with(".addr") && isAnnotated(*Call.getFunction()))
     return lowerParameter(*Local, A);
   if (A.What == Annotation::Declassified)

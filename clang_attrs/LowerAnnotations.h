@@ -13,8 +13,8 @@ struct LowerAnnotationsPass : llvm::PassInfoMixin<LowerAnnotationsPass> {
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
   static bool isRequired() { return true; }
 
-  /// If so, a module with no annotations drops them, and is optimised as fast
-  /// as it would be without the plugin.
+  /// Whether line tables were requested only for onsoc's errors. If so, a
+  /// module with no annotations drops them, to save compile time.
   static inline bool LinesAreOnlyForErrors = false;
 };
 

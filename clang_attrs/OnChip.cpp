@@ -14,11 +14,10 @@
 using namespace clang;
 using namespace onsoc;
 
-/// What onsoc_assume_onchip puts before a comma.
+/// The left operand of the comma that onsoc_assume_onchip expands to.
 static constexpr llvm::StringLiteral AssumedOnChip = "onsoc_assume_onchip";
 
-/// One declaration for all of a variable's, a function's or a parameter's. The
-/// latest has inherited every annotation.
+/// The most recent redeclaration of \p D, which has inherited every annotation.
 static const ValueDecl *latest(const ValueDecl *D) {
   if (const auto *Parameter = dyn_cast<ParmVarDecl>(D))
     if (const auto *Function = dyn_cast<FunctionDecl>(D->getDeclContext());
@@ -268,7 +267,7 @@ private:
   const Expr *inArguments(const ParmVarDecl &Parameter, const Expr *Use);
   bool seesAllGivenTo(const ValueDecl &D) const;
 
-  /// A number of unknown origin is the programmer's word for an address.
+  /// An integer of unknown origin is trusted as an on-chip address.
   static const Expr *untraceable(const Expr *E) {
     return E->getType()->isArithmeticType() ? nullptr : E;
   }
@@ -412,7 +411,7 @@ bool Tracer::seesAllGivenTo(const ValueDecl &D) const {
 
 const Expr *Tracer::inAllGivenTo(const ValueDecl *D, const Expr *Use) {
   D = latest(D);
-  // What it is given is checked in its own right.
+  // The values assigned to an on-chip pointer are checked separately.
   if (isOnChip(D) && isAddress(typeOf(*D)))
     return nullptr;
   if (!StepsLeft || !seesAllGivenTo(*D))
@@ -455,9 +454,9 @@ const Expr *Tracer::inArguments(const ParmVarDecl &Parameter, const Expr *Use) {
 }
 
 void onsoc::checkOnChipSources(ASTContext &Context) {
-  // What a precompiled header declares is not among the sightings.
+  // parsedAnnotations() lacks those of a precompiled header.
   if (!Context.getExternalSource() &&
-      !llvm::is_contained(llvm::make_second_range(sightings()),
+      !llvm::is_contained(llvm::make_second_range(parsedAnnotations()),
                           Annotation::OnChip))
     return;
   Flows All;

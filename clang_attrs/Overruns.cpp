@@ -254,8 +254,8 @@ void Checker::checkCall(CallBase &Call) {
   }
   if (isFieldMark(Call))
     return;
-  // Of other code, a number right after the address is taken for a length if it
-  // reaches just to the end of the struct.
+  // For an unknown callee, a constant that follows the address is taken for a
+  // length if it reaches exactly to the end of the struct.
   for (unsigned Index = 0; Index < Call.arg_size(); ++Index)
     if (Has(Index, /*IsPointer=*/true) && Has(Index + 1, /*IsPointer=*/false) &&
         Call.getArgOperand(Index + 1)->getType() == SizeType)

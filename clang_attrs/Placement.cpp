@@ -18,7 +18,7 @@ static bool mayBePointer(QualType Type) {
          Type->isUndeducedType();
 }
 
-/// What \p A may stand on, if that is not \p D; otherwise empty.
+/// If \p A is not allowed on \p D, where it is allowed; otherwise empty.
 static StringRef properPlaceOf(Annotation A, const Decl &D) {
   const auto *Function = dyn_cast<FunctionDecl>(&D);
   const auto *Variable = dyn_cast<VarDecl>(&D);

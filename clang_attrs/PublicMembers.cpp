@@ -45,7 +45,8 @@ static bool hasArray(QualType Type) {
 static void annotateIfBesideSecrets(FieldDecl &Field) {
   const RecordDecl &Struct = *Field.getParent();
   const QualType Type = Field.getType();
-  // A union is marked as a whole, and the others have no address or no end.
+  // A union is marked as a whole. Bit-fields, references and flexible arrays
+  // have no address or no size.
   if (Struct.isUnion() || Struct.isDependentType() || Struct.isInvalidDecl() ||
       Field.isBitField() || Type->isReferenceType() ||
       Type->isIncompleteType() || isDeclaredSecret(Field))
@@ -59,7 +60,7 @@ static void annotateIfBesideSecrets(FieldDecl &Field) {
   Member.StructSize = Context.getTypeSizeInChars(Whole).getQuantity();
   Member.HasArray = hasArray(Type);
   Member.Secrets = secretRangesOf(Whole, Field);
-  // The member's own type speaks for the secrets within it.
+  // Secrets nested in the member are handled through its own type.
   llvm::erase_if(Member.Secrets, [&](ByteRange Secret) {
     return Member.Begin <= Secret.Begin && Secret.End <= Member.End;
   });

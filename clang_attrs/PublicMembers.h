@@ -29,7 +29,7 @@ struct PublicMember {
 
   llvm::StringRef Name;
   int64_t Begin = 0, End = 0, StructSize = 0;
-  /// Then an index that cannot be bounded is taken to stay within the member.
+  /// If so, an index that cannot be bounded is assumed to stay in the member.
   bool HasArray = false;
   ByteRanges Secrets;
 };

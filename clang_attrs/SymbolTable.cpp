@@ -41,7 +41,7 @@ static bool anyDeclarationHas(const FunctionDecl &Function,
   });
 }
 
-/// The kind of a parameter, or with none of the result, in the source.
+/// The declared kind of \p Parameter, or of the result if there is none.
 static Kind declaredKind(const FunctionDecl &Function,
                          std::optional<unsigned> Parameter) {
   const NamedDecl &D = Parameter ? *Function.getParamDecl(*Parameter)
@@ -109,7 +109,7 @@ private:
 
   ASTNameGenerator Names;
   llvm::DenseSet<const Decl *> Seen;
-  /// The real code generator is out of a plugin's reach, so this one is asked.
+  /// A plugin cannot reach Clang's code generator, so it makes its own.
   llvm::LLVMContext ScratchContext;
   std::unique_ptr<CodeGenerator> Scratch;
 };

@@ -14,7 +14,7 @@ namespace onsoc {
 struct CommandLine {
   /// What goes to Clang, with onsoc's own flags taken out.
   std::vector<std::string> ClangArguments;
-  /// Holds those instead, if they are too long for a command line.
+  /// Holds the arguments instead, if they are too long for a command line.
   std::optional<MemoryFile> ResponseFile;
   std::vector<std::string> Allowed, Required;
   bool IsKernel = false, OnlyPreprocesses = false;

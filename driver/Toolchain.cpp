@@ -50,14 +50,14 @@ static Expected<std::string> checked(const std::string &Name) {
 
 static Expected<std::string> findClang() {
   const std::string Chosen = sys::Process::GetEnv(ClangVariable).value_or("");
-  // If it names onsoc-cc or a wrapper of it, that must not go on for ever.
+  // Avoids endless recursion if the variable names onsoc-cc or a wrapper of it.
   unsetenv(ClangVariable);
   if (!Chosen.empty())
     return checked(Chosen);
   if (!sys::fs::can_execute(ONSOC_CLANG))
     return checked(versionedClang());
-  // Asking costs as much as a small compilation. The Clang that onsoc was built
-  // with is taken at its word while its own, versioned, headers are there.
+  // A version check costs as much as a small compilation, so skip it for the
+  // Clang that onsoc was built with, while its versioned headers still exist.
   if (sys::fs::is_directory(ONSOC_CLANG_RESOURCES))
     return ONSOC_CLANG;
   return checked(ONSOC_CLANG);

@@ -43,7 +43,8 @@ HiddenAddresses::HiddenAddresses(Function &F, const Secrecy &S)
     : S(S), Declared(Signature::of(F)) {
   if (none_of(instructions(F), IsaPred<PtrToIntInst, PtrToAddrInst>))
     return;
-  // Every cycle passes through a phi or a local, and those only ever rise.
+  // Terminates: every cycle passes through a phi or a local, whose shape only
+  // rises in the lattice.
   const ReversePostOrderTraversal<Function *> Order(&F);
   for (bool Changed = true; std::exchange(Changed, false);)
     for (BasicBlock *BB : Order)
@@ -92,7 +93,7 @@ HiddenAddresses::Shape HiddenAddresses::evaluate(const Instruction &I) const {
       Result = Result + Values.lookup(Operand);
   else
     for (const Value *Operand : I.operands())
-      // Secrecy follows what stays a pointer.
+      // The Secrecy analysis already tracks values that stay pointers.
       Result.join(Values.lookup(Operand));
   if (!Result.Base)
     return Result;

@@ -44,7 +44,8 @@ static Facts declaredAs(Kind K, const Value &V) {
 Secrecy::Secrecy(Function &F) : F(F) {
   const Signature Declared = Signature::of(F);
   for (Argument &A : F.args()) {
-    // Markers on its accesses stand for a parameter that has ranges.
+    // A parameter that is secret only in some ranges has markers on its
+    // accesses instead.
     const unsigned Index = A.getArgNo();
     const bool HasRanges = Declared.argument(Index) == Kind::SecretPointer &&
                            !Declared.Parameters[Index].Ranges.empty();

@@ -108,7 +108,8 @@ public:
   }
 
   void visitCallBase(CallBase &Call) {
-    // Something else fills a secret local that is still marked as one.
+    // This marker remains only if something other than a store may write the
+    // local, which must then stay in memory.
     if (markerOf(Call) == Marker::SecretLocal)
       for (AllocaInst *Local : S.factsOf(&Call).Locals)
         reportLocal(Call, &Call, Local);

@@ -19,7 +19,7 @@ struct Violation {
     Stored,
     /// A local that holds secrets could not be split into registers.
     LeftInMemory,
-    /// The address of a secret goes where it is no longer known for one.
+    /// The address of a secret escapes to a place that is not annotated.
     AddressStored,
     Addressed,
     Branched,

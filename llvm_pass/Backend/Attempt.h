@@ -31,7 +31,7 @@ struct Strategy {
 /// A confined function, and how its last attempt went.
 struct Job {
   llvm::Function *F;
-  /// The first is in use.
+  /// Those that are left to try. The first is the current one.
   llvm::ArrayRef<Strategy> Strategies;
   /// Secrets may stay in stack slots, as the store rule is waived.
   bool MaySpill = false;

@@ -37,7 +37,7 @@ public:
         J->Outcome.Fits = false;
         return true;
       }
-    // A preamble to that failure, which does not name its function.
+    // LLVM emits this before the error above, without naming the function.
     if (const auto *Generic = dyn_cast<DiagnosticInfoGeneric>(&Info))
       if (StringRef(Generic->getMsgStr().str())
               .starts_with("register allocation failed"))
@@ -110,7 +110,7 @@ bool Overrides::shouldRunPass(StringRef Pass, StringRef Unit) const {
   const Job *J = Jobs.lookup(Unit);
   if (!J)
     return true;
-  // It would join the blocks again.
+  // CodeGenPrepare would merge the blocks that Strategy::Fence has split.
   if (Pass == "codegenprepare")
     return !J->uses(Strategy::Fence);
   return !is_contained(HarmfulPasses, Pass) &&

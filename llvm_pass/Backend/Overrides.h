@@ -16,9 +16,9 @@ namespace onsoc {
 
 using JobMap = llvm::StringMap<Job *>;
 
-/// While it lives, the back end optimises even at -O0, leaves confined
-/// functions out of the passes that would spoil them, and tells their jobs,
-/// not the user, when it runs out of registers.
+/// While this object lives, the back end optimises even at -O0, skips the
+/// passes that would make a confined function leak, and records in the Job,
+/// instead of reporting an error, when it runs out of registers.
 class Overrides : llvm::OptPassGate {
 public:
   Overrides(llvm::LLVMContext &Context, llvm::TargetMachine &TM,

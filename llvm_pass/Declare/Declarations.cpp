@@ -79,7 +79,7 @@ static SmallVector<Function *> functionsNamedBy(Function &F) {
   return Found;
 }
 
-/// Those with annotations, and those that could come by some through inlining.
+/// Selects the functions that have annotations, or may gain some by inlining.
 void Declarations::selectFunctions(Module &M) {
   DenseMap<Function *, SmallVector<Function *>> Callers;
   SetVector<Function *> Selected;
@@ -217,7 +217,7 @@ static std::string appendUnit(Module &M, ArrayRef<std::string> Lines) {
   for (const std::string &Line : Lines)
     (Out << ".asciz \"").write_escaped(Line) << "\"\n";
   Out << ".popsection\n";
-  // The back end refuses the others, and says why.
+  // The back end refuses other object formats, and says why.
   if (M.getTargetTriple().isOSBinFormatELF())
     M.appendModuleInlineAsm(Assembly);
   return Label;

@@ -73,7 +73,7 @@ static Function *declareMarker(Module &Mod, Marker M, Type *Ty) {
       continue;
     F->setDoesNotThrow();
     F->setWillReturn();
-    // Where a value starts or stops being secret matters, so those stay put.
+    // A marker at which a value starts or stops being secret must not move.
     F->setMemoryEffects(OnValue ? MemoryEffects::inaccessibleMemOnly()
                                 : MemoryEffects::none());
     return F;

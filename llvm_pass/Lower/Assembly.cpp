@@ -37,7 +37,7 @@ struct Splitter {
 
   Value *passInteger(Value *V) {
     const unsigned Bits = V->getType()->getIntegerBitWidth();
-    // A mark speaks of a whole register, so nothing else may be left in it.
+    // A mark applies to a whole register, so nothing else may be left in it.
     const unsigned Step = !Tag && Bits <= 32 ? 32 : DL.getPointerSizeInBits();
     Value *Result = nullptr;
     for (unsigned Low = 0; Low < Bits; Low += Step) {

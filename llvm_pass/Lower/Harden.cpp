@@ -1,4 +1,4 @@
-//===- Harden.cpp - Code that the back end cannot spoil -------------------===//
+//===- Harden.cpp - Keeping the back end from adding leaks ----------------===//
 
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Target/TargetHooks.h"

@@ -105,7 +105,7 @@ std::string RecordWriter::localAliasOf(const GlobalValue &G) {
 }
 
 std::string RecordWriter::recordOfGlobal(const GlobalVariable &G) {
-  // The verifier finds the others by name.
+  // A global that gets no address here is found by name by the verifier.
   std::string Address;
   if (G.isDSOLocal() && !G.isDeclarationForLinker())
     Address = addressOf(G);

@@ -162,7 +162,7 @@ static Instruction *repeat(ArrayRef<Instruction *> Steps, Instruction &Site) {
     Instruction *Copy = Step->clone();
     for (auto [Original, Earlier] : zip(Steps, Copies))
       Copy->replaceUsesOfWith(Original, Earlier);
-    // Or the back end would merge it with the first load again.
+    // Volatile, or the back end would merge it with the original load.
     if (auto *Load = dyn_cast<LoadInst>(Copy))
       Load->setVolatile(true);
     Copy->insertBefore(Site.getIterator());

@@ -1,9 +1,9 @@
 //===- Park.cpp - Spills into vector lanes --------------------------------===//
 //
-// The allocator spills as it likes. Each web of spills that holds a secret is
-// then given a lane of a vector register that is idle for the web's whole life.
-// A spilled vector finds none idle, and may go to two general registers
-// instead.
+// The register allocator spills freely. Each web of spills that holds a secret
+// then gets a lane of a vector register that is free throughout the web's live
+// range. A vector is spilled only when none is free, so it may go to two
+// general registers instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,54 +28,58 @@ static constexpr unsigned LaneUnit = 4;
 
 namespace {
 
-/// A secret web, or one half of a web of vectors.
-struct Guest {
+/// A web of secret spills, or one half of a web of vector spills.
+struct SpilledValue {
   const SpillWebs::Web *Web;
   unsigned Bytes = 0, ValueOffset = 0;
   /// An estimate of how often it is spilled and reloaded.
-  double Traffic = 0;
-  /// Its lane, once it has one.
-  unsigned Host = 0, Offset = 0;
+  double Weight = 0;
+  /// Its lane, once assigned: an index into Registers, and a byte offset.
+  unsigned RegisterIndex = 0, Offset = 0;
 };
 
-/// Its bit vectors go by position.
-struct Host {
+/// A register to park in. The bit vectors are indexed by instruction position.
+struct ParkingRegister {
   MCRegister Register;
   /// Where it is live, written or used as scratch.
   BitVector Busy;
-  /// For each unit of it, where a guest is there.
+  /// For each LaneUnit bytes of it, where they hold a parked value.
   SmallVector<BitVector, 8> Units;
-  /// The traffic of the guests in its lowest lane.
-  double LowTraffic = 0;
+  /// The total weight of the values in its lowest lane.
+  double LowWeight = 0;
 };
 
-class Lot {
+class LaneAllocator {
 public:
-  Lot(MachineFunction &MF, const SpillWebs &Spills, const ParkingArea &Area);
+  LaneAllocator(MachineFunction &MF, const SpillWebs &Spills,
+                const ParkingArea &Area);
 
-  /// Returns the first guest for which there is no room, if any.
-  const Guest *admit(MutableArrayRef<Guest> Guests, bool Tightly);
-  void rewrite(const Guest &G, const TargetHooks &T) const;
+  /// Returns the first value for which there is no room, if any.
+  const SpilledValue *assign(MutableArrayRef<SpilledValue> Values,
+                             bool Tightly);
+  void rewrite(const SpilledValue &V, const TargetHooks &T) const;
 
 private:
-  bool reserveScratch(const Guest &G);
-  bool isFree(const Host &H, unsigned Offset, const Guest &G) const;
-  bool place(Guest &G, bool Tightly);
+  bool reserveScratch(const SpilledValue &V);
+  bool isFree(const ParkingRegister &P, unsigned Offset,
+              const SpilledValue &V) const;
+  bool place(SpilledValue &V, bool Tightly);
 
   const SpillWebs &Spills;
   const ParkingArea &Area;
-  SmallVector<Host, 0> Hosts;
+  SmallVector<ParkingRegister, 0> Registers;
   DenseMap<const MachineInstr *, MCRegister> Scratch;
 };
 
 } // namespace
 
-Lot::Lot(MachineFunction &MF, const SpillWebs &Spills, const ParkingArea &Area)
+LaneAllocator::LaneAllocator(MachineFunction &MF, const SpillWebs &Spills,
+                             const ParkingArea &Area)
     : Spills(Spills), Area(Area) {
   const BitVector Nowhere(Spills.positions());
   for (MCRegister R : Area.Registers)
     if (!MF.getRegInfo().isReserved(R))
-      Hosts.push_back(
+      Registers.push_back(
           {R, Nowhere,
            SmallVector<BitVector, 8>(Area.RegisterBytes / LaneUnit, Nowhere)});
 
@@ -86,106 +90,107 @@ Lot::Lot(MachineFunction &MF, const SpillWebs &Spills, const ParkingArea &Area)
     for (const MachineBasicBlock *Successor : MBB.successors())
       Live.addLiveIns(*Successor);
     for (const MachineInstr &MI : reverse(MBB)) {
-      // The moves of other guests have no position. They use only what the
-      // spill that they stand beside uses, and registers of the other kind.
+      // Moves inserted by an earlier round have no position. They use only the
+      // registers of the spill that they replace, and those of another class.
       if (!Spills.hasPosition(MI))
         continue;
       LiveRegUnits Touched = Live;
       Touched.accumulate(MI);
-      for (Host &H : Hosts)
-        if (MI.isCall() || !Touched.available(H.Register))
-          H.Busy.set(Spills.positionOf(MI));
+      for (ParkingRegister &P : Registers)
+        if (MI.isCall() || !Touched.available(P.Register))
+          P.Busy.set(Spills.positionOf(MI));
       Live.stepBackward(MI);
     }
   }
 }
 
 /// Takes from the far end, so that the scratch is mostly the same register.
-bool Lot::reserveScratch(const Guest &G) {
-  return all_of(G.Web->Accesses, [&](const Access &A) {
+bool LaneAllocator::reserveScratch(const SpilledValue &V) {
+  return all_of(V.Web->Accesses, [&](const Access &A) {
     const unsigned Position = Spills.positionOf(*A.MI);
-    for (Host &H : reverse(Hosts))
-      if (!H.Busy[Position]) {
-        H.Busy.set(Position);
-        Scratch[A.MI] = H.Register;
+    for (ParkingRegister &P : reverse(Registers))
+      if (!P.Busy[Position]) {
+        P.Busy.set(Position);
+        Scratch[A.MI] = P.Register;
         return true;
       }
     return false;
   });
 }
 
-bool Lot::isFree(const Host &H, unsigned Offset, const Guest &G) const {
+bool LaneAllocator::isFree(const ParkingRegister &P, unsigned Offset,
+                           const SpilledValue &V) const {
   return none_of(
-      ArrayRef(H.Units).slice(Offset / LaneUnit, G.Bytes / LaneUnit),
-      [&](const BitVector &Unit) { return Unit.anyCommon(G.Web->Live); });
+      ArrayRef(P.Units).slice(Offset / LaneUnit, V.Bytes / LaneUnit),
+      [&](const BitVector &Unit) { return Unit.anyCommon(V.Web->Live); });
 }
 
-/// A guest alone in the lowest lane of a register is the cheapest to move. So
-/// lowest lanes go first, and then the registers whose lowest lane is quietest.
-bool Lot::place(Guest &G, bool Tightly) {
+/// A value alone in the lowest lane of a register is the cheapest to move. So
+/// prefer lowest lanes, then the registers whose lowest lane has least weight.
+bool LaneAllocator::place(SpilledValue &V, bool Tightly) {
   std::optional<std::pair<unsigned, double>> Best;
-  for (auto [Index, H] : enumerate(Hosts)) {
-    if (H.Busy.anyCommon(G.Web->Live))
+  for (auto [Index, P] : enumerate(Registers)) {
+    if (P.Busy.anyCommon(V.Web->Live))
       continue;
     unsigned Offset = 0;
-    while (Offset < Area.RegisterBytes && !isFree(H, Offset, G))
-      Offset += G.Bytes;
+    while (Offset < Area.RegisterBytes && !isFree(P, Offset, V))
+      Offset += V.Bytes;
     if (Offset >= Area.RegisterBytes)
       continue;
     const std::pair<unsigned, double> Cost(Offset ? 1 + Offset / 16 : 0,
-                                           Offset ? H.LowTraffic : 0);
+                                           Offset ? P.LowWeight : 0);
     if (!Best || Cost < *Best) {
       Best = Cost;
-      G.Host = Index;
-      G.Offset = Offset;
+      V.RegisterIndex = Index;
+      V.Offset = Offset;
     }
     if (Tightly || !Offset)
       break;
   }
   if (!Best)
     return false;
-  Host &H = Hosts[G.Host];
+  ParkingRegister &P = Registers[V.RegisterIndex];
   for (BitVector &Unit :
-       MutableArrayRef(H.Units).slice(G.Offset / LaneUnit, G.Bytes / LaneUnit))
-    Unit |= G.Web->Live;
-  if (!G.Offset)
-    H.LowTraffic += G.Traffic;
+       MutableArrayRef(P.Units).slice(V.Offset / LaneUnit, V.Bytes / LaneUnit))
+    Unit |= V.Web->Live;
+  if (!V.Offset)
+    P.LowWeight += V.Weight;
   return true;
 }
 
-/// The busiest guests choose first. \p Tightly gives up speed for room: the
-/// wide ones go first and the rest in the order of their births, which wastes
-/// least.
-const Guest *Lot::admit(MutableArrayRef<Guest> Guests, bool Tightly) {
-  sort(Guests, [&](const Guest &A, const Guest &B) {
+/// Assigns in order of weight. \p Tightly trades speed for room: wide values go
+/// first, and the rest by the start of their live ranges, which wastes least.
+const SpilledValue *LaneAllocator::assign(MutableArrayRef<SpilledValue> Values,
+                                          bool Tightly) {
+  sort(Values, [&](const SpilledValue &A, const SpilledValue &B) {
     if (!Tightly)
-      return std::tuple(B.Traffic, A.Web, A.ValueOffset) <
-             std::tuple(A.Traffic, B.Web, B.ValueOffset);
+      return std::tuple(B.Weight, A.Web, A.ValueOffset) <
+             std::tuple(A.Weight, B.Web, B.ValueOffset);
     return std::tuple(B.Bytes, A.Web->Live.find_first(), A.Web, A.ValueOffset) <
            std::tuple(A.Bytes, B.Web->Live.find_first(), B.Web, B.ValueOffset);
   });
-  for (const Guest &G : Guests)
-    if (Area.NeedsScratch && !reserveScratch(G))
-      return &G;
-  for (Guest &G : Guests)
-    if (!place(G, Tightly))
-      return &G;
+  for (const SpilledValue &V : Values)
+    if (Area.NeedsScratch && !reserveScratch(V))
+      return &V;
+  for (SpilledValue &V : Values)
+    if (!place(V, Tightly))
+      return &V;
   return nullptr;
 }
 
-void Lot::rewrite(const Guest &G, const TargetHooks &T) const {
-  const Host &H = Hosts[G.Host];
-  for (const Access &A : G.Web->Accesses) {
+void LaneAllocator::rewrite(const SpilledValue &V, const TargetHooks &T) const {
+  const ParkingRegister &P = Registers[V.RegisterIndex];
+  for (const Access &A : V.Web->Accesses) {
     LaneMove Move{A.Value,
-                  H.Register,
+                  P.Register,
                   Scratch.lookup(A.MI),
-                  G.Offset,
-                  std::min(G.Bytes, std::max(A.Bytes, LaneUnit)),
-                  G.ValueOffset,
+                  V.Offset,
+                  std::min(V.Bytes, std::max(A.Bytes, LaneUnit)),
+                  V.ValueOffset,
                   0};
-    for (auto [Index, Unit] : enumerate(H.Units))
+    for (auto [Index, Unit] : enumerate(P.Units))
       if (const unsigned Offset = Index * LaneUnit;
-          (Offset < G.Offset || Offset >= G.Offset + G.Bytes) &&
+          (Offset < V.Offset || Offset >= V.Offset + V.Bytes) &&
           Unit[Spills.positionOf(*A.MI)])
         Move.OthersEnd = Offset + LaneUnit;
     const InsertionPoint At{*A.MI->getParent(), A.MI->getIterator()};
@@ -198,25 +203,25 @@ void Lot::rewrite(const Guest &G, const TargetHooks &T) const {
 
 /// Fills in the size, and says whether every access is a move that a lane
 /// allows.
-static bool measure(Guest &G, const TargetHooks &T,
+static bool measure(SpilledValue &V, const TargetHooks &T,
                     const MachineLoopInfo &Loops) {
-  return all_of(G.Web->Accesses, [&](const Access &A) {
+  return all_of(V.Web->Accesses, [&](const Access &A) {
     const unsigned Bytes = A.Value ? T.laneBytes(A.Value, A.Bytes) : 0;
-    G.Bytes = std::max(G.Bytes, Bytes);
-    G.Traffic += std::pow(8.0, Loops.getLoopDepth(A.MI->getParent()));
+    V.Bytes = std::max(V.Bytes, Bytes);
+    V.Weight += std::pow(8.0, Loops.getLoopDepth(A.MI->getParent()));
     return Bytes != 0;
   });
 }
 
 /// Erases the spills and reloads, and the slots that only they used.
 static void vacateSlots(MachineFunction &MF, const SpillWebs &Spills,
-                        ArrayRef<Guest> Guests) {
+                        ArrayRef<SpilledValue> Values) {
   DenseSet<int> Vacated;
   DenseSet<const SpillWebs::Web *> Parked;
-  for (const Guest &G : Guests) {
-    if (!Parked.insert(G.Web).second)
+  for (const SpilledValue &V : Values) {
+    if (!Parked.insert(V.Web).second)
       continue;
-    for (const Access &A : G.Web->Accesses) {
+    for (const Access &A : V.Web->Accesses) {
       Vacated.insert(A.Slot);
       A.MI->eraseFromParent();
     }
@@ -235,45 +240,45 @@ static void vacateSlots(MachineFunction &MF, const SpillWebs &Spills,
     MF.getFrameInfo().RemoveStackObject(Slot);
 }
 
-static ParkingOutcome summarise(ArrayRef<Guest> Guests) {
-  DenseSet<unsigned> Hosts;
+static ParkingOutcome summarise(ArrayRef<SpilledValue> Values) {
+  DenseSet<unsigned> Registers;
   DenseSet<std::pair<unsigned, unsigned>> Units;
-  for (const Guest &G : Guests) {
-    Hosts.insert(G.Host);
-    for (unsigned Done = 0; Done < G.Bytes; Done += LaneUnit)
-      Units.insert({G.Host, G.Offset + Done});
+  for (const SpilledValue &V : Values) {
+    Registers.insert(V.RegisterIndex);
+    for (unsigned Done = 0; Done < V.Bytes; Done += LaneUnit)
+      Units.insert({V.RegisterIndex, V.Offset + Done});
   }
-  return {true, {}, Units.size() * LaneUnit, Hosts.size()};
+  return {true, {}, Units.size() * LaneUnit, Registers.size()};
 }
 
-static ParkingOutcome overflowAt(const Guest &G) {
+static ParkingOutcome overflowAt(const SpilledValue &V) {
   // A spill has no line of its own.
-  const MachineInstr *MI = G.Web->Accesses.front().MI;
+  const MachineInstr *MI = V.Web->Accesses.front().MI;
   while (!MI->getDebugLoc() && MI->getPrevNode())
     MI = MI->getPrevNode();
   return {false, MI->getDebugLoc()};
 }
 
-/// Finds lanes for \p Guests in the first of \p Areas that has room, and writes
+/// Finds lanes for \p Values in the first of \p Areas that has room, and writes
 /// the moves.
-static ParkingOutcome accommodate(MachineFunction &MF, const TargetHooks &T,
-                                  const SpillWebs &Spills,
-                                  MutableArrayRef<Guest> Guests,
-                                  ArrayRef<ParkingArea> Areas) {
-  if (Guests.empty())
+static ParkingOutcome parkValues(MachineFunction &MF, const TargetHooks &T,
+                                 const SpillWebs &Spills,
+                                 MutableArrayRef<SpilledValue> Values,
+                                 ArrayRef<ParkingArea> Areas) {
+  if (Values.empty())
     return {};
-  ParkingOutcome Failure = overflowAt(Guests.front());
+  ParkingOutcome Failure = overflowAt(Values.front());
   for (const ParkingArea &Area : Areas) {
-    const Lot Empty(MF, Spills, Area);
+    const LaneAllocator Empty(MF, Spills, Area);
     for (bool Tightly : {false, true}) {
-      Lot Attempt = Empty;
-      if (const Guest *LeftOut = Attempt.admit(Guests, Tightly)) {
+      LaneAllocator Attempt = Empty;
+      if (const SpilledValue *LeftOut = Attempt.assign(Values, Tightly)) {
         Failure = overflowAt(*LeftOut);
         continue;
       }
-      for (const Guest &G : Guests)
-        Attempt.rewrite(G, T);
-      return summarise(Guests);
+      for (const SpilledValue &V : Values)
+        Attempt.rewrite(V, T);
+      return summarise(Values);
     }
   }
   return Failure;
@@ -288,13 +293,13 @@ ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
   MachineDominatorTree Dominators(MF);
   const MachineLoopInfo Loops(Dominators);
 
-  SmallVector<Guest, 0> Scalars, Halves;
+  SmallVector<SpilledValue, 0> Scalars, Halves;
   ParkingArea General{};
   for (auto [Number, Web] : enumerate(Spills.webs())) {
     if (!Secrets.isSecretWeb(Number))
       continue;
-    if (Guest G{&Web}; measure(G, T, Loops)) {
-      Scalars.push_back(G);
+    if (SpilledValue V{&Web}; measure(V, T, Loops)) {
+      Scalars.push_back(V);
       continue;
     }
     for (const Access &A : Web.Accesses) {
@@ -306,11 +311,10 @@ ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
     Halves.append({{&Web, 8, 0}, {&Web, 8, 8}});
   }
 
-  ParkingOutcome Outcome =
-      accommodate(MF, T, Spills, Scalars, T.parkingAreas());
+  ParkingOutcome Outcome = parkValues(MF, T, Spills, Scalars, T.parkingAreas());
   if (!Outcome.Fits)
     return Outcome;
-  if (ParkingOutcome ForVectors = accommodate(MF, T, Spills, Halves, General);
+  if (ParkingOutcome ForVectors = parkValues(MF, T, Spills, Halves, General);
       !ForVectors.Fits)
     return ForVectors;
   Scalars.append(Halves);

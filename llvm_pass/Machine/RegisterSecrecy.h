@@ -53,7 +53,7 @@ private:
   const SpillWebs *Spills;
   const bool StackIsSecret;
   llvm::SmallVector<State, 0> Entries;
-  /// These two do not vary along the function.
+  /// Flow-insensitive: these hold throughout the function.
   llvm::BitVector SecretWebs, SecretVirtualRegisters;
   bool Changed = false;
 };

@@ -44,7 +44,7 @@ struct Block {
   BitVector LiveIn, LiveOut;
 };
 
-/// A stretch of one block in which a slot holds one value.
+/// A range of one block in which a slot holds one value.
 struct Segment {
   unsigned Begin, End;
   SmallVector<Access, 2> Accesses;

@@ -137,12 +137,12 @@ static bool resolveSecretLocal(CallInst &Marked) {
   return true;
 }
 
-/// A local has no need to stay in memory for being given a pointer's kind.
+/// A pointer marker on a local's address must not keep the local in memory.
 static bool resolvePointerToLocal(CallInst &Marked, const Secrecy &S) {
   const Facts Address = S.factsOf(Marked.getArgOperand(0));
   if (Address.Locals.empty() || Address.Regions)
     return false;
-  // A local that others can see is memory like any other.
+  // A local whose address escapes is ordinary memory.
   for (AllocaInst *Local : Address.Locals)
     if (!all_of(accessesThrough(*Local), [](Use *U) {
           return isLoadOrStoreThrough(U) || isa<MemIntrinsic>(U->getUser());
@@ -183,7 +183,8 @@ static bool resolveSecretFields(CallInst &Struct) {
   return true;
 }
 
-/// An annotated pointer in memory answers for the address that it is given.
+/// An address may be stored in an annotated pointer in memory, since each load
+/// of that pointer is marked again.
 static bool handOverToSlot(StoreInst &Store, const Secrecy &S) {
   auto *Marked = dyn_cast<CallInst>(Store.getValueOperand());
   if (!Marked || !Marked->hasMetadata(PointerSlotMetadata) ||

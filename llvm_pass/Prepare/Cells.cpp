@@ -45,11 +45,11 @@ private:
   struct Access {
     Instruction *I;
     LocalAccesses::Address Where;
-    /// Divides the offset.
+    /// The offset is a multiple of this.
     uint64_t Alignment;
     bool HasSecretOffset;
   };
-  /// Gets a cell and whether it is the wanted one (null: it is).
+  /// IsWanted is an i1 that says whether Cell is accessed; null means always.
   using CellAction = function_ref<Value *(AllocaInst *Cell, Value *IsWanted)>;
 
   void createCells();

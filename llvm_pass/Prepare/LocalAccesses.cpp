@@ -111,7 +111,8 @@ void LocalAccesses::retire() {
   for (User *U : make_early_inc_range(Local->users()))
     if (auto *I = cast<Instruction>(U); I->isLifetimeStartOrEnd())
       I->eraseFromParent();
-  // Comparisons of addresses keep an unused slot; mixed pointers cannot.
+  // The unused slot stays for comparisons of its address, unless a pointer may
+  // lead either to it or elsewhere.
   if (!IsMixed)
     return;
   Local->replaceAllUsesWith(PoisonValue::get(Local->getType()));

@@ -59,8 +59,8 @@ public:
     MachineInstrBuilder Insert =
         emit(At,
              "INSvi" + Twine(8 * Move.Bytes) + (FromGeneral ? "gpr" : "lane"),
-             Move.Host)
-            .addReg(Move.Host, getUndefRegState(!Move.OthersEnd))
+             Move.Parking)
+            .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
             .addImm(Move.Offset / Move.Bytes);
     if (FromGeneral)
       Insert.addReg(Move.Value);
@@ -74,7 +74,7 @@ public:
     emit(At,
          (isGeneral(Move.Value) ? "UMOVvi" : "DUPi") + Twine(8 * Move.Bytes),
          Move.Value)
-        .addReg(Move.Host)
+        .addReg(Move.Parking)
         .addImm(Move.Offset / Move.Bytes);
   }
 

@@ -66,15 +66,15 @@ public:
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override {
-    always(emit(At, "VSETLNi32", Move.Host)
-               .addReg(Move.Host, getUndefRegState(!Move.OthersEnd))
+    always(emit(At, "VSETLNi32", Move.Parking)
+               .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
                .addReg(Move.Value)
                .addImm(Move.Offset / 4));
   }
 
   void unpark(InsertionPoint At, const LaneMove &Move) const override {
     always(emit(At, "VGETLNi32", Move.Value)
-               .addReg(Move.Host)
+               .addReg(Move.Parking)
                .addImm(Move.Offset / 4));
   }
 

@@ -25,11 +25,11 @@ struct ParkingArea {
 
 /// A move of four or eight bytes between a register and a lane.
 struct LaneMove {
-  llvm::MCRegister Value, Host, Scratch;
+  llvm::MCRegister Value, Parking, Scratch;
   unsigned Offset, Bytes;
   /// Where the bytes lie in Value, if that is a vector. The lower come first.
   unsigned ValueOffset;
-  /// The end of the highest other lane of Host that is in use; 0 if none is.
+  /// The end of the highest other lane of Parking in use; 0 if there is none.
   unsigned OthersEnd;
 };
 
@@ -40,7 +40,7 @@ struct Scrub {
   llvm::SmallVector<llvm::MCRegister> NarrowResults;
   /// A general register that is free, if there is one.
   llvm::MCRegister Spare;
-  /// If so they are to be cleared; if not, to be left alone.
+  /// Dead flags are cleared; live flags must be preserved.
   bool FlagsAreDead = true;
 };
 

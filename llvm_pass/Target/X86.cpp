@@ -151,8 +151,8 @@ void X86Target::blendIntoLane(InsertionPoint At, const LaneMove &Move) const {
   emit(At, Move.Bytes == 8 ? "VPBROADCASTQYrr" : "VPBROADCASTDYrr",
        Move.Scratch)
       .addReg(xmm(Move.Scratch));
-  emit(At, "VPBLENDDYrri", Move.Host)
-      .addReg(Move.Host, getUndefRegState(!Move.OthersEnd))
+  emit(At, "VPBLENDDYrri", Move.Parking)
+      .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
       .addReg(Move.Scratch)
       .addImm(maskTrailingOnes<unsigned>(Move.Bytes / 4) << Move.Offset / 4);
 }
@@ -167,54 +167,54 @@ void X86Target::shuffleIntoLane(InsertionPoint At, const LaneMove &Move) const {
          Move.Offset       ? "PUNPCKLQDQrr"
          : Move.Bytes == 8 ? "MOVSDrr"
                            : "MOVSSrr",
-         Move.Host)
-        .addReg(Move.Host, State)
+         Move.Parking)
+        .addReg(Move.Parking, State)
         .addReg(Move.Scratch);
     return;
   }
   const uint8_t Swap = SwapWithLowest[Move.Offset / 4];
-  emit(At, "PSHUFDri", Move.Host).addReg(Move.Host, State).addImm(Swap);
-  emit(At, "MOVSSrr", Move.Host).addReg(Move.Host).addReg(Move.Scratch);
-  emit(At, "PSHUFDri", Move.Host).addReg(Move.Host).addImm(Swap);
+  emit(At, "PSHUFDri", Move.Parking).addReg(Move.Parking, State).addImm(Swap);
+  emit(At, "MOVSSrr", Move.Parking).addReg(Move.Parking).addReg(Move.Scratch);
+  emit(At, "PSHUFDri", Move.Parking).addReg(Move.Parking).addImm(Swap);
 }
 
 /// Half a vector in a general register is the usual move, the other way round.
 static LaneMove mirrored(const LaneMove &Move) {
-  return {Move.Host, Move.Value,      {}, Move.ValueOffset, Move.Bytes,
-          0,         Move.ValueOffset};
+  return {Move.Parking,    Move.Value, {}, Move.ValueOffset, Move.Bytes, 0,
+          Move.ValueOffset};
 }
 
 void X86Target::park(InsertionPoint At, const LaneMove &Move) const {
-  if (generalRegisterOf(Move.Host))
+  if (generalRegisterOf(Move.Parking))
     return unpark(At, mirrored(Move));
   if (!Move.Offset && !Move.OthersEnd)
-    return moveToLowLane(At, Move.Host, Move);
+    return moveToLowLane(At, Move.Parking, Move);
   if (Move.Offset >= 16 || Move.OthersEnd > 16)
     return blendIntoLane(At, Move);
   if (!HasSSE41)
     return shuffleIntoLane(At, Move);
-  emit(At, V + (Move.Bytes == 8 ? "PINSRQrri" : "PINSRDrri"), xmm(Move.Host))
-      .addReg(xmm(Move.Host), getUndefRegState(!Move.OthersEnd))
+  emit(At, V + (Move.Bytes == 8 ? "PINSRQrri" : "PINSRDrri"), xmm(Move.Parking))
+      .addReg(xmm(Move.Parking), getUndefRegState(!Move.OthersEnd))
       .addReg(resized(Move.Value, Move.Bytes))
       .addImm(Move.Offset / Move.Bytes);
 }
 
 void X86Target::unpark(InsertionPoint At, const LaneMove &Move) const {
-  if (generalRegisterOf(Move.Host))
+  if (generalRegisterOf(Move.Parking))
     return park(At, mirrored(Move));
   const bool IsWide = Move.Bytes == 8;
   const MCRegister Value = resized(Move.Value, Move.Bytes);
-  MCRegister Source = xmm(Move.Host);
+  MCRegister Source = xmm(Move.Parking);
   unsigned Offset = Move.Offset;
   if (Offset >= 16) {
     Source = xmm(Move.Scratch);
-    emit(At, "VEXTRACTI128rri", Source).addReg(Move.Host).addImm(1);
+    emit(At, "VEXTRACTI128rri", Source).addReg(Move.Parking).addImm(1);
     Offset -= 16;
   } else if (Offset && !HasSSE41) {
     Source = Move.Scratch;
     const unsigned Lane = std::exchange(Offset, 0) / 4;
     emit(At, "PSHUFDri", Source)
-        .addReg(Move.Host)
+        .addReg(Move.Parking)
         .addImm(Lane | (Lane + 1) % 4 << 2);
   }
   if (Offset)

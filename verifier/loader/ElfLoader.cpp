@@ -13,7 +13,7 @@ using namespace llvm::ELF;
 
 namespace onsoc::verifier {
 
-/// Where a file goes that could go anywhere. No usual constant is near it.
+/// The load address of position-independent files, far from common constants.
 static constexpr uint64_t ArbitraryBase = 0x13570000;
 static constexpr uint64_t MaxObjectSize = 1 << 30;
 
@@ -63,15 +63,16 @@ template <typename Header> static bool isLoaded(const Header &Section) {
   return (Section.sh_flags & SHF_ALLOC) && !(Section.sh_flags & SHF_TLS);
 }
 
-/// On Arm these stay in the symbol table if a relocation names them.
+/// On Arm, a temporary label stays in the symbol table if a relocation uses it.
 template <typename Sym>
 static bool isAssemblerLabel(const Sym &Raw, StringRef Name) {
   return Raw.getBinding() == STB_LOCAL &&
          (Name.starts_with(".Ltmp") || Name.starts_with(".Lonsoc."));
 }
 
-/// Of several at one address, the last describes it best: a call may have been
-/// to the one that can be replaced, and a short name is usually the public one.
+/// Among symbols at one address, the preferred one sorts last: one that can be
+/// interposed, since a call may have named it, and then the shortest name,
+/// which is usually the public one.
 static bool comesBefore(const Symbol &A, const Symbol &B) {
   auto Rank = [](const Symbol &Each) {
     return std::tuple(Each.Address, Each.IsReplaceable, Each.Size != 0,

@@ -20,7 +20,8 @@ static const Element *lastUpTo(const Range &Sorted, uint64_t Element::*Key,
 bool Image::isAbsoluteAddress(uint64_t Number) const {
   if (Is == Type::Relocatable || Sections.empty())
     return false;
-  // Compilers fold the start of a loop into an array's address.
+  // Compilers fold a loop's first index into an array's address, which may then
+  // lie outside the file.
   constexpr uint64_t Slack = 4096;
   const uint64_t First = std::max(Sections.front().Address, 2 * Slack);
   return (Number >= First - Slack && Number <= Sections.back().end() + Slack) ||

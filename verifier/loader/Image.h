@@ -146,7 +146,7 @@ public:
   Type Is = Type::Object;
   uint64_t Bias = 0;
   bool IsStripped = true;
-  /// How many its symbol table names.
+  /// The number of source files that the symbol table names.
   unsigned SourceFiles = 0;
   /// The largest that a segment asks for: the linker's page size, as a rule.
   uint64_t SegmentAlignment = 4096;

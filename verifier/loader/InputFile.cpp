@@ -31,7 +31,7 @@ static Error addMember(const object::Archive::Child &Child,
   Expected<MemoryBufferRef> Member = Child.getMemoryBufferRef();
   if (!Member)
     return Member.takeError();
-  // LLVM does not check the size of the last one.
+  // LLVM does not check the size of the last member.
   const size_t Start = Member->getBufferStart() - Archive.getBufferStart();
   if (Start > Archive.getBufferSize() ||
       Member->getBufferSize() > Archive.getBufferSize() - Start)

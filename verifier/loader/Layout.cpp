@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-/// How the names start that only the kernel's headers and tools give.
+/// Prefixes of section names that only the kernel's headers and tools produce.
 static constexpr StringLiteral KernelSections[] = {".modinfo",
                                                    "__versions",
                                                    "__param",
@@ -66,7 +66,7 @@ static bool isInDeclaredRange(const Image &File, uint64_t Address,
 }
 
 bool isPlacedApart(const Image &File, uint64_t Address, uint64_t Size) {
-  // The others are loaded whole, wherever there is room.
+  // Any other type of file is loaded whole, wherever there is room.
   if (File.Is != Image::Type::Executable)
     return false;
   if (isInDeclaredRange(File, Address, Size))

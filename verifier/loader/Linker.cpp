@@ -10,7 +10,7 @@ namespace onsoc::verifier {
 
 using SymbolState = LinkSymbol::Is;
 
-/// The addresses that all imports share.
+/// The size of the address range that imports are placed in.
 static constexpr uint64_t ImportSpace = 1 << 29;
 
 static uint64_t pageOf(uint64_t Address) {

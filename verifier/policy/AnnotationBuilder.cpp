@@ -19,7 +19,7 @@ Error AnnotationBuilder::addGlobal(StringRef Name, uint64_t Address,
   auto Add = [&](uint64_t Start, uint64_t KnownSize) {
     const uint64_t Extent = std::max<uint64_t>({Size, KnownSize, 1});
     FoundGlobals.insert(Name);
-    // Each function that uses it has a record of it.
+    // Skip duplicates: every function that uses a global has a record of it.
     if (KnownGlobals.emplace(Name, Start, Declared.Is, Extent).second ||
         !Declared.Ranges.empty())
       Result.Globals.push_back({Name.str(), Start, Extent, Declared});
@@ -60,7 +60,7 @@ Expected<Annotations> AnnotationBuilder::finish() {
       Result.Functions.try_emplace(File.withThumbBit(Each.Address),
                                    Declared->second);
 
-  // With symbols, what cannot be found has been dropped by the linker.
+  // If the file has symbols, a missing global was discarded by the linker.
   if (File.IsStripped)
     for (const StringRef Name : SoughtGlobals)
       if (!FoundGlobals.count(Name))

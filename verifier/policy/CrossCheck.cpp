@@ -19,7 +19,7 @@ public:
       : Into(Into), File(Into.File) {}
 
   Error addRecorded(const FunctionRecords &Records);
-  /// Adds what no record has located, so it comes after all of those.
+  /// Adds the declarations that have no record. Call it last.
   Error addUnrecorded(const Unit &Declared);
 
 private:
@@ -72,7 +72,7 @@ void CrossChecker::addFunction(uint64_t Start,
   Placed.Name = Declared.Name.str();
   if (Error E = signatureOf(Declared).moveInto(Placed))
     Into.doubt(Start, toString(std::move(E)));
-  // Code outside the unit holds the others to the ABI, or they would not work.
+  // A function with external linkage must follow the ABI, or its callers break.
   if (Declared.Annotated && Declared.Links == Linkage::Local)
     Into.assume(Start, "the compiler has kept the C ABI for this function, "
                        "which is local to its file");
@@ -185,7 +185,8 @@ Error CrossChecker::addUnrecorded(const Unit &Declared) {
       const uint64_t Start = File.withThumbBit(Definition->Address);
       if (!File.isCode(Start) || Recorded.count({Start, Each.Name}))
         continue;
-      // Other code can stand in for a function if its prototype says it all.
+      // A weak function may have been replaced by code with no record, which is
+      // fine if all its annotations are in its prototype.
       const bool NeedsRecord = Each.Links != Linkage::Extern &&
                                (Each.Links != Linkage::Weak ||
                                 !Each.Annotated || !Each.Uses.empty());

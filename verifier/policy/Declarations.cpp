@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-/// Only empty structs have no line, so the numbers of parameters skip few.
+/// Parameter numbers skip only empty structs, so a large gap means corruption.
 static constexpr unsigned MaxSkippedParameters = 256;
 
 Error checkHeader(StringRef Bytes, uint32_t Version, size_t Size) {

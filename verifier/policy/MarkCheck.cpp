@@ -63,7 +63,7 @@ static std::string objectionTo(const MarkRecord &Each,
                                   .str();
   if (!isNopOf(Records, Each.Address, Into))
     return Subject + " is not on one of its nops";
-  // To call more things secret can only make a proof fail.
+  // An undeclared secret mark is safe: it can only make a proof fail.
   if (!Each.Declaration &&
       (Each.Says.Is == Kind::Secret || Each.Says.Is == Kind::SecretPointer))
     return "";

@@ -27,7 +27,7 @@ struct FunctionRecords {
   uint64_t Start = 0;
   const Unit *Declarations = nullptr;
   unsigned Declaration = 0;
-  /// How many records belong to it, by its own word and as found.
+  /// The number of its records: as its own record states, and as counted.
   unsigned Stated = 0, Found = 0;
 
   std::vector<MarkRecord> Marks;

@@ -113,7 +113,7 @@ void TextWriter::writeRule(ArrayRef<Finding> Findings, StringRef Prefix,
   Out << ": " << meaningOf(Broken) << " ("
       << counted(Findings.size(), "instruction") << ")\n";
 
-  // Alike are those of one source line, or with no lines, of one function.
+  // Group findings by source line, or by function if there are no lines.
   using Key = std::tuple<StringRef, uint64_t, uint64_t>;
   MapVector<Key, Group, std::map<Key, unsigned>> Groups;
   for (const Finding &Each : Findings) {

@@ -100,7 +100,7 @@ void writeStatus(Lifter &L) {
     L.mayChange(CpsrControl, {L.lane(Value, 1, 0)});
     L.perform(Op::UnmaskInterrupts);
   }
-  // That field has the bit that makes loads and stores big-endian.
+  // CPSR's x field has the bit that makes loads and stores big-endian.
   L.require(!(IsCpsr && Fields.contains('x')));
 }
 

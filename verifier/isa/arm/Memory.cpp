@@ -118,7 +118,7 @@ void forEachInBlock(Lifter &L, function_ref<void(unsigned, Location)> Access) {
   L.require(!(Transferred && Updates));
   Location At = {Transferred ? L.apartFrom(Base, Base) : Base,
                  L.Row.has(Before) == Down ? 0 : 4};
-  // The stack pointer never passes data that is still wanted.
+  // Live data never lies below the stack pointer, even between effects.
   if (Down && Updates)
     L.compute(Op::Sub, Base, Base, constant(Total));
   else if (Down)

@@ -122,7 +122,8 @@ Decoder::Decoded Arm::decodeThumb(Decoder &Reader, ArrayRef<uint8_t> Code,
   if (Cond < Always)
     Reader.skip({static_cast<uint8_t>(Cond << 4 | 8), HintOrIt});
   Decoder::Decoded Insn = Reader.decode(Code, Address);
-  // Runs out whatever block is open: ours, or one that this instruction began.
+  // Feed Capstone nops until it leaves any IT or VPT block: the one opened
+  // above, or one that this instruction begins.
   bool OpensBlock = isIt(Code) || Insn.Mnemonic.starts_with("vpt") ||
                     Insn.Mnemonic.starts_with("vpst");
   unsigned Pending = (Cond < Always ? 1 : 0) + (OpensBlock ? 4 : 0);

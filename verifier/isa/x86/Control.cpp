@@ -85,7 +85,7 @@ void query(Lifter &L, Operand Question, llvm::ArrayRef<Slice> Answers) {
 }
 
 void cpuid(Lifter &L) {
-  // Most leaves ignore ecx, so callers leave anything in it.
+  // Most cpuid leaves ignore ecx, so callers leave anything in it.
   query(L, L.mixed(1, {Rax.part(0, 4), Rcx.part(0, 4)}), {Rax, Rbx, Rcx, Rdx});
 }
 

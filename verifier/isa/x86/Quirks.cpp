@@ -66,7 +66,7 @@ void correct(Lifter &L, const Decoder::Decoded &Insn) {
     L.Mnemonic = L.Mnemonic == "movsd" ? "movsl" : "cmpsl";
 }
 
-/// String instructions, and branches, before which it is `bnd` or padding.
+/// String instructions take `rep`. So do branches, as `bnd` or as padding.
 static bool takesRepeatPrefix(const Lifter &L) {
   StringRef Name = L.Mnemonic;
   bool IsString =

@@ -92,7 +92,7 @@ void leave(Lifter &L) {
   L.pop(Rbp);
 }
 
-/// Moves on the pointer of each memory operand of a string instruction.
+/// Advances the pointer of each memory operand of a string instruction.
 void advance(Lifter &L, Operand Bytes) {
   L.require(!L.Encoded.ShortAddresses);
   for (const Argument &Walked : L.Arguments)
