@@ -52,7 +52,8 @@ if("verifier" IN_LIST ONSOC_COMPONENTS)
   endforeach()
   install_built(onsoc-verify ${config})
 
-  install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
+  install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+                ${PROJECT_SOURCE_DIR}/LICENSE
           DESTINATION share/doc/onsoc COMPONENT onsoc-verify)
   install(DIRECTORY ${docs} DESTINATION share/doc/onsoc COMPONENT onsoc-verify
           PATTERN man EXCLUDE)
