@@ -77,7 +77,7 @@ static bool isRecorded(const Signature &Entry, const Annotations &Notes,
     });
   };
   return Record != Notes.Functions.end() &&
-         equal(Annotated(Entry), Annotated(Record->second), IsSame);
+         llvm::equal(Annotated(Entry), Annotated(Record->second), IsSame);
 }
 
 Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,

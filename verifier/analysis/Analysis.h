@@ -35,9 +35,8 @@
 //
 //   Copy, Extend, Permute   Cells move, with all that is known of them.
 //   Add, Sub                Forms add; addresses that are subtracted cancel.
-//   Other arithmetic, Mix   A number, with the provenance of the operands. A
-//   byte
-//                           is secret if any byte that it depends on is.
+//   Other arithmetic, Mix   A number, with the provenance of the operands.
+//                           Each byte is secret if one that it depends on is.
 //   Flags, Test, Select     Flags remember their operands. A public condition
 //                           narrows them on each side, and exposes any address
 //                           that it shows. A secret one makes the result
@@ -48,8 +47,7 @@
 //                           provenance or Exposed. Declared memory gives what
 //                           is declared, and public memory anything that has
 //                           Escaped.
-//   Store                   A strong update at one known offset; otherwise a
-//   weak
+//   Store                   A strong update at one known offset, or else a weak
 //                           update of every byte in range (Stack.h). Off the
 //                           stack, the stored word's provenance escapes.
 //   CopyMemory, FillMemory  A load and a store of each byte in range.
@@ -76,8 +74,7 @@
 // given that the lifter omits no dependency and that the code is memory-safe:
 //
 //   - an access through a pointer stays in that pointer's object, and neither
-//   an
-//     index nor an address wraps around;
+//     an index nor an address wraps around;
 //   - saved registers, return addresses and stack canaries are in no object;
 //   - nothing reads a byte of the stack that no function has written for it.
 //

@@ -118,10 +118,12 @@ std::vector<Extent> Extents::ofLoop(PointId Loop) {
   // The lowest store of a round leads upwards, and the highest downwards.
   for (const bool Ascends : {true, false}) {
     std::vector<Extent> Leads = Uncovered;
-    stable_sort(Leads, [&](const Extent &A, const Extent &B) {
-      return Ascends ? A.Begin.Constant < B.Begin.Constant
-                     : A.End.Constant > B.End.Constant;
-    });
+    auto Rank = [&](const Extent &Part) {
+      return std::tuple(Ascends ? Part.Begin.Constant : -Part.End.Constant,
+                        Part.At, Part.Store);
+    };
+    sort(Leads,
+         [&](const Extent &A, const Extent &B) { return Rank(A) < Rank(B); });
     for (const Extent &Lead : Leads) {
       const bool IsLeft = any_of(Uncovered, [&](const Extent &Part) {
         return Part.At == Lead.At && Part.Store == Lead.Store;

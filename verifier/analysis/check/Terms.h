@@ -3,8 +3,7 @@
 // Each word has a term that equals it modulo its size. Whatever is not linear
 // gets a variable of its own. A quotient by a power of two is a variable with a
 // definition, and that makes shifts, masks, extensions and unsigned comparisons
-// exact: the unsigned value of a term x of 32 bits is x - 2^32 * floor(x /
-// 2^32).
+// exact: the unsigned value of a 32-bit term x is x - 2^32 * floor(x / 2^32).
 //
 //===----------------------------------------------------------------------===//
 

@@ -18,9 +18,11 @@
 
 namespace onsoc::verifier {
 
-/// Up to 8 cells, by value.
+/// A few cells, by value.
 class Word {
 public:
+  static constexpr unsigned MaxSize = 8;
+
   Word() = default;
   Word(Cells From) : Size(From.size()) {
     assert(From.size() <= Bytes.size() && "that is more than a word");
@@ -37,7 +39,7 @@ public:
   unsigned size() const { return Size; }
 
 private:
-  std::array<Cell, 8> Bytes;
+  std::array<Cell, MaxSize> Bytes;
   uint8_t Size = 0;
 };
 
@@ -98,7 +100,7 @@ struct SummarisedPaths {
 struct SummarisedCall {
   const SummarisedPaths *Callee;
   /// What each of the callee's parameter nodes stands for.
-  llvm::DenseMap<NodeId, Word> Arguments;
+  llvm::DenseMap<NodeId, Word> Arguments = llvm::DenseMap<NodeId, Word>();
 };
 
 struct Point {

@@ -48,7 +48,10 @@ bool Solver::pushFrame(State &Now, uint64_t Start) {
   Frame Entered{Start, M.current(), Callers, returnAddress(Now), *Top, {}};
   Entered.Kept.emplace_back(M.Convention.LinkRegister, M.returnAddressIn(Now));
   for (const Slice Kept : M.Convention.CalleeSaved)
-    Entered.Kept.emplace_back(Kept, Now[Kept]);
+    for (unsigned At = 0; At < Kept.Size; At += Word::MaxSize) {
+      const Slice Part = Kept.part(At, std::min(Kept.Size - At, Word::MaxSize));
+      Entered.Kept.emplace_back(Part, Now[Part]);
+    }
   noteSaved(Now, *Top, M.pushedSize());
   M.Frames.push_back(std::move(Entered));
   return true;

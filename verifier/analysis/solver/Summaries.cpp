@@ -199,7 +199,7 @@ std::optional<State> Summaries::apply(const Summary &Of, const State &Now) {
     const StackSlot Pushed = *M.stackPointer(Of.Entry);
     Seen.Written.write(Pushed.Region, Pushed.Offset, M.returnAddressIn(Now));
   }
-  SummarisedCall Called{Of.Paths, {}};
+  SummarisedCall Called{Of.Paths};
   DenseMap<NodeId, std::array<Cell, 8>> Arguments;
   forEachWord(M.Shared, Of.Entry, {&Seen},
               [&](Cells Own, ArrayRef<Cells> Given) {

@@ -24,8 +24,8 @@ void Declarations::editParts(const PlacedParameter &Of,
   }
 }
 
-void Declarations::declare(const PlacedParameter &Argument,
-                           const std::string &Name) {
+void Declarations::declare(const PlacedParameter &Argument) {
+  const std::string &Name = Argument.Name;
   const Parameter &Declared = Argument.Declared;
   const unsigned PointerSize = M.Convention.PointerSize;
   Machine::UnusedSecret Secret{Name, 0, 0};
@@ -92,8 +92,8 @@ void Declarations::enter(const Signature &Declared) {
   else
     copy(Return, Now.edit(Convention.LinkRegister).begin());
 
-  for (auto [Index, Argument] : enumerate(Declared.Arguments))
-    declare(Argument, "argument " + std::to_string(Index + 1));
+  for (const PlacedParameter &Argument : Declared.Arguments)
+    declare(Argument);
   if (Declared.Result.Declared.Is == Kind::Output)
     M.assume("the result may be published");
   if (Declared.InterruptsOff)
@@ -163,7 +163,7 @@ void Declarations::addKind(MutableCells Pointer, Kind Is) {
              ", as annotated");
 }
 
-void Declarations::declassify(MutableCells Bytes, const Twine &Where) {
+void Declarations::declassify(MutableCells Bytes, const Twine &What) {
   // A declassified pointer is the programmer's word on what it leads to.
   constexpr RegionSet Annotated = region::Declared | region::Marks;
   const Taint Old = M.Values.taintOf(Bytes);
@@ -172,13 +172,14 @@ void Declarations::declassify(MutableCells Bytes, const Twine &Where) {
   M.noteUse(Bytes);
   M.noteUse(Old.Provenance);
   M.Values.defineOpaque(Bytes, {0, Old.Provenance & ~Annotated});
-  M.assume("the value that is declassified at " + Where + " may be published");
+  M.assume(What + " is declassified, and may be published");
 }
 
 void Declarations::applyMark(const Mark &Says) {
   const MutableCells Bytes = Now.edit(Says.Register);
   if (Says.Is == Kind::Public)
-    declassify(Bytes, M.here());
+    declassify(Bytes,
+               Says.Source.empty() ? "the value at " + M.here() : Says.Source);
   else if (Says.Is == Kind::Secret)
     M.introduce(Bytes, "an annotated variable");
   else
@@ -199,7 +200,7 @@ void Declarations::applyResult(const Signature &Callee) {
   const Kind Is = Callee.Result.Declared.Is;
   editParts(Callee.Result, [&](MutableCells Part) {
     if (Is == Kind::Output && anySecret(Part))
-      declassify(Part, M.here());
+      declassify(Part, "the result of '" + Callee.Name + "'");
     else if (Is == Kind::Secret && !all_of(Part, std::mem_fn(&Cell::isSecret)))
       M.introduce(Part, "the result of '" + Callee.Name + "'");
     else if (isDeclaredPointer(Is))

@@ -26,9 +26,9 @@ public:
                  llvm::function_ref<void(MutableCells)> Visit);
 
 private:
-  void declare(const PlacedParameter &Argument, const std::string &Name);
+  void declare(const PlacedParameter &Argument);
   void addKind(MutableCells Pointer, Kind Is);
-  void declassify(MutableCells Bytes, const llvm::Twine &Where);
+  void declassify(MutableCells Bytes, const llvm::Twine &What);
 
   Machine &M;
   State &Now;
