@@ -9,7 +9,7 @@
   mov x1, xzr
   ret
 .endm
-// by_page(public*, secret) => proved
+// by_page(public*, secret) => unused
   adrp x2, seven
   ldr w2, [x2, :lo12:seven]
   leak_unless_seven
@@ -18,7 +18,7 @@
   add x2, x2, :lo12:seven + 4
   ldr w2, [x2]
   leak_unless_seven
-// by_got(public*, secret) => proved
+// by_got(public*, secret) => unused
   adrp x2, :got:seven
   ldr x2, [x2, :got_lo12:seven]
   ldr w2, [x2]
@@ -43,7 +43,7 @@
   .byte 1, 1, 0
   .popsection
 .endm
-// table_without_the_leak(public*, secret, public) => proved
+// table_without_the_leak(public*, secret, public) => unused
   dispatch 1
 // table_with_the_leak(public*, secret, public) => leaks store
   dispatch 2

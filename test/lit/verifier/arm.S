@@ -4,7 +4,7 @@
 .syntax unified
 .fpu neon
 
-// both_arms_clear(public*, secret, public) => proved
+// both_arms_clear(public*, secret, public) => unused
   cmp r2, #0
   ite eq
   moveq r1, #0
@@ -69,7 +69,7 @@
   mov r1, #0
   bx lr
 .endm
-// by_halves(public*, secret) => proved
+// by_halves(public*, secret) => unused
   movw r2, :lower16:seven
   movt r2, :upper16:seven
   leak_unless_seven
@@ -77,7 +77,7 @@
   movw r2, :lower16:seven + 4
   movt r2, :upper16:seven + 4
   leak_unless_seven
-// by_literal(public*, secret) => proved
+// by_literal(public*, secret) => unused
   ldr r2, =seven
   leak_unless_seven
   .ltorg
@@ -87,7 +87,7 @@
   bl in_thumb
   bl in_a32
   pop {r4, pc}
-// calls_the_harmless_one(public*, secret) => proved
+// calls_the_harmless_one(public*, secret) => unused
   push {r4, lr}
   bl in_thumb
   mov r1, #0
@@ -106,7 +106,7 @@
   movs r1, #0
   bx lr
 .endm
-// table_without_the_leak(public*, secret, public) => proved
+// table_without_the_leak(public*, secret, public) => unused
   dispatch 1
 // table_with_the_leak(public*, secret, public) => leaks store
   dispatch 2

@@ -26,7 +26,7 @@
 // tail_call_leaves_a_secret(secret*) => leaks residue
   jmp reads@PLT
 
-// unknown_callee(secret*) => proved
+// unknown_callee(secret*) => unused
   keeping_key
   call elsewhere@PLT
   pop %rbx
@@ -38,7 +38,7 @@
   ret
 // unknown_callee_gets_the_key(secret*) => unknown "pointer to secrets"
   jmp elsewhere@PLT
-// unknown_callee_gets_the_output(output*) => proved
+// unknown_callee_gets_the_output(output*) => unused
   jmp elsewhere@PLT
 // unknown_callee_returns_the_output(output*) => leaks store
   push %rax
@@ -46,7 +46,7 @@
   publish %rax
   pop %rcx
   done
-// callback(public*) => proved
+// callback(public*) => unused
   jmp *%rdi
 // secret_callback(secret) => leaks branch call residue
   jmp *%rdi
@@ -133,18 +133,18 @@
   pop %rax
   mov (%rax), %rax
   ret
-// does_not_return(secret*) => proved
+// does_not_return(secret*) => unused
   keeping_key
   call abort@PLT
   publish %rbx
 
-// copies_public_data(output*, public*, public) => proved
+// copies_public_data(output*, public*, public) => unused
   jmp memcpy@PLT
 // copies_to_an_output(output*, secret*, public) => leaks residue
   jmp memcpy@PLT
 // copies_to_dram(public*, secret*, 16) => leaks store residue
   jmp memmove@PLT
-// copies_nothing(public*, secret*, 0) => proved
+// copies_nothing(public*, secret*, 0) => unused
   jmp memcpy@PLT
 // copies_a_pointer(secret*) => leaks store
   push %rdi
@@ -174,7 +174,7 @@
   pop %rbx
   done
 .endm
-// recurses(output*, public, secret) => proved
+// recurses(output*, public, secret) => unused
   recursion %rsi
 // recurses_over_a_secret(output*, public, secret) => leaks store
   recursion %rdx

@@ -71,7 +71,7 @@ leaks:
   .byte 8, 3b - 2b
   .popsection
 .endm
-// harmless_alternative(secret*, public*) irqs-off => proved
+// harmless_alternative(secret*, public*) irqs-off => unused
   alternative mov %rsi, %rdi
   publish %rsi
   done
@@ -113,7 +113,7 @@ leaks:
   .popsection
   jmp leaks
 .endm
-// bug_stops(secret*) irqs-off => proved
+// bug_stops(secret*) irqs-off => unused
   bug 0
 // warning_goes_on(secret*) irqs-off => leaks store
   bug 1

@@ -2,7 +2,7 @@
 // RUN: %cases object,static,pie %x86_64
 #include "x86.inc"
 
-// fixed_value_prunes(secret*, 128) => proved
+// fixed_value_prunes(secret*, 128) => unused
   cmp $256, %esi
   jne 1f
   publish %rdi
@@ -14,7 +14,7 @@
   publish %rdi
 1:
   done
-// range_prunes(secret*, public) => proved
+// range_prunes(secret*, public) => unused
   cmp $10, %rsi
   ja 1f
   lea 5(%rsi), %rcx
@@ -51,7 +51,7 @@
   publish %rdi
 1:
   done
-// a_constant_may_not(secret*) => proved
+// a_constant_may_not(secret*) => unused
   cmpq $0, constant(%rip)
   je 1f
   publish %rdi
@@ -110,7 +110,7 @@
   cmp $400008, %rcx
   jne 1b
   done
-// constant_again_by_comparison(public*) => proved
+// constant_again_by_comparison(public*) => unused
   mov $5, %ecx
 1:
   mov (%rdi), %ecx
@@ -154,7 +154,7 @@
   .long 1b - 3b, 1b - 3b, 2b - 3b
   .popsection
 .endm
-// table_without_the_leak(secret*, public) => proved
+// table_without_the_leak(secret*, public) => unused
   dispatch 1
 // table_with_the_leak(secret*, public) => leaks store
   dispatch 2
@@ -180,7 +180,7 @@
   done
 // traps_with_a_secret(secret) => leaks call
   ud2
-// traps_without(public) => proved
+// traps_without(public) => unused
   ud2
 // changes_its_code() => unknown "overwritten"
   movb $0x90, 1f(%rip)

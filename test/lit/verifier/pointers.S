@@ -32,7 +32,7 @@
   and $-256, %rdi
   mov %rdx, (%rdi)
   done
-// misalignment_as_index(public*, secret*) => proved
+// misalignment_as_index(public*, secret*) => unused
   and $15, %esi
   add %rsi, %rdi
   publish %rdi
@@ -96,7 +96,7 @@
   mov (%rdx), %rcx
   publish %rcx
   done
-// nothing_escapes(public*, secret*, public*) => proved
+// nothing_escapes(public*, secret*, public*) => unused
   mov %rdx, (%rdi)
   mov (%rdx), %rcx
   publish %rcx

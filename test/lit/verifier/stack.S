@@ -109,7 +109,7 @@ fills_its_array:
   mov (%rdi,%rax), %rax
   done
 
-// seventh_argument(0, 0, secret, 0, 0, 0, output*, secret*) => proved
+// seventh_argument(0, 0, secret, 0, 0, 0, output*, secret*) => unused
   mov 8(%rsp), %rax
   mov %rdx, (%rax)
   done

@@ -24,12 +24,12 @@
   lea other_key - 8(%rdi), %rcx
   publish %rcx
   done
-// bounded_in_the_neighbour(public) => proved
+// bounded_in_the_neighbour(public) => unused
   and $8, %edi
   lea neighbour(%rdi), %rcx
   publish %rcx
   done
-// in_another_section(public) => proved
+// in_another_section(public) => unused
   lea table(%rdi), %rcx
   publish %rcx
   done

@@ -2,7 +2,7 @@
 // RUN: %cases object %x86_64
 #include "x86.inc"
 
-// passes_nothing(public) => proved
+// passes_nothing(public) => unused
   jmp harmless
 // passes_a_secret(secret) => leaks call residue
   jmp harmless

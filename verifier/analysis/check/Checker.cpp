@@ -178,7 +178,7 @@ void Checker::finish(uint64_t Effort) {
 }
 
 void Checker::checkSecretsAreUsed() {
-  if (!Result.Gaps.empty())
+  if (!Result.Gaps.empty() || !Result.Doubts.empty())
     return;
   for (const Machine::UnusedSecret &Each : M.Unused)
     Result.Doubts.push_back(

@@ -1,6 +1,7 @@
 //===- Induction.cpp - What holds in every round of a loop ----------------===//
 
 #include "verifier/analysis/check/Prover.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -105,6 +106,42 @@ void Prover::addBackEdge(PointId Loop, Induction &Of) {
   }
 }
 
+bool Prover::isInvariant(const Constraint &Bound, PointId Loop) {
+  const std::optional<Linear> First = inFirstRound(Bound.Value, Loop),
+                              Next = inNextRound(Bound.Value, Loop);
+  // Another search has usually asked for this one.
+  const SaveAndRestore Outer(Now, Search());
+  const PointId Entry = Past[Loop].Previous;
+  return First && Next && refutes(below(*First, 0), Entry, Entry) &&
+         refutes(below(*Next, 0), Past[Loop].Other, Loop);
+}
+
+/// A cursor whose step varies often stops just at the limit that it is compared
+/// with. Each such guess is kept if induction proves it.
+void Prover::addLimits(PointId Loop, Induction &Of) {
+  auto Varies = [&](Cells Word) {
+    return any_of(Of.Phis, [&](const LoopPhi &Phi) {
+      return !Phi.Step && Words.of(Word).coefficientOf(Phi.Id);
+    });
+  };
+  for (PointId At = Past[Loop].Other; At > Loop; At = dominatorOf(At)) {
+    if (Past[At].Is != Point::Kind::Branch)
+      continue;
+    Relation Guess = Past.relationAt(At);
+    if (Guess.IsAddition || !(Varies(Guess.A) || Varies(Guess.B)))
+      continue;
+    const bool IsSigned = Guess.Cond >= Condition::Less;
+    for (const Condition Order :
+         {IsSigned ? Condition::LessOrEqual : Condition::BelowOrEqual,
+          IsSigned ? Condition::GreaterOrEqual : Condition::AboveOrEqual}) {
+      Guess.Cond = Order;
+      if (const Constraint Bound = Words.of(Guess).front();
+          isInvariant(Bound, Loop))
+        Of.Always.push_back(Bound);
+    }
+  }
+}
+
 const Prover::Induction &Prover::inductionOf(PointId Loop) {
   auto [Known, IsNew] = Inductions.try_emplace(Loop);
   Induction &Of = Known->second;
@@ -134,6 +171,7 @@ const Prover::Induction &Prover::inductionOf(PointId Loop) {
     Of.Phis.push_back(std::move(Each));
   }
   addBackEdge(Loop, Of);
+  addLimits(Loop, Of);
   return Of;
 }
 

@@ -28,12 +28,13 @@ bool Prover::leadsFrom(PointId Earlier, PointId At) {
     At = Past[At].Previous;
   if (At <= Earlier)
     return At == Earlier;
-  if (auto Known = LeadsFromThrough.find(At); Known != LeadsFromThrough.end())
+  if (auto Known = Now.LeadsFromThrough.find(At);
+      Known != Now.LeadsFromThrough.end())
     return Known->second;
   ++Work;
   const bool Leads = leadsFrom(Earlier, Past[At].Previous) ||
                      leadsFrom(Earlier, Past[At].Other);
-  return LeadsFromThrough[At] = Leads;
+  return Now.LeadsFromThrough[At] = Leads;
 }
 
 void Prover::addSupport(const Linear &Term,
@@ -46,24 +47,24 @@ void Prover::addSupport(const Linear &Term,
 }
 
 void Prover::assume(const Constraint &Holds) {
-  Assumed.push_back({Holds, {}});
-  addSupport(Holds.Value, Assumed.back().Support);
+  Now.Assumed.push_back({Holds, {}});
+  addSupport(Holds.Value, Now.Assumed.back().Support);
 }
 
 SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
   SmallVector<unsigned> Chosen;
-  SmallVector<bool> IsChosen(Assumed.size());
+  SmallVector<bool> IsChosen(Now.Assumed.size());
   SmallDenseSet<VariableId, 16> Support;
   auto Choose = [&](unsigned Index) {
     Chosen.push_back(Index);
     IsChosen[Index] = true;
-    Support.insert_range(Assumed[Index].Support);
+    Support.insert_range(Now.Assumed[Index].Support);
   };
   for (unsigned Index = First; Index < Last; ++Index)
     Choose(Index);
   for (size_t Before = 0; Before != Chosen.size();) {
     Before = Chosen.size();
-    for (auto [Index, Each] : enumerate(Assumed))
+    for (auto [Index, Each] : enumerate(Now.Assumed))
       if (!IsChosen[Index] && Chosen.size() < MaxConnected &&
           (Each.Support.empty() || any_of(Each.Support, [&](VariableId Id) {
              return Support.contains(Id);
@@ -76,7 +77,7 @@ SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
 bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
   std::vector<Constraint> System;
   for (const unsigned Index : Chosen)
-    System.push_back(Assumed[Index].Holds);
+    System.push_back(Now.Assumed[Index].Holds);
   // Each variable brings its bounds and its definition, and so maybe others.
   SmallDenseSet<VariableId, 16> Seen;
   for (size_t Next = 0; Next < System.size(); ++Next)
@@ -102,31 +103,31 @@ bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
 
 SmallVector<VariableId> Prover::phisAt(PointId At) const {
   SmallVector<VariableId> Found;
-  for (const unsigned Index : connectedTo(0, GoalSize))
-    for (const VariableId Id : Assumed[Index].Support)
+  for (const unsigned Index : connectedTo(0, Now.GoalSize))
+    for (const VariableId Id : Now.Assumed[Index].Support)
       if (Words[Id].At == At && !is_contained(Found, Id))
         Found.push_back(Id);
   return Found;
 }
 
 bool Prover::searchAssuming(ArrayRef<Constraint> More, PointId At) {
-  const size_t Before = Assumed.size();
+  const size_t Before = Now.Assumed.size();
   for (const Constraint &Each : More)
     assume(Each);
   const bool IsRefuted = search(At);
-  Assumed.resize(Before);
+  Now.Assumed.resize(Before);
   return IsRefuted;
 }
 
 bool Prover::splitJoin(PointId At) {
   SmallVector<VariableId> Phis;
-  for (const Assumption &Each : Assumed)
+  for (const Assumption &Each : Now.Assumed)
     for (const VariableId Id : Each.Support)
       if (Words[Id].At == At && !is_contained(Phis, Id))
         Phis.push_back(Id);
   for (const bool IsFirst : {true, false}) {
     const PointId Side = IsFirst ? Past[At].Previous : Past[At].Other;
-    if (At > Through && !leadsFrom(Through, Side))
+    if (At > Now.Through && !leadsFrom(Now.Through, Side))
       continue;
     SmallVector<Constraint> Equalities;
     for (const VariableId Id : Phis)
@@ -141,20 +142,20 @@ bool Prover::splitJoin(PointId At) {
 /// Leaves the assumptions that it adds.
 bool Prover::search(PointId At) {
   // Solving costs more than walking, so it is put off ever longer.
-  size_t Tested = GoalSize, NextTest = 0;
+  size_t Tested = Now.GoalSize, NextTest = 0;
   auto IsRefuted = [&] {
-    const SmallVector<unsigned> Connected = connectedTo(0, GoalSize);
-    const size_t First = std::exchange(Tested, Assumed.size());
-    NextTest = Assumed.size() + std::max<size_t>(Assumed.size() / 2, 4);
-    if ((First == GoalSize ||
+    const SmallVector<unsigned> Connected = connectedTo(0, Now.GoalSize);
+    const size_t First = std::exchange(Tested, Now.Assumed.size());
+    NextTest = Now.Assumed.size() + std::max<size_t>(Now.Assumed.size() / 2, 4);
+    if ((First == Now.GoalSize ||
          any_of(Connected, [&](unsigned I) { return I >= First; })) &&
         isContradictory(Connected))
       return true;
     // The path itself may be one that cannot be taken.
-    if (Splits != Depth::AllJoins)
+    if (Now.Splits != Depth::AllJoins)
       return false;
     SmallVector<unsigned> Done = Connected;
-    for (unsigned Index = First; Index < Assumed.size(); ++Index) {
+    for (unsigned Index = First; Index < Now.Assumed.size(); ++Index) {
       if (is_contained(Done, Index))
         continue;
       const SmallVector<unsigned> Others = connectedTo(Index, Index + 1);
@@ -165,7 +166,7 @@ bool Prover::search(PointId At) {
     return false;
   };
 
-  for (; ++Work < Deadline && Assumed.size() < MaxAssumed;
+  for (; ++Work < Now.Deadline && Now.Assumed.size() < MaxAssumed;
        At = dominatorOf(At)) {
     const Point &Here = Past[At];
     if (Here.Is == Point::Kind::Start)
@@ -174,21 +175,22 @@ bool Prover::search(PointId At) {
       for (const Constraint &Each : Words.of(Past.relationAt(At)))
         assume(Each);
     } else if (Here.Is == Point::Kind::Join) {
-      const bool HidesThrough = dominatorOf(At) < Through && Through < At;
-      if (HidesThrough || Splits == Depth::AllJoins || !phisAt(At).empty())
+      const bool HidesThrough =
+          dominatorOf(At) < Now.Through && Now.Through < At;
+      if (HidesThrough || Now.Splits == Depth::AllJoins || !phisAt(At).empty())
         return IsRefuted() || splitJoin(At);
     } else if (Here.Is == Point::Kind::Loop && !phisAt(At).empty()) {
       const Induction &Of = inductionOf(At);
       for (const Constraint &Each : Of.Always)
         assume(Each);
-      if (Splits != Depth::Phis)
+      if (Now.Splits != Depth::Phis)
         return IsRefuted() || (searchAssuming(Of.IfLater, Here.Previous) &&
                                searchAssuming(Of.IfFirst, Here.Previous));
     }
-    if (Assumed.size() >= NextTest && IsRefuted())
+    if (Now.Assumed.size() >= NextTest && IsRefuted())
       return true;
   }
-  return Work < Deadline && IsRefuted();
+  return Work < Now.Deadline && IsRefuted();
 }
 
 bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
@@ -199,13 +201,13 @@ bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
         return IsConstant(Each) && Each.Value.Constant < 0;
       }))
     return true;
-  if (By != Through)
-    LeadsFromThrough.clear();
-  Through = By;
-  GoalSize = Goal.size();
+  if (By != Now.Through)
+    Now.LeadsFromThrough.clear();
+  Now.Through = By;
+  Now.GoalSize = Goal.size();
   for (const Depth Next : {Depth::Phis, Depth::Rounds, Depth::AllJoins}) {
-    Splits = Next;
-    Deadline = Work + MaxWork;
+    Now.Splits = Next;
+    Now.Deadline = Work + MaxWork;
     if (searchAssuming(Goal, At))
       return true;
   }

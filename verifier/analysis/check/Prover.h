@@ -60,6 +60,8 @@ private:
   // In Induction.cpp.
   const Induction &inductionOf(PointId Loop);
   void addBackEdge(PointId Loop, Induction &Of);
+  void addLimits(PointId Loop, Induction &Of);
+  bool isInvariant(const Constraint &Bound, PointId Loop);
   std::optional<Constraint> boundByExit(const Relation &Holds, PointId Loop,
                                         const Induction &Of);
   std::optional<Linear> replacePhis(
@@ -88,13 +90,15 @@ private:
   llvm::DenseMap<PointId, PointId> Dominators;
   std::map<PointId, Induction> Inductions;
 
-  // The search that is under way. The goal is the first of the assumptions.
-  std::vector<Assumption> Assumed;
-  unsigned GoalSize = 0;
-  PointId Through = 0;
-  llvm::DenseMap<PointId, bool> LeadsFromThrough;
-  Depth Splits = Depth::Phis;
-  uint64_t Deadline = 0;
+  /// The search that is under way. The goal is the first of the assumptions.
+  struct Search {
+    std::vector<Assumption> Assumed;
+    unsigned GoalSize = 0;
+    PointId Through = 0;
+    llvm::DenseMap<PointId, bool> LeadsFromThrough;
+    Depth Splits = Depth::Phis;
+    uint64_t Deadline = 0;
+  } Now;
 };
 
 } // namespace onsoc::verifier

@@ -157,9 +157,7 @@ static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
     const bool IsSpill =
         (IsPointer && (Held.Provenance & (region::Declared | region::Marks))) ||
         !(Now.Escaped & region::Stacks);
-    const bool IsWorthKeeping =
-        IsPointer || Noted.Saved || (IsSpill && M.Options.IsCompiled);
-    if (!IsWorthKeeping ||
+    if (!(IsPointer || Noted.Saved || IsSpill) ||
         !M.relyOn(IsSpill ? Standing::Conventional : Standing::Guessed,
                   "code that is not analysed leaves its caller's spill slots "
                   "alone"))

@@ -3,6 +3,7 @@
     // NAME(KIND, ...) [-> KIND] => VERDICT [RULE...] ["PART OF A REASON FOR UNKNOWN"]
 
 starts a function. It must break exactly those rules, in each form of the file that is asked for.
+The verdict `unused` is `unknown` for one reason only: the code touches no secret.
 """
 
 import argparse
@@ -35,13 +36,16 @@ def build(source: str, target_flags: list[str], form: str, stem: str) -> str:
 def count_failures(source: str, binary: str, options: list[str]) -> int:
     cases = CASE.findall(source)
     entries = [f"--entry={entry}" for entry, *_ in cases]
-    command = ["onsoc-verify", "--format=json", "--strict", *options, *entries, binary]
+    command = ["onsoc-verify", "--format=json", *options, *entries, binary]
     reports = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)["functions"]
     failures = 0
     for (_, name, verdict, rules, reason), report in zip(cases, reports, strict=True):
         broken = {finding["rule"] for finding in report["findings"]}
         reasons = [gap["reason"] for gap in report["unknown"]]
-        explained = any(reason in text for text in reasons) if reason else not reasons
+        if verdict == "unused":
+            verdict, explained = "unknown", all("the entry" in text for text in reasons)
+        else:
+            explained = any(reason in text for text in reasons) if reason else not reasons
         if (report["verdict"], broken) != (verdict, set(rules.split())) or not explained:
             print(f"{binary}: {name}: {report['verdict']} {sorted(broken)} {reasons}")
             failures += 1

@@ -38,7 +38,7 @@
   mov x1, xzr
   ret
 
-// other_registers_are_public(public*) => proved
+// other_registers_are_public(public*) => unused
   mrs x1, cntvct_el0
   str x1, [x0]
   ret
@@ -61,7 +61,7 @@
   eor z0.d, z0.d, z1.d
   ret
 
-// changes_rounding(secret) irqs-off => proved
+// changes_rounding(secret) irqs-off => unused
   mrs x0, fpcr
   orr x0, x0, #0xc00000
   msr fpcr, x0

@@ -40,7 +40,7 @@
   mov r1, #0
   bx lr
 
-// thread_pointer_is_public(public*) => proved
+// thread_pointer_is_public(public*) => unused
   mrc p15, #0, r1, c13, c0, #3
   str r1, [r0]
   bx lr

@@ -41,7 +41,7 @@
   BREAKPOINT
   FINISH
 
-// trap_is_final(public*, secret*) => proved
+// trap_is_final(public*, secret*) => unused
   TRAP
   READ
   PUBLISH

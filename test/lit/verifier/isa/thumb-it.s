@@ -3,7 +3,7 @@
 
 .syntax unified
 
-// both_arms_clear(public*, secret, public) => proved
+// both_arms_clear(public*, secret, public) => unused
   cmp r2, #0
   itete eq
   moveq r3, #1

@@ -17,7 +17,7 @@
   mov %gs:8, %rax
   ret
 
-// stack_protector(public*) => proved
+// stack_protector(public*) => unused
   mov %fs:40, %rax
   mov %rax, (%rdi)
   ret
@@ -34,7 +34,7 @@
   xor %eax, %eax
   ret
 
-// comparison_of_public_strings(public*, public*, public) => proved
+// comparison_of_public_strings(public*, public*, public) => unused
   mov %rdx, %rcx
   repe cmpsb
   ret
