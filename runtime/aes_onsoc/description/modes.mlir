@@ -106,16 +106,19 @@ func.func private @counter_at(%initial: i128, %at: index) -> i128 {
 
 // Where the counter's lowest word next wraps, or %whole if that comes first.
 func.func private @end_of_run(%counter: i128, %from: index, %whole: index) -> index {
-  %c16 = arith.constant 16 : i64
-  %period = arith.constant 0x100000000 : i64
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : index
+  %highest = arith.constant -1 : i32
+  // Both counts leave out the first block, so that they fit a 32-bit index.
   %word = arith.trunci %counter : i128 to i32
-  %used = arith.extui %word : i32 to i64
-  %blocks = arith.subi %period, %used : i64
-  %room = arith.muli %blocks, %c16 : i64
+  %unused = arith.subi %highest, %word : i32
+  %room = arith.index_castui %unused : i32 to index
   %left = arith.subi %whole, %from : index
-  %wanted = arith.index_castui %left : index to i64
-  %least = arith.minui %room, %wanted : i64
-  %bytes = arith.index_castui %least : i64 to index
+  %blocks = arith.divui %left, %c16 : index
+  %wanted = arith.subi %blocks, %c1 : index
+  %least = arith.minui %room, %wanted : index
+  %taken = arith.addi %least, %c1 : index
+  %bytes = arith.muli %taken, %c16 : index
   %end = arith.addi %from, %bytes : index
   return %end : index
 }

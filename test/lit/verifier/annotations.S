@@ -47,7 +47,7 @@ function secret_local, "()"
 // CHECK-LABEL: one_copy_is_declassified: leaks
 // CHECK-NEXT: store: {{.*}} (1 instruction)
 // CHECK-NEXT: movq %rdx
-// CHECK: assumes: the value that is declassified at one_copy_is_declassified+0x3
+// CHECK: assumes: the value at one_copy_is_declassified+0x3 is declassified
 function one_copy_is_declassified, "(secret@rdx)"
   mov %rdx, %rax
   mark "public %rax"

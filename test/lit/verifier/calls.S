@@ -50,7 +50,7 @@
   jmp *%rdi
 // secret_callback(secret) => leaks branch call residue
   jmp *%rdi
-// local_is_private(secret*) => proved
+// local_may_be_an_argument(secret*) => unknown "spill slots"
   keeping_key
   push $0
   sub $512, %rsp
@@ -80,7 +80,7 @@
   add $520, %rsp
   pop %rbx
   done
-// callee_owns_its_arguments(secret*) => leaks store
+// callee_owns_its_arguments(secret*) => unknown "spill slots"
   keeping_key
   push $0
   call elsewhere@PLT
@@ -99,7 +99,7 @@
   mov %rdi, variable(%rip)
   xor %edi, %edi
   jmp elsewhere@PLT
-// key_in_a_structure(secret*) => unknown "in memory may reach"
+// key_in_a_structure(secret*) => unknown "on the stack may reach"
   push %rdi
   mov %rsp, %rdi
   call elsewhere@PLT
@@ -118,7 +118,7 @@
   call elsewhere@PLT
   pop %rcx
   ret
-// key_is_spilled(secret*) -> secret => proved
+// key_is_spilled(secret*) -> secret => unknown "is a spill"
   push %rdi
   xor %edi, %edi
   call elsewhere@PLT
@@ -126,7 +126,7 @@
   mov (%rax), %rax
   pop %rcx
   ret
-// key_is_popped_and_used(secret*) -> secret => proved
+// key_is_popped_and_used(secret*) -> secret => unknown "on the stack may reach"
   push %rdi
   xor %edi, %edi
   call elsewhere@PLT
@@ -215,13 +215,22 @@
   publish %rdi
 2:
   done
-// passes_its_stack_down(public, public) => unknown "pointer to the stack"
+.macro passing_its_stack_down
+  push %rdi
+  mov %rsp, %rdi
 0:
+  push (%rdi)
+  mov %rsp, %rdi
   dec %rsi
   je 1f
-  mov %rsp, %rdi
   call 0b
 1:
+  pop %rcx
+.endm
+// reads_its_callers_stack(secret*, public) => leaks store "its caller's stack"
+  passing_its_stack_down
+  publish %rcx
+  xor %eax, %eax
   ret
 
 .data

@@ -3,7 +3,8 @@
 // RUN: clang++ %target -O2 -fPIC -c %s -o %t.o
 // RUN: ld.lld -shared -znow %t.o -o %t.so
 // DEFINE: %{verify} = not onsoc-verify --entry 'in_catch(public*, 0, 0, secret*)' \
-// DEFINE:   --entry 'harmless_catch(public*, 0, 0, secret*)' --entry 'second_return()'
+// DEFINE:   --entry 'harmless_catch(public*, 0, 0, secret*) -> secret' \
+// DEFINE:   --entry 'second_return()'
 // RUN: %{verify} %t.o | FileCheck %s
 // RUN: %{verify} %t.so | FileCheck %s
 
@@ -22,12 +23,13 @@ void in_catch(long *Public, long, long, const long *Key) {
 }
 
 // CHECK: harmless_catch: proved
-void harmless_catch(long *Public, long, long, const long *) {
+long harmless_catch(long *Public, long, long, const long *Key) {
   try {
     may_throw(0, 0, 0, 0);
   } catch (...) {
     *Public = 1;
   }
+  return *Key;
 }
 
 // CHECK: second_return: unknown

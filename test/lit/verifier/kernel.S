@@ -29,11 +29,12 @@
   cmpq $0, (%rdi)
   done
 // callee_may_unmask(secret*) irqs-off => leaks interrupts
-  push %rdi
+  push %rbx
+  mov %rdi, %rbx
   xor %edi, %edi
   call elsewhere
-  pop %rdi
-  mov (%rdi), %rax
+  mov (%rbx), %rax
+  pop %rbx
   done
 // debug_register_is_on_chip(secret*) irqs-off => proved
   mov (%rdi), %rax

@@ -3,8 +3,8 @@
 // RUN: clang %target -O2 -fstack-protector-all -c %s -o %t.o
 // RUN: clang %target %link %t.o -o %t.dynamic
 // RUN: clang %target %link -static %t.o -o %t.static
-// RUN: not onsoc-verify --entry 'copy(public*, public*, public)' %t.o %t.dynamic %t.static \
-// RUN:   --entry 'copy(public*, secret*, public)' | FileCheck %s
+// RUN: not onsoc-verify --entry 'copy(public*, public*, public, secret*) -> secret' \
+// RUN:   --entry 'copy(public*, secret*, public, public*)' %t.o %t.dynamic %t.static | FileCheck %s
 
 // CHECK-COUNT-3: copy: proved
 // CHECK-COUNT-3: store: a secret is written to DRAM
@@ -12,9 +12,9 @@
 
 #include <string.h>
 
-void copy(char *To, const char *From, size_t Size) {
+char copy(char *To, const char *From, size_t Size, const char *Key) {
   memcpy(To, From, Size);
-  To[0] = 1;
+  return *Key;
 }
 
 int main(void) { return 0; }

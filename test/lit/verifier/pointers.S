@@ -180,7 +180,7 @@
   mov %rdx, (%rsi)
   publish %rdi
   done
-// scratch_read_back(output*, public, secret) => leaks scratch
+// output_read_back(output*, public, secret) => proved
   mov %rdx, (%rdi)
   mov (%rdi), %rax
   done

@@ -10,6 +10,7 @@
 .endm
 
 function wipes
+  inc %rdi
   xor %edi, %edi
   ret
 function spills
@@ -23,7 +24,7 @@ function spills
 // RUN: not onsoc-verify --entry 'through_plt(secret)' %t.lazy.so | FileCheck %s --check-prefix=LAZY
 // LAZY: call: {{.*}} (1 instruction)
 // LAZY-NEXT: <through_plt>: jmp {{.*}} [rdi]
-// RUN: onsoc-verify --entry 'through_plt(public)' %t.lazy.so
+// RUN: not onsoc-verify --entry 'through_plt(public)' %t.lazy.so | grep -c 'through_plt: unknown'
 function through_plt
   jmp wipes@PLT
 

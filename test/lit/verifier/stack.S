@@ -2,7 +2,7 @@
 // RUN: %cases object,static %x86_64
 #include "x86.inc"
 
-// bytes_beside_a_spill(output*, public, secret) => proved
+// bytes_beside_a_spill(output*, public, secret) => unknown "slots around its array"
   push %rdi
   sub $64, %rsp
   movb $1, (%rsp,%rsi)
@@ -62,7 +62,7 @@
   mov -32(%rsp), %rcx
   publish %rcx
   done
-// structure_copied_bytewise(secret*, public) => leaks store
+// structure_copied_bytewise(secret*, public) => unknown "slots around its array"
   mov %rdi, -8(%rsp)
   xor %ecx, %ecx
 1:
@@ -82,7 +82,7 @@
   publish %rdi
 1:
   done
-// slot_changed_through_memory(output*, public*, secret) => leaks store
+// slot_changed_through_memory(output*, public*, secret) => leaks store "return address"
   mov %rdi, -8(%rsp)
   lea -8(%rsp), %rax
   mov %rax, (%rsi)
@@ -130,7 +130,7 @@ fills_its_array:
   mov %rdx, (%rcx)
   leave
   done
-// reaches_over_the_realignment(secret*) => unknown "above the point"
+// reaches_over_the_realignment(secret*) => unknown "only one name"
   push %rbp
   mov %rsp, %rbp
   push %rdi
@@ -165,17 +165,23 @@ fills_its_array:
   pop %rax
   mov %rdx, (%rax)
   done
-// variable_length_array(output*, public, secret) => proved
+.macro allocating place:vararg
   push %rbp
   mov %rsp, %rbp
   push %rdi
   sub %rsi, %rsp
+  sub $8, %rsp
   and $-16, %rsp
-  mov %rsi, (%rsp,%rsi)
+  mov %rsi, \place
   mov -8(%rbp), %rax
   mov %rdx, (%rax)
   leave
   done
+.endm
+// variable_length_array(output*, public, secret) => proved
+  allocating (%rsp)
+// just_past_a_variable_length_array(output*, public, secret) => unknown "slots around its array"
+  allocating 8(%rsp,%rsi)
 // other_stack(public*) => unknown "stack pointer"
   mov %rdi, %rsp
   ret

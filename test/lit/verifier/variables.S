@@ -3,15 +3,15 @@
 #include "records.inc"
 #include "x86.inc"
 
-// far_inside_its_section(public) => unknown "may reach a secret variable"
+// far_inside_its_section(public) => unknown "stays within the variable"
   lea key - 1000(%rdi), %rcx
   publish %rcx
   done
-// onto_a_neighbour(public) => unknown "may reach a secret variable"
+// onto_a_neighbour(public) => unknown "stays within the variable"
   lea key - 2048(%rdi), %rcx
   publish %rcx
   done
-// outside_any_section(public) => unknown "may reach a secret variable"
+// outside_any_section(public) => unknown "stays within the variable"
   lea key + 2000(%rip), %rcx
   add %rdi, %rcx
   publish %rcx

@@ -56,7 +56,7 @@
   popfq
   ret
 
-// padded_after_a_call(secret*) irqs-off => proved
+// padded_after_a_call(secret*) irqs-off => unknown "does not return"
   mov (%rdi), %rdi
   xor %edi, %edi
   call never_returns
