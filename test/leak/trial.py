@@ -133,7 +133,6 @@ class Trial:
         if not hidden and not wanted <= (set(seen) or {"none"}):
             yield f"the control should show {' '.join(sorted(wanted))}, but shows {describe(seen)}"
 
-        seen.pop("scratch", None)  # Under --entry it is only a warning.
         audit = (entry.name, "--entry", entry.for_any_input())
         if seen and verify(unit, *audit).verdict == "proved":
             yield f"UNSOUND: stock.o is proved, but shows {describe(seen)}"
