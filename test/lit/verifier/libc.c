@@ -3,8 +3,8 @@
 // RUN: clang %target -O2 -fstack-protector-all -c %s -o %t.o
 // RUN: clang %target %link %t.o -o %t.dynamic
 // RUN: clang %target %link -static %t.o -o %t.static
-// RUN: not onsoc-verify --entry 'copy(public*, public*, public, secret*) -> secret' \
-// RUN:   --entry 'copy(public*, secret*, public, public*)' %t.o %t.dynamic %t.static | FileCheck %s
+// RUN: not onsoc-verify --allow=call,residue --entry 'copy(public*, public*, public, output*, secret*)' \
+// RUN:   --entry 'copy(public*, secret*, public)' %t.o %t.dynamic %t.static | FileCheck %s
 
 // CHECK-COUNT-3: copy: proved
 // CHECK-COUNT-3: store: a secret is written to DRAM
@@ -12,9 +12,9 @@
 
 #include <string.h>
 
-char copy(char *To, const char *From, size_t Size, const char *Key) {
+void copy(char *To, const char *From, size_t Size, char *Out, const char *Key) {
   memcpy(To, From, Size);
-  return *Key;
+  *Out = *Key;
 }
 
 int main(void) { return 0; }

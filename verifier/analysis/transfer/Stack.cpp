@@ -172,19 +172,22 @@ static void loadWord(Machine &M, State &Now, StackSlot From, MutableCells Into,
       Now.Written.notesAt(From.Region, From.Offset, Into.size());
   if (!Noted.Indexed && !Noted.Lent)
     return;
-  const bool Restores = Noted.Saved && isRestore(M, Into, Load);
-  // A pop is also how a caller drops its arguments.
-  if (Noted.Lent &&
-      (M.Values.taintOf(Into).Provenance & M.Layout.secretBuffers()) &&
-      (Restores ||
-       none_of(M.current()->Lifted.Effects, [&](const Effect &Each) {
-         return Each.Dst.overlaps(M.Convention.StackPointer);
-       })))
-    M.record(event::SlotReloaded{From});
-  if (Restores)
+  if (Noted.Saved && isRestore(M, Into, Load))
     return;
   if (const Taint Other = alternativesTo(M, Now, Into, Noted))
     M.Values.defineOpaque(Into, M.Values.taintOf(Into) | Other);
+}
+
+static void noteReloads(Machine &M, StackSlot From, Cells Bytes) {
+  const unsigned Size = M.Convention.PointerSize;
+  // A pop is also how a caller drops its arguments.
+  auto MovesStack = [&](const Effect &Each) {
+    return Each.Dst.overlaps(M.Convention.StackPointer);
+  };
+  for (size_t At = 0; At + Size <= Bytes.size(); At += Size)
+    if ((M.Values.provenanceOf(Bytes[At]) & M.Layout.secretBuffers()) &&
+        none_of(M.current()->Lifted.Effects, MovesStack))
+      M.record(event::SlotReloaded{{From.Region, From.Offset + int64_t(At)}});
 }
 
 void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
@@ -205,6 +208,8 @@ void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
         Byte = New;
   }
 
+  if (Load)
+    noteReloads(M, From, Into);
   if (Now.Stray || Now.HasLentStack) {
     // A saved vector register may be larger than a word.
     const unsigned Unit = Into.size() == 8 && isRestore(M, Into, Load)
@@ -307,7 +312,8 @@ bool IndexedAccess::isLikelyHit(const Memory::Page &Page, unsigned Index,
   const int64_t WordSize = M.Convention.PointerSize;
   if ((At.Where.Anchor & -WordSize) == (Offset & -WordSize))
     return true;
-  if ((IsWild && (Page.Noted.Saved >> Index & 1)) || isCanary(M, Byte))
+  if (((IsWild || Each.Stored) && (Page.Noted.Saved >> Index & 1)) ||
+      isCanary(M, Byte))
     return false;
   return MovesPointers || Byte.isSecret() || !M.Values.isOfPointer(Byte);
 }
