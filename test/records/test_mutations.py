@@ -149,8 +149,8 @@ def marked(request, tmp_path_factory):
 
 
 def record_in(subject, function, text):
-    records = subject.code.records
-    return next(each for each in records if each.function == function and text in each.text)
+    records = (each for each in subject.code.records if each.function == function)
+    return next(each for each in records if each.text.startswith(text))
 
 
 def test_every_kind_of_record(marked):
@@ -217,7 +217,7 @@ def test_a_false_omission_is_trusted(marked):
 
 
 def test_what_a_link_hides_is_trusted(tmp_path):
-    source = (HERE / "marked.c").read_text().replace("static inline", "[[gnu::used]] static")
+    source = (HERE / "marked.c").read_text().replace("static inline", "[[gnu::used]] ONSOC_SECRET static")
     library = tmp_path / "marked.so"
     flags = "-std=c23", "-O2", "-fPIC", "-shared", "-nostdlib", f"-fuse-ld={LLVM_BIN}/ld.lld"
     source += "word elsewhere(word value) { return value * value; }"

@@ -6,7 +6,7 @@ from tools.paths import CLANG, LLVM_BIN, ONSOC_VERIFY
 
 SOURCE = """
 .globl clean, spills, reuses, traps
-clean: xor %edi, %edi; ret
+clean: inc %edi; xor %edi, %edi; ret
 spills: push %rdi; pop %rax; xor %eax, %eax; xor %edi, %edi; ret
 reuses: mov %rsi, (%rdi); movq $0, (%rdi); xor %esi, %esi; ret
 undecodable: .byte 6

@@ -37,9 +37,9 @@ def test_scratch_is_a_finding_under_an_entry(options, assemble, verify):
 
 
 def test_a_waiver_may_name_an_entry_or_any_function(assemble, verify):
-    assert verify("--entry=0x3(secret)", "--allow=store:0x3", assemble()).returncode == 0
-    assert verify("--entry=0x3(secret)", "--allow=store:spills", assemble()).returncode == 0
-    assert verify("--entry=0x3(secret)", "--allow=store:clean", assemble()).returncode == 1
+    assert verify("--entry=0x5(secret)", "--allow=store:0x5", assemble()).returncode == 0
+    assert verify("--entry=0x5(secret)", "--allow=store:spills", assemble()).returncode == 0
+    assert verify("--entry=0x5(secret)", "--allow=store:clean", assemble()).returncode == 1
 
 
 def test_a_linked_file_with_nothing_to_check_fails_the_run(assemble, link, verify):
@@ -70,7 +70,7 @@ def test_a_file_is_not_taken_for_a_call_for_help(assemble, verify):
 
 def test_an_entry_may_be_an_address(assemble, verify):
     assert verify("--entry=0x0(secret)", assemble()).returncode == 0
-    assert verify("--entry=0x3(secret)", assemble()).returncode == 1
+    assert verify("--entry=0x5(secret)", assemble()).returncode == 1
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_an_entry_may_be_an_address(assemble, verify):
         (["--entry=clean() irqs"], "after ')'"),
         ([ENTRY, "--allow=spill"], "'spill' is not a rule"),
         ([ENTRY, "--allow=store:claen"], "--allow: no file defines a function 'claen'"),
-        ([ENTRY, "--allow=store:0x3"], "'0x3' is an address"),
+        ([ENTRY, "--allow=store:0x5"], "'0x5' is an address"),
         ([ENTRY, "--allow=store:spills+0x1"], "is an address"),
         ([ENTRY, "--resolve=a"], "expected SLOT=TARGET"),
         ([ENTRY, "--format=xml"], "xml"),
@@ -173,12 +173,12 @@ def test_an_archive_is_its_members(assemble, tmp_path, verify):
 
 
 def test_reaching_a_limit_is_unknown(assemble, verify):
-    long = assemble("clean: .fill 1000, 1, 0x90; xor %edi, %edi; ret")
+    long = assemble("clean: .fill 1000, 1, 0x90; inc %edi; xor %edi, %edi; ret")
     assert verify(ENTRY, long).returncode == 0
     done = verify(ENTRY, "--effort=500", long)
     assert (done.returncode, "limit of 500 steps" in done.stdout) == (3, True)
 
-    chain = "".join(f"call f{n}; ret; f{n}: " for n in range(300))
+    chain = "".join(f"call f{n}; ret; f{n}: " for n in range(5000))
     done = verify(ENTRY, assemble(f"clean: xor %edi, %edi; {chain} ret"))
     assert (done.returncode, "nested too deeply" in done.stdout) == (3, True)
 

@@ -99,13 +99,13 @@
   mov %rdi, variable(%rip)
   xor %edi, %edi
   jmp elsewhere@PLT
-// key_in_a_structure(secret*) => unknown "on the stack may reach"
+// key_in_a_structure(secret*) => unknown "in memory may reach"
   push %rdi
   mov %rsp, %rdi
   call elsewhere@PLT
   pop %rcx
   ret
-// key_after_a_hole_in_a_structure(secret*) => unknown "on the stack may reach"
+// key_after_a_hole_in_a_structure(secret*) => unknown "in memory may reach"
   push %rdi
   lea -8(%rsp), %rdi
   sub $512, %rsp

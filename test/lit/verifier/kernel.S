@@ -121,3 +121,13 @@ leaks:
 
 .section .rodata
 file: .asciz "a.c"
+.text
+// interruptible_only_within_a_loop(secret*, public) => leaks interrupts
+1:
+  dec %rsi
+  je 2f
+  mov (%rdi), %rax
+  jmp 1b
+2:
+  xor %eax, %eax
+  ret

@@ -237,7 +237,11 @@ void Joiner::joinStates(State &Into, const State &Other) {
   update(Into.HasLentStack, Into.HasLentStack || Other.HasLentStack);
   include(Into.Stray, Other.Stray);
   Into.TaintedBy = Into.TaintedBy ? Into.TaintedBy : Other.TaintedBy;
-  Into.IsInterruptible |= Other.IsInterruptible;
+  // A round that is widened loses its events, so it cannot vouch for this.
+  if (How.Join)
+    update(Into.IsInterruptible, Into.IsInterruptible && Other.IsInterruptible);
+  else
+    Into.IsInterruptible |= Other.IsInterruptible;
   for (const auto &Variable : Other.PointerVariables)
     if (!is_contained(Into.PointerVariables, Variable))
       Into.PointerVariables.push_back(Variable);

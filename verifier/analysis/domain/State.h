@@ -81,12 +81,12 @@ struct State : PathKnowledge {
   /// Whether any byte may be noted as Lent.
   bool HasLentStack = false;
   bool InterruptsMayBeOn = true;
+  /// Whether an event already says that a secret is open to interrupts.
+  bool IsInterruptible = false;
 
   // The rest only guides the widening or the report. It is no part of the
   // order.
 
-  /// Whether a secret was already open to interrupts before this instruction.
-  bool IsInterruptible = false;
   /// The second of the last two constants to be compared, which the flags do
   /// not remember. A loop may end there.
   int64_t LastBound = 0;

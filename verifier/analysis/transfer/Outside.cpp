@@ -118,7 +118,8 @@ static void forEachSlot(const Machine &M, const State &Now, StackRange Bytes,
     }
 }
 
-void Outside::showStack(StackRange Bytes, const Twine &Callee) {
+void Outside::showStack(StackRange Bytes, const Twine &Callee,
+                        bool AreObjects) {
   const RegionSet Secrets = M.Layout.secretBuffers();
   forEachSlot(M, Now, Bytes, [&](StackSlot Slot, Cells Word, bool IsSaved) {
     const Value Held = M.Values.read(Word, Now.Known);
@@ -129,6 +130,9 @@ void Outside::showStack(StackRange Bytes, const Twine &Callee) {
       M.claim(
           IsSaved ? Standing::Conventional : Standing::Guessed,
           "code that is not analysed leaves its caller's spill slots alone");
+    else if (AreObjects)
+      M.giveUp("a pointer to secrets in memory may reach " + Callee +
+               ", which is not analysed");
     else
       M.record(event::SlotVisible{Slot, M.save(Callee)});
   });
@@ -149,7 +153,8 @@ void Outside::lendStackArguments(const Twine &Callee) {
   if (HasOutput)
     M.claim(Standing::Conventional,
             "code that is not analysed leaves its caller's spill slots alone");
-  showStack(Bytes, Callee);
+  if (!(Now.Escaped & region::Stacks))
+    showStack(Bytes, Callee, /*AreObjects=*/false);
   lendStack(M, Now, Bytes, /*AreObjects=*/false);
 }
 
@@ -174,7 +179,7 @@ void Outside::lendEscaped(const Twine &Callee) {
   Accesses.forgetPublicOutput(0);
   for (const StackRange Bytes : escapedStack()) {
     if (!(Now.Escaped & Secrets))
-      showStack(Bytes, Callee);
+      showStack(Bytes, Callee, /*AreObjects=*/true);
     lendStack(M, Now, Bytes, /*AreObjects=*/true);
   }
 }

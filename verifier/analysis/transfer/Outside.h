@@ -35,7 +35,8 @@ private:
   void lendStackArguments(const llvm::Twine &Callee);
   /// The callee may read and write whatever has escaped.
   void lendEscaped(const llvm::Twine &Callee);
-  void showStack(StackRange Bytes, const llvm::Twine &Callee);
+  /// The callee may read these bytes: as objects, or else as its arguments.
+  void showStack(StackRange Bytes, const llvm::Twine &Callee, bool AreObjects);
   /// Overwrites the registers that a callee need not keep. A secret stays in
   /// them, or is put there if Leftover is one.
   void clobber(Taint Result, NodeId Leftover = 0);
