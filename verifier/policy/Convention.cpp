@@ -242,6 +242,7 @@ static bool isPointer(const Prototype::Typed &Each, const Isa &Target) {
 static bool assignAll(const Prototype::Typed &Each, Assigner &Free,
                       const Isa &Target, PlacedParameter &Into) {
   Into.Declared = Each.Declared;
+  Into.Declared.IsPointer = isPointer(Each, Target);
   return (!isDeclaredPointer(Each.Declared.Is) || isPointer(Each, Target)) &&
          all_of(Each.Types, [&](const PassedType &Type) {
            return Free.assign(Type, Into);

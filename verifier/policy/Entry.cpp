@@ -57,6 +57,7 @@ static Error parseBaseKind(StringRef Text, Parameter &Into) {
     if (Each.Text == Word) {
       Into.Is = Each.Is;
       Into.Size = Each.Size;
+      Into.IsPointer = Each.Text.ends_with("*");
       return Error::success();
     }
   auto Names = map_range(

@@ -52,6 +52,8 @@ struct Parameter {
 
   Kind Is = Kind::Public;
   Width Size = Width::Word;
+  /// Of a public word: an integer that is added to it is only an index.
+  bool IsPointer = false;
   std::optional<uint64_t> Fixed;
   /// The secret bytes behind a pointer; with none, all are.
   std::vector<ByteRange> Ranges;

@@ -277,8 +277,14 @@ static RegionSet provenanceOfSum(const Value &A, const Value &B) {
   };
   if (!(Both & ~region::Tracked))
     return Both;
-  return IsBase(A) || IsBase(B) ? Both & ~setOf(region::Forged)
-                                : Both | setOf(region::Forged);
+  // An integer argument may be the index, if the other part may be an address.
+  auto Outranks = [&](const Value &Part, const Value &Other) {
+    return IsBase(Part) &&
+           (!Part.isNumber() || Other.isSmall() || !Other.mayBeForged() ||
+            (Part.DerivedFrom & region::Public & ~region::Integers));
+  };
+  return Outranks(A, B) || Outranks(B, A) ? Both & ~setOf(region::Forged)
+                                          : Both | setOf(region::Forged);
 }
 
 static Value add(const Value &A, const Value &B) {

@@ -60,8 +60,10 @@ enum : RegionId {
   Foreign,
   /// Behind a system register.
   Thread,
-  /// Behind a public argument, should it be a pointer.
+  /// Behind a public argument that is declared as a pointer.
   FirstPublic,
+  /// Behind any other, should it be one all the same.
+  FirstInteger = 60,
   End = 64,
 };
 
@@ -73,6 +75,7 @@ constexpr RegionSet Tracked = setOf(Image, Forged);
 /// Those of them where it matters that an unknown pointer may lead there.
 constexpr RegionSet Guarded = Marks | Stacks | Declared;
 constexpr RegionSet Public = setOf(Foreign, End);
+constexpr RegionSet Integers = setOf(FirstInteger, End);
 } // namespace region
 
 /// Which of the file's variables a pointer into the image may have been made

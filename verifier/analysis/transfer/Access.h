@@ -66,6 +66,7 @@ private:
   void storeExactly(const Destination &To, Cells Bytes, bool IsCertain);
   void storeSomewhere(const Destination &To, Element Each);
   void storeAll(const Address &To, Cells Count, Element Each);
+  void overwrite(Memory::Page &Page, Memory::ByteMask Bytes, NodeId Secret);
   void forgetAliases(const Destination &To, uint64_t Size, NodeId Secret);
 
   Machine &M;

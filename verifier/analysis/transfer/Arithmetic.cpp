@@ -108,11 +108,16 @@ Value Arithmetic::withAddresses(const Value &Word) const {
   return M.Layout.withAddresses(Word);
 }
 
-Value Arithmetic::add(const Value &A, const Value &B) {
+/// An index loses its provenance, but still shows in what it selects.
+Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
+  return compute(Does, A, B);
+}
+
+Value Arithmetic::add(const Value &A, const Value &B) {
   if (!A.isNumber() || !B.isNumber() || (A.constant() && B.constant()))
-    return compute(Op::Add, A, B);
-  Value Sum = compute(Op::Add, withAddresses(A), withAddresses(B));
+    return move(Op::Add, A, B);
+  Value Sum = move(Op::Add, withAddresses(A), withAddresses(B));
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
       A.constant() ? A.constant() : B.constant();
@@ -167,18 +172,20 @@ std::optional<Value> Arithmetic::maskOffsets(Op Does, Value Pointer,
 Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) {
   if (Does == Op::Add)
     return add(A, B);
-  if (Does == Op::Sub && !(A.constant() && B.constant())) {
-    Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
-    return compute(Op::Sub, withAddresses(A),
-                   A.isNumber() && !A.constant() ? B : withAddresses(B));
-  }
+  if (Does == Op::Sub && !(A.constant() && B.constant()))
+    return move(Op::Sub, withAddresses(A),
+                A.isNumber() && !A.constant() ? B : withAddresses(B));
   // Aligning an index into the stack is better followed as a small move.
   const bool IsPlace =
       asStackSlot(A) || (A.Forms.front().Plus & setOf(region::Image));
   if (const std::optional<uint64_t> Bits = B.constant(); Bits && IsPlace)
     if (std::optional<Value> Masked = maskOffsets(Does, A, *Bits))
       return *Masked;
-  return compute(Does, A, B);
+  Value Result = compute(Does, A, B);
+  // Setting the low bits of a pointer is adding an index too.
+  if (!Result.isNumber())
+    Now.Exposed |= (A.DerivedFrom | B.DerivedFrom) & region::Guarded;
+  return Result;
 }
 
 /// Compilers take a distance or an alignment from the low halves of pointers.

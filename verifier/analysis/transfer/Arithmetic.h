@@ -30,6 +30,7 @@ private:
   void computeWord(Op Does, Cells A, Cells B, MutableCells Into);
   bool moveBytes(Op Does, Cells A, Cells B, MutableCells Into) const;
   Value computeNarrow(Op Does, Cells A, Cells B);
+  Value move(Op Does, const Value &A, const Value &B);
   Value computeValue(Op Does, const Value &A, const Value &B);
   uint64_t alignmentOf(const Form &Pointer);
   std::optional<Value> maskOffsets(Op Does, Value Pointer, uint64_t Bits);

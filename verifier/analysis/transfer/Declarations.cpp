@@ -36,7 +36,7 @@ void Declarations::declare(const PlacedParameter &Argument) {
       M.introduce(Part, Name);
       Secret.Origin = M.Values[Part.front().node()].Detail;
     } else if (Declared.Is == Kind::Public) {
-      M.Values.defineOpaque(Part, {0, setOf(M.Layout.addPublic())});
+      M.Values.defineOpaque(Part, {0, setOf(M.Layout.addPublic(Declared))});
     } else if (auto Region = M.Layout.addDeclared(Declared, Name)) {
       M.Values.define(Part, Form(*Region, Interval::exactly(0, PointerSize)));
       Secret.Region = setOf(*Region);

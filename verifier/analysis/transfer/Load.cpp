@@ -47,7 +47,7 @@ void Access::loadExactly(const Destination &From, MutableCells Into,
   Now.PublicOutput.read(Region, Start, Known);
   if (From.In == Space::Image)
     loadImageBytes(M, Now, Start, Public);
-  else if (!AllSecret || is_contained(Known, Cell()))
+  else if (!AllSecret)
     M.Values.defineOpaque(Public, Now.publicContents());
 
   NodeId Secret = 0;
@@ -57,7 +57,7 @@ void Access::loadExactly(const Destination &From, MutableCells Into,
     if (Stray[I].isSecret()) {
       Byte = Stray[I];
     } else if (!Known[I].isUntouched()) {
-      Byte = Known[I].hasIdentity() ? Known[I] : Public[I];
+      Byte = Known[I];
     } else if (AllSecret || M.Layout.isDeclaredSecret(Region, Start + I)) {
       Secret = Secret ? Secret : secretFrom(From).Secret;
       Byte = Cell(Secret, I % Cell::MaxIndex, true);

@@ -29,8 +29,10 @@ std::optional<RegionId> Regions::addDeclared(const Parameter &Pointer,
   return Region;
 }
 
-RegionId Regions::addPublic() {
-  return NextPublic < region::End ? NextPublic++ : region::Foreign;
+RegionId Regions::addPublic(const Parameter &Argument) {
+  if (!Argument.IsPointer)
+    return std::min<RegionId>(NextInteger++, region::End - 1);
+  return NextPublic < region::FirstInteger ? NextPublic++ : region::Foreign;
 }
 
 bool Regions::isDeclaredSecret(RegionId Region, int64_t Offset) const {

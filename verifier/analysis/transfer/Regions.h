@@ -26,7 +26,7 @@ public:
   /// Fails if there are too many.
   std::optional<RegionId> addDeclared(const Parameter &Pointer,
                                       std::string Argument);
-  RegionId addPublic();
+  RegionId addPublic(const Parameter &Argument);
   const Buffer &declared(RegionId Region) const {
     return Buffers[Region - region::FirstDeclared];
   }
@@ -58,7 +58,7 @@ private:
   const Image &File;
   const Annotations &Notes;
   std::vector<Buffer> Buffers;
-  RegionId NextPublic = region::FirstPublic;
+  RegionId NextPublic = region::FirstPublic, NextInteger = region::FirstInteger;
   RegionSet SecretBuffers = 0;
 };
 

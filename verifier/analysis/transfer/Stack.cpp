@@ -50,8 +50,7 @@ static bool mayAliasOtherArea(State &Now, StackRange Bytes) {
   }
   if (Now.hasArea(Bytes.Region + 1)) {
     StackArea &Below = Now.area(Bytes.Region + 1);
-    if (Bytes.Begin - Below.Origin < Below.Reach)
-      return true;
+    Overlaps |= Bytes.Begin - Below.Origin < Below.Reach;
     Below.Ceiling = std::min(Below.Ceiling, Bytes.Begin - Below.Origin);
   }
   return Overlaps;
@@ -85,6 +84,12 @@ static bool populate(Machine &M, State &Now, StackRange Bytes) {
 
 static void addStray(State &Now, Taint Stored) {
   Now.Stray |= Stored | Taint{0, setOf(region::Forged)};
+}
+
+/// What a byte may hold that has not been written under this name.
+static Taint unwrittenIn(const State &Now, RegionId Area) {
+  return Area == region::Stack ? Now.publicContents()
+                               : Now.publicContents() | Now.Stray;
 }
 
 static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
@@ -197,7 +202,7 @@ void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
   noteAccess(M, Bytes);
   Now.Written.read(From.Region, From.Offset, Into);
   if (any_of(Into, std::mem_fn(&Cell::isUntouched))) {
-    Taint Unwritten = Now.publicContents();
+    Taint Unwritten = unwrittenIn(Now, From.Region);
     if (Now.hasArea(From.Region) &&
         From.Offset < Now.area(From.Region).StaleEnd)
       Unwritten |= Now.area(From.Region).Stale;
@@ -342,12 +347,14 @@ Taint IndexedAccess::load() {
                                   ? Likely
                                   : Unlikely);
     }
-  if (Now.hasArea(Range.Region) &&
-      Range.Begin < Now.area(Range.Region).StaleEnd &&
-      Written < Wide(At.Where.Offset.steps() + Wide(1)) *
-                    std::min(Each.Size,
-                             std::max<uint64_t>(At.Where.Offset.stride(), 1)))
-    (IsWild ? Unlikely : Likely) |= Now.area(Range.Region).Stale;
+  const Interval &Offsets = At.Where.Offset;
+  if (Written < (Offsets.steps() + Wide(1)) *
+                    std::clamp<uint64_t>(Offsets.stride(), 1, Each.Size)) {
+    Unlikely |= unwrittenIn(Now, Range.Region);
+    if (Now.hasArea(Range.Region) &&
+        Range.Begin < Now.area(Range.Region).StaleEnd)
+      (IsWild ? Unlikely : Likely) |= Now.area(Range.Region).Stale;
+  }
   if (mayAliasOtherArea())
     Likely |= loadFromOtherAreas(M, Now, Range.Region);
 

@@ -15,13 +15,14 @@ static constexpr uint64_t MaxExactBulk = 1 << 14;
 static constexpr uint64_t MaxSlots = 16;
 
 /// A public byte stays public under another, though its value is lost.
-static void overwrite(Memory::Page &Page, Memory::ByteMask Bytes,
-                      NodeId Secret) {
-  if (Secret)
+void Access::overwrite(Memory::Page &Page, Memory::ByteMask Bytes,
+                       NodeId Secret) {
+  if (Secret || !Bytes)
     return Page.erase(Bytes);
-  for (auto [I, Byte] : enumerate(Page.Data->Bytes))
-    if ((Bytes >> I & 1) && Byte.hasIdentity())
-      Page.edit()[I] = Cell();
+  const NodeId Id = M.Values.createOpaque(Now.publicContents());
+  for (auto [I, Byte] : enumerate(Page.edit()))
+    if ((Bytes >> I & 1) && !Byte.isUntouched())
+      Byte = Cell(Id, I, /*Secret=*/false);
 }
 
 void Access::forgetPublicOutput(NodeId Secret) {
