@@ -111,20 +111,27 @@ Value Arithmetic::withAddresses(const Value &Word) const {
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
-  return compute(Does, A, B);
+  Value Sum = compute(Does, A, B);
+  if (!Sum.isNumber() || Sum.constant())
+    return Sum;
+  // Few fields are that far from their struct, but an array is from its index.
+  const std::optional<uint64_t> Number =
+      A.constant() ? A.constant() : B.constant();
+  const bool MayBeAddress = Number && M.File.Is == Image::Type::Executable &&
+                            !isInt<13>(SignExtend64(*Number, 8 * Sum.size()));
+  if (MayBeAddress)
+    Sum.DerivedFrom |= setOf(region::Absolute);
+  // Any large number may be another address, or its negative.
+  if ((Sum.DerivedFrom & region::Guarded) &&
+      (MayBeAddress || (!A.isSmall() && !B.isSmall())))
+    Sum.DerivedFrom |= setOf(region::Subtracted);
+  return Sum;
 }
 
 Value Arithmetic::add(const Value &A, const Value &B) {
   if (!A.isNumber() || !B.isNumber() || (A.constant() && B.constant()))
     return move(Op::Add, A, B);
-  Value Sum = move(Op::Add, withAddresses(A), withAddresses(B));
-  // Few fields are that far from their struct, but an array is from its index.
-  const std::optional<uint64_t> Number =
-      A.constant() ? A.constant() : B.constant();
-  if (Number && Sum.isNumber() && M.File.Is == Image::Type::Executable &&
-      !isInt<13>(SignExtend64(*Number, 8 * Sum.size())))
-    Sum.DerivedFrom |= setOf(region::Absolute);
-  return Sum;
+  return move(Op::Add, withAddresses(A), withAddresses(B));
 }
 
 /// What the address of a form's base is known to be a multiple of.
