@@ -66,6 +66,8 @@ namespace {
 
 class Eliminator {
 public:
+  explicit Eliminator(uint64_t &Work) : Work(Work) {}
+
   /// Each of these says whether it has found a contradiction.
   bool add(Constraint Next);
   bool substituteEqualities();
@@ -75,6 +77,7 @@ private:
   bool addInequality(Linear Value);
   VariableId cheapestVariable() const;
 
+  uint64_t &Work;
   std::vector<Linear> Equalities;
   /// The least constant with which each sum of terms is not negative.
   std::map<SmallVector<Linear::Term, 3>, Wide> Inequalities;
@@ -98,6 +101,7 @@ bool Eliminator::addInequality(Linear Value) {
 }
 
 bool Eliminator::add(Constraint Next) {
+  ++Work;
   Linear &Value = Next.Value;
   if (Value.isConstant())
     return Next.IsEquality ? Value.Constant != 0 : Value.Constant < 0;
@@ -197,8 +201,8 @@ bool Eliminator::eliminateAll() {
   return true;
 }
 
-bool isUnsatisfiable(std::vector<Constraint> System) {
-  Eliminator Rows;
+bool isUnsatisfiable(std::vector<Constraint> System, uint64_t &Work) {
+  Eliminator Rows(Work);
   for (Constraint &Each : System)
     if (Rows.add(std::move(Each)))
       return true;

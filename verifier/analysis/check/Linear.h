@@ -68,7 +68,8 @@ inline Constraint equal(const Linear &A, const Linear &B) {
 
 /// True only if no integers satisfy them all. It eliminates variables as
 /// Fourier and Motzkin do, and rounds each bound as Pugh's Omega test does.
-bool isUnsatisfiable(std::vector<Constraint> System);
+/// Work grows by one for each constraint that it derives.
+bool isUnsatisfiable(std::vector<Constraint> System, uint64_t &Work);
 
 } // namespace onsoc::verifier
 

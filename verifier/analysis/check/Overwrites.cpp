@@ -7,6 +7,8 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
+static constexpr uint64_t WorkOnceBroken = 200'000;
+
 bool Overwrites::writesSameBytes(const Extent &Earlier, const Extent &Later,
                                  PointId At) {
   if (Earlier.Moved && Later.Moved &&
@@ -93,8 +95,12 @@ SmallVector<Overwrites::Overwrite, 1> Overwrites::check(PointId At) {
     const Verdict Is =
         compareWithEarlier(Later, Past[At].Previous, /*OnlyOrder=*/false);
     HighWaterMarks[&Later] = Is.IsAboveAll && !Is.Overwritten;
-    if (Is.Overwritten)
-      Found.push_back({Later.Store, Is.Overwritten});
+    if (!Is.Overwritten)
+      continue;
+    Found.push_back({Later.Store, Is.Overwritten});
+    // The rule is broken anyway, so it matters less to clear the other stores.
+    if (!Past.storeAt(Later.Store).IsLoan)
+      Facts.Budget = std::min(Facts.Budget, Facts.Work + WorkOnceBroken);
   }
   return Found;
 }

@@ -7,7 +7,7 @@ using namespace llvm;
 namespace onsoc::verifier {
 
 /// What one search may cost, and how many assumptions it may use at once.
-static constexpr uint64_t MaxWork = 20'000;
+static constexpr uint64_t MaxWork = 60'000;
 static constexpr size_t MaxConnected = 40, MaxAssumed = 200;
 
 PointId Prover::dominatorOf(PointId At) {
@@ -24,7 +24,7 @@ PointId Prover::dominatorOf(PointId At) {
 }
 
 bool Prover::leadsFrom(PointId Earlier, PointId At) {
-  while (At > Earlier && Past[At].Is != Point::Kind::Join)
+  for (; At > Earlier && Past[At].Is != Point::Kind::Join; ++Work)
     At = Past[At].Previous;
   if (At <= Earlier)
     return At == Earlier;
@@ -97,8 +97,7 @@ bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
       if (Of.High != Variable::Unbounded)
         System.push_back(atMost(Own, Of.High));
     }
-  Work += 4 * System.size();
-  return isUnsatisfiable(std::move(System));
+  return isUnsatisfiable(std::move(System), Work);
 }
 
 SmallVector<VariableId> Prover::phisAt(PointId At) const {
@@ -201,6 +200,8 @@ bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
         return IsConstant(Each) && Each.Value.Constant < 0;
       }))
     return true;
+  if (Work > Budget)
+    return false;
   if (By != Now.Through)
     Now.LeadsFromThrough.clear();
   Now.Through = By;

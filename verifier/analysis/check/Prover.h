@@ -35,6 +35,8 @@ public:
 
   /// How much has been searched, in points and constraints.
   uint64_t Work = 0;
+  /// Once the work is past this, it refutes only what is plainly false.
+  uint64_t Budget = UINT64_MAX;
 
 private:
   /// Which alternatives are followed apart.

@@ -85,6 +85,8 @@ struct OutputStore {
   Word Count = {};
   llvm::SmallVector<Cell, 16> Bytes = {};
   NodeId Secret = 0;
+  /// It is no store, but code that is not analysed gets the output.
+  bool IsLoan = false;
 };
 
 /// The paths of a function that was analysed once for many calls.

@@ -52,7 +52,9 @@ void Outside::lend(const Value &Pointer, const Twine &Callee) {
   Now.escape(Pointer.provenance() & ~setOf(region::Caller));
   for (const Destination &Lent : destinationsOf(Pointer, 0, M))
     if (const std::optional<OutputId> Output = outputOf(Lent, M)) {
-      Now.Path = M.Past.store(Now.Path, {*Output, {}});
+      OutputStore Loan{*Output, {}};
+      Loan.IsLoan = true;
+      Now.Path = M.Past.store(Now.Path, Loan);
       M.record(event::OutputWrite{
           Now.Path, M.save(Callee + " overwrites no secret in an output")});
     }

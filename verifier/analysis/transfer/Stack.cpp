@@ -315,7 +315,7 @@ bool IndexedAccess::isLikelyHit(const Memory::Page &Page, unsigned Index,
   const int64_t Offset = Page.Start + Index;
   // An access that starts at a word is plainly meant for it.
   const int64_t WordSize = M.Convention.PointerSize;
-  if ((At.Where.Anchor & -WordSize) == (Offset & -WordSize))
+  if (At.Where.Plus && (At.Where.Anchor & -WordSize) == (Offset & -WordSize))
     return true;
   if (((IsWild || Each.Stored) && (Page.Noted.Saved >> Index & 1)) ||
       isCanary(M, Byte))

@@ -98,6 +98,7 @@ void Access::storeSomewhere(const Destination &To, Element Each) {
     return storeStack(M, Now, To, Each);
 
   Now.escape(Each.Stored.Provenance);
+  M.noteUse(Each.Stored.Provenance);
   forgetAliases(To, Each.Size, Secret);
   if (Each.Stored.Secret && !isAllSecret(To, Each.Size, M)) {
     Now.Tainted |= To.Regions;
@@ -113,6 +114,7 @@ void Access::storeExactly(const Destination &To, Cells Bytes, bool IsCertain) {
 
   const Taint Stored = M.Values.taintOf(Bytes);
   Now.escape(Stored.Provenance);
+  M.noteUse(Stored.Provenance);
   forgetAliases(To, Bytes.size(), Stored.Secret);
   // Other memory may change behind the function's back, as a device's does.
   const Kind Is = To.In == Space::Buffer

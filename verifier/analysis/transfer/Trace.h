@@ -65,8 +65,8 @@ struct Handover {
 struct UnmaskedCall {
   llvm::StringRef Callee;
 };
-/// Point is a store in the history. If Claim is set it is none, but the output
-/// is lent to other code, and this is the claim that it is not overwritten.
+/// Point is a store or a call in the history. For OutputStore::IsLoan, Claim
+/// says that nothing is overwritten.
 struct OutputWrite {
   PointId Point;
   llvm::StringRef Claim = {};
