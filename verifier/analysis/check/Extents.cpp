@@ -21,11 +21,12 @@ void forEachAncestor(const History &Past, PointId From,
 }
 
 bool Extents::isAtMost(const Linear &A, const Linear &B, PointId At,
-                       PointId Through) {
+                       PointId Through, Prover::Depth Deepest) {
   const Linear Distance = B - A;
   if (Distance.isConstant())
     return Distance.Constant >= 0;
-  return Facts.refutes({below(B, A), below(A - B, maxSize())}, At, Through);
+  return Facts.refutes({below(B, A), below(A - B, maxSize())}, At, Through,
+                       Deepest);
 }
 
 /// Addresses are taken not to wrap around. With a factor that no array's

@@ -34,7 +34,8 @@ public:
 
   /// Whether A is at most B, at a point that is reached by way of another. Both
   /// are addresses in one output.
-  bool isAtMost(const Linear &A, const Linear &B, PointId At, PointId Through);
+  bool isAtMost(const Linear &A, const Linear &B, PointId At, PointId Through,
+                Prover::Depth Deepest = Prover::Depth::AllJoins);
   /// Less than this is the distance between any two addresses in one buffer.
   Wide maxSize() const { return Wide(1) << (8 * Shared.WordSize - 1); }
 

@@ -11,6 +11,8 @@ namespace onsoc::verifier {
 /// Dropping a constraint, as is done past this and on overflow, can only make a
 /// system satisfiable.
 static constexpr size_t MaxConstraints = 256;
+/// A contradiction shows early, while a system with solutions may blow up.
+static constexpr uint64_t MaxDerived = 4096;
 
 Wide Linear::coefficientOf(VariableId Id) const {
   for (const auto &[Variable, Coefficient] : Terms)
@@ -26,8 +28,8 @@ std::optional<Linear> Linear::combine(Wide Own, const Linear &Other,
   bool Overflows = false;
   auto Sum = [&](Wide A, Wide B) {
     Wide Result = 0;
-    Overflows |= __builtin_mul_overflow(A, Own, &A);
-    Overflows |= __builtin_mul_overflow(B, Theirs, &B);
+    Overflows |= A && Own != 1 && __builtin_mul_overflow(A, Own, &A);
+    Overflows |= B && Theirs != 1 && __builtin_mul_overflow(B, Theirs, &B);
     Overflows |= __builtin_add_overflow(A, B, &Result);
     // The margin lets any result be negated.
     Overflows |= Result >> 126 != 0 && Result >> 126 != -1;
@@ -57,7 +59,11 @@ Wide floorDivide(Wide Dividend, Wide Divisor) {
 
 static Wide greatestCommonDivisor(Wide A, Wide B) {
   A = magnitude(A);
-  for (B = magnitude(B); B && A != 1;)
+  B = magnitude(B);
+  // Most coefficients are powers of two, and division is slow.
+  if (A && B && !(A & (A - 1)))
+    return std::min(A, B & -B);
+  while (B)
     A = std::exchange(B, A % B);
   return A;
 }
@@ -75,17 +81,38 @@ public:
 
 private:
   bool addInequality(Linear Value);
+  std::optional<Wide> lowestOf(const Linear &Value) const;
   VariableId cheapestVariable() const;
 
   uint64_t &Work;
   std::vector<Linear> Equalities;
   /// The least constant with which each sum of terms is not negative.
   std::map<SmallVector<Linear::Term, 3>, Wide> Inequalities;
+  /// Those with one term, by its variable and whether that is negated.
+  std::map<std::pair<VariableId, bool>, Wide> Bounds;
 };
 
 } // namespace
 
+/// The least that a sum can be, if each variable is within its own bounds.
+std::optional<Wide> Eliminator::lowestOf(const Linear &Value) const {
+  Wide Lowest = Value.Constant;
+  for (const auto &[Id, Coefficient] : Value.Terms) {
+    const auto Bound = Bounds.find({Id, Coefficient < 0});
+    Wide Part = 0;
+    if (Bound == Bounds.end() ||
+        __builtin_mul_overflow(magnitude(Coefficient), Bound->second, &Part) ||
+        __builtin_sub_overflow(Lowest, Part, &Lowest))
+      return std::nullopt;
+  }
+  return Lowest;
+}
+
 bool Eliminator::addInequality(Linear Value) {
+  // Elimination mostly derives rows that the bounds imply, and would multiply
+  // them.
+  if (Value.Terms.size() > 1 && lowestOf(Value) >= 0)
+    return false;
   auto Opposite = Inequalities.find((Value * -1).Terms);
   if (Opposite != Inequalities.end() && Opposite->second < -Value.Constant)
     return true;
@@ -95,6 +122,8 @@ bool Eliminator::addInequality(Linear Value) {
   if (!IsNew && Known->second <= Value.Constant)
     return false;
   Known->second = Value.Constant;
+  if (Value.Terms.size() == 1)
+    Bounds[{Value.Terms[0].first, Value.Terms[0].second < 0}] = Value.Constant;
   if (Opposite != Inequalities.end() && Opposite->second == -Value.Constant)
     Equalities.push_back(std::move(Value));
   return false;
@@ -176,8 +205,9 @@ VariableId Eliminator::cheapestVariable() const {
 }
 
 bool Eliminator::eliminateAll() {
+  const uint64_t Deadline = Work + MaxDerived;
   while (!substituteEqualities()) {
-    if (Inequalities.empty())
+    if (Inequalities.empty() || Work > Deadline)
       return false;
     const VariableId Next = cheapestVariable();
     SmallVector<Linear> Lower, Upper;
@@ -190,6 +220,8 @@ bool Eliminator::eliminateAll() {
     }
     for (const Linear &Low : Lower)
       for (const Linear &High : Upper) {
+        if (Work > Deadline)
+          return false;
         const Wide A = Low.coefficientOf(Next), B = -High.coefficientOf(Next);
         const Wide Common = greatestCommonDivisor(A, B);
         if (std::optional<Linear> Sum =

@@ -77,7 +77,8 @@ Overwrites::Verdict Overwrites::compareWithEarlier(const Extent &Later,
       // The order is worth proving only while it can still end the walk.
       const bool IsBelow = !Earlier.IsAnywhere && !Later.IsAnywhere &&
                            (Found.IsAboveAll || isHighWaterMark(Earlier)) &&
-                           Written.isAtMost(Earlier.End, Later.Begin, From, At);
+                           Written.isAtMost(Earlier.End, Later.Begin, From, At,
+                                            Prover::Depth::Rounds);
       if (IsBelow && isHighWaterMark(Earlier))
         return false;
       Found.IsAboveAll &= IsBelow;

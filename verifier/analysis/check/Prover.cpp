@@ -192,7 +192,8 @@ bool Prover::search(PointId At) {
   return Work < Now.Deadline && IsRefuted();
 }
 
-bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
+bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By,
+                     Depth Deepest) {
   auto IsConstant = [](const Constraint &Each) {
     return Each.Value.isConstant();
   };
@@ -207,6 +208,8 @@ bool Prover::refutes(ArrayRef<Constraint> Goal, PointId At, PointId By) {
   Now.Through = By;
   Now.GoalSize = Goal.size();
   for (const Depth Next : {Depth::Phis, Depth::Rounds, Depth::AllJoins}) {
+    if (Next > Deepest)
+      break;
     Now.Splits = Next;
     Now.Deadline = Work + MaxWork;
     if (searchAssuming(Goal, At))

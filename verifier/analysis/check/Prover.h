@@ -22,9 +22,13 @@ public:
   Prover(const Domain &Shared, Terms &Words)
       : Past(Shared.Past), Words(Words) {}
 
+  /// Which alternatives are followed apart.
+  enum class Depth : uint8_t { Phis, Rounds, AllJoins };
+
   /// True only if Goal is false whenever a path has reached At by way of
   /// Through.
-  bool refutes(llvm::ArrayRef<Constraint> Goal, PointId At, PointId Through);
+  bool refutes(llvm::ArrayRef<Constraint> Goal, PointId At, PointId Through,
+               Depth Deepest = Depth::AllJoins);
 
   /// A term at the head of a loop, as it is in the first round or in the next.
   /// Fails if it depends on something within a round.
@@ -39,9 +43,6 @@ public:
   uint64_t Budget = UINT64_MAX;
 
 private:
-  /// Which alternatives are followed apart.
-  enum class Depth : uint8_t { Phis, Rounds, AllJoins };
-
   struct Assumption {
     Constraint Holds;
     /// The variables that it depends on, apart from quotients.

@@ -11,6 +11,8 @@ namespace onsoc::verifier {
 /// How often a function may be entered from itself before its recursion is
 /// solved in general.
 static constexpr unsigned MaxUnfolding = 3;
+/// How many of its callers' frames a callee always has in its state.
+static constexpr size_t NearFrames = 16;
 
 static bool isStack(const Memory::Page &Page) {
   return setOf(Page.Region) & region::Stacks;
@@ -362,10 +364,41 @@ bool Summaries::isCostly(const Function &Callee) const {
                     : Callee.Runs >= 8 && Callee.Steps >= 20'000;
 }
 
+/// Copying and joining costs as much as the stack is deep, so distant frames
+/// are set aside, until a callee turns out to access one.
+std::optional<State> Summaries::runWithNearFrames(const State &Now,
+                                                  uint64_t Start) {
+  if (M.Frames.size() % (2 * NearFrames) || ReachesFar || Now.Areas.size() > 1)
+    return Run(Now, Start);
+  const int64_t Horizon = M.Frames[M.Frames.size() - NearFrames].Top.Offset;
+  State Near = Now;
+  const Memory Far = Near.Written.extract(region::Stack, Horizon, INT64_MAX);
+  std::optional<State> Returned;
+  M.Events.begin();
+  {
+    auto NoteAccess = [&, Outer = M.NoteStackAccess](StackRange Bytes) {
+      ReachesFar |= Bytes.Region == region::Stack && Bytes.End > Horizon;
+      if (Outer)
+        Outer(Bytes);
+    };
+    const SaveAndRestore<function_ref<void(StackRange)>> Noting(
+        M.NoteStackAccess, NoteAccess);
+    Returned = Run(Near, Start);
+  }
+  if (ReachesFar) {
+    M.Events.discard();
+    return Run(Now, Start);
+  }
+  M.Events.commit();
+  if (Returned)
+    Returned->Written.overlay(Far);
+  return Returned;
+}
+
 std::optional<State> Summaries::callAnew(const State &Now, uint64_t Start,
                                          Function &Callee) {
   const uint64_t StepsBefore = M.Steps;
-  std::optional<State> Returned = Run(Now, Start);
+  std::optional<State> Returned = runWithNearFrames(Now, Start);
   ++Callee.Runs;
   Callee.Steps += M.Steps - StepsBefore;
   return Returned;

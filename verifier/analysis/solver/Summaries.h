@@ -66,6 +66,7 @@ private:
   };
 
   bool isCostly(const Function &Callee) const;
+  std::optional<State> runWithNearFrames(const State &Now, uint64_t Start);
   std::optional<State> callAnew(const State &Now, uint64_t Start,
                                 Function &Callee);
   std::optional<State> callSummarised(const State &Now, uint64_t Start,
@@ -86,6 +87,7 @@ private:
   Runner Run;
   std::map<uint64_t, Function> Functions;
   unsigned Recursions = 0;
+  bool ReachesFar = false;
 };
 
 } // namespace onsoc::verifier

@@ -129,9 +129,8 @@ void Outside::showStack(StackRange Bytes, const Twine &Callee,
       return;
     // Bytes that an index may have blurred are not likely to be a pointer.
     if (IsSaved || Held.isNumber())
-      M.claim(
-          IsSaved ? Standing::Conventional : Standing::Guessed,
-          "code that is not analysed leaves its caller's spill slots alone");
+      M.claim(IsSaved ? Standing::Conventional : Standing::Guessed,
+              LeavesSpillsAlone);
     else if (AreObjects)
       M.giveUp("a pointer to secrets in memory may reach " + Callee +
                ", which is not analysed");
@@ -153,15 +152,29 @@ void Outside::lendStackArguments(const Twine &Callee) {
   });
   Now.escape(Passed);
   if (HasOutput)
-    M.claim(Standing::Conventional,
-            "code that is not analysed leaves its caller's spill slots alone");
+    M.claim(Standing::Conventional, LeavesSpillsAlone);
   if (!(Now.Escaped & region::Stacks))
     showStack(Bytes, Callee, /*AreObjects=*/false);
   lendStack(M, Now, Bytes, /*AreObjects=*/false);
 }
 
+/// What the objects on the stack point to escapes with them.
+void Outside::escapeOutputs() {
+  RegionSet Held = Now.Stray.Provenance;
+  for (const StackRange Bytes : escapedStack())
+    forEachSlot(M, Now, Bytes, [&](StackSlot, Cells Word, bool IsSaved) {
+      if (!IsSaved)
+        Held |= M.Values.taintOf(Word).Provenance;
+    });
+  Held &= region::Guarded & ~region::Stacks & ~M.Layout.secretBuffers();
+  if ((Held & ~Now.Escaped) && !M.relyOn(Standing::Guessed, LeavesSpillsAlone))
+    Now.escape(Held);
+}
+
 void Outside::lendEscaped(const Twine &Callee) {
   const RegionSet Secrets = M.Layout.secretBuffers();
+  if (Now.Escaped & region::Stacks)
+    escapeOutputs();
   if (Now.Escaped & Secrets)
     M.giveUp("a pointer to secrets in memory may reach " + Callee +
              ", which is not analysed");
@@ -171,8 +184,7 @@ void Outside::lendEscaped(const Twine &Callee) {
         "code that is not analysed gets no pointer that is rebuilt from the "
         "bits of another");
   if ((Now.Stray.Provenance & Secrets) && !(Now.Escaped & Secrets))
-    M.claim(Standing::Guessed, "an indexed access to the stack stays clear of "
-                               "the slots around its array");
+    M.claim(Standing::Guessed, IndexStaysInArray);
 
   for (RegionSet Left = Now.Escaped & region::Declared & ~Secrets; Left;
        Left &= Left - 1)

@@ -35,6 +35,7 @@ private:
   void lendStackArguments(const llvm::Twine &Callee);
   /// The callee may read and write whatever has escaped.
   void lendEscaped(const llvm::Twine &Callee);
+  void escapeOutputs();
   /// The callee may read these bytes: as objects, or else as its arguments.
   void showStack(StackRange Bytes, const llvm::Twine &Callee, bool AreObjects);
   /// Overwrites the registers that a callee need not keep. A secret stays in

@@ -18,9 +18,6 @@ static constexpr int64_t RedZoneSize = 128;
 static constexpr int64_t OpenEnd = 1 << 12;
 static constexpr int64_t MaxStackSize = 1 << 18;
 
-static constexpr StringLiteral IndexStaysInArray =
-    "an indexed access to the stack stays clear of the slots around its array";
-
 static int64_t clampOffset(Wide Offset) {
   return std::clamp<Wide>(Offset, INT32_MIN, INT32_MAX);
 }
@@ -164,8 +161,7 @@ static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
         !(Now.Escaped & region::Stacks);
     if (!(IsPointer || Noted.Saved || IsSpill) ||
         !M.relyOn(IsSpill ? Standing::Conventional : Standing::Guessed,
-                  "code that is not analysed leaves its caller's spill slots "
-                  "alone"))
+                  LeavesSpillsAlone))
       Found |= Now.publicContents();
   }
   return Found;

@@ -24,6 +24,11 @@
 
 namespace onsoc::verifier {
 
+constexpr llvm::StringLiteral IndexStaysInArray =
+    "an indexed access to the stack stays clear of the slots around its array";
+constexpr llvm::StringLiteral LeavesSpillsAlone =
+    "code that is not analysed leaves its caller's spill slots alone";
+
 /// What an access at an offset that is not known moves at a time.
 struct Element {
   uint64_t Size;
