@@ -46,7 +46,7 @@ set(folders_of_kernel kernel_glue)
 set(needs_of_compiler verifier)
 set(needs_of_aes compiler)
 if(BUILD_TESTING)
-  list(APPEND folders_of_verifier test/isa)
+  list(APPEND folders_of_verifier test/domain test/isa)
 endif()
 
 foreach(component IN LISTS ONSOC_COMPONENTS)

@@ -1,7 +1,7 @@
 // No flag turns confinement off in silence.
 // DEFINE: %{proved} = -Werror -c %s -o %t.o && onsoc-verify %t.o
 // DEFINE: %{warned} = -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=WARNED && onsoc-verify %t.o
-// RUN: for level in 0 1 2 3 s z g; do onsoc-cc -O$level -g -fPIC -fstack-protector-all %{proved}; done
+// RUN: for level in 0 1 2 3 s z g; do onsoc-cc -O$level -g -fPIC -fstack-protector-all %{proved} || exit; done
 // RUN: onsoc-cc -O2 -fsanitize=address %{warned}
 // RUN: onsoc-cc -O2 -fsanitize=thread %{warned}
 // RUN: onsoc-cc -O2 -fsanitize=fuzzer-no-link %{warned}

@@ -82,7 +82,7 @@
   publish %rdi
 1:
   done
-// slot_changed_through_memory(output*, public*, secret) => leaks store "return address"
+// slot_changed_through_memory(output*, public*, secret) => leaks store
   mov %rdi, -8(%rsp)
   lea -8(%rsp), %rax
   mov %rax, (%rsi)

@@ -19,10 +19,12 @@ public:
   RestoreScan(FileCode &Code, Isa &Target, uint64_t Start)
       : Code(Code), Target(Target), Convention(Target.abi()), Start(Start) {}
 
-  bool follow(const Step &Here, ArrayRef<Effect> Effects, Holders Held);
+  /// Holding is a predicate that is known to be true.
+  bool follow(const Step &Here, ArrayRef<Effect> Effects, Holders Held,
+              Condition Holding);
 
 private:
-  bool goTo(Position Next, const Holders &Held);
+  bool goTo(Position Next, const Holders &Held, Condition Holding);
   bool isKept(Slice Bytes) const;
   bool leaves(uint64_t Address) const;
 
@@ -49,20 +51,23 @@ bool RestoreScan::leaves(uint64_t Address) const {
           Callee->Address == Code.File.withoutThumbBit(Address));
 }
 
-bool RestoreScan::goTo(Position Next, const Holders &Held) {
+bool RestoreScan::goTo(Position Next, const Holders &Held, Condition Holding) {
   const Step &Here = Code.decode(Next, Target);
   return ++Steps <= MaxSteps && Here.isUnderstood() &&
-         follow(Here, Here.Lifted.Effects, Held);
+         follow(Here, Here.Lifted.Effects, Held, Holding);
 }
 
 bool RestoreScan::follow(const Step &Here, ArrayRef<Effect> Effects,
-                         Holders Held) {
+                         Holders Held, Condition Holding) {
+  const bool IsTaken = Here.Lifted.Predicate == Holding;
   auto Reads = [&](const Operand &From) {
     return any_of(Held, [&](Slice Each) { return Each.overlaps(From.Bytes); });
   };
   for (const Effect &Each : Effects) {
     if (Each.Does == Op::Call)
       return false;
+    if (Each.Dst.overlaps(Convention.Flags))
+      Holding = Condition::Always;
     if (Each.Does == Op::Return ||
         !(Reads(Each.A) || Reads(Each.B) || Reads(Each.C)))
       continue;
@@ -78,11 +83,13 @@ bool RestoreScan::follow(const Step &Here, ArrayRef<Effect> Effects,
   if (Here.endsWith(Op::Jump)) {
     const Operand &To = Here.last()->A;
     if (To.Is != Operand::Kind::Address ||
-        (!leaves(To.Value) && !goTo(Code.positionOf(To.Value), Held)))
+        (!leaves(To.Value) && !goTo(Code.positionOf(To.Value), Held, Holding)))
       return false;
   }
+  if (IsTaken && endsBlock(Here) && !Here.last()->B)
+    return true;
   const std::optional<Position> Next = Code.after(Here);
-  return !Next || goTo(*Next, Held);
+  return !Next || goTo(*Next, Held, Holding);
 }
 
 bool isRestore(FileCode &Code, Isa &Target, uint64_t Start, const Step &Here,
@@ -91,7 +98,8 @@ bool isRestore(FileCode &Code, Isa &Target, uint64_t Start, const Step &Here,
   // A copy of the destination to itself checks that it is a kept register.
   SmallVector<Effect> Rest = {{Op::Copy, Load.Dst, Load.Dst, {}, {}}};
   append_range(Rest, Effects.drop_front(&Load - Effects.data() + 1));
-  return RestoreScan(Code, Target, Start).follow(Here, Rest, {Load.Dst});
+  return RestoreScan(Code, Target, Start)
+      .follow(Here, Rest, {Load.Dst}, Here.Lifted.Predicate);
 }
 
 } // namespace onsoc::verifier

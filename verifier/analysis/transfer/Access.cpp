@@ -30,20 +30,31 @@ void Access::assumePublic(const Value &Pointer) {
     Assume("a public argument leads to public data, and not into a secret");
 }
 
+/// Adds the places that the address leads to if it was rebuilt from the bits of
+/// another, unless that can be guessed away.
+void Access::addRebuilt(Value Pointer, Destinations &Found) {
+  const bool HasUnknownOrigin =
+      Pointer.mayBeForged() || (Pointer.DerivedFrom & setOf(region::Foreign));
+  const RegionSet Exposed = HasUnknownOrigin ? Now.Exposed : 0;
+  // An offset that was made from an address may be the distance to it.
+  if (Pointer.DerivedFrom & region::Guarded & ~Now.Escaped)
+    Pointer.DerivedFrom |= setOf(region::Subtracted);
+  else if (!Exposed)
+    return;
+  Destinations Wider = destinationsOf(Pointer, Exposed, M);
+  auto HasSameMarks = [](const Destination &A, const Destination &B) {
+    return A.Marks == B.Marks;
+  };
+  if (!llvm::equal(Wider, Found, HasSameMarks) &&
+      !M.relyOn(event::Standing::Guessed,
+                "no pointer is rebuilt from the bits of another"))
+    Found = std::move(Wider);
+}
+
 Destinations Access::resolve(const Address &Of, uint64_t Size) {
   Destinations Found = destinationsOf(Of.Is, 0, M);
-  const bool HasUnknownOrigin =
-      Of.Is.mayBeForged() || (Of.Is.DerivedFrom & setOf(region::Foreign));
-  if (Now.Exposed && HasUnknownOrigin && !Of.Secret)
-    if (Destinations Wider = destinationsOf(Of.Is, Now.Exposed, M);
-        (Wider.size() != Found.size() ||
-         !equal(Wider, Found,
-                [](const Destination &A, const Destination &B) {
-                  return A.Marks == B.Marks;
-                })) &&
-        !M.relyOn(event::Standing::Guessed,
-                  "no pointer is rebuilt from the bits of another"))
-      Found = std::move(Wider);
+  if (!Of.Secret)
+    addRebuilt(Of.Is, Found);
   // An index that came from an address shows that address in what it selects.
   Now.Exposed |= Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom & region::Guarded;
 

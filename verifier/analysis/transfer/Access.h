@@ -48,6 +48,7 @@ public:
 private:
   // In Access.cpp.
   Destinations resolve(const Address &Of, uint64_t Size);
+  void addRebuilt(Value Pointer, Destinations &Found);
   void assumePublic(const Value &Pointer);
   /// The addresses of the bytes from Start, if there are any.
   std::optional<Address> spanOf(const Address &Start, Cells Count);

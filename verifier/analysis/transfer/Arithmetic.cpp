@@ -112,19 +112,13 @@ Value Arithmetic::withAddresses(const Value &Word) const {
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
   Value Sum = compute(Does, A, B);
-  if (!Sum.isNumber() || Sum.constant())
-    return Sum;
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
       A.constant() ? A.constant() : B.constant();
-  const bool MayBeAddress = Number && M.File.Is == Image::Type::Executable &&
-                            !isInt<13>(SignExtend64(*Number, 8 * Sum.size()));
-  if (MayBeAddress)
+  if (Number && Sum.isNumber() && !Sum.constant() &&
+      M.File.Is == Image::Type::Executable &&
+      !isInt<13>(SignExtend64(*Number, 8 * Sum.size())))
     Sum.DerivedFrom |= setOf(region::Absolute);
-  // Any large number may be another address, or its negative.
-  if ((Sum.DerivedFrom & region::Guarded) &&
-      (MayBeAddress || (!A.isSmall() && !B.isSmall())))
-    Sum.DerivedFrom |= setOf(region::Subtracted);
   return Sum;
 }
 

@@ -142,8 +142,10 @@ static bool isRestore(Machine &M, Cells Bytes, const Effect *Load) {
 /// What else a word that is noted as Indexed or Lent may be.
 static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
                             Memory::Notes Noted) {
+  // A pointer is followed even here, in case the guard's copy is no canary.
   if (isCanary(M, Bytes.front()) && runLength(Bytes) == Bytes.size())
-    return {};
+    return {0, (Now.Stray.Provenance | Now.Escaped) & region::Guarded &
+                   ~region::Stacks};
   const Taint Held = M.Values.taintOf(Bytes);
   const bool IsPointer = M.Values.isOfPointer(Bytes.front());
   Taint Found;
@@ -309,12 +311,14 @@ bool IndexedAccess::isLikelyHit(const Memory::Page &Page, unsigned Index,
                                 bool MovesPointers) const {
   const Cell Byte = Page.Data->Bytes[Index];
   const int64_t Offset = Page.Start + Index;
+  const bool IsSaved = Page.Noted.Saved >> Index & 1;
+  if (Each.Stored.Secret && (IsSaved || isCanary(M, Byte)))
+    return false;
   // An access that starts at a word is plainly meant for it.
   const int64_t WordSize = M.Convention.PointerSize;
   if (At.Where.Plus && (At.Where.Anchor & -WordSize) == (Offset & -WordSize))
     return true;
-  if (((IsWild || Each.Stored) && (Page.Noted.Saved >> Index & 1)) ||
-      isCanary(M, Byte))
+  if (((IsWild || Each.Stored) && IsSaved) || isCanary(M, Byte))
     return false;
   return MovesPointers || Byte.isSecret() || !M.Values.isOfPointer(Byte);
 }

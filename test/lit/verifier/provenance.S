@@ -1,0 +1,105 @@
+// However a pointer is taken apart and put together, it still leads to its secrets.
+// RUN: %cases object,static %x86_64
+#include "x86.inc"
+
+.macro rebuilt_by_branches from, into
+  xor \into, \into
+  mov $64, %r8d
+1:
+  shl \into
+  test \from, \from
+  jns 2f
+  or $1, \into
+2:
+  shl \from
+  dec %r8d
+  jne 1b
+.endm
+// by_branches(secret*) => unknown "rebuilt"
+  rebuilt_by_branches %rdi, %rcx
+  publish %rcx
+  done
+// by_branches_and_indexed(secret*, public) => unknown "rebuilt"
+  rebuilt_by_branches %rdi, %rcx
+  add %rsi, %rcx
+  publish %rcx
+  done
+// as_an_index_into_public_memory(secret*, public*) -> secret => proved
+  mov (%rdi), %rax
+  rebuilt_by_branches %rdi, %rcx
+  movb $0, (%rsi,%rcx)
+  ret
+
+// through_a_table(secret*) => unknown "rebuilt"
+  mov $8, %r8d
+1:
+  movzbl %dil, %eax
+  movzbl identity(%rax), %eax
+  shrd $8, %rax, %rcx
+  shr $8, %rdi
+  dec %r8d
+  jne 1b
+  publish %rcx
+  done
+// in_halves(secret*) => leaks store
+  mov %edi, %ecx
+  shr $32, %rdi
+  shl $32, %rdi
+  or %rdi, %rcx
+  publish %rcx
+  done
+// as_a_distance_from_a_variable(secret*) => unknown "rebuilt"
+  mov %rdi, %rcx
+  rol $3, %rcx
+  ror $3, %rcx
+  sub $identity, %rcx
+  lea identity(%rip), %rsi
+  add %rsi, %rcx
+  publish %rcx
+  done
+
+// over_a_pointer_in_an_output(secret*, output*, public*, public) => leaks store
+  mov %rdx, 8(%rsi)
+  and $8, %ecx
+  je 1f
+  mov %rdi, (%rsi,%rcx)
+1:
+  mov 8(%rsi), %rcx
+  publish %rcx
+  done
+// by_an_allocations_other_name(secret*, public) => leaks store
+  mov %rsp, %r8
+  and $16, %esi
+  sub %rsi, %rsp
+  mov %rdi, -16(%r8)
+  mov (%rsp), %rcx
+  mov %r8, %rsp
+  publish %rcx
+  done
+// fetched_by_a_callee(output*, secret) => unknown "spill slots"
+  mov %rsi, (%rdi)
+  xor %esi, %esi
+  push %rdi
+  mov %rsp, %rdi
+  call *variable
+  publish %rax
+  pop %rcx
+  done
+
+// A function of this file is what its code says, whatever its name.
+// calls_its_own_abort(secret*) => leaks store
+  call abort
+  publish %rdi
+  done
+abort:
+  ret
+
+.section .rodata
+identity:
+.set byte, 0
+.rept 256
+  .byte byte
+  .set byte, byte + 1
+.endr
+.data
+variable: .quad 0
