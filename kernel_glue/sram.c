@@ -180,7 +180,7 @@ static struct gen_pool *__init find_pool(const char *path)
 	if (!of_property_read_bool(node, "pool"))
 		return device_pool(node, NULL);
 	if (of_property_read_string(node, "label", &label))
-		label = node->name;
+		label = of_node_full_name(node);
 	return device_pool(node->parent, label);
 }
 
