@@ -4,7 +4,7 @@
 
 #include "runtime/aes_onsoc/library/backends.h"
 
-#define CORRUPT(ROUTINE)                                                         \
+#define CORRUPT(ROUTINE)                                                       \
   int __real_##ROUTINE(ONSOC_AES_PARAMETERS, const uint8_t *, uint32_t);       \
   int __wrap_##ROUTINE(ONSOC_AES_PARAMETERS, const uint8_t *iv,                \
                        uint32_t first_block) {                                 \

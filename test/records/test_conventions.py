@@ -63,7 +63,7 @@ def functions(variant):
             before = ["float", *[filler] * count, rng.choice(public)]
             yield "void", before, "const char *key", "*key"
     # A secret value must arrive in registers, so little may come before it.
-    # Without NEON, LLVM splits an integer vector against the ABI, and onsoc-cc refuses a secret one.
+    # Without NEON, LLVM splits an integer vector against the ABI, so a secret one is refused.
     secret_vectors = vectors[: 1 if variant == "arm-no-neon" else 2]
     values = [(["words"], []), (SMALL, ["int"]), (SMALL, ["float"]), (secret_vectors, [])]
     if variant == "avx2":

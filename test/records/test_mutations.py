@@ -42,7 +42,9 @@ _ARM = Spills(
 )
 SPILLS = {
     "x86_64": Spills(
-        "%r11", ("movq {}, -512(%rsp)",), ("movq ({}), %r11", "movq %r11, -512(%rsp)", "movl $0, %r11d")
+        "%r11",
+        ("movq {}, -512(%rsp)",),
+        ("movq ({}), %r11", "movq %r11, -512(%rsp)", "movl $0, %r11d"),
     ),
     "aarch64": Spills(
         "x17", ("stur {}, [sp, #-256]",), ("ldr x17, [{}]", "stur x17, [sp, #-256]", "mov x17, #0")
@@ -126,7 +128,9 @@ def check_declarations(subject):
     for line in re.finditer(rb"[^\0]+", whole[start : start + size]):
         weaker = re.sub(rb"secret|output", b"public", line[0])
         for text in {bytes(len(line[0])), weaker} - {line[0]}:
-            subject.unit.write_bytes(whole[: start + line.start()] + text + whole[start + line.end() :])
+            subject.unit.write_bytes(
+                whole[: start + line.start()] + text + whole[start + line.end() :]
+            )
             report = verify(subject.unit)
             assert report.status == 2
             assert "changed since the front end wrote them" in report.errors
@@ -217,7 +221,11 @@ def test_a_false_omission_is_trusted(marked):
 
 
 def test_what_a_link_hides_is_trusted(tmp_path):
-    source = (HERE / "marked.c").read_text().replace("static inline", "[[gnu::used]] ONSOC_SECRET static")
+    source = (
+        (HERE / "marked.c")
+        .read_text()
+        .replace("static inline", "[[gnu::used]] ONSOC_SECRET static")
+    )
     library = tmp_path / "marked.so"
     flags = "-std=c23", "-O2", "-fPIC", "-shared", "-nostdlib", f"-fuse-ld={LLVM_BIN}/ld.lld"
     source += "word elsewhere(word value) { return value * value; }"

@@ -4,41 +4,42 @@ import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tools.paths import ONSOC_VERIFY
 
 HERE = Path(__file__).parent
 
 
-def must_run(*command, **options):
+def must_run(*command: str | Path, **options: Any) -> str:
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, f"{command}\n{done.stderr}"
-    return done.stdout
+    return str(done.stdout)
 
 
 @dataclass(frozen=True)
 class Report:
     status: int
-    functions: list[dict]
+    functions: list[dict[str, Any]]
     errors: str
 
-    def __getitem__(self, name):
+    def __getitem__(self, name: str) -> dict[str, Any]:
         (found,) = (each for each in self.functions if each["name"] == name)
         return found
 
     @property
-    def verdicts(self):
+    def verdicts(self) -> dict[str, str]:
         assert self.functions, self.errors
         return {each["name"]: each["verdict"] for each in self.functions}
 
     @property
-    def objections(self):
+    def objections(self) -> str:
         """Why it refused the file, or could not prove a function."""
         reasons = [gap["reason"] for each in self.functions for gap in each["unknown"]]
         return "\n".join([self.errors, *reasons]).strip()
 
 
-def verify(*arguments):
+def verify(*arguments: str | Path) -> Report:
     command = ONSOC_VERIFY, "--format=json", *arguments
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode in (0, 1, 2, 3), done.stderr
