@@ -26,6 +26,14 @@ static Expected<bool> takeOwnFlag(CommandLine &Line, StringRef Flag) {
     Line.IsKernel = true;
     return true;
   }
+  if (Rest.consume_front("-overflow=")) {
+    if (!is_contained({"refuse", "onchip", "wiped"}, Rest))
+      return createStringError("'" + Flag +
+                               "' names no mode; the modes are refuse, onchip "
+                               "and wiped");
+    Line.Overflow = Rest;
+    return true;
+  }
   std::vector<std::string> *List = Rest.consume_front("-allow=") ? &Line.Allowed
                                    : Rest.consume_front("-require=")
                                        ? &Line.Required

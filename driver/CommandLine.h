@@ -17,6 +17,8 @@ struct CommandLine {
   /// Holds the arguments instead, if they are too long for a command line.
   std::optional<MemoryFile> ResponseFile;
   std::vector<std::string> Allowed, Required;
+  /// Where secrets go that do not fit in registers.
+  std::string Overflow = "refuse";
   bool IsKernel = false, OnlyPreprocesses = false;
   bool WantsHelp = false, WantsVersion = false;
 

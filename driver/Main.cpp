@@ -23,6 +23,8 @@ Each function that touches a secret is confined and proved, or refused.
 
   -fonsoc-allow=RULE,...    Waive rules: store, address, branch, call, residue,
                             interrupts, scratch
+  -fonsoc-overflow=MODE     Where secrets go that do not fit in registers:
+                            refuse (the default), onchip or wiped
   -fonsoc-require=NAME,...  Fail unless these functions are confined
   -fonsoc-kernel            Check the interrupts rule (implied by -D__KERNEL__)
   -Rpass=onsoc              Show each function's register budget

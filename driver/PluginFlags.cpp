@@ -57,6 +57,8 @@ Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
   }
   for (const std::string &Rule : Line.Allowed)
     append_range(Flags, pluginOption("-onsoc-allow=" + Rule));
+  if (Line.Overflow != "refuse")
+    append_range(Flags, pluginOption("-onsoc-overflow=" + Line.Overflow));
   if (Line.IsKernel)
     append_range(Flags, pluginOption("-onsoc-kernel"));
   return quietly(Flags);

@@ -53,6 +53,8 @@ static Expected<Words> provedIn(const std::string &File,
   Words Command = {Tools.verifier(), "--format=json"};
   for (const std::string &Rule : Line.Allowed)
     Command.push_back("--allow=" + Rule);
+  if (Line.Overflow == "wiped")
+    Command.emplace_back("--allow=wiped-store");
   append_values(Command, "--", File);
   Expected<std::string> Text = capture(Command);
   if (!Text)
