@@ -129,9 +129,9 @@ class Action : public PluginASTAction {
     if (AddsLines)
       Options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
     LowerAnnotationsPass::LinesAreOnlyForErrors = AddsLines;
-    PreparePass::CountersWillFollow =
-        Options.hasProfileIRInstr() || Options.hasProfileCSIRInstr() ||
-        Options.hasSanitizeCoverage() || !Options.CoverageDataFile.empty();
+    if (Options.hasProfileIRInstr() || Options.hasProfileCSIRInstr() ||
+        Options.hasSanitizeCoverage() || !Options.CoverageDataFile.empty())
+      Options.DefaultFunctionAttrs.push_back(CountedAttribute.str());
     return std::make_unique<Consumer>(Compiler);
   }
 };

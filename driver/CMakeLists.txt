@@ -14,6 +14,13 @@ target_link_options(onsoc-plugin PRIVATE LINKER:--gc-sections)
 set_target_properties(onsoc-plugin PROPERTIES
   PREFIX "" OUTPUT_NAME onsoc LIBRARY_OUTPUT_DIRECTORY ${private_directory})
 
+# The same without the front end, for the programs that have no Clang in them.
+add_library(onsoc-llvm-plugin MODULE LlvmPlugin.cpp)
+target_link_libraries(onsoc-llvm-plugin PRIVATE onsoc-llvm-pass)
+target_link_options(onsoc-llvm-plugin PRIVATE LINKER:--gc-sections)
+set_target_properties(onsoc-llvm-plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME onsoc-llvm LIBRARY_OUTPUT_DIRECTORY ${private_directory})
+
 # Static, since loading libLLVM twice would slow down every compilation.
 add_executable(onsoc-cc
   CommandLine.cpp
@@ -27,7 +34,7 @@ target_compile_definitions(onsoc-cc PRIVATE
 target_link_libraries(onsoc-cc PRIVATE onsoc-options LLVMDemangle LLVMSupport)
 target_link_options(onsoc-cc PRIVATE
   LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
-add_dependencies(onsoc-cc onsoc-plugin onsoc-verify)
+add_dependencies(onsoc-cc onsoc-plugin onsoc-llvm-plugin onsoc-verify)
 
 configure_file(inputs.h ${private_directory}/inputs.h COPYONLY)
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -28,6 +28,7 @@ add_library(onsoc-llvm-pass OBJECT
   Machine/Scrub.cpp
   Machine/SpillWebs.cpp
   Options.cpp
+  PassRegistry.cpp
   Prepare/Addresses.cpp
   Prepare/BlockOperations.cpp
   Prepare/Cells.cpp

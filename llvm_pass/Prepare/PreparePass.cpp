@@ -208,7 +208,7 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
       F->deleteBody();
       continue;
     }
-    if (CountersWillFollow || asksForInstrumentation(*F))
+    if (F->hasFnAttribute(CountedAttribute) || asksForInstrumentation(*F))
       report(M, Severity::Warning, positionOf(*F),
              quoted(*F) + " is confined, so sanitizers, profiling and coverage "
                           "leave it out");

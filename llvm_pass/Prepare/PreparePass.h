@@ -12,14 +12,14 @@
 
 namespace onsoc {
 
+/// On a function to which a later pass would add counters, for a profile or for
+/// coverage. Unlike the sanitizers, those have no attribute of LLVM's.
+inline constexpr llvm::StringLiteral CountedAttribute = "onsoc-counted";
+
 struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM);
   static bool isRequired() { return true; }
-
-  /// Whether a later pass counts for a profile or for coverage. Unlike the
-  /// sanitizers, that does not show in the IR.
-  static inline bool CountersWillFollow = false;
 };
 
 /// Whether the pass has yet to run on a module with annotations.

@@ -27,6 +27,7 @@ for variable in "HOME", "XDG_CACHE_HOME", "PYTHONPYCACHEPREFIX":
 
 config.substitutions += [
     ("%stock-cc", " ".join(STOCK_CC)),
+    ("%opt", f"opt -load-pass-plugin={BUILD / 'lib/onsoc/onsoc-llvm.so'}"),
     ("%link", " ".join(LINK_FLAGS)),
     ("%build", str(BUILD)),
     ("%root", str(ROOT)),

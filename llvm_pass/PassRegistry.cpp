@@ -1,0 +1,27 @@
+//===- PassRegistry.cpp - The IR passes, by name --------------------------===//
+
+#include "llvm_pass/PassRegistry.h"
+#include "llvm_pass/Prepare/PreparePass.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+template <typename Pass, typename Manager = ModulePassManager>
+static void registerPass(PassBuilder &Builder, StringRef Name) {
+  // For -print-after and its kin.
+  if (PassInstrumentationCallbacks *Callbacks =
+          Builder.getPassInstrumentationCallbacks())
+    Callbacks->addClassToPassName(Pass::name(), Name);
+  Builder.registerPipelineParsingCallback(
+      [Name](StringRef Wanted, Manager &Passes,
+             ArrayRef<PassBuilder::PipelineElement>) {
+        if (Wanted == Name)
+          Passes.addPass(Pass());
+        return Wanted == Name;
+      });
+}
+
+void onsoc::registerPassNames(PassBuilder &Builder) {
+  registerPass<PreparePass>(Builder, "onsoc-prepare");
+}
