@@ -39,8 +39,7 @@ HiddenAddresses::Shape HiddenAddresses::Shape::operator+(Shape Other) const {
   return atLeast(std::max(Other.Is, LowBitsKept));
 }
 
-HiddenAddresses::HiddenAddresses(Function &F, const Secrecy &S)
-    : S(S), Declared(Signature::of(F)) {
+HiddenAddresses::HiddenAddresses(Function &F, const Secrecy &S) : S(S) {
   if (none_of(instructions(F), IsaPred<PtrToIntInst, PtrToAddrInst>))
     return;
   // Terminates: every cycle passes through a phi or a local, whose shape only
@@ -68,10 +67,7 @@ HiddenAddresses::Shape HiddenAddresses::shapeOf(const Value *V) const {
       Hidden.Base || V->getType()->isIntOrIntVectorTy())
     return Hidden;
   const Facts Address = S.factsOf(V);
-  const auto *Parameter = dyn_cast_if_present<Argument>(Address.Base);
-  if (Address.Regions & (SecretMemory | OnChipMemory) ||
-      (Parameter &&
-       Declared.argument(Parameter->getArgNo()) == Kind::SecretOutputPointer))
+  if (Address.Regions & (SecretMemory | OnChipMemory | StateMemory))
     return {Shape::Added, Address.Base};
   return {};
 }

@@ -11,7 +11,6 @@
 #define ONSOC_LLVM_PASS_ANALYSIS_HIDDENADDRESSES_H
 
 #include "llvm_pass/Analysis/Secrecy.h"
-#include "llvm_pass/IR/Signature.h"
 
 namespace onsoc {
 
@@ -49,7 +48,6 @@ private:
   Shape evaluate(const llvm::Instruction &I) const;
 
   const Secrecy &S;
-  const Signature Declared;
   /// For a local, the shape of the integers in it.
   llvm::DenseMap<const llvm::Value *, Shape> Values, Contents;
 };

@@ -36,6 +36,8 @@ static Facts declaredAs(Kind K, const Value &V) {
     Declared.Regions = SecretMemory;
   else if (K == Kind::OnChipPointer)
     Declared.Regions = OnChipMemory;
+  else if (K == Kind::SecretOutputPointer)
+    Declared.Regions = OutputMemory | StateMemory;
   else
     Declared.Regions = isPointerKind(K) ? OutputMemory : PlainMemory;
   return Declared;
@@ -184,6 +186,7 @@ Facts Secrecy::evaluateMarker(CallInst &Call) {
     write(Call.getArgOperand(0), declaredAs(Kind::Secret, Call));
     return Result;
   case Marker::Member:
+  case Marker::StateField:
     return Result;
   case Marker::SecretPointer:
   case Marker::SecretFields:
@@ -191,7 +194,13 @@ Facts Secrecy::evaluateMarker(CallInst &Call) {
       Result.Regions = (Result.Regions & ~PlainMemory) | SecretMemory;
     break;
   case Marker::OutputPointer:
-    Result.Regions = OutputMemory;
+    if (Result.Regions != (OutputMemory | StateMemory))
+      Result.Regions = OutputMemory;
+    break;
+  case Marker::StatePointer:
+    // What is declared an output or on-chip stays so, as in the verifier.
+    if (Result.Regions != OutputMemory && Result.Regions != OnChipMemory)
+      Result.Regions = OutputMemory | StateMemory;
     break;
   case Marker::OnChipPointer:
     Result.Regions = OnChipMemory;

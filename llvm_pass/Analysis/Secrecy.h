@@ -22,6 +22,8 @@ enum Region : uint8_t {
   SecretMemory = 1 << 1,
   OutputMemory = 1 << 2,
   OnChipMemory = 1 << 3,
+  /// With OutputMemory: it is secret state, and may be overwritten.
+  StateMemory = 1 << 4,
 };
 
 struct Facts {

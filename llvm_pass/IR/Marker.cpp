@@ -5,16 +5,19 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using namespace onsoc;
 
 static constexpr StringLiteral NoteAttribute = "onsoc-note";
+static constexpr StringLiteral RangeAttribute = "onsoc-range";
 static constexpr StringLiteral TagAttribute = "onsoc-marker";
 static constexpr StringLiteral MarkerNames[] = {
     "onsoc.secret.",        "onsoc.declassify.",    "onsoc.pointer.secret",
     "onsoc.pointer.output", "onsoc.pointer.onchip", "onsoc.local",
-    "onsoc.fields",         "onsoc.member"};
+    "onsoc.fields",         "onsoc.member",         "onsoc.pointer.state",
+    "onsoc.state.field"};
 
 static StringRef nameOf(Marker M) {
   return MarkerNames[static_cast<unsigned>(M)];
@@ -36,7 +39,8 @@ std::optional<Marker> onsoc::markerOf(const Value &V) {
 
 bool onsoc::isPointerMarker(Marker M) {
   return M == Marker::SecretPointer || M == Marker::OutputPointer ||
-         M == Marker::OnChipPointer;
+         M == Marker::OnChipPointer || M == Marker::StatePointer ||
+         M == Marker::StateField;
 }
 
 Kind onsoc::kindOf(Marker M) {
@@ -53,6 +57,9 @@ Kind onsoc::kindOf(Marker M) {
     return Kind::OutputPointer;
   case Marker::OnChipPointer:
     return Kind::OnChipPointer;
+  case Marker::StatePointer:
+  case Marker::StateField:
+    return Kind::SecretOutputPointer;
   case Marker::Member:
     return Kind::Public;
   }
@@ -127,6 +134,53 @@ StringRef onsoc::noteOf(const CallInst &Call) {
 
 MarkerSource onsoc::sourceOf(const CallInst &Call) {
   return {noteOf(Call), numberIn(Call.getFnAttr(DeclarationAttribute))};
+}
+
+CallInst *onsoc::markStateField(IRBuilderBase &B, Value *Struct, StringRef Name,
+                                ByteRange Range) {
+  CallInst *Call = createMarker(B, Marker::StateField, Struct, {Name});
+  Call->addFnAttr(
+      Attribute::get(B.getContext(), RangeAttribute, spell(ByteRanges{Range})));
+  return Call;
+}
+
+ByteRanges onsoc::rangesOf(const CallInst &Call) {
+  return parseRanges(markerOf(Call) == Marker::SecretFields
+                         ? noteOf(Call)
+                         : Call.getFnAttr(RangeAttribute).getValueAsString())
+      .value_or(ByteRanges());
+}
+
+/// Whether \p V is a marker that leaves an address leading where it did.
+static bool isAddressMarker(const Value &V) {
+  const std::optional<Marker> M = markerOf(V);
+  return M && M != Marker::Secret && M != Marker::Declassify;
+}
+
+Value *onsoc::stepBack(Value &V, int64_t &Offset) {
+  if (isAddressMarker(V))
+    return cast<CallInst>(V).getArgOperand(0);
+  auto *GEP = dyn_cast<GetElementPtrInst>(&V);
+  if (!GEP)
+    return nullptr;
+  const DataLayout &DL = GEP->getDataLayout();
+  APInt Step(DL.getIndexTypeSizeInBits(GEP->getType()), 0);
+  if (!GEP->accumulateConstantOffset(DL, Step) || !Step.isSignedIntN(32))
+    return nullptr;
+  Offset += Step.getSExtValue();
+  return GEP->getPointerOperand();
+}
+
+Value *onsoc::stripConstantSteps(Value *Pointer, int64_t &Offset) {
+  while (Value *Before = stepBack(*Pointer, Offset))
+    Pointer = Before;
+  return Pointer;
+}
+
+const Value *onsoc::objectBehind(const Value *Pointer) {
+  while (isAddressMarker(*Pointer) || isa<GEPOperator>(Pointer))
+    Pointer = cast<User>(Pointer)->getOperand(0);
+  return Pointer;
 }
 
 void onsoc::tagAsMarker(CallInst &Assembly, Marker M) {

@@ -31,12 +31,16 @@ enum class Marker {
   SecretFields,
   /// The address of an array inside a struct; the note gives its size.
   Member,
+  /// A pointer to secret state that its owner keeps in DRAM.
+  StatePointer,
+  /// The address of a struct, of which the bytes rangesOf() are such state.
+  StateField,
 };
 
 /// Recognises a marker, before or after it has become inline assembly.
 std::optional<Marker> markerOf(const llvm::Value &V);
 
-/// Whether \p M is one of the three that give a pointer a kind.
+/// Whether \p M gives a pointer, or a part of what it leads to, a kind.
 bool isPointerMarker(Marker M);
 
 /// The kind of value that \p M makes.
@@ -64,6 +68,21 @@ void markUsesAs(llvm::IRBuilderBase &B, Kind K, llvm::Value &V,
 
 MarkerSource sourceOf(const llvm::CallInst &Call);
 llvm::StringRef noteOf(const llvm::CallInst &Call);
+
+/// Marks \p Struct as having the state field \p Name in the bytes \p Range.
+llvm::CallInst *markStateField(llvm::IRBuilderBase &B, llvm::Value *Struct,
+                               llvm::StringRef Name, ByteRange Range);
+/// The bytes that a marker on a struct speaks of; none for other markers.
+ByteRanges rangesOf(const llvm::CallInst &Call);
+
+/// The address from which \p V is computed by one marker or one constant step,
+/// which is added to \p Offset. Null if it is not computed so.
+llvm::Value *stepBack(llvm::Value &V, int64_t &Offset);
+/// Takes all such steps.
+llvm::Value *stripConstantSteps(llvm::Value *Pointer, int64_t &Offset);
+/// The parameter, local, global or other value that \p Pointer is an offset
+/// from, whatever markers lie between.
+const llvm::Value *objectBehind(const llvm::Value *Pointer);
 
 /// Lets markerOf() recognise the inline assembly that stands for \p M.
 void tagAsMarker(llvm::CallInst &Assembly, Marker M);
