@@ -16,6 +16,8 @@
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 
 using namespace clang;
@@ -47,6 +49,22 @@ static void show(CompilerInstance &Compiler, Severity Level,
         << (Where.File + ":" + Twine(Where.Line) + ": " + Message).str();
 }
 
+/// The LLVMContext is out of a plugin's reach until the first pass runs.
+static void showDiagnosticsOfPasses(CompilerInstance &Compiler) {
+  auto Redirect = [&Compiler, Done = false](StringRef, llvm::Any Unit) mutable {
+    const auto *M = llvm::any_cast<const llvm::Module *>(&Unit);
+    if (M && !std::exchange(Done, true))
+      redirectDiagnostics((*M)->getContext(), [&Compiler](auto &&...Said) {
+        show(Compiler, Said...);
+      });
+  };
+  Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+      [Redirect](llvm::PassBuilder &Builder) {
+        Builder.getPassInstrumentationCallbacks()
+            ->registerBeforeNonSkippedPassCallback(Redirect);
+      });
+}
+
 namespace {
 
 /// Sees each declaration before Clang's code generator does.
@@ -54,12 +72,8 @@ class Consumer : public ASTConsumer {
 public:
   explicit Consumer(CompilerInstance &Compiler) : Compiler(Compiler) {
     parsedAnnotations().clear();
-    setDiagnosticSink([&Compiler](Severity Level, const SourcePosition &Where,
-                                  StringRef Message) {
-      show(Compiler, Level, Where, Message);
-    });
+    showDiagnosticsOfPasses(Compiler);
   }
-  ~Consumer() override { setDiagnosticSink(nullptr); }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     if (mayHaveAnnotations() && !Compiler.getDiagnostics().hasErrorOccurred())

@@ -8,6 +8,7 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Backend.cpp
   Backend/Explain.cpp
   Backend/Overrides.cpp
+  Backend/Split.cpp
   Backend/Verification.cpp
   Declare/Declarations.cpp
   Declare/Prototype.cpp
@@ -18,11 +19,16 @@ add_library(onsoc-llvm-pass OBJECT
   Lower/Assembly.cpp
   Lower/Division.cpp
   Lower/Harden.cpp
+  Lower/Passes.cpp
   Lower/Records.cpp
   Lower/Rematerialise.cpp
   Lower/Reorder.cpp
+  Lower/Strategy.cpp
+  Lower/Tags.cpp
   Machine/CountMarks.cpp
+  Machine/Frame.cpp
   Machine/Park.cpp
+  Machine/Passes.cpp
   Machine/Pin.cpp
   Machine/RegisterSecrecy.cpp
   Machine/Scrub.cpp
@@ -46,6 +52,7 @@ add_library(onsoc-llvm-pass OBJECT
   Target/Arm.cpp
   Target/Convention.cpp
   Target/TargetHooks.cpp
-  Target/X86.cpp)
+  Target/X86.cpp
+  Trace.cpp)
 set_target_properties(onsoc-llvm-pass PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(onsoc-llvm-pass PUBLIC onsoc-options)

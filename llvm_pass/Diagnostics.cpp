@@ -4,6 +4,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,7 +14,52 @@ using namespace llvm;
 using namespace onsoc;
 
 static constexpr StringLiteral RefusedFlag = "onsoc.refused";
-static DiagnosticSink FrontEndSink;
+
+namespace {
+
+struct Diagnostic : DiagnosticInfo {
+  Diagnostic(onsoc::Severity Level, SourcePosition Where, std::string Text)
+      : DiagnosticInfo(kind(), Level == onsoc::Severity::Error     ? DS_Error
+                               : Level == onsoc::Severity::Warning ? DS_Warning
+                                                                   : DS_Note),
+        Level(Level), Where(std::move(Where)), Text(std::move(Text)) {}
+
+  void print(DiagnosticPrinter &Out) const override {
+    if (!Where.File.empty())
+      Out << Where.File << ":" << Where.Line << ":" << Where.Column << ": ";
+    Out << Text;
+  }
+
+  static int kind() {
+    static const int Kind = getNextAvailablePluginDiagnosticKind();
+    return Kind;
+  }
+  static bool classof(const DiagnosticInfo *Info) {
+    return Info->getKind() == kind();
+  }
+
+  onsoc::Severity Level;
+  SourcePosition Where;
+  std::string Text;
+};
+
+struct Redirector : ForwardingHandler {
+  Redirector(LLVMContext &Context, DiagnosticSink Sink)
+      : ForwardingHandler(Context.getDiagnosticHandler()),
+        Sink(std::move(Sink)) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    const auto *Own = dyn_cast<Diagnostic>(&Info);
+    if (!Own)
+      return ForwardingHandler::handleDiagnostics(Info);
+    Sink(Own->Level, Own->Where, Own->Text);
+    return true;
+  }
+
+  DiagnosticSink Sink;
+};
+
+} // namespace
 
 static std::string pathOf(const DIScope &Scope) {
   // Debug information splits a path where it leaves the working directory.
@@ -52,26 +98,17 @@ std::string onsoc::quoted(const Function &F) {
   return "'" + demangle(F.getName()) + "'";
 }
 
-void onsoc::setDiagnosticSink(DiagnosticSink Sink) {
-  FrontEndSink = std::move(Sink);
+void onsoc::redirectDiagnostics(LLVMContext &Context, DiagnosticSink Sink) {
+  Context.setDiagnosticHandler(
+      std::make_unique<Redirector>(Context, std::move(Sink)));
 }
 
 void onsoc::report(Module &M, Severity S, const SourcePosition &Where,
                    const Twine &Message) {
   if (S == Severity::Error)
-    M.getOrInsertNamedMetadata(RefusedFlag);
-  std::string Text = Message.str();
-  if (FrontEndSink)
-    return FrontEndSink(S, Where, Text);
-
-  if (!Where.File.empty())
-    Text = (Where.File + ":" + Twine(Where.Line) + ":" + Twine(Where.Column) +
-            ": " + Text)
-               .str();
-  static constexpr DiagnosticSeverity Severities[] = {DS_Error, DS_Warning,
-                                                      DS_Note};
-  M.getContext().diagnose(
-      DiagnosticInfoGeneric(Text, Severities[static_cast<unsigned>(S)]));
+    M.getOrInsertNamedMetadata(RefusedFlag)
+        ->addOperand(MDNode::get(M.getContext(), {}));
+  M.getContext().diagnose(Diagnostic(S, Where, Message.str()));
 }
 
 void onsoc::noteInlining(Instruction &I) {
@@ -86,4 +123,8 @@ void onsoc::noteInlining(Instruction &I) {
 
 bool onsoc::wasRefused(const Module &M) {
   return M.getNamedMetadata(RefusedFlag);
+}
+
+unsigned onsoc::errorCount(const Module &M) {
+  return wasRefused(M) ? M.getNamedMetadata(RefusedFlag)->getNumOperands() : 0;
 }

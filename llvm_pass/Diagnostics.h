@@ -4,13 +4,16 @@
 #define ONSOC_LLVM_PASS_DIAGNOSTICS_H
 
 #include "llvm/ADT/Twine.h"
+#include "llvm/IR/DiagnosticHandler.h"
 #include <functional>
+#include <memory>
 #include <string>
 
 namespace llvm {
 class DILocation;
 class Function;
 class Instruction;
+class LLVMContext;
 class Module;
 } // namespace llvm
 
@@ -33,11 +36,35 @@ std::string quoted(const llvm::Function &F);
 
 enum class Severity { Error, Warning, Note };
 
-/// A front end that can show source lines installs one of these. Without it,
-/// diagnostics go to the LLVMContext.
+/// Passes everything on to the handler that it has replaced.
+struct ForwardingHandler : llvm::DiagnosticHandler {
+  explicit ForwardingHandler(std::unique_ptr<llvm::DiagnosticHandler> Next)
+      : Next(std::move(Next)) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &Info) override {
+    return Next->handleDiagnostics(Info);
+  }
+  bool isAnalysisRemarkEnabled(llvm::StringRef Pass) const override {
+    return Next->isAnalysisRemarkEnabled(Pass);
+  }
+  bool isMissedOptRemarkEnabled(llvm::StringRef Pass) const override {
+    return Next->isMissedOptRemarkEnabled(Pass);
+  }
+  bool isPassedOptRemarkEnabled(llvm::StringRef Pass) const override {
+    return Next->isPassedOptRemarkEnabled(Pass);
+  }
+  bool isAnyRemarkEnabled() const override {
+    return Next->isAnyRemarkEnabled();
+  }
+
+  std::unique_ptr<llvm::DiagnosticHandler> Next;
+};
+
 using DiagnosticSink =
     std::function<void(Severity, const SourcePosition &, llvm::StringRef)>;
-void setDiagnosticSink(DiagnosticSink Sink);
+/// For a front end that can show source lines: sends \p Sink what report() says
+/// in \p Context, until the context's handler is replaced.
+void redirectDiagnostics(llvm::LLVMContext &Context, DiagnosticSink Sink);
 
 void report(llvm::Module &M, Severity S, const SourcePosition &Where,
             const llvm::Twine &Message);
@@ -47,6 +74,7 @@ void noteInlining(llvm::Instruction &I);
 
 /// Whether an error was reported on \p M, which then must not be compiled.
 bool wasRefused(const llvm::Module &M);
+unsigned errorCount(const llvm::Module &M);
 
 } // namespace onsoc
 

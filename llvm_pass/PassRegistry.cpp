@@ -1,6 +1,7 @@
 //===- PassRegistry.cpp - The IR passes, by name --------------------------===//
 
 #include "llvm_pass/PassRegistry.h"
+#include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Prepare/PreparePass.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -24,4 +25,5 @@ static void registerPass(PassBuilder &Builder, StringRef Name) {
 
 void onsoc::registerPassNames(PassBuilder &Builder) {
   registerPass<PreparePass>(Builder, "onsoc-prepare");
+  registerLoweringPasses(Builder);
 }

@@ -100,3 +100,26 @@ unsigned SecretLiveness::peakBytes() const {
     Peak = std::max(Peak, peakBytes(BB));
   return Peak;
 }
+
+SmallVector<std::pair<const Value *, unsigned>>
+SecretLiveness::liveAtPeak() const {
+  unsigned Peak = 0;
+  BitVector AtPeak;
+  for (BasicBlock &BB : F) {
+    BitVector Live = LiveOut.at(&BB);
+    walk(BB, Live,
+         [&](const Instruction &I, const BitVector &Across, unsigned Total) {
+           if (Total <= Peak)
+             return;
+           Peak = Total;
+           AtPeak = Across;
+           if (auto Own = Numbers.find(&I);
+               Own != Numbers.end() && !I.use_empty())
+             AtPeak.set(Own->second);
+         });
+  }
+  SmallVector<std::pair<const Value *, unsigned>> Result;
+  for (unsigned Index : AtPeak.set_bits())
+    Result.emplace_back(Secrets[Index], Bytes[Index]);
+  return Result;
+}

@@ -21,6 +21,9 @@ public:
   /// The most bytes of registers that secrets need at once in \p BB.
   unsigned peakBytes(const llvm::BasicBlock &BB) const;
   unsigned peakBytes() const;
+  /// The secrets that are live where peakBytes() is reached, and their sizes.
+  llvm::SmallVector<std::pair<const llvm::Value *, unsigned>>
+  liveAtPeak() const;
 
 private:
   /// Steps \p Live backwards over \p BB. \p Visit sees, for each instruction,

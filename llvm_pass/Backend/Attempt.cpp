@@ -1,107 +1,49 @@
 //===- Attempt.cpp - One run of the code generator ------------------------===//
 
 #include "llvm_pass/Backend/Attempt.h"
-#include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Backend/Overrides.h"
-#include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/CodeGen/LiveIntervals.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace onsoc;
 
 namespace {
 
-/// Runs a function on the confined machine functions.
-class JobPass : public MachineFunctionPass {
-public:
-  using Action = void (*)(JobPass &, MachineFunction &, Job &,
-                          const TargetHooks &);
+/// Passes are finalised in reverse order, so this goes after the printer.
+struct FinishPass : FunctionPass {
+  explicit FinishPass(std::function<void()> Finish)
+      : FunctionPass(ID), Finish(std::move(Finish)) {}
 
-  JobPass(const JobMap &Jobs, StringRef Name, Action Run,
-          bool NeedsIntervals = false)
-      : MachineFunctionPass(ID), Jobs(Jobs), Name(Name), Run(Run),
-        NeedsIntervals(NeedsIntervals) {}
-
-  StringRef getPassName() const override { return Name; }
-
+  StringRef getPassName() const override { return "onsoc: finish the object"; }
   void getAnalysisUsage(AnalysisUsage &AU) const override {
-    if (NeedsIntervals) {
-      AU.addRequired<LiveIntervalsWrapperPass>();
-      AU.setPreservesAll();
-    }
-    AU.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(AU);
+    AU.setPreservesAll();
+  }
+  bool runOnFunction(Function &) override { return false; }
+  bool doFinalization(Module &) override {
+    Finish();
+    return false;
   }
 
-  bool runOnMachineFunction(MachineFunction &MF) override {
-    Job *J = Jobs.lookup(MF.getName());
-    if (J && J->Outcome.Fits)
-      Run(*this, MF, *J,
-          *TargetHooks::create(MF.getFunction(), MF.getTarget()));
-    return J;
-  }
-
-private:
   static inline char ID = 0;
-  const JobMap &Jobs;
-  StringRef Name;
-  Action Run;
-  bool NeedsIntervals;
+  std::function<void()> Finish;
 };
 
 } // namespace
-
-static void pin(JobPass &P, MachineFunction &MF, Job &J, const TargetHooks &T) {
-  if (J.uses(Strategy::Pin))
-    pinSecrets(MF, P.getAnalysis<LiveIntervalsWrapperPass>().getLIS(), T,
-               Secrecy(MF.getFunction()));
-}
-
-static void park(JobPass &, MachineFunction &MF, Job &J, const TargetHooks &T) {
-  if (!J.MaySpill)
-    J.Outcome = parkSecrets(MF, T, Secrecy(MF.getFunction()));
-}
-
-static void scrub(JobPass &, MachineFunction &MF, Job &J,
-                  const TargetHooks &T) {
-  scrubRegisters(MF, T, Secrecy(MF.getFunction()), J.MaySpill);
-  countMarks(MF);
-}
-
-static void reducePressure(Function &F, const Job &J, const TargetHooks &T) {
-  const bool Thrift = J.uses(Strategy::Thrift);
-  const Secrecy S(F);
-  if (!Thrift && SecretLiveness(F, S).peakBytes() <= T.generalBytes() / 2)
-    return;
-  computeLazily(F, S, Thrift ? 0 : T.generalBytes() / 2 + T.vectorBytes() / 2);
-  rematerialise(F, S, Thrift);
-}
-
-static void lower(Function &F, Job &J, const TargetMachine &TM) {
-  const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
-  if (!F.hasFnAttribute(ScheduledAttribute))
-    reducePressure(F, J, *T);
-  J.LiveBytes = SecretLiveness(F, Secrecy(F)).peakBytes();
-  J.Outcome = {};
-  expandDivisions(F, *T);
-  harden(F, *T);
-  emitRecords(F, *T);
-  if (J.uses(Strategy::Fence))
-    fenceOrder(F);
-}
 
 /// Without -g, the front end tracks lines in a unit that emits nothing.
 static void enableLineTables(Module &M) {
@@ -132,28 +74,55 @@ static void addAnalyses(legacy::PassManager &Passes, TargetMachine &TM) {
       O.MCOptions.ABIName, O.VecLib));
 }
 
-MachineCode onsoc::generate(const Module &M, TargetMachine &TM,
-                            MutableArrayRef<Job> Jobs, OutputOptions Options) {
-  const std::unique_ptr<Module> Copy = CloneModule(M);
+/// What TargetMachine::addPassesToEmitFile does, with onsoc's passes added.
+static void addCodeGenerator(legacy::PassManager &Passes, TargetMachine &TM,
+                             const JobMap &Jobs, const OutputOptions &Options,
+                             raw_pwrite_stream &Out, raw_pwrite_stream *Dwarf) {
+  auto *Machine = new MachineModuleInfoWrapperPass(&TM);
+  TargetPassConfig *Config = TM.createPassConfig(Passes);
+  Config->setDisableVerify(true);
+  Passes.add(Config);
+  Passes.add(Machine);
+  addAnalyses(Passes, TM);
+  insertMachinePasses(
+      *Config, [&Jobs](const Function &F) { return Jobs.lookup(F.getName()); });
+  if (Config->addISelPasses() ||
+      !TargetPassConfig::willCompleteCodeGenPipeline())
+    reportFatalUsageError("onsoc: the code generator would not run to its end");
+  Config->addMachinePasses();
+  Config->setInitialized();
+
+  auto Streamer = TM.createMCStreamer(Out, Dwarf, Options.Type,
+                                      Machine->getMMI().getContext());
+  if (!Streamer)
+    reportFatalUsageError(Streamer.takeError());
+  MCStreamer &Output = **Streamer;
+  Passes.add(TM.getTarget().createAsmPrinter(TM, std::move(*Streamer)));
+  Passes.add(createFreeMachineFunctionPass());
+  if (Options.Finish)
+    Passes.add(new FinishPass([&] { Options.Finish(Output); }));
+}
+
+MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
+                            MutableArrayRef<Job> Jobs,
+                            const OutputOptions &Options) {
   if (Options.WithLines)
     enableLineTables(*Copy);
   JobMap ByName;
   for (Job &J : Jobs) {
-    ByName[J.F->getName()] = &J;
-    lower(*Copy->getFunction(J.F->getName()), J, TM);
+    Function *F = Copy->getFunction(J.F->getName());
+    if (!F || F->isDeclaration())
+      continue;
+    ByName[F->getName()] = &J;
+    const std::string Current = J.Strategies.front().str();
+    trace("retry") << F->getName() << " uses the strategy '" << Current
+                   << "'\n";
+    F->addFnAttr(StrategyAttribute, Current);
+    J.Outcome = {};
+    J.LiveBytes = lower(*F, *TargetHooks::create(*F, TM));
   }
 
-  const Overrides Settings(M.getContext(), TM, ByName);
-  const RegisterTargetPassConfigCallback AddPasses(
-      [&](TargetMachine &, PassManagerBase &, TargetPassConfig *Config) {
-        Config->insertPass(&MachineSchedulerID,
-                           new JobPass(ByName, "onsoc: pin", pin, true));
-        Config->insertPass(&StackSlotColoringID,
-                           new JobPass(ByName, "onsoc: park", park));
-        Config->insertPass(&StackMapLivenessID,
-                           new JobPass(ByName, "onsoc: scrub", scrub));
-      });
-
+  const Overrides Settings(Copy->getContext(), TM, ByName, Options.IsTrial);
   MachineCode Code;
   raw_svector_ostream Out(Code.Bytes), Dwarf(Code.SplitDwarf);
   const bool SplitsDwarf =
@@ -161,10 +130,8 @@ MachineCode onsoc::generate(const Module &M, TargetMachine &TM,
       StringRef(TM.Options.MCOptions.SplitDwarfFile).ends_with(".dwo");
   {
     legacy::PassManager Passes;
-    addAnalyses(Passes, TM);
-    if (TM.addPassesToEmitFile(Passes, Out, SplitsDwarf ? &Dwarf : nullptr,
-                               Options.Type))
-      reportFatalUsageError("onsoc: the target cannot emit this type of file");
+    addCodeGenerator(Passes, TM, ByName, Options, Out,
+                     SplitsDwarf ? &Dwarf : nullptr);
     Passes.run(*Copy);
   }
   Code.HadErrors = Settings.sawErrors();

@@ -3,53 +3,45 @@
 #ifndef ONSOC_LLVM_PASS_BACKEND_ATTEMPT_H
 #define ONSOC_LLVM_PASS_BACKEND_ATTEMPT_H
 
+#include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CodeGen.h"
 
 namespace llvm {
+class MCStreamer;
 class TargetMachine;
 } // namespace llvm
 
 namespace onsoc {
 
-/// The ways to need fewer registers, each at some cost in speed.
-struct Strategy {
-  enum : unsigned {
-    /// No machine pass hoists, merges or reorders.
-    KeepOrder = 1 << 0,
-    /// The allocator spills public values rather than secrets with no lane.
-    Pin = 1 << 1,
-    /// Everything is computed as late, and as often, as saves a register.
-    Thrift = 1 << 2,
-    /// Instruction selection cannot reorder either, as it sees tiny blocks.
-    Fence = 1 << 3,
-  };
-  unsigned Flags = 0;
-};
+/// A shielded function, and how its last attempt went.
+struct Job : MachineReport {
+  Job(llvm::Function &F, llvm::ArrayRef<Strategy> Strategies)
+      : F(&F), Strategies(Strategies) {}
 
-/// A confined function, and how its last attempt went.
-struct Job {
   llvm::Function *F;
   /// Those that are left to try. The first is the current one.
   llvm::ArrayRef<Strategy> Strategies;
-  /// Secrets may stay in stack slots, as the store rule is waived.
-  bool MaySpill = false;
-
+  /// An error has been reported on it.
+  bool IsRefused = false;
   unsigned LiveBytes = 0;
-  ParkingOutcome Outcome = {};
 
   /// As in the object file.
   llvm::StringRef symbol() const {
     return llvm::GlobalValue::dropLLVMManglingEscape(F->getName());
   }
-  bool uses(unsigned Flag) const { return Strategies.front().Flags & Flag; }
+  bool uses(unsigned Flag) const { return Strategies.front().uses(Flag); }
 };
 
 struct OutputOptions {
   llvm::CodeGenFileType Type;
   /// Emit line tables even without -g.
   bool WithLines = false;
+  /// Show none of LLVM's diagnostics, as the code will not be written.
+  bool IsTrial = false;
+  /// Runs when every function is compiled, before the object is finished.
+  std::function<void(llvm::MCStreamer &)> Finish = nullptr;
 };
 
 struct MachineCode {
@@ -58,9 +50,11 @@ struct MachineCode {
   bool HadErrors = false;
 };
 
-/// Compiles a copy of \p M, and records in \p Jobs whether each fitted.
-MachineCode generate(const llvm::Module &M, llvm::TargetMachine &TM,
-                     llvm::MutableArrayRef<Job> Jobs, OutputOptions Options);
+/// Compiles \p Copy, a copy of all or part of the module of \p Jobs, and
+/// updates those of them that it defines.
+MachineCode generate(std::unique_ptr<llvm::Module> Copy,
+                     llvm::TargetMachine &TM, llvm::MutableArrayRef<Job> Jobs,
+                     const OutputOptions &Options);
 
 } // namespace onsoc
 

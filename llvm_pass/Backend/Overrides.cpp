@@ -1,6 +1,7 @@
 //===- Overrides.cpp - The stock back end, restrained ---------------------===//
 
 #include "llvm_pass/Backend/Overrides.h"
+#include "llvm_pass/Diagnostics.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/CommandLine.h"
@@ -25,10 +26,10 @@ static constexpr StringLiteral ReorderingPasses[] = {
     "consthoist",        "branch-folder",
     "lrshrink"};
 
-class Overrides::Interceptor : public DiagnosticHandler {
+class Overrides::Interceptor : public ForwardingHandler {
 public:
   explicit Interceptor(Overrides &Owner)
-      : Owner(Owner), Stock(*Owner.StockHandler) {}
+      : ForwardingHandler(Owner.Context.getDiagnosticHandler()), Owner(Owner) {}
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     if (const auto *Failure = dyn_cast<DiagnosticInfoRegAllocFailure>(&Info))
@@ -43,42 +44,19 @@ public:
               .starts_with("register allocation failed"))
         return true;
     Owner.SawErrors |= Info.getSeverity() == DS_Error;
-    return Stock.handleDiagnostics(Info);
-  }
-
-  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
-    return Stock.isAnalysisRemarkEnabled(Pass);
-  }
-  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
-    return Stock.isMissedOptRemarkEnabled(Pass);
-  }
-  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
-    return Stock.isPassedOptRemarkEnabled(Pass);
-  }
-  bool isAnyRemarkEnabled() const override {
-    return Stock.isAnyRemarkEnabled();
+    return Owner.IsQuiet || ForwardingHandler::handleDiagnostics(Info);
   }
 
 private:
   Overrides &Owner;
-  DiagnosticHandler &Stock;
 };
 
 Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
-                     const JobMap &Jobs)
+                     const JobMap &Jobs, bool IsQuiet)
     : Context(Context), Jobs(Jobs), StockGate(Context.getOptPassGate()),
-      StockHandler(Context.getDiagnosticHandler()) {
+      IsQuiet(IsQuiet) {
   Context.setOptPassGate(*this);
   Context.setDiagnosticHandler(std::make_unique<Interceptor>(*this));
-  // A reload that is folded into its user cannot become a move from a lane.
-  setOption("disable-spill-fusing", "true");
-  setOption("pre-RA-sched", "source");
-  // The last-chance search takes time exponential in its depth when the pinned
-  // secrets cannot fit.
-  if (any_of(Jobs, [](const auto &Entry) {
-        return Entry.second->uses(Strategy::Pin);
-      }))
-    setOption("lcr-max-depth", "1");
 
   // The allocator of -O0 spills everything. Other functions stay optnone.
   if (TM.getOptLevel() == CodeGenOptLevel::None)
@@ -90,17 +68,34 @@ Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
 }
 
 /// LLVM has some settings only as options for the whole process.
-void Overrides::setOption(StringRef Name, StringRef Value) {
-  if (cl::Option *O = cl::getRegisteredOptions().lookup(Name)) {
-    O->addOccurrence(0, Name, Value);
+void Overrides::setOptionsFor(const Job *J) const {
+  if (std::exchange(Current, J) == J)
+    return;
+  for (cl::Option *O : std::exchange(ChangedOptions, {}))
+    O->reset();
+  if (!J || !staysInRegisters(*J->F))
+    return;
+  auto Set = [&](StringRef Name, StringRef Value) {
+    cl::Option *O = cl::getRegisteredOptions().lookup(Name);
+    if (!O || O->addOccurrence(0, Name, Value))
+      reportFatalUsageError("onsoc: this build of LLVM has no option -" + Name +
+                            "=" + Value);
     ChangedOptions.push_back(O);
-  }
+  };
+  // A reload that is folded into its user cannot become a move from a lane.
+  Set("disable-spill-fusing", "true");
+  Set("pre-RA-sched", "source");
+  // The last-chance search takes time exponential in its depth when the pinned
+  // secrets cannot fit.
+  if (J->uses(Strategy::Pin))
+    Set("lcr-max-depth", "1");
 }
 
 Overrides::~Overrides() {
-  for (cl::Option *O : ChangedOptions)
-    O->reset();
-  Context.setDiagnosticHandler(std::move(StockHandler));
+  setOptionsFor(nullptr);
+  const std::unique_ptr<DiagnosticHandler> Own = Context.getDiagnosticHandler();
+  Context.setDiagnosticHandler(
+      std::move(static_cast<Interceptor &>(*Own).Next));
   Context.setOptPassGate(StockGate);
 }
 
@@ -108,6 +103,7 @@ bool Overrides::shouldRunPass(StringRef Pass, StringRef Unit) const {
   if (!Unit.consume_front("function (") || !Unit.consume_back(")"))
     return true;
   const Job *J = Jobs.lookup(Unit);
+  setOptionsFor(J);
   if (!J)
     return true;
   // CodeGenPrepare would merge the blocks that Strategy::Fence has split.

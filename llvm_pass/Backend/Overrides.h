@@ -8,10 +8,6 @@
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Support/CommandLine.h"
 
-namespace llvm {
-struct DiagnosticHandler;
-} // namespace llvm
-
 namespace onsoc {
 
 using JobMap = llvm::StringMap<Job *>;
@@ -22,7 +18,7 @@ using JobMap = llvm::StringMap<Job *>;
 class Overrides : llvm::OptPassGate {
 public:
   Overrides(llvm::LLVMContext &Context, llvm::TargetMachine &TM,
-            const JobMap &Jobs);
+            const JobMap &Jobs, bool IsQuiet);
   Overrides(const Overrides &) = delete;
   ~Overrides() override;
 
@@ -31,7 +27,7 @@ public:
 private:
   class Interceptor;
 
-  void setOption(llvm::StringRef Name, llvm::StringRef Value);
+  void setOptionsFor(const Job *J) const;
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(llvm::StringRef Pass, llvm::StringRef Unit) const override;
@@ -39,8 +35,10 @@ private:
   llvm::LLVMContext &Context;
   const JobMap &Jobs;
   llvm::OptPassGate &StockGate;
-  std::unique_ptr<llvm::DiagnosticHandler> StockHandler;
-  llvm::SmallVector<llvm::cl::Option *> ChangedOptions;
+  const bool IsQuiet;
+  /// The function that the process-wide options are set for, and which are.
+  mutable const Job *Current = nullptr;
+  mutable llvm::SmallVector<llvm::cl::Option *> ChangedOptions;
   bool SawErrors = false;
 };
 

@@ -92,7 +92,7 @@ Expected<SmallVector<Objection>> onsoc::verify(StringRef Object,
         Objections.push_back(objectionTo(*Function, Symbol));
     }
   for (const Job &J : Jobs)
-    if (!Checked.contains(J.symbol()))
+    if (hasRecords(*J.F) && !J.IsRefused && !Checked.contains(J.symbol()))
       return createStringError("onsoc-verify did not check '" + J.symbol() +
                                "'");
   return Objections;

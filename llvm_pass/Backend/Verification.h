@@ -24,7 +24,8 @@ struct Objection {
   std::string Source;
 };
 
-/// Fails if the verifier cannot be run, or does not report on every job.
+/// Fails if the verifier cannot be run, or does not report on every job that
+/// has records and is not refused.
 llvm::Expected<llvm::SmallVector<Objection>> verify(llvm::StringRef Object,
                                                     llvm::ArrayRef<Job> Jobs);
 

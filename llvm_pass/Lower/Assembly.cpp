@@ -31,7 +31,7 @@ struct Splitter {
     if (!StaysPut)
       Call->setDoesNotAccessMemory();
     if (Tag)
-      tagAsMarker(*Call, *Tag);
+      tagAsMark(*Call, *Tag);
     return Call;
   }
 

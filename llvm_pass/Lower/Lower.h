@@ -11,6 +11,10 @@
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm_pass/IR/Marker.h"
 
+namespace llvm {
+class MachineInstr;
+} // namespace llvm
+
 namespace onsoc {
 
 class TargetHooks;
@@ -53,12 +57,20 @@ llvm::Value *passThroughAssembly(llvm::IRBuilderBase &B, const TargetHooks &T,
 
 // Records.cpp
 
-/// Writes the records of \p F, and turns its markers into marks.
+/// Writes the records of \p F, and turns its markers into marks. A function
+/// that has no records just loses its markers.
 void emitRecords(llvm::Function &F, const TargetHooks &T);
-/// What the inline assembly \p Text does to its register, if it is a mark.
-std::optional<Marker> markOf(llvm::StringRef Text);
-/// Whether \p Text writes the function's own record.
-bool isFunctionRecord(llvm::StringRef Text);
+
+// Tags.cpp
+
+/// Tags inline assembly in its `srcloc`, the one piece of metadata that reaches
+/// the machine instruction.
+void tagAsMark(llvm::CallInst &Assembly, Marker M);
+void tagAsFunctionRecord(llvm::CallInst &Assembly);
+/// What \p MI does to its register, if it is a mark.
+std::optional<Marker> markOf(const llvm::MachineInstr &MI);
+/// Whether \p MI writes the function's own record.
+bool isFunctionRecord(const llvm::MachineInstr &MI);
 
 } // namespace onsoc
 

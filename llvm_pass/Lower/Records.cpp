@@ -12,6 +12,7 @@
 #include "abi/AnnotationSection.h"
 #include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/Options.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -35,7 +36,8 @@ static constexpr std::pair<Marker, StringLiteral> MarkTexts[] = {
     {Marker::Declassify, "mark public $0"},
     {Marker::SecretPointer, "mark secret* $0"},
     {Marker::OutputPointer, "mark output* $0"},
-    {Marker::OnChipPointer, "mark onchip* $0"}};
+    {Marker::OnChipPointer, "mark onchip* $0"},
+    {Marker::StatePointer, "mark secret-output* $0"}};
 
 /// The symbol's name, fit to stand between quotes in inline assembly.
 static std::string symbolOf(const GlobalValue &G) {
@@ -165,30 +167,21 @@ void RecordWriter::writeFunction() {
   const std::string Text = FunctionPrologue.str() + Label + "\n" +
                            join(Aliases, "") + Own + join(Records, "");
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), B.getInt32Ty(),
-                                                /*isVarArg=*/false),
-                              Text, "i", /*hasSideEffects=*/true),
-               B.getInt32(Records.size()))
-      ->setDoesNotThrow();
+  CallInst *Call = B.CreateCall(
+      InlineAsm::get(FunctionType::get(B.getVoidTy(), B.getInt32Ty(),
+                                       /*isVarArg=*/false),
+                     Text, "i", /*hasSideEffects=*/true),
+      B.getInt32(Records.size()));
+  Call->setDoesNotThrow();
+  tagAsFunctionRecord(*Call);
 }
 
 void onsoc::emitRecords(Function &F, const TargetHooks &T) {
   // A marker in dead code must not count as a mark.
   removeUnreachableBlocks(F);
+  if (!hasRecords(F))
+    return forEachMarker(F, [](CallInst &Call, Marker) { removeMarker(Call); });
   RecordWriter Writer(F);
   Writer.writeMarks(T);
   Writer.writeFunction();
-}
-
-std::optional<Marker> onsoc::markOf(StringRef Text) {
-  if (Text.starts_with(MarkPrologue))
-    for (auto [M, Words] : MarkTexts)
-      if (Text.contains(Words))
-        return M;
-  return std::nullopt;
-}
-
-bool onsoc::isFunctionRecord(StringRef Text) {
-  return Text.starts_with(FunctionPrologue) &&
-         Text.contains(abi::RecordSection);
 }

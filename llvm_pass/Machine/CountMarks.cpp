@@ -2,7 +2,8 @@
 
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Machine/Passes.h"
-#include "llvm_pass/Machine/RegisterSecrecy.h"
+#include "llvm_pass/Trace.h"
+#include "llvm/CodeGen/MachineFunction.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -12,12 +13,13 @@ void onsoc::countMarks(MachineFunction &MF) {
   MachineOperand *Count = nullptr;
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB.instrs()) {
-      if (markOf(assemblyOf(MI)))
+      if (markOf(MI))
         ++Marks;
       // The operand comes after the word that describes it.
-      else if (isFunctionRecord(assemblyOf(MI)))
+      else if (isFunctionRecord(MI))
         Count = &MI.getOperand(InlineAsm::MIOp_FirstOperand + 1);
     }
+  trace("count-marks") << MF.getName() << " has " << Marks << " marks\n";
   if (Count)
     Count->setImm(Count->getImm() + Marks);
 }

@@ -11,6 +11,7 @@
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineDominators.h"
@@ -180,6 +181,12 @@ const SpilledValue *LaneAllocator::assign(MutableArrayRef<SpilledValue> Values,
 
 void LaneAllocator::rewrite(const SpilledValue &V, const TargetHooks &T) const {
   const ParkingRegister &P = Registers[V.RegisterIndex];
+  const Access &First = V.Web->Accesses.front();
+  const MachineFunction &MF = *First.MI->getMF();
+  trace("park") << MF.getName() << " keeps " << V.Bytes << " bytes of %stack."
+                << First.Slot << " at byte " << V.Offset << " of "
+                << printReg(P.Register, MF.getSubtarget().getRegisterInfo())
+                << '\n';
   for (const Access &A : V.Web->Accesses) {
     LaneMove Move{A.Value,
                   P.Register,
@@ -273,6 +280,10 @@ static ParkingOutcome parkValues(MachineFunction &MF, const TargetHooks &T,
     for (bool Tightly : {false, true}) {
       LaneAllocator Attempt = Empty;
       if (const SpilledValue *LeftOut = Attempt.assign(Values, Tightly)) {
+        trace("park") << MF.getName() << " has no lane for %stack."
+                      << LeftOut->Web->Accesses.front().Slot << " in "
+                      << Area.Registers.size() << " registers of "
+                      << Area.RegisterBytes << " bytes\n";
         Failure = overflowAt(*LeftOut);
         continue;
       }

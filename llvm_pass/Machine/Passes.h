@@ -1,6 +1,7 @@
 //===- Passes.h - The machine passes ----------------------------*- C++ -*-===//
 //
-// One file each. They see only confined functions.
+// One file each. They see only shielded functions. Passes.cpp registers them
+// for `llc -run-pass`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,7 @@
 namespace llvm {
 class LiveIntervals;
 class MachineFunction;
+class TargetPassConfig;
 } // namespace llvm
 
 namespace onsoc {
@@ -42,6 +44,30 @@ void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
 /// Completes the count in the function's record. No pass after this one copies
 /// or deletes a mark.
 void countMarks(llvm::MachineFunction &MF);
+
+struct StackFrame {
+  /// The most that the function itself uses below its caller's stack pointer:
+  /// return address, saved registers, realignment and red zone included. None
+  /// if that depends on its input.
+  std::optional<uint64_t> Bytes;
+  /// The names of what it calls, library routines included. That of an indirect
+  /// call is empty.
+  llvm::SmallVector<std::string, 0> Callees;
+};
+
+/// Once the prologue is written.
+StackFrame measureFrame(const llvm::MachineFunction &MF);
+
+/// What the passes have found out about one function.
+struct MachineReport {
+  ParkingOutcome Outcome;
+  StackFrame Frame;
+};
+using ReportFinder = std::function<MachineReport *(const llvm::Function &)>;
+
+/// Puts each pass in its place in the stock pipeline.
+void insertMachinePasses(llvm::TargetPassConfig &Config,
+                         const ReportFinder &Reports);
 
 } // namespace onsoc
 

@@ -3,6 +3,7 @@
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
@@ -21,7 +22,9 @@ void onsoc::pinSecrets(MachineFunction &MF, LiveIntervals &Intervals,
       continue;
     const TargetRegisterClass &Class = *MRI.getRegClass(R);
     if (!HasLanes ||
-        !T.laneBytes(Class.getRegister(0), TRI.getSpillSize(Class)))
+        !T.laneBytes(Class.getRegister(0), TRI.getSpillSize(Class))) {
+      trace("pin") << MF.getName() << " must not spill " << printReg(R) << '\n';
       Intervals.getInterval(R).markNotSpillable();
+    }
   }
 }

@@ -107,7 +107,7 @@ bool RegisterSecrecy::producesSecret(const MachineInstr &MI,
                                      const State &Units) const {
   if (MI.isCall())
     return returnsSecret(MI);
-  if (const std::optional<Marker> Mark = markOf(assemblyOf(MI));
+  if (const std::optional<Marker> Mark = markOf(MI);
       Mark == Marker::Secret || Mark == Marker::Declassify)
     return Mark == Marker::Secret;
   // An undefined operand counts too: its register holds something.
@@ -139,7 +139,7 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
 
   // These list registers that they may well leave as they are.
   const bool MayKeep = MI.isInlineAsm()
-                           ? !markOf(assemblyOf(MI))
+                           ? !markOf(MI)
                            : MF.getSubtarget().getInstrInfo()->isPredicated(MI);
   for (const MachineOperand &Def : MI.all_defs()) {
     const bool IsBookkeeping =

@@ -4,6 +4,7 @@
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
@@ -15,9 +16,8 @@ using namespace onsoc;
 static bool isExit(const MachineInstr &MI) {
   if (!MI.isInlineAsm())
     return MI.isCall() || MI.isReturn() || MI.getDesc().isTrap();
-  const StringRef Text = assemblyOf(MI);
   return MI.hasUnmodeledSideEffects() && MI.mayStore() &&
-         !Text.trim().empty() && !markOf(Text) && !isFunctionRecord(Text);
+         !assemblyOf(MI).trim().empty() && !markOf(MI) && !isFunctionRecord(MI);
 }
 
 namespace {
@@ -102,8 +102,13 @@ void Scrubber::scrub(MachineBasicBlock &MBB) {
     if (auto Found = Before.find(&MI); Found != Before.end())
       Plans.emplace_back(&MI, plan(MI, Live, Found->second));
   }
-  for (auto &[Exit, Plan] : Plans)
+  for (auto &[Exit, Plan] : Plans) {
+    for (MCRegister R : Plan.Registers)
+      trace("scrub") << MF.getName() << " clears "
+                     << printReg(R, MF.getSubtarget().getRegisterInfo())
+                     << " in " << printMBBReference(MBB) << '\n';
     T.scrub({MBB, Exit->getIterator()}, Plan);
+  }
 }
 
 void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,

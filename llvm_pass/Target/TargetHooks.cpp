@@ -1,11 +1,9 @@
 //===- TargetHooks.cpp - What the targets have in common ------------------===//
 
 #include "llvm_pass/Target/TargetHooks.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
-#include <map>
 
 using namespace llvm;
 using namespace onsoc;
@@ -36,49 +34,42 @@ TargetHooks::TargetHooks(const Function &F,
       MayAddVectorCode(!F.hasFnAttribute(Attribute::NoImplicitFloat) &&
                        !F.getFnAttribute("use-soft-float").getValueAsBool()) {}
 
-struct TargetHooks::Names {
-  StringMap<unsigned> Opcodes, Registers, Classes;
-};
-
-const TargetHooks::Names &TargetHooks::names() const {
-  static std::map<Triple::ArchType, Names> ByArchitecture;
-  auto [Entry, IsNew] =
-      ByArchitecture.try_emplace(Subtarget.getTargetTriple().getArch());
-  Names &N = Entry->second;
-  if (!IsNew)
-    return N;
-  const TargetInstrInfo &TII = *Subtarget.getInstrInfo();
-  const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
-  N.Opcodes = StringMap<unsigned>(TII.getNumOpcodes());
-  for (unsigned Opcode : seq(TII.getNumOpcodes()))
-    N.Opcodes[TII.getName(Opcode)] = Opcode;
-  for (unsigned R : seq(1U, TRI.getNumRegs()))
-    N.Registers[TRI.getName(R)] = R;
-  for (const TargetRegisterClass *Class : TRI.regclasses())
-    N.Classes[TRI.getRegClassName(Class)] = Class->getID();
-  return N;
-}
-
-static unsigned lookUp(const StringMap<unsigned> &Table, const Twine &Name) {
-  SmallString<32> Buffer;
-  auto Found = Table.find(Name.toStringRef(Buffer));
-  if (Found == Table.end())
-    reportFatalUsageError("onsoc: this build of LLVM has no '" + Name + "'");
-  return Found->second;
+/// The number below \p Count that has \p Name.
+template <typename Namer>
+static unsigned lookUp(StringMap<unsigned> &Known, StringRef Name,
+                       unsigned Count, Namer NameOf) {
+  const auto [Entry, IsNew] = Known.try_emplace(Name, 0);
+  unsigned &Number = Entry->second;
+  while (IsNew && Name != NameOf(Number))
+    if (++Number == Count)
+      reportFatalUsageError("onsoc: this build of LLVM has no '" + Name + "'");
+  return Number;
 }
 
 MCRegister TargetHooks::reg(const Twine &Name) const {
-  return lookUp(names().Registers, StringRef(Name.str()).upper());
+  const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
+  return lookUp(Registers, StringRef(Name.str()).upper(), TRI.getNumRegs(),
+                [&](unsigned R) { return TRI.getName(R); });
 }
 
 unsigned TargetHooks::opcode(const Twine &Name) const {
-  return lookUp(names().Opcodes, Name);
+  const TargetInstrInfo &TII = *Subtarget.getInstrInfo();
+  return lookUp(Opcodes, Name.str(), TII.getNumOpcodes(),
+                [&](unsigned Opcode) { return TII.getName(Opcode); });
 }
 
 bool TargetHooks::isInClass(MCRegister R, StringRef Class) const {
-  return Subtarget.getRegisterInfo()
-      ->getRegClass(lookUp(names().Classes, Class))
+  const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
+  auto NameOf = [&](unsigned ID) {
+    return TRI.getRegClassName(TRI.getRegClass(ID));
+  };
+  return TRI
+      .getRegClass(lookUp(Classes, Class, TRI.getNumRegClasses(), NameOf))
       ->contains(R);
+}
+
+StringRef TargetHooks::nameOf(const MachineInstr &MI) const {
+  return Subtarget.getInstrInfo()->getName(MI.getOpcode());
 }
 
 bool TargetHooks::has(StringRef Feature) const {

@@ -4,6 +4,7 @@
 #define ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H
 
 #include "llvm_pass/Target/Convention.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include <memory>
 
@@ -106,6 +107,7 @@ protected:
               const llvm::TargetSubtargetInfo &Subtarget);
 
   bool has(llvm::StringRef Feature) const;
+  llvm::StringRef nameOf(const llvm::MachineInstr &MI) const;
   /// Whether the function may use vector registers that it did not ask for.
   bool mayAddVectorCode() const { return MayAddVectorCode; }
   /// The number in the register's name.
@@ -123,9 +125,8 @@ protected:
   const llvm::TargetSubtargetInfo &Subtarget;
 
 private:
-  struct Names;
-  const Names &names() const;
-
+  /// Filled as they are needed.
+  mutable llvm::StringMap<unsigned> Opcodes, Registers, Classes;
   bool MayAddVectorCode;
 };
 

@@ -103,7 +103,7 @@ public:
   bool isWriteBack(const MachineOperand &) const override { return false; }
 
   bool keepsDefinedRegisters(const MachineInstr &MI) const override {
-    return MI.getOpcode() == VZeroUpper;
+    return nameOf(MI) == "VZEROUPPER";
   }
 
 private:
@@ -140,7 +140,6 @@ private:
   /// The prefix of the VEX forms, which AVX code must use to avoid stalls.
   const StringRef V;
   const bool UsesZmm;
-  const unsigned VZeroUpper = opcode("VZEROUPPER");
 };
 
 } // namespace

@@ -12,7 +12,7 @@ from tools.targets import LINK_FLAGS, STOCK_CC, TARGETS
 
 config.name = "onsoc"
 config.test_format = PerTargetTest()
-config.suffixes = [".c", ".cpp", ".ll", ".mlir", ".s", ".S", ".test"]
+config.suffixes = [".c", ".cpp", ".ll", ".mir", ".mlir", ".s", ".S", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(ROOT / "test/lit")
 config.test_exec_root = str(BUILD / "test/lit")
@@ -27,6 +27,7 @@ for variable in "HOME", "XDG_CACHE_HOME", "PYTHONPYCACHEPREFIX":
 
 config.substitutions += [
     ("%stock-cc", " ".join(STOCK_CC)),
+    ("%llc", f"llc -load={BUILD / 'lib/onsoc/onsoc-llvm.so'}"),
     ("%opt", f"opt -load-pass-plugin={BUILD / 'lib/onsoc/onsoc-llvm.so'}"),
     ("%link", " ".join(LINK_FLAGS)),
     ("%build", str(BUILD)),
