@@ -10,12 +10,13 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-static bool isWaived(const Finding &Found, StringRef Checked,
+/// Holder is the function in which the rule is broken.
+static bool isWaived(Rule Broken, StringRef Checked, StringRef Holder,
                      ArrayRef<Waiver> Waivers) {
   return any_of(Waivers, [&](const Waiver &Each) {
-    return Each.Waives == Found.Broken &&
+    return Each.Waives == Broken &&
            (Each.Function.empty() || Each.Function == Checked ||
-            Each.Function == Found.At->Function);
+            Each.Function == Holder);
   });
 }
 
@@ -78,14 +79,16 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
   });
   for (const Violation &Each : Result.Violations) {
     Finding Found = Words.describe(Each);
-    (isWaived(Found, Report.Name, Options.Waivers) ? Report.Waived
-                                                   : Report.Findings)
+    (isWaived(Found.Broken, Report.Name, Found.At->Function, Options.Waivers)
+         ? Report.Waived
+         : Report.Findings)
         .push_back(std::move(Found));
   }
   for (const auto &[Start, Recorded] : make_range(
            Checked.Subject->Notes.RecordedWaivers.equal_range(Checked.Start)))
     if (any_of(Report.Findings, [Recorded = Recorded](const Finding &Each) {
-          return Each.Broken == Recorded;
+          return Each.Broken ==
+                 (Recorded == Rule::WipedStore ? Rule::Store : Recorded);
         }))
       Report.UnusedWaivers.push_back(Recorded);
 
@@ -164,6 +167,8 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
       FileFacts &Facts = Files.at(Each.Subject);
       Analysis.Kernel |= Facts.IsKernelCode;
       Analysis.IsEntry = Options.FromEntries;
+      Analysis.AllowsWipedStores =
+          isWaived(Rule::WipedStore, Each.Declared.Name, "", Options.Waivers);
       Results[I] = analyse(Facts.Code, isaFor(Each.Subject->File->Arch),
                            Each.Start, Each.Declared, Analysis);
       Checking.finishOne();

@@ -18,6 +18,7 @@ set(sources
   analysis/code/Epilogue.cpp
   analysis/code/FlowGraph.cpp
   analysis/code/Library.cpp
+  analysis/domain/ByteSet.cpp
   analysis/domain/History.cpp
   analysis/domain/Interval.cpp
   analysis/domain/Join.cpp
@@ -39,6 +40,7 @@ set(sources
   analysis/transfer/Machine.cpp
   analysis/transfer/Modes.cpp
   analysis/transfer/Outside.cpp
+  analysis/transfer/Overflow.cpp
   analysis/transfer/Places.cpp
   analysis/transfer/Regions.cpp
   analysis/transfer/Stack.cpp

@@ -2,6 +2,7 @@
 find_package(GTest)
 if(GTest_FOUND)
   add_executable(onsoc-domain-tests
+    ByteSetTest.cpp
     JoinTest.cpp
     LinearTest.cpp
     MemoryTest.cpp

@@ -84,6 +84,7 @@ Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
                 const Signature &Declared, const AnalysisOptions &Options) {
   MachineOptions Setting;
   Setting.Kernel = Options.Kernel;
+  Setting.AllowsWipedStores = Options.AllowsWipedStores;
   Setting.WatchesRegisters =
       Options.Kernel || Options.Listing || Options.States;
   Setting.IsCompiled =
@@ -97,7 +98,7 @@ Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
   if (!Found.hasProblems())
     return Found;
   Found = Try(Strategy::Guessing);
-  if (Found.Violations.empty() && Found.hasProblems())
+  if (!Found.breaksARule() && Found.hasProblems())
     if (Outcome Sound = Try(Strategy::Thorough); !Sound.hasProblems())
       return Sound;
   return Found;

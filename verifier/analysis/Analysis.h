@@ -109,6 +109,8 @@ struct AnalysisOptions {
   uint64_t Effort = DefaultEffort;
   /// Whether the declaration is an entry, and not the file's own record.
   bool IsEntry = false;
+  /// Whether to tell `wiped-store` from `store`.
+  bool AllowsWipedStores = false;
 };
 
 /// Start has the Thumb bit.

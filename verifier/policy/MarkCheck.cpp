@@ -23,7 +23,7 @@ SetVector<unsigned> declarationsReachedBy(const FunctionRecords &Records) {
 }
 
 /// Whether a mark of one kind can stand for a value declared as another.
-static bool canStandFor(Kind Marked, Kind Declared, bool HasWaiver) {
+static bool canStandFor(Kind Marked, Kind Declared) {
   if (Marked == Declared)
     return true;
   // What a pointer leads to may have been moved into registers.
@@ -31,8 +31,8 @@ static bool canStandFor(Kind Marked, Kind Declared, bool HasWaiver) {
     return isDeclaredPointer(Declared);
   if (Declared == Kind::SecretOutputPointer)
     return Marked == Kind::SecretPointer || Marked == Kind::OutputPointer;
-  // A waiver can let a secret local stay in memory.
-  return Marked == Kind::SecretPointer && Declared == Kind::Secret && HasWaiver;
+  // A secret local may stay in memory, under a waiver or on an overflow stack.
+  return Marked == Kind::SecretPointer && Declared == Kind::Secret;
 }
 
 /// Whether \p Address holds a nop of the function, as far as symbols can tell.
@@ -70,7 +70,7 @@ static std::string objectionTo(const MarkRecord &Each,
   const auto &Values = Records.Declarations->Values;
   const auto Value = Values.find(Each.Declaration.value_or(~0U));
   if (Value == Values.end() || !Reached.contains(Value->first) ||
-      !canStandFor(Each.Says.Is, Value->second.Is, !Records.Waivers.empty()))
+      !canStandFor(Each.Says.Is, Value->second.Is))
     return Subject + " stands for nothing that its source declares";
   return "";
 }

@@ -18,6 +18,7 @@ static constexpr struct {
     {"call", "a secret is in a register when other code takes over"},
     {"scratch", "output memory is used as working space"},
     {"residue", "a secret is left in a register on return"},
+    {"wiped-store", "a secret is written to the stack, and later overwritten"},
 };
 static_assert(std::size(RuleTexts) == std::size(AllRules));
 

@@ -19,11 +19,13 @@ enum class Rule : uint8_t {
   Call,
   Scratch,
   Residue,
+  /// A `store` that is undone. It is told apart only where it is waived.
+  WipedStore,
 };
 
 inline constexpr Rule AllRules[] = {
-    Rule::Store, Rule::Address, Rule::Branch, Rule::Interrupts,
-    Rule::Call,  Rule::Scratch, Rule::Residue};
+    Rule::Store, Rule::Address, Rule::Branch,  Rule::Interrupts,
+    Rule::Call,  Rule::Scratch, Rule::Residue, Rule::WipedStore};
 
 llvm::StringRef nameOf(Rule Broken);
 /// What it means to break the rule, as a clause.

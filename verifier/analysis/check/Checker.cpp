@@ -63,6 +63,17 @@ void Checker::judge(const Event &At, const event::SecretStore &Of) {
     report(Rule::Store, At, Of.Secret);
 }
 
+void Checker::judge(const Event &At, const event::StackStore &Of) {
+  auto Known = StackStores.find(At.At.Address);
+  if (Known == StackStores.end())
+    Known = StackStores.emplace(At.At.Address, std::pair(At, ByteSet())).first;
+  Known->second.second.insert(Of.Bytes);
+}
+
+void Checker::judge(const Event &, const event::SecretLeft &Of) {
+  Unwiped.insert(Of.Bytes);
+}
+
 void Checker::judge(const Event &At, const event::SecretChoice &Of) {
   report(Rule::Branch, At, Of.Secret);
 }
@@ -131,6 +142,17 @@ void Checker::check(const Event &Next) {
   std::visit([&](const auto &What) { judge(Next, What); }, Next.What);
 }
 
+void Checker::checkWipes() {
+  for (const auto &[At, Written] : make_second_range(StackStores)) {
+    const NodeId Secret = std::get<event::StackStore>(At.What).Secret;
+    if (any_of(Written,
+               [&](StackRange Bytes) { return Unwiped.overlaps(Bytes); }))
+      report(Rule::Store, At, Secret);
+    else if (Written.overlaps({region::Stack, INT32_MIN, INT32_MAX}))
+      Result.WipedStores += report(Rule::WipedStore, At, Secret) != nullptr;
+  }
+}
+
 /// A callee owns its stack arguments, so a compiler never reads one back.
 void Checker::checkVisibleSlots() {
   for (const auto &[Slot, At] : VisibleSlots)
@@ -173,6 +195,7 @@ void Checker::checkOverwrites(uint64_t Effort) {
 }
 
 void Checker::finish(uint64_t Effort) {
+  checkWipes();
   checkVisibleSlots();
   checkOverwrites(Effort);
 }

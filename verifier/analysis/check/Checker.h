@@ -26,6 +26,8 @@ public:
 private:
   void judge(const Event &At, const event::SecretAddress &Of);
   void judge(const Event &At, const event::SecretStore &Of);
+  void judge(const Event &At, const event::StackStore &Of);
+  void judge(const Event &At, const event::SecretLeft &Of);
   void judge(const Event &At, const event::SecretChoice &Of);
   void judge(const Event &At, const event::Handover &Of);
   void judge(const Event &At, const event::UnmaskedCall &Of);
@@ -38,6 +40,7 @@ private:
   void judge(const Event &At, const event::Summarised &Of);
   void judge(const Event &At, const event::Snapshot &Of);
 
+  void checkWipes();
   void checkVisibleSlots();
   void checkOverwrites(uint64_t Effort);
   /// Null if the instruction is already known to break the rule.
@@ -50,6 +53,9 @@ private:
   llvm::DenseSet<std::pair<const char *, uint64_t>> Said;
   std::set<std::shared_ptr<const std::vector<Event>>> Summaries;
   std::map<PointId, Event> OutputWrites;
+  /// By instruction: its first event, and all that it writes.
+  std::map<uint64_t, std::pair<Event, ByteSet>> StackStores;
+  ByteSet Unwiped;
   std::map<std::pair<RegionId, int64_t>, Event> VisibleSlots;
   std::set<std::pair<RegionId, int64_t>> ReloadedSlots;
 };

@@ -43,10 +43,13 @@ struct Snapshot {
 
 struct Outcome {
   bool hasProblems() const {
-    return !Violations.empty() || !Gaps.empty() || !Doubts.empty();
+    return breaksARule() || !Gaps.empty() || !Doubts.empty();
   }
+  bool breaksARule() const { return Violations.size() > WipedStores; }
 
   std::vector<Violation> Violations;
+  /// How many of those are `wiped-store`.
+  size_t WipedStores = 0;
   std::vector<Gap> Gaps;
   std::vector<Doubt> Doubts;
   std::set<std::string> Assumptions;

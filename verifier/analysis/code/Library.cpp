@@ -42,6 +42,8 @@ Model modelOf(StringRef Name) {
               "kernel_fpu_begin_mask", "irq_fpu_usable", "kernel_neon_begin",
               "kernel_neon_end"},
              Model::Manage)
+      .Case("onsoc_onchip_acquire", Model::Acquire)
+      .Case("onsoc_onchip_release", Model::Release)
       .Cases({"exit", "_exit", "_Exit", "quick_exit", "__cxa_throw",
               "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"},
              Model::NoReturn)

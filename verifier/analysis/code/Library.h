@@ -22,6 +22,10 @@ enum class Model : uint8_t {
   Divide,
   /// Neither reads nor keeps what a pointer leads to.
   Manage,
+  /// The platform's two functions for an on-chip stack. They are taken at their
+  /// word even where they are defined.
+  Acquire,
+  Release,
   NoReturn,
   ReturnsTwice,
   /// Keeps every register, but may save them: a tracing hook.

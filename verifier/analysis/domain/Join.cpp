@@ -201,6 +201,13 @@ void Joiner::intersect(Memory &Into, const Memory &Other) {
 void Joiner::joinArea(StackArea &Into, const StackArea &Other) {
   update(Into.Alignment, std::min(Into.Alignment, Other.Alignment));
   update(Into.Origin, std::max(Into.Origin, Other.Origin));
+  update(Into.LowestOrigin, std::min(Into.LowestOrigin, Other.LowestOrigin));
+  // An area that is on the chip on one path only may be anywhere.
+  if (bool(Into.OnChipSize) != bool(Other.OnChipSize)) {
+    update<int64_t>(Into.Origin, INT32_MAX);
+    update<int64_t>(Into.Ceiling, INT32_MIN);
+  }
+  update(Into.OnChipSize, std::min(Into.OnChipSize, Other.OnChipSize));
   update(Into.Reach, std::max(Into.Reach, Other.Reach));
   update(Into.Ceiling, std::min(Into.Ceiling, Other.Ceiling));
   update(Into.StaleEnd, std::max(Into.StaleEnd, Other.StaleEnd));
@@ -236,6 +243,7 @@ void Joiner::joinStates(State &Into, const State &Other) {
          Into.InterruptsMayBeOn || Other.InterruptsMayBeOn);
   update(Into.HasLentStack, Into.HasLentStack || Other.HasLentStack);
   include(Into.Stray, Other.Stray);
+  Changed |= Into.Unwiped.insert(Other.Unwiped);
   Into.TaintedBy = Into.TaintedBy ? Into.TaintedBy : Other.TaintedBy;
   // A round that is widened loses its events, so it cannot vouch for this.
   if (How.Join)

@@ -3,6 +3,7 @@
 #ifndef ONSOC_VERIFIER_ANALYSIS_DOMAIN_STATE_H
 #define ONSOC_VERIFIER_ANALYSIS_DOMAIN_STATE_H
 
+#include "verifier/analysis/domain/ByteSet.h"
 #include "verifier/analysis/domain/History.h"
 #include "verifier/analysis/domain/Memory.h"
 #include "verifier/analysis/domain/Nodes.h"
@@ -25,8 +26,11 @@ struct PathKnowledge {
 struct StackArea {
   /// What the address of offset 0 is known to be a multiple of.
   uint64_t Alignment = 1;
-  /// The highest offset of the area before at which this one may start.
-  int64_t Origin = 0;
+  /// The highest and the lowest offset of the area before at which this one
+  /// may start.
+  int64_t Origin = 0, LowestOrigin = INT32_MIN;
+  /// If not 0, it is a stack of its own, with so many on-chip bytes below it.
+  int64_t OnChipSize = 0;
   /// The area has been accessed below Reach, and the one before it from
   /// Ceiling up. Both count from this area's start.
   int64_t Reach = 0, Ceiling = INT32_MAX;
@@ -60,6 +64,11 @@ struct State : PathKnowledge {
     return Stack - region::Stack < Areas.size();
   }
 
+  bool isOnChipStack() const {
+    return llvm::any_of(Areas,
+                        [](const StackArea &Each) { return Each.OnChipSize; });
+  }
+
   std::vector<Cell> Registers;
   /// The stack, and elsewhere the secrets that lie where none is declared.
   Memory Written;
@@ -67,6 +76,8 @@ struct State : PathKnowledge {
   Memory PublicOutput;
   /// One for each of region::Stacks that is in use.
   llvm::SmallVector<StackArea, 1> Areas;
+  /// See Overflow.h.
+  ByteSet Unwiped;
 
   /// The regions whose addresses may be in memory that is not followed.
   RegionSet Escaped = 0;

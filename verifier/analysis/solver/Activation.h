@@ -34,6 +34,8 @@ private:
     std::map<unsigned, State> Exits = {};
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
+    /// Whether it is a short one that may be wiping the stack.
+    bool MayWipe = false;
     llvm::SmallVector<uint64_t, 8> Limits = {};
   };
   using Paths = llvm::SmallVector<State, 2>;

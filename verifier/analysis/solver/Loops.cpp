@@ -12,6 +12,7 @@ namespace onsoc::verifier {
 // merely small. Once the whole analysis has become costly, none is.
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
+static constexpr unsigned WipingRounds = 1 << 16;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 
 void Activation::flowTo(unsigned Index, State Now) {
@@ -60,6 +61,9 @@ void Activation::noteTest(const Choice &Outcomes) {
 
 bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
                               uint64_t Spent) const {
+  // Only an exact store wipes.
+  if (Last.MayWipe && Last.Exits.empty())
+    return Rounds < WipingRounds;
   if (!Outer.Options.IsThorough || M.Steps > StepsWhileUnrolling)
     return false;
   if (Last.Exits.empty())
@@ -72,11 +76,14 @@ Activation::Round Activation::runRound(unsigned Head,
                                        std::optional<State> Start) {
   Round This{Head, Graph.Blocks[Head].LoopEnd};
   M.Events.begin();
+  const uint64_t WipesBefore = M.Wipes, StepsBefore = M.Steps;
   Loops.push_back(&This);
   if (Start)
     runBlock(Head, std::move(*Start));
   runBlocks(Head + 1, This.End);
   Loops.pop_back();
+  This.MayWipe = M.Wipes > WipesBefore && This.End - Head <= 3 &&
+                 M.Steps - StepsBefore < 256;
   return This;
 }
 

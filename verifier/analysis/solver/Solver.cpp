@@ -129,11 +129,13 @@ std::optional<State> Solver::callOne(State Now, const Form &Target) {
              "' is the library's own, and ends the program");
     return std::nullopt;
   }
+  const Import Replacement{Callee->Name.str()};
+  if (is_contained({Model::Acquire, Model::Release}, modelOf(Callee->Name)))
+    return callOutside(std::move(Now), &Replacement);
   if (!Callee->IsReplaceable)
     return callInside(std::move(Now), Start);
 
   // The linker may keep this definition, or put any other in its place.
-  const Import Replacement{Callee->Name.str()};
   std::optional<State> Returned = callOutside(Now, &Replacement);
   join(M.Shared, Returned, callInside(std::move(Now), Start));
   return Returned;

@@ -137,6 +137,9 @@ std::string StatePrinter::print() {
         std::pair("tainted", Now.Tainted)})
     if (Regions)
       Text += std::string(Name) + ": " + namesOf(Regions, ", ") + "\n";
+  for (const StackRange Bytes : Now.Unwiped)
+    Text += "unwiped: " + nameOf(Bytes.Region) + plus(Bytes.Begin) + " to " +
+            nameOf(Bytes.Region) + plus(Bytes.End) + "\n";
   if (!Now.InterruptsMayBeOn)
     Text += "interrupts are off\n";
   return std::move(Text);

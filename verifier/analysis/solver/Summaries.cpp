@@ -1,6 +1,7 @@
 //===- Summaries.cpp - Analyses a callee once for many calls --------------===//
 
 #include "verifier/analysis/solver/Summaries.h"
+#include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/StackPointer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -18,27 +19,8 @@ static bool isStack(const Memory::Page &Page) {
   return setOf(Page.Region) & region::Stacks;
 }
 
-/// Adds Bytes to ranges that are in order and apart. Says whether they grew.
-static bool include(std::vector<StackRange> &Ranges, StackRange Bytes) {
-  auto First = partition_point(Ranges, [&](const StackRange &Each) {
-    return std::pair(Each.Region, Each.End) <
-           std::pair(Bytes.Region, Bytes.Begin);
-  });
-  auto Last = First;
-  for (; Last != Ranges.end() && Last->Region == Bytes.Region &&
-         Last->Begin <= Bytes.End;
-       ++Last) {
-    if (Last->Begin <= Bytes.Begin && Bytes.End <= Last->End)
-      return false;
-    Bytes.Begin = std::min(Bytes.Begin, Last->Begin);
-    Bytes.End = std::max(Bytes.End, Last->End);
-  }
-  Ranges.insert(Ranges.erase(First, Last), Bytes);
-  return true;
-}
-
 /// The state without the stack, but for these ranges of it.
-static State project(const State &Now, ArrayRef<StackRange> Accessed) {
+static State project(const State &Now, const ByteSet &Accessed) {
   State Seen = Now;
   Memory Whole = std::exchange(Seen.Written, {});
   copy_if(Whole.Pages, std::back_inserter(Seen.Written.Pages),
@@ -47,6 +29,7 @@ static State project(const State &Now, ArrayRef<StackRange> Accessed) {
     Seen.Written.overlay(Whole.extract(Bytes.Region, Bytes.Begin, Bytes.End));
   for (StackArea &Area : Seen.Areas)
     Area.Before = Area.Amount = {};
+  Seen.Unwiped = {};
   return Seen;
 }
 
@@ -86,7 +69,7 @@ static std::vector<uint64_t> shapeOf(const Machine &M, const State &Now,
 }
 
 static std::vector<uint64_t> stackShapeOf(const Machine &M, const State &Now,
-                                          ArrayRef<StackRange> Accessed) {
+                                          const ByteSet &Accessed) {
   std::vector<uint64_t> Shape;
   for (const Memory::Page &Page : project(Now, Accessed).Written.Pages)
     if (isStack(Page))
@@ -111,7 +94,7 @@ static void blurStackPointers(Machine &M, State &Now) {
 Summaries::Summary Summaries::create(const State &Now, Footprint Accessed) {
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   if (M.pushedSize())
-    include(Accessed, {Top->Region, Top->Offset, Top->Offset + M.pushedSize()});
+    Accessed.insert({Top->Region, Top->Offset, Top->Offset + M.pushedSize()});
   Summary Fresh{Accessed, project(Now, Accessed), {M.Shared.newJoin(), 0}};
   State &Entry = Fresh.Entry;
   CellBuffer Return(M.Convention.PointerSize);
@@ -162,7 +145,7 @@ Summaries::Footprint Summaries::compute(Summary &Of, uint64_t Start) {
     if (Bytes.Region == Top.Region)
       Bytes.Begin = std::max(Bytes.Begin, Top.Offset);
     if (Bytes.Region <= Top.Region && Bytes.Begin < Bytes.End)
-      include(Accessed, Bytes);
+      Accessed.insert(Bytes);
   };
   const SaveAndRestore<function_ref<void(StackRange)>> Noting(M.NoteStackAccess,
                                                               NoteAccess);
@@ -279,6 +262,10 @@ std::optional<State> Summaries::apply(const Summary &Of, const State &Now) {
   After.Areas.back().StaleEnd = Top.Offset + M.pushedSize();
   copy(Now[M.Convention.StackPointer],
        After.edit(M.Convention.StackPointer).begin());
+  // Each level of a recursion has other bytes.
+  if (IsRecursive && (!After.Unwiped.empty() || Now.isOnChipStack()))
+    M.giveUp("a recursion of no known depth keeps secrets on the stack");
+  After.Unwiped.insert(Now.Unwiped);
   After.Known = Now.Known;
   After.Path = At;
   popStack(M, After, M.pushedSize());
@@ -309,7 +296,7 @@ std::optional<State> Summaries::callSummarised(const State &Now, uint64_t Start,
     Footprint Accessed = Of.Accessed;
     IsComplete = true;
     for (const StackRange Bytes : compute(Of, Start))
-      IsComplete &= !include(Accessed, Bytes);
+      IsComplete &= !Accessed.insert(Bytes);
     if (!IsComplete)
       Of = create(Now, std::move(Accessed));
   }
@@ -351,9 +338,8 @@ std::optional<State> Summaries::solveRecursion(const State &Now, uint64_t Start,
     if (!IsStable)
       continue;
     Solving.Events = std::move(Round.Events);
-    if (any_of(Accessed, [&](StackRange Bytes) {
-          return include(Round.Accessed, Bytes);
-        }))
+    if (any_of(Accessed,
+               [&](StackRange Bytes) { return Round.Accessed.insert(Bytes); }))
       M.giveUp("a recursive function uses its caller's stack");
   }
   return apply(Solving, Now);

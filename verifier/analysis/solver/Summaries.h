@@ -41,8 +41,8 @@ public:
 private:
   /// What must be equal for two calls to share a summary.
   using Shape = std::vector<uint64_t>;
-  /// The bytes of the callers' stack that are accessed, in order.
-  using Footprint = std::vector<StackRange>;
+  /// The bytes of the callers' stack that are accessed.
+  using Footprint = ByteSet;
 
   struct Summary {
     Footprint Accessed;

@@ -3,6 +3,7 @@
 #include "verifier/analysis/transfer/Access.h"
 #include "verifier/analysis/transfer/Arithmetic.h"
 #include "verifier/analysis/transfer/ImageData.h"
+#include "verifier/analysis/transfer/Overflow.h"
 
 using namespace llvm;
 
@@ -60,7 +61,10 @@ Destinations Access::resolve(const Address &Of, uint64_t Size) {
 
   for (const Destination &Each : Found) {
     M.noteUse(Each.Regions);
-    if (Of.Secret)
+    if ((Each.Regions & M.Layout.onChipStacks()) && Now.isOnChipStack())
+      M.giveUp("the on-chip stack is accessed by another name");
+    if (Of.Secret &&
+        !(Each.In == Space::Stack && isOnChip(Now, Each.stackRange(Size))))
       M.record(event::SecretAddress{Of.Secret, clearanceOf(Each, Size, M)},
                Now);
     if (Each.In == Space::Public && !Each.Marks && !Of.Secret)

@@ -1,6 +1,7 @@
 //===- Declarations.cpp - Applies what the programmer declared ------------===//
 
 #include "verifier/analysis/transfer/Declarations.h"
+#include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/Stack.h"
 
 using namespace llvm;
@@ -114,6 +115,9 @@ void Declarations::leave(const Signature &Declared) {
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   if (!Top || Top->Region != region::Stack || Top->Offset != 0)
     M.giveUp("the stack pointer is not restored on return");
+  for (; Now.Areas.size() > 1; Now.Areas.pop_back())
+    leaveArea(M, Now);
+  leaveArea(M, Now);
 }
 
 void Declarations::addKind(MutableCells Pointer, Kind Is) {

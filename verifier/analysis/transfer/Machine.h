@@ -28,12 +28,6 @@ struct Frame {
   llvm::SmallVector<std::pair<Slice, Word>, 0> Kept;
 };
 
-/// Some bytes of one stack area.
-struct StackRange {
-  RegionId Region;
-  int64_t Begin, End;
-};
-
 struct MachineOptions {
   bool Kernel = false;
   /// Whether anything looks at the registers between two instructions.
@@ -43,6 +37,7 @@ struct MachineOptions {
   bool IsCompiled = false;
   /// See event::Standing::Guessed.
   bool MayGuess = false;
+  bool AllowsWipedStores = false;
 };
 
 /// The code, the values that states share, and the place that is being run.
@@ -134,6 +129,8 @@ public:
   llvm::function_ref<void(StackRange)> NoteStackAccess;
   /// The work done so far: about one for each instruction.
   uint64_t Steps = 0;
+  /// How many stores have put constants on a stack that needs wiping.
+  uint64_t Wipes = 0;
 
   /// The secret arguments that nothing has used yet, by their names.
   struct UnusedSecret {

@@ -2,6 +2,7 @@
 
 #include "verifier/analysis/transfer/Outside.h"
 #include "verifier/analysis/transfer/Declarations.h"
+#include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/StackPointer.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -258,6 +259,8 @@ void Outside::callKnown(Model Does, StringRef Name) {
     return Accesses.addressIn(Argument(Index));
   };
   const CellBuffer First(Argument(0));
+  const std::optional<uint64_t> Size =
+      M.Values.read(First, Now.Known).constant();
   const CellBuffer Endless(First.size(), Cell::constant(0xff));
 
   Taint Handled, Decides;
@@ -309,6 +312,10 @@ void Outside::callKnown(Model Does, StringRef Name) {
       M.Values.defineOpaque(Now.edit(Bytes), {Decides.Secret, From});
   if (Does == Model::Copy || Does == Model::Fill)
     copy(First, Now.edit(M.Convention.IntegerResults.front()).begin());
+  if (Does == Model::Acquire)
+    M.Values.define(
+        Now.edit(M.Convention.IntegerResults.front()),
+        acquireOnChipStack(M, anySecret(First) ? 0 : Size.value_or(0)));
   Now.InterruptsMayBeOn |= Does == Model::Manage;
 }
 
@@ -348,7 +355,9 @@ bool Outside::call(const Import *Callee) {
   const Model Does = Callee ? modelOf(Callee->Name) : Model::Unknown;
   if (Does == Model::ReturnThunk)
     return true;
-  if (Callee)
+  if (Now.isOnChipStack())
+    M.giveUp("code that is not analysed may overrun the on-chip stack");
+  if (Callee && Does != Model::Acquire && Does != Model::Release)
     if (auto Declared = M.Subject.Notes.Externs.find(Callee->Name);
         Declared != M.Subject.Notes.Externs.end()) {
       callDeclared(Declared->second);
@@ -369,7 +378,11 @@ bool Outside::call(const Import *Callee) {
     return true;
   }
   M.assume("'" + Callee->Name +
-           "' is defined elsewhere, and does what its name says");
+           (Does == Model::Acquire
+                ? "' gives on-chip memory that nothing else uses, or null"
+            : Does == Model::Release
+                ? "' only takes that memory back"
+                : "' is defined elsewhere, and does what its name says"));
   if (Does != Model::NoReturn)
     callKnown(Does, Callee->Name);
   return Does != Model::NoReturn;

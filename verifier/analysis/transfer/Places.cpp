@@ -23,6 +23,15 @@ bool Destination::reaches(int64_t Offset, uint64_t Size) const {
   return Size >= Starts.stride() || Distance % Starts.stride() < Size;
 }
 
+StackRange Destination::stackRange(uint64_t Size) const {
+  auto Clamp = [](Wide Offset) {
+    return int64_t(std::clamp<Wide>(Offset, INT32_MIN, INT32_MAX));
+  };
+  if (!isBounded())
+    return {region(), INT32_MIN, INT32_MAX};
+  return {region(), Clamp(lowest()), Clamp(end(Size))};
+}
+
 static Space spaceOf(RegionSet Region) {
   if (Region & region::Stacks)
     return Space::Stack;

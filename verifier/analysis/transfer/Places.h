@@ -28,6 +28,8 @@ struct Destination {
   }
   /// Whether an access of this size can touch the byte at Offset.
   bool reaches(int64_t Offset, uint64_t Size) const;
+  /// On the stack, all that an access of this size may touch.
+  StackRange stackRange(uint64_t Size) const;
   RegionId region() const { return llvm::countr_zero(Regions); }
 
   static constexpr uint64_t MaxBoundedSpan = 1 << 20;

@@ -29,6 +29,24 @@ std::optional<RegionId> Regions::addDeclared(const Parameter &Pointer,
   return Region;
 }
 
+std::optional<RegionId> Regions::addOnChipStack(uint64_t Size) {
+  static const Parameter OnChip = [] {
+    Parameter Pointer;
+    Pointer.Is = Kind::OnChipPointer;
+    return Pointer;
+  }();
+  for (auto [I, Each] : enumerate(Buffers))
+    if (Each.Declared == &OnChip && Each.AcquiredSize == Size)
+      return region::FirstDeclared + I;
+  const std::optional<RegionId> Region =
+      addDeclared(OnChip, "the on-chip stack");
+  if (Region) {
+    Buffers.back().AcquiredSize = Size;
+    OnChipStacks |= setOf(*Region);
+  }
+  return Region;
+}
+
 RegionId Regions::addPublic(const Parameter &Argument) {
   if (!Argument.IsPointer)
     return std::min<RegionId>(NextInteger++, region::End - 1);

@@ -18,6 +18,8 @@ public:
     const Parameter *Declared;
     /// As the report names it.
     std::string Argument;
+    /// If it is no argument, but what `onsoc_onchip_acquire` gave.
+    uint64_t AcquiredSize = 0;
   };
 
   Regions(const Image &File, const Annotations &Notes)
@@ -26,6 +28,8 @@ public:
   /// Fails if there are too many.
   std::optional<RegionId> addDeclared(const Parameter &Pointer,
                                       std::string Argument);
+  std::optional<RegionId> addOnChipStack(uint64_t Size);
+  RegionSet onChipStacks() const { return OnChipStacks; }
   RegionId addPublic(const Parameter &Argument);
   const Buffer &declared(RegionId Region) const {
     return Buffers[Region - region::FirstDeclared];
@@ -59,7 +63,7 @@ private:
   const Annotations &Notes;
   std::vector<Buffer> Buffers;
   RegionId NextPublic = region::FirstPublic, NextInteger = region::FirstInteger;
-  RegionSet SecretBuffers = 0;
+  RegionSet SecretBuffers = 0, OnChipStacks = 0;
 };
 
 } // namespace onsoc::verifier

@@ -3,6 +3,7 @@
 #include "verifier/analysis/transfer/Stack.h"
 #include "verifier/analysis/code/Epilogue.h"
 #include "verifier/analysis/domain/Join.h"
+#include "verifier/analysis/transfer/Overflow.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -29,8 +30,20 @@ static void noteAccess(Machine &M, StackRange Bytes) {
 
 static StackRange allOf(RegionId Area) { return {Area, INT32_MIN, INT32_MAX}; }
 
-static auto areasOf(const State &Now) {
-  return seq<RegionId>(region::Stack, region::Stack + Now.Areas.size());
+/// The areas that may overlap Own: all that are in the same stack.
+static SmallVector<RegionId> areasBeside(const State &Now, RegionId Own) {
+  SmallVector<RegionId> Others;
+  for (const RegionId Area :
+       seq<RegionId>(region::Stack, region::Stack + Now.Areas.size()))
+    if (Area != Own &&
+        (!Now.hasArea(Own) || inWholeStack(Now, allOf(Area)).Region ==
+                                  inWholeStack(Now, allOf(Own)).Region))
+      Others.push_back(Area);
+  return Others;
+}
+
+static bool hasAreaBelow(State &Now, RegionId Area) {
+  return Now.hasArea(Area + 1) && !Now.area(Area + 1).OnChipSize;
 }
 
 /// Whether these bytes may also be known as bytes of another area.
@@ -45,7 +58,7 @@ static bool mayAliasOtherArea(State &Now, StackRange Bytes) {
     if (!Overlaps)
       Own.Reach = std::max(Own.Reach, Bytes.End);
   }
-  if (Now.hasArea(Bytes.Region + 1)) {
+  if (hasAreaBelow(Now, Bytes.Region)) {
     StackArea &Below = Now.area(Bytes.Region + 1);
     Overlaps |= Bytes.Begin - Below.Origin < Below.Reach;
     Below.Ceiling = std::min(Below.Ceiling, Bytes.Begin - Below.Origin);
@@ -57,7 +70,7 @@ static bool mayAliasOtherArea(State &Now, StackRange Bytes) {
 static StackRange liveBytesOf(Machine &M, State &Now, RegionId Area) {
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   int64_t Begin = Top && Top->Region == Area ? Top->Offset : 0, End = 0;
-  if (Now.hasArea(Area + 1))
+  if (hasAreaBelow(Now, Area))
     Begin = std::min(Begin, Now.area(Area + 1).Origin);
   if (Area != region::Stack)
     End = Now.area(Area).Reach;
@@ -92,9 +105,7 @@ static Taint unwrittenIn(const State &Now, RegionId Area) {
 static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
                               Taint Stored) {
   addStray(Now, Stored);
-  for (const RegionId Area : areasOf(Now)) {
-    if (Area == Own)
-      continue;
+  for (const RegionId Area : areasBeside(Now, Own)) {
     noteAccess(M, allOf(Area));
     populate(M, Now, liveBytesOf(M, Now, Area));
     for (Memory::Page &Page : Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
@@ -107,9 +118,7 @@ static Taint loadFromOtherAreas(Machine &M, State &Now, RegionId Own) {
                                   "aligned at run time has only one name"))
     return {};
   Taint Found = Now.Stray | Now.publicContents();
-  for (const RegionId Area : areasOf(Now)) {
-    if (Area == Own)
-      continue;
+  for (const RegionId Area : areasBeside(Now, Own)) {
     noteAccess(M, allOf(Area));
     for (const Memory::Page &Page :
          Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
@@ -232,6 +241,7 @@ void storeStack(Machine &M, State &Now, StackSlot To, Cells Bytes,
   const StackRange Range{To.Region, To.Offset,
                          To.Offset + int64_t(Bytes.size())};
   noteAccess(M, Range);
+  noteStored(M, Now, To, Bytes, IsCertain);
   if (IsCertain) {
     Now.Written.write(To.Region, To.Offset, Bytes);
   } else {
@@ -261,7 +271,8 @@ private:
   bool isLikelyHit(const Memory::Page &Page, unsigned Index,
                    bool MovesPointers) const;
   bool mayAliasOtherArea() const {
-    return IsWild ? Now.Areas.size() > 1 || !Now.hasArea(Range.Region)
+    return IsWild ? !areasBeside(Now, Range.Region).empty() ||
+                        !Now.hasArea(Range.Region)
                   : verifier::mayAliasOtherArea(Now, Range);
   }
 
@@ -277,7 +288,7 @@ private:
 
 IndexedAccess::IndexedAccess(Machine &M, State &Now, const Destination &At,
                              Element Each)
-    : M(M), Now(Now), At(At), Each(Each), Range(allOf(At.region())),
+    : M(M), Now(Now), At(At), Each(Each), Range(At.stackRange(Each.Size)),
       Array(Range) {
   const int64_t Anchor = clampOffset(At.Where.Anchor);
   const std::optional<StackSlot> Top = M.stackPointer(Now);
@@ -296,9 +307,6 @@ IndexedAccess::IndexedAccess(Machine &M, State &Now, const Destination &At,
   }
 
   IsWild = !At.isBounded() || At.end(Each.Size) > FrameEnd;
-  if (At.isBounded())
-    Range = {At.region(), clampOffset(At.lowest()),
-             clampOffset(At.end(Each.Size))};
   Array.Begin = At.isBounded()      ? Range.Begin
                 : At.Where.Descends ? std::min(FrameBegin, Anchor)
                                     : Anchor;
@@ -371,6 +379,8 @@ Taint IndexedAccess::load() {
 void IndexedAccess::store() {
   noteAccess(M, Range);
   const NodeId Secret = Each.Stored.Secret;
+  if (Secret)
+    noteUnwiped(M, Now, Range);
   const unsigned PointerSize = M.Convention.PointerSize;
   const bool StoresPointer =
       !Secret && (Each.Stored.Provenance & region::Tracked &

@@ -2,6 +2,7 @@
 
 #include "verifier/analysis/transfer/StackPointer.h"
 #include "verifier/analysis/transfer/Arithmetic.h"
+#include "verifier/analysis/transfer/Overflow.h"
 
 using namespace llvm;
 
@@ -20,10 +21,12 @@ static bool undoAdjustment(Machine &M, State &Now, Cells Before, Cells Amount) {
   return true;
 }
 
-static void closeAreasBelow(State &Now, RegionId Top) {
-  for (; Now.hasArea(Top + 1); Now.Areas.pop_back())
+static void closeAreasBelow(Machine &M, State &Now, RegionId Top) {
+  for (; Now.hasArea(Top + 1); Now.Areas.pop_back()) {
+    leaveArea(M, Now);
     Now.Written.extract(region::Stack + Now.Areas.size() - 1, INT64_MIN,
                         INT64_MAX);
+  }
 }
 
 /// How far above Origin the first byte that has been written lies.
@@ -39,11 +42,9 @@ static int64_t ceilingOver(const State &Now, RegionId Area, int64_t Origin) {
   return Ceiling;
 }
 
-static void openArea(Machine &M, State &Now, Cells Before, Cells Amount) {
-  const Slice Register = M.Convention.StackPointer;
-  const Value Moved = M.read(Now, Register);
-  if (const NodeId Secret = M.Values.taintOf(Now[Register]).Secret)
-    M.record(event::SecretAddress{Secret, event::Clearance::Dram}, Now);
+/// The area that starts at Moved, below the last.
+static StackArea areaAt(Machine &M, const State &Now, const Value &Moved,
+                        Cells Before, Cells Amount) {
   const RegionId Above = region::Stack + Now.Areas.size() - 1;
   const std::optional<StackSlot> Old =
       asStackSlot(M.Values.read(Before, Now.Known));
@@ -60,26 +61,40 @@ static void openArea(Machine &M, State &Now, Cells Before, Cells Amount) {
     Area.Alignment = Only->AlignedTo;
     // By memory safety, an allocation is not so large that it wraps around.
     const Bounds Offsets = Only->Offset.asSigned();
-    if (Offsets.High - Offsets.Low <= INT32_MAX)
+    if (Offsets.High - Offsets.Low <= INT32_MAX) {
       Area.Origin = std::clamp<Wide>(Offsets.High, INT32_MIN, INT32_MAX);
-    else if (Old && Old->Region == Above)
+      Area.LowestOrigin = std::clamp<Wide>(Offsets.Low, INT32_MIN, INT32_MAX);
+    } else if (Old && Old->Region == Above) {
       Area.Origin = Old->Offset;
+    }
     Area.Ceiling = ceilingOver(Now, Above, Area.Origin);
   }
   if (!Amount.empty()) {
     Area.Before = Before;
     Area.Amount = Amount;
   }
+  return Area;
+}
 
+static void openArea(Machine &M, State &Now, Cells Before, Cells Amount) {
+  const Slice Register = M.Convention.StackPointer;
+  const Value Moved = M.read(Now, Register);
+  if (const NodeId Secret = M.Values.taintOf(Now[Register]).Secret)
+    M.record(event::SecretAddress{Secret, event::Clearance::Dram}, Now);
+  const std::optional<StackArea> OnChip = onChipAreaAt(M, Now, Moved);
+  const StackArea Area =
+      OnChip ? *OnChip : areaAt(M, Now, Moved, Before, Amount);
+  const RegionId Above = region::Stack + Now.Areas.size() - 1;
   if (Above + 1 == region::FirstDeclared) {
     M.giveUp("the stack is realigned or extended too many times");
-    closeAreasBelow(Now, Above - 1);
+    closeAreasBelow(M, Now, Above - 1);
   }
   Now.Areas.push_back(Area);
 
   const Form Start(region::Stack + Now.Areas.size() - 1,
                    Interval::exactly(0, Register.Size));
-  M.Values.learn(Now[Register], Start, Now.Known);
+  if (!OnChip)
+    M.Values.learn(Now[Register], Start, Now.Known);
   M.Values.define(Now.edit(Register), Start);
 }
 
@@ -89,7 +104,7 @@ void settleStackPointer(Machine &M, State &Now, Op Does, Cells Before,
   if (!Top && Does == Op::Add && undoAdjustment(M, Now, Before, Amount))
     Top = M.stackPointer(Now);
   if (Top && Now.hasArea(Top->Region))
-    closeAreasBelow(Now, Top->Region);
+    closeAreasBelow(M, Now, Top->Region);
   else
     openArea(M, Now, Before, Does == Op::Sub ? Amount : Cells());
 }

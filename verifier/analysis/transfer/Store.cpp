@@ -1,6 +1,7 @@
 //===- Store.cpp - What a store may change --------------------------------===//
 
 #include "verifier/analysis/transfer/Access.h"
+#include "verifier/analysis/transfer/Overflow.h"
 
 using namespace llvm;
 
@@ -9,7 +10,7 @@ namespace onsoc::verifier {
 using Space = Destination::Space;
 
 /// The longest copy or fill that is followed byte by byte.
-static constexpr uint64_t MaxExactBulk = 1 << 14;
+static constexpr uint64_t MaxExactBulk = 1 << 18;
 /// Up to so many slots are each updated by themselves, which keeps the pointers
 /// in an array apart.
 static constexpr uint64_t MaxSlots = 16;
@@ -51,8 +52,18 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
     Now.Modified |= Each.Regions & region::Declared;
     if (Each.In == Space::Image && M.File.isCode(Each.Where.Anchor))
       M.giveUp("the code may be overwritten");
-    if (Secret)
-      M.record(event::SecretStore{Secret, clearanceOf(Each, Size, M)}, Now);
+    if (!Secret)
+      continue;
+    const event::Clearance Lowest = clearanceOf(Each, Size, M);
+    if (Each.In == Space::Stack && Lowest == event::Clearance::Dram) {
+      const StackRange Bytes = inWholeStack(Now, Each.stackRange(Size));
+      if (Bytes.Region == region::Stack ? M.Options.AllowsWipedStores
+                                        : isOnChip(Now, Bytes)) {
+        M.record(event::StackStore{Secret, Bytes}, Now);
+        continue;
+      }
+    }
+    M.record(event::SecretStore{Secret, Lowest}, Now);
   }
   return Targets;
 }
@@ -148,6 +159,14 @@ void Access::storeExactly(const Destination &To, Cells Bytes, bool IsCertain) {
 
 void Access::store(const Address &To, Cells Bytes, bool Partial) {
   M.Steps += Bytes.size() / Cell::MaxIndex;
+  // What an on-chip stack then holds shows where the store went.
+  if (To.Secret && Now.isOnChipStack() && !anySecret(Bytes) &&
+      (To.Is.provenance() & region::Stacks)) {
+    CellBuffer Tainted(Bytes.size());
+    M.Values.defineOpaque(Tainted,
+                          M.Values.taintOf(Bytes) | Taint{To.Secret, 0});
+    return store(To, Tainted, /*Partial=*/true);
+  }
   Element Each{Bytes.size(), M.Values.taintOf(Bytes)};
   const NodeId Secret = Each.Stored.Secret;
   const Destinations Targets = beginStore(To, Bytes.size(), Secret);
@@ -183,6 +202,8 @@ void Access::storeAll(const Address &To, Cells Count, Element Each) {
   const std::optional<Address> Span = spanOf(To, Count);
   if (!Span)
     return;
+  if (Now.isOnChipStack() && (To.Is.provenance() & region::Stacks))
+    Each.Stored |= {To.Secret, 0};
   const NodeId Secret = Each.Stored.Secret;
   const bool IsKnown = !To.Secret && !anySecret(Count);
   for (const Destination &Target : beginStore(*Span, 1, Secret)) {

@@ -11,6 +11,7 @@
 #define ONSOC_VERIFIER_ANALYSIS_TRANSFER_TRACE_H
 
 #include "verifier/analysis/code/Program.h"
+#include "verifier/analysis/domain/ByteSet.h"
 #include "verifier/analysis/domain/History.h"
 #include "llvm/ADT/FunctionExtras.h"
 #include <memory>
@@ -49,6 +50,16 @@ struct SecretAddress {
 struct SecretStore {
   NodeId Secret;
   Clearance Lowest;
+};
+/// A secret is stored on a stack, where it may stay until that is left. Bytes
+/// are as inWholeStack gives them.
+struct StackStore {
+  NodeId Secret;
+  StackRange Bytes;
+};
+/// A stack is left, and these bytes may not have been wiped.
+struct SecretLeft {
+  StackRange Bytes;
 };
 /// A secret picks a path, or whether or how much memory is accessed.
 struct SecretChoice {
@@ -111,9 +122,10 @@ struct Snapshot {
   llvm::StringRef Text;
 };
 
-using Any = std::variant<SecretAddress, SecretStore, SecretChoice, Handover,
-                         UnmaskedCall, OutputWrite, SlotVisible, SlotReloaded,
-                         Claim, Gap, Call, Summarised, Snapshot>;
+using Any =
+    std::variant<SecretAddress, SecretStore, StackStore, SecretLeft,
+                 SecretChoice, Handover, UnmaskedCall, OutputWrite, SlotVisible,
+                 SlotReloaded, Claim, Gap, Call, Summarised, Snapshot>;
 
 } // namespace event
 
