@@ -6,6 +6,7 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Assembler.cpp
   Backend/Attempt.cpp
   Backend/Backend.cpp
+  Backend/Depth.cpp
   Backend/Explain.cpp
   Backend/Overrides.cpp
   Backend/Split.cpp
@@ -13,6 +14,8 @@ add_library(onsoc-llvm-pass OBJECT
   Declare/Declarations.cpp
   Declare/Prototype.cpp
   Diagnostics.cpp
+  IR/Bound.cpp
+  IR/Forward.cpp
   IR/Marker.cpp
   IR/Shield.cpp
   IR/Signature.cpp
@@ -34,9 +37,16 @@ add_library(onsoc-llvm-pass OBJECT
   Machine/Scrub.cpp
   Machine/SpillWebs.cpp
   Options.cpp
+  Overflow/BlockLoops.cpp
+  Overflow/Checks.cpp
+  Overflow/Copies.cpp
+  Overflow/Optimise.cpp
+  Overflow/Overflow.cpp
+  Overflow/Wrapper.cpp
   PassRegistry.cpp
   Prepare/Addresses.cpp
   Prepare/BlockOperations.cpp
+  Prepare/Bounds.cpp
   Prepare/Cells.cpp
   Prepare/Flatten.cpp
   Prepare/Inliner.cpp
@@ -46,6 +56,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/PreparePass.cpp
   Prepare/Require.cpp
   Prepare/Reshaper.cpp
+  Prepare/Templates.cpp
   Prepare/Unroll.cpp
   Prepare/Wipes.cpp
   Target/AArch64.cpp

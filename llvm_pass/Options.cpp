@@ -13,6 +13,12 @@ static cl::list<std::string> Allowed("onsoc-allow",
                                      cl::desc("A rule to waive"));
 static cl::opt<bool> Kernel("onsoc-kernel", cl::desc("This is kernel code"));
 
+static cl::opt<OverflowMode> Overflow(
+    "onsoc-overflow", cl::desc("Where secrets go that do not fit in registers"),
+    cl::values(clEnumValN(OverflowMode::Refuse, "refuse", "Nowhere"),
+               clEnumValN(OverflowMode::OnChip, "onchip", "An on-chip stack"),
+               clEnumValN(OverflowMode::Wiped, "wiped", "The stack")));
+
 static constexpr StringLiteral RuleNames[] = {
     "store", "address", "branch", "call", "residue", "interrupts", "scratch"};
 
@@ -49,5 +55,7 @@ std::optional<StringRef> onsoc::unknownWaiver() {
 bool onsoc::isWaived(const Function &F, Rule R) {
   return is_contained(waiversOf(F), R);
 }
+
+OverflowMode onsoc::overflowMode() { return Overflow; }
 
 bool onsoc::compilingForKernel() { return Kernel; }

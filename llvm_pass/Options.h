@@ -26,6 +26,10 @@ bool isWaived(const llvm::Function &F, Rule R);
 /// A word of -fonsoc-allow that names no rule.
 std::optional<llvm::StringRef> unknownWaiver();
 
+/// Where the secrets go that do not fit in registers.
+enum class OverflowMode { Refuse, OnChip, Wiped };
+OverflowMode overflowMode();
+
 /// Whether this is kernel code, where the interrupts rule applies.
 bool compilingForKernel();
 

@@ -1,6 +1,7 @@
 //===- Attempt.cpp - One run of the code generator ------------------------===//
 
 #include "llvm_pass/Backend/Attempt.h"
+#include "llvm_pass/Backend/Depth.h"
 #include "llvm_pass/Backend/Overrides.h"
 #include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -24,23 +25,23 @@ using namespace onsoc;
 
 namespace {
 
-/// Passes are finalised in reverse order, so this goes after the printer.
-struct FinishPass : FunctionPass {
-  explicit FinishPass(std::function<void()> Finish)
-      : FunctionPass(ID), Finish(std::move(Finish)) {}
+/// Runs when all functions are printed, and no variable is. Passes are
+/// finalised in reverse order, so this goes after the printer.
+struct DepthPass : FunctionPass {
+  explicit DepthPass(const JobMap &Jobs) : FunctionPass(ID), Jobs(Jobs) {}
 
-  StringRef getPassName() const override { return "onsoc: finish the object"; }
+  StringRef getPassName() const override { return "onsoc: set the depths"; }
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.setPreservesAll();
   }
   bool runOnFunction(Function &) override { return false; }
-  bool doFinalization(Module &) override {
-    Finish();
-    return false;
+  bool doFinalization(Module &M) override {
+    setDepths(M, Jobs);
+    return true;
   }
 
   static inline char ID = 0;
-  std::function<void()> Finish;
+  const JobMap &Jobs;
 };
 
 } // namespace
@@ -96,11 +97,9 @@ static void addCodeGenerator(legacy::PassManager &Passes, TargetMachine &TM,
                                       Machine->getMMI().getContext());
   if (!Streamer)
     reportFatalUsageError(Streamer.takeError());
-  MCStreamer &Output = **Streamer;
   Passes.add(TM.getTarget().createAsmPrinter(TM, std::move(*Streamer)));
   Passes.add(createFreeMachineFunctionPass());
-  if (Options.Finish)
-    Passes.add(new FinishPass([&] { Options.Finish(Output); }));
+  Passes.add(new DepthPass(Jobs));
 }
 
 MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
@@ -109,17 +108,20 @@ MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
   if (Options.WithLines)
     enableLineTables(*Copy);
   JobMap ByName;
-  for (Job &J : Jobs) {
-    Function *F = Copy->getFunction(J.F->getName());
-    if (!F || F->isDeclaration())
+  for (Job &J : Jobs)
+    if (const Function *F = Copy->getFunction(J.F->getName());
+        F && !F->isDeclaration())
+      ByName[F->getName()] = &J;
+  // In the module's order, which has a wrapper after its copies.
+  for (Function &F : *Copy) {
+    Job *J = ByName.lookup(F.getName());
+    if (!J)
       continue;
-    ByName[F->getName()] = &J;
-    const std::string Current = J.Strategies.front().str();
-    trace("retry") << F->getName() << " uses the strategy '" << Current
-                   << "'\n";
-    F->addFnAttr(StrategyAttribute, Current);
-    J.Outcome = {};
-    J.LiveBytes = lower(*F, *TargetHooks::create(*F, TM));
+    const std::string Current = J->Strategies.front().str();
+    trace("retry") << F.getName() << " uses the strategy '" << Current << "'\n";
+    F.addFnAttr(StrategyAttribute, Current);
+    static_cast<MachineReport &>(*J) = {};
+    J->LiveBytes = lower(F, *TargetHooks::create(F, TM));
   }
 
   const Overrides Settings(Copy->getContext(), TM, ByName, Options.IsTrial);

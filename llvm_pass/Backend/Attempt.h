@@ -3,36 +3,15 @@
 #ifndef ONSOC_LLVM_PASS_BACKEND_ATTEMPT_H
 #define ONSOC_LLVM_PASS_BACKEND_ATTEMPT_H
 
-#include "llvm_pass/Lower/Strategy.h"
-#include "llvm_pass/Machine/Passes.h"
+#include "llvm_pass/Backend/Job.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CodeGen.h"
 
 namespace llvm {
-class MCStreamer;
 class TargetMachine;
 } // namespace llvm
 
 namespace onsoc {
-
-/// A shielded function, and how its last attempt went.
-struct Job : MachineReport {
-  Job(llvm::Function &F, llvm::ArrayRef<Strategy> Strategies)
-      : F(&F), Strategies(Strategies) {}
-
-  llvm::Function *F;
-  /// Those that are left to try. The first is the current one.
-  llvm::ArrayRef<Strategy> Strategies;
-  /// An error has been reported on it.
-  bool IsRefused = false;
-  unsigned LiveBytes = 0;
-
-  /// As in the object file.
-  llvm::StringRef symbol() const {
-    return llvm::GlobalValue::dropLLVMManglingEscape(F->getName());
-  }
-  bool uses(unsigned Flag) const { return Strategies.front().uses(Flag); }
-};
 
 struct OutputOptions {
   llvm::CodeGenFileType Type;
@@ -40,8 +19,6 @@ struct OutputOptions {
   bool WithLines = false;
   /// Show none of LLVM's diagnostics, as the code will not be written.
   bool IsTrial = false;
-  /// Runs when every function is compiled, before the object is finished.
-  std::function<void(llvm::MCStreamer &)> Finish = nullptr;
 };
 
 struct MachineCode {

@@ -7,15 +7,16 @@
 #include "llvm_pass/Backend/Split.h"
 #include "llvm_pass/Backend/Verification.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/IR/Signature.h"
 #include "llvm_pass/Options.h"
+#include "llvm_pass/Overflow/Overflow.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -30,7 +31,7 @@ static ArrayRef<Strategy> strategiesFor(const Function &F) {
       {Strict | Strategy::Thrift},
       {Strict | Strategy::Fence},
       {Strict | Strategy::Fence | Strategy::Thrift}};
-  if (!staysInRegisters(F))
+  if (!staysInRegisters(F) || isWrapper(F))
     return ArrayRef(General).take_front();
   return F.hasFnAttribute(ScheduledAttribute) ? ArrayRef(General).slice(1, 2)
                                               : General;
@@ -68,9 +69,11 @@ using Objections = SmallVector<Objection>;
 /// the strategies are settled in trials on the confined code alone.
 class Builder {
 public:
-  Builder(Module &M, TargetMachine &TM, MutableArrayRef<Job> Jobs)
+  Builder(Module &M, TargetMachine &TM, SmallVectorImpl<Job> &Jobs)
       : M(M), TM(TM), Jobs(Jobs) {}
 
+  /// Reports the functions that no choice of registers could confine.
+  void screen();
   /// Returns the very bytes that were proved, or reports why there are none.
   std::optional<MachineCode> build(CodeGenFileType Type);
 
@@ -82,6 +85,10 @@ private:
   Expected<Objections> objectionsTo(const MachineCode &Code,
                                     CodeGenFileType Type);
   Objections objectionsInTrial(bool WithLines);
+  void screen(Job &J);
+  bool resortToOverflow(Job &J);
+  void makeWrappers();
+  void explainDepths();
   bool allFit() const;
   void makeFit();
   bool answer(const Objections &Raised);
@@ -90,7 +97,9 @@ private:
 
   Module &M;
   TargetMachine &TM;
-  MutableArrayRef<Job> Jobs;
+  SmallVectorImpl<Job> &Jobs;
+  /// Those that have failed in registers, and are not wrappers yet.
+  SetVector<Function *> Overflowing;
 };
 
 } // namespace
@@ -101,7 +110,9 @@ MachineCode Builder::compile(std::unique_ptr<Module> Copy,
       << (Options.IsTrial ? "a trial" : "the whole module") << ", of "
       << count_if(*Copy, [](const Function &F) { return !F.isDeclaration(); })
       << " functions\n";
-  return generate(std::move(Copy), TM, Jobs, Options);
+  MachineCode Code = generate(std::move(Copy), TM, Jobs, Options);
+  explainDepths();
+  return Code;
 }
 
 MachineCode Builder::compileTrial(function_ref<bool(const Job &)> IsWanted,
@@ -149,6 +160,53 @@ Objections Builder::objectionsInTrial(bool WithLines) {
   return Raised;
 }
 
+void Builder::screen(Job &J) {
+  const unsigned Before = errorCount(M);
+  explainViolations(*J.F, TM);
+  J.IsRefused = errorCount(M) != Before;
+}
+
+void Builder::screen() {
+  for (Job &J : Jobs)
+    if (!mayOverflow(*J.F) || !TargetHooks::create(*J.F, TM) ||
+        isWorthTryingInRegisters(*J.F))
+      screen(J);
+    else
+      resortToOverflow(J);
+  makeWrappers();
+}
+
+bool Builder::resortToOverflow(Job &J) {
+  if (!mayOverflow(*J.F))
+    return false;
+  J.Outcome.Fits = true;
+  Overflowing.insert(J.F);
+  return true;
+}
+
+/// Takes them together, so that they share the copies of their helpers.
+void Builder::makeWrappers() {
+  if (Overflowing.empty())
+    return;
+  for (Function *Copy : overflow(Overflowing.getArrayRef(), TM))
+    Jobs.emplace_back(*Copy, strategiesFor(*Copy));
+  for (Job &J : Jobs)
+    if (Overflowing.remove(J.F)) {
+      J = Job(*J.F, strategiesFor(*J.F));
+      screen(J);
+    }
+}
+
+void Builder::explainDepths() {
+  for (Job &J : Jobs)
+    if (!J.DepthError.empty() && !std::exchange(J.IsRefused, true))
+      report(M, Severity::Error, positionOf(*J.F),
+             "the secrets of " + quoted(*J.F) +
+                 " do not fit in registers, and the stack that it needs has no "
+                 "known limit: " +
+                 J.DepthError + " [store]");
+}
+
 bool Builder::allFit() const {
   return all_of(Jobs,
                 [](const Job &J) { return J.IsRefused || J.Outcome.Fits; });
@@ -159,23 +217,26 @@ void Builder::makeFit() {
   while (!allFit()) {
     for (Job &J : Jobs)
       if (!J.IsRefused && !J.Outcome.Fits && !escalate(J) &&
-          !resortToSpills(J)) {
+          !resortToSpills(J) && !resortToOverflow(J)) {
         explainOverflow(J, TM);
         J.IsRefused = true;
       }
     if (!allFit())
       compileTrial([](const Job &J) { return !J.Outcome.Fits; });
   }
+  makeWrappers();
 }
 
 /// What the verifier objects to may be the work of a pass that a later strategy
 /// leaves out. Returns whether there is one to try.
 bool Builder::answer(const Objections &Raised) {
-  return count_if(Raised, [&](const Objection &O) {
+  const bool HasMore = count_if(Raised, [&](const Objection &O) {
     trace("retry") << O.Symbol << " is not proved: " << O.Detail << '\n';
     Job *J = jobNamed(Jobs, O.Symbol);
-    return J && escalate(*J);
+    return J && (escalate(*J) || resortToOverflow(*J));
   });
+  makeWrappers();
+  return HasMore;
 }
 
 /// Runs trials until no strategy is left to try. Returns what still stands.
@@ -205,9 +266,11 @@ std::optional<MachineCode> Builder::build(CodeGenFileType Type) {
   if (Type == CodeGenFileType::Null)
     Type = CodeGenFileType::ObjectFile;
   while (!wasRefused(M)) {
-    MachineCode Code = compile(CloneModule(M), {Type});
+    MachineCode Code = compile(withoutTemplates(M), {Type});
     if (Code.HadErrors)
       return std::nullopt;
+    if (wasRefused(M))
+      break;
     if (!allFit()) {
       makeFit();
       continue;
@@ -245,19 +308,16 @@ bool onsoc::generateConfinedCode(Module &M, TargetMachine &TM,
                                  CodeGenFileType Type, raw_pwrite_stream &Out) {
   SmallVector<Job> Jobs;
   for (Function &F : M)
-    if (isShielded(F))
+    if (isShielded(F) && !isTemplate(F))
       Jobs.emplace_back(F, strategiesFor(F));
   if (wasRefused(M) || Jobs.empty())
     return wasRefused(M);
 
-  for (Job &J : Jobs) {
+  for (const Job &J : Jobs)
     unshield(*J.F);
-    const unsigned Before = errorCount(M);
-    if (staysInRegisters(*J.F) || !TargetHooks::create(*J.F, TM))
-      explainViolations(*J.F, TM);
-    J.IsRefused = errorCount(M) != Before;
-  }
-  std::optional<MachineCode> Code = Builder(M, TM, Jobs).build(Type);
+  Builder Maker(M, TM, Jobs);
+  Maker.screen();
+  std::optional<MachineCode> Code = Maker.build(Type);
   if (!Code)
     return true;
   for (const Job &J : Jobs)

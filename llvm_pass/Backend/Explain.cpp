@@ -309,9 +309,13 @@ void onsoc::remarkOnBudget(const Job &J, const TargetMachine &TM) {
   if (!Remark.isEnabled() && !F.getContext().getLLVMRemarkStreamer())
     return;
   using Field = DiagnosticInfoOptimizationBase::Argument;
-  Remark << "confined " << quoted(F) << ": " << Field("LiveBytes", J.LiveBytes)
-         << " bytes of secrets are live at once, and "
-         << budgetOf(*TargetHooks::create(F, TM));
+  Remark << "confined " << quoted(F) << ": ";
+  if (J.Depth)
+    Remark << "it overflows by " << Field("OverflowBytes", J.Depth) << " bytes";
+  else
+    Remark << Field("LiveBytes", J.LiveBytes)
+           << " bytes of secrets are live at once, and "
+           << budgetOf(*TargetHooks::create(F, TM));
   if (J.Outcome.Bytes)
     Remark << "; " << Field("ParkedBytes", J.Outcome.Bytes)
            << " bytes are parked in "

@@ -4,13 +4,10 @@
 #define ONSOC_LLVM_PASS_BACKEND_OVERRIDES_H
 
 #include "llvm_pass/Backend/Attempt.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace onsoc {
-
-using JobMap = llvm::StringMap<Job *>;
 
 /// While this object lives, the back end optimises even at -O0, skips the
 /// passes that would make a confined function leak, and records in the Job,

@@ -31,6 +31,8 @@ static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
   SmallVector<std::string> Words = {verifierPath(), "--format=json"};
   if (compilingForKernel())
     Words.push_back("--kernel");
+  if (overflowMode() == OverflowMode::Wiped)
+    Words.push_back("--allow=wiped-store");
   for (const Job &J : Jobs)
     for (Rule R : waiversOf(*J.F))
       Words.push_back(("--allow=" + spell(R) + ":" + J.symbol()).str());

@@ -264,6 +264,14 @@ Declarations::Declarations(Module &M, FunctionAnalysisManager &FAM) {
         F, [&](CallInst &Call, Marker) { declareMarker(Call, Entry.second); });
     if (isAnnotated(F) && !F.use_empty())
       declareBoundary(F, Entry.second);
+    // A wrapper declassifies it before it gives the on-chip stack back.
+    if (overflowMode() == OverflowMode::OnChip &&
+        Signature::of(F).Result == Kind::Output) {
+      const unsigned Number =
+          declareValue(Kind::Output, "the result of " + quoted(F));
+      Entry.second.Values.insert(Number);
+      F.addRetAttr(numberAttribute(F, DeclarationAttribute, Number));
+    }
   }
   write(M, FAM);
 }
@@ -273,7 +281,8 @@ bool Declarations::isConfined(Function &F) const {
   return Found != Functions.end() && Found->second.IsConfined;
 }
 
-void Declarations::bind(Function &F, ArrayRef<Function *> Inlined) const {
+std::string Declarations::accountedBy(Function &F,
+                                      ArrayRef<Function *> Inlined) const {
   SetVector<unsigned> Accounted;
   auto AddBody = [&](const DeclaredFunction &Body) {
     Accounted.insert_range(Body.Values);
@@ -282,14 +291,18 @@ void Declarations::bind(Function &F, ArrayRef<Function *> Inlined) const {
           !is_contained(Inlined, Callee))
         Accounted.insert(Functions.find(Callee)->second.Number);
   };
-  const DeclaredFunction &Own = Functions.find(&F)->second;
-  AddBody(Own);
+  AddBody(Functions.find(&F)->second);
   for (Function *Helper : Inlined)
     if (const auto *Found = Functions.find(Helper); Found != Functions.end()) {
       AddBody(Found->second);
       Accounted.insert_range(Found->second.Boundary);
     }
-  F.addFnAttr(numberAttribute(F, DeclarationAttribute, Own.Number));
+  return listOf(Accounted.getArrayRef());
+}
+
+void Declarations::bind(Function &F, ArrayRef<Function *> Inlined) const {
+  F.addFnAttr(numberAttribute(F, DeclarationAttribute,
+                              Functions.find(&F)->second.Number));
   F.addFnAttr(UnitAttribute, Label);
-  F.addFnAttr(AccountsForAttribute, listOf(Accounted.getArrayRef()));
+  F.addFnAttr(AccountsForAttribute, accountedBy(F, Inlined));
 }

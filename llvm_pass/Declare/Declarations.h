@@ -33,6 +33,9 @@ public:
   /// Says which declarations the records of the confined function \p F are
   /// about, given what has been inlined into it.
   void bind(llvm::Function &F, llvm::ArrayRef<llvm::Function *> Inlined) const;
+  /// The list for AccountsForAttribute.
+  std::string accountedBy(llvm::Function &F,
+                          llvm::ArrayRef<llvm::Function *> Inlined) const;
 
 private:
   struct DeclaredFunction {

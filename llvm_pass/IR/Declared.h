@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral UnitAttribute = "onsoc-unit";
 /// On a confined function: the declarations that its records must account for.
 inline constexpr llvm::StringLiteral AccountsForAttribute =
     "onsoc-accounts-for";
+/// On a confined function: those of them that have marks so far.
+inline constexpr llvm::StringLiteral MarkedAttribute = "onsoc-marked";
 
 inline std::optional<unsigned> numberIn(llvm::Attribute A) {
   unsigned Number = 0;

@@ -70,6 +70,13 @@ void onsoc::unshield(Function &F) {
         Call->eraseFromParent();
 }
 
+void onsoc::setShielded(Function &F, bool IsShielded) {
+  if (IsShielded)
+    F.addFnAttr(ShieldedAttribute);
+  else
+    F.removeFnAttr(ShieldedAttribute);
+}
+
 bool onsoc::isShielded(const Function &F) {
   return F.hasFnAttribute(ShieldedAttribute) && !F.isDeclaration();
 }

@@ -19,6 +19,8 @@ bool asksForInstrumentation(const llvm::Function &F);
 
 void shield(llvm::Function &F);
 void unshield(llvm::Function &F);
+/// Changes only what isShielded says.
+void setShielded(llvm::Function &F, bool IsShielded);
 bool isShielded(const llvm::Function &F);
 
 } // namespace onsoc

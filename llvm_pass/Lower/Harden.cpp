@@ -1,5 +1,6 @@
 //===- Harden.cpp - Keeping the back end from adding leaks ----------------===//
 
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -171,8 +172,42 @@ static void setAttributes(Function &F, const TargetHooks &T) {
     F.addRetAttr(Attribute::ZExt);
 }
 
-void onsoc::harden(Function &F, const TargetHooks &T) {
-  defineUndefinedInputs(F);
+/// The back end may select between two addresses, and then load once.
+static bool selectsBetweenLoads(const SelectInst &Select) {
+  return all_of(drop_begin(Select.operands()), [](const Value *V) {
+    while (isa<CastInst, FreezeInst>(V))
+      V = cast<Instruction>(V)->getOperand(0);
+    return isa<LoadInst>(V);
+  });
+}
+
+/// Any value of a copy may be secret, or a length that the verifier must
+/// follow. A conditional move serves both, where the CPU has one.
+static Value *keepConditionalMove(IRBuilderBase &B, const TargetHooks &T,
+                                  SelectInst &Select) {
+  if (Select.getCondition()->getType()->isVectorTy())
+    return nullptr;
+  if (!Select.getType()->isIntOrPtrTy())
+    return avoidBranch(B, T, Select);
+  if (selectsBetweenLoads(Select))
+    Select.setTrueValue(hideFromOptimiser(B, T, Select.getTrueValue()));
+  Select.setMetadata(LLVMContext::MD_prof, nullptr);
+  Select.setMetadata(LLVMContext::MD_unpredictable,
+                     MDNode::get(B.getContext(), {}));
+  return nullptr;
+}
+
+static void hardenEveryValue(Function &F, const TargetHooks &T) {
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
+    return avoidStack(B, T, I);
+  });
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
+    auto *Select = dyn_cast<SelectInst>(&I);
+    return Select ? keepConditionalMove(B, T, *Select) : nullptr;
+  });
+}
+
+static void hardenSecrets(Function &F, const TargetHooks &T) {
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
     return S.isSecret(&I) ? avoidStack(B, T, I) : nullptr;
   });
@@ -183,6 +218,14 @@ void onsoc::harden(Function &F, const TargetHooks &T) {
         S.isSecret(I.getOperand(0));
     return DependsOnSecretBit ? avoidBranch(B, T, I) : nullptr;
   });
+}
+
+void onsoc::harden(Function &F, const TargetHooks &T) {
+  defineUndefinedInputs(F);
+  if (isCopy(F))
+    hardenEveryValue(F, T);
+  else
+    hardenSecrets(F, T);
   trapWhereUnreachable(F);
   bindCallsLocally(F);
   setAttributes(F, T);

@@ -67,6 +67,8 @@ static unsigned liveBytes(Function &F) {
 
 unsigned onsoc::lower(Function &F, const TargetHooks &T) {
   if (!staysInRegisters(F)) {
+    Divide(F, T);
+    Harden(F, T);
     Record(F, T);
     return 0;
   }

@@ -11,6 +11,7 @@
 
 #include "abi/AnnotationSection.h"
 #include "llvm_pass/IR/Declared.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/Options.h"
@@ -22,6 +23,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include <set>
 
 using namespace llvm;
 using namespace onsoc;
@@ -58,12 +60,14 @@ namespace {
 
 class RecordWriter {
 public:
+  /// \p F is the function whose records they are.
   explicit RecordWriter(Function &F)
       : F(F), Ordinal(std::distance(F.getParent()->begin(), F.getIterator())),
         Label(".Lonsoc.records." + utostr(Ordinal)) {}
 
-  /// Replaces each marker by a mark.
-  void writeMarks(const TargetHooks &T);
+  /// Replaces each marker in \p Code, which is the function or a copy that it
+  /// owns, by a mark.
+  void writeMarks(Function &Code, const TargetHooks &T);
   /// Writes the function's own record, and all the others that are not marks.
   void writeFunction();
 
@@ -77,7 +81,6 @@ private:
   const unsigned Ordinal;
   /// Of the function's own record.
   const std::string Label;
-  DenseSet<unsigned> Marked;
   SmallVector<std::string> Aliases;
 };
 
@@ -116,9 +119,18 @@ std::string RecordWriter::recordOfGlobal(const GlobalVariable &G) {
   return record(Address, "global " + symbolOf(G));
 }
 
-void RecordWriter::writeMarks(const TargetHooks &T) {
-  forEachMarker(F, [&](CallInst &Call, Marker M) {
-    // A waiver has let this local stay in memory.
+static SmallVector<StringRef> numbersIn(const Function &F, StringRef Name) {
+  SmallVector<StringRef> Numbers;
+  SplitString(F.getFnAttribute(Name).getValueAsString(), Numbers);
+  return Numbers;
+}
+
+void RecordWriter::writeMarks(Function &Code, const TargetHooks &T) {
+  std::set<std::string> Marked;
+  for (const StringRef Number : numbersIn(F, MarkedAttribute))
+    Marked.insert(Number.str());
+  forEachMarker(Code, [&](CallInst &Call, Marker M) {
+    // A waiver or an overflow has let this local stay in memory.
     if (M == Marker::SecretLocal)
       M = Marker::SecretPointer;
     const auto *Mark =
@@ -129,7 +141,7 @@ void RecordWriter::writeMarks(const TargetHooks &T) {
       std::string Text = Mark->second.str();
       if (const std::optional<unsigned> Number = sourceOf(Call).Declaration) {
         Text += " " + utostr(*Number);
-        Marked.insert(*Number);
+        Marked.insert(utostr(*Number));
       }
       IRBuilder<> B(&Call);
       Call.setArgOperand(
@@ -138,21 +150,26 @@ void RecordWriter::writeMarks(const TargetHooks &T) {
     }
     removeMarker(Call);
   });
+  F.addFnAttr(MarkedAttribute, join(Marked, " "));
 }
 
 void RecordWriter::writeFunction() {
   SmallVector<std::string> Records;
-  for (const StringRef Number :
-       split(F.getFnAttribute(AccountsForAttribute).getValueAsString(), ' '))
-    if (unsigned Value = 0; to_integer(Number, Value) && !Marked.count(Value))
+  const SmallVector<StringRef> Marked = numbersIn(F, MarkedAttribute);
+  for (const StringRef Number : numbersIn(F, AccountsForAttribute))
+    if (!is_contained(Marked, Number))
       Records.push_back(record("", "unmarked " + Number));
   for (const Rule Waived : waiversOf(F))
     Records.push_back(record("", "allow " + spell(Waived)));
+  if (isWrapper(F) && overflowMode() == OverflowMode::Wiped)
+    Records.push_back(record("", "allow wiped-store"));
 
   SetVector<const Value *> Referenced;
-  for (Instruction &I : instructions(F))
-    Referenced.insert_range(
-        make_filter_range(I.operand_values(), IsaPred<GlobalVariable>));
+  for (Function &Code : *F.getParent())
+    if (&Code == &F || (isWrapper(F) && functionIn(Code, OwnerAttribute) == &F))
+      for (Instruction &I : instructions(Code))
+        Referenced.insert_range(
+            make_filter_range(I.operand_values(), IsaPred<GlobalVariable>));
   for (const Value *V : Referenced)
     if (const auto &G = *cast<GlobalVariable>(V);
         kindOf(G) && !G.isThreadLocal())
@@ -179,9 +196,11 @@ void RecordWriter::writeFunction() {
 void onsoc::emitRecords(Function &F, const TargetHooks &T) {
   // A marker in dead code must not count as a mark.
   removeUnreachableBlocks(F);
+  if (Function *Owner = functionIn(F, OwnerAttribute))
+    return RecordWriter(*Owner).writeMarks(F, T);
   if (!hasRecords(F))
     return forEachMarker(F, [](CallInst &Call, Marker) { removeMarker(Call); });
   RecordWriter Writer(F);
-  Writer.writeMarks(T);
+  Writer.writeMarks(F, T);
   Writer.writeFunction();
 }

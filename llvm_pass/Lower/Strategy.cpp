@@ -2,6 +2,7 @@
 
 #include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/IR/Declared.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Function.h"
@@ -14,7 +15,7 @@ static constexpr StringLiteral FlagNames[] = {"keep-order", "pin", "thrift",
                                               "fence", "spill"};
 
 bool onsoc::staysInRegisters(const Function &F) {
-  return isShielded(F) && !F.hasFnAttribute(OverflowsAttribute);
+  return isShielded(F) && !isCopy(F);
 }
 
 bool onsoc::hasRecords(const Function &F) {

@@ -16,8 +16,6 @@ class Function;
 
 namespace onsoc {
 
-/// On a shielded function whose stack may hold secrets. It arrives hardened.
-inline constexpr llvm::StringLiteral OverflowsAttribute = "onsoc-overflows";
 inline constexpr llvm::StringLiteral StrategyAttribute = "onsoc-strategy";
 
 /// Whether \p F is shielded, and must keep its secrets off its stack.

@@ -8,7 +8,7 @@
 using namespace llvm;
 using namespace onsoc;
 
-void onsoc::countMarks(MachineFunction &MF) {
+unsigned onsoc::countMarks(MachineFunction &MF, unsigned Elsewhere) {
   unsigned Marks = 0;
   MachineOperand *Count = nullptr;
   for (MachineBasicBlock &MBB : MF)
@@ -21,5 +21,6 @@ void onsoc::countMarks(MachineFunction &MF) {
     }
   trace("count-marks") << MF.getName() << " has " << Marks << " marks\n";
   if (Count)
-    Count->setImm(Count->getImm() + Marks);
+    Count->setImm(Count->getImm() + Marks + Elsewhere);
+  return Marks;
 }

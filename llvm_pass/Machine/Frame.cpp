@@ -42,6 +42,7 @@ static StringRef calleeOf(const MachineInstr &Call) {
 
 StackFrame onsoc::measureFrame(const MachineFunction &MF) {
   StackFrame Result;
+  Result.ArgumentBytes = MF.getFrameInfo().getMaxCallFrameSize();
   if (!MF.getFrameInfo().hasVarSizedObjects() &&
       !MF.getFrameInfo().hasOpaqueSPAdjustment())
     Result.Bytes = fixedBytesOf(MF);

@@ -1,6 +1,7 @@
 //===- Passes.cpp - The machine passes, registered ------------------------===//
 
 #include "llvm_pass/Machine/Passes.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -42,7 +43,7 @@ public:
     return true;
   }
 
-private:
+protected:
   ReportFinder Reports;
 };
 
@@ -80,14 +81,19 @@ struct ScrubPass : ConfiningPass<ScrubPass> {
     Function &F = MF.getFunction();
     if (staysInRegisters(F))
       scrubRegisters(MF, T, Secrecy(F), Strategy::of(F).uses(Strategy::Spill));
+    else
+      scrubBeforeTraps(MF, T);
   }
 };
 
 struct CountMarksPass : ConfiningPass<CountMarksPass> {
   using ConfiningPass::ConfiningPass;
 
-  void run(MachineFunction &MF, const TargetHooks &, MachineReport &) {
-    countMarks(MF);
+  void run(MachineFunction &MF, const TargetHooks &, MachineReport &Report) {
+    const unsigned Marks = countMarks(MF, Report.MarksInCopies);
+    if (const Function *Owner = functionIn(MF.getFunction(), OwnerAttribute))
+      if (MachineReport *Counted = Reports ? Reports(*Owner) : nullptr)
+        Counted->MarksInCopies += Marks;
   }
 };
 

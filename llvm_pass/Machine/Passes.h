@@ -41,15 +41,22 @@ ParkingOutcome parkSecrets(llvm::MachineFunction &MF, const TargetHooks &T,
 void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
                     const Secrecy &S, bool SpillsSecrets);
 
+/// The same for a copy, in which any register may be secret. Its wrapper clears
+/// them when it returns.
+void scrubBeforeTraps(llvm::MachineFunction &MF, const TargetHooks &T);
+
 /// Completes the count in the function's record. No pass after this one copies
 /// or deletes a mark.
-void countMarks(llvm::MachineFunction &MF);
+/// \p Elsewhere are those in its copies. Returns how many \p MF has itself.
+unsigned countMarks(llvm::MachineFunction &MF, unsigned Elsewhere);
 
 struct StackFrame {
   /// The most that the function itself uses below its caller's stack pointer:
   /// return address, saved registers, realignment and red zone included. None
   /// if that depends on its input.
   std::optional<uint64_t> Bytes;
+  /// The most that a call of its own passes on the stack.
+  uint64_t ArgumentBytes = 0;
   /// The names of what it calls, library routines included. That of an indirect
   /// call is empty.
   llvm::SmallVector<std::string, 0> Callees;
@@ -62,6 +69,7 @@ StackFrame measureFrame(const llvm::MachineFunction &MF);
 struct MachineReport {
   ParkingOutcome Outcome;
   StackFrame Frame;
+  unsigned MarksInCopies = 0;
 };
 using ReportFinder = std::function<MachineReport *(const llvm::Function &)>;
 

@@ -1,6 +1,7 @@
 //===- RegisterSecrecy.cpp - Which registers are secret -------------------===//
 
 #include "llvm_pass/Machine/RegisterSecrecy.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -92,11 +93,17 @@ bool RegisterSecrecy::loadsSecret(const MachineInstr &MI) const {
   });
 }
 
+static const Function *calleeOf(const MachineInstr &MI) {
+  if (MI.isCall())
+    for (const MachineOperand &MO : MI.operands())
+      if (MO.isGlobal())
+        return dyn_cast<Function>(MO.getGlobal());
+  return nullptr;
+}
+
 bool RegisterSecrecy::returnsSecret(const MachineInstr &Call) const {
-  for (const MachineOperand &MO : Call.operands())
-    if (const auto *Callee =
-            MO.isGlobal() ? dyn_cast<Function>(MO.getGlobal()) : nullptr)
-      return Signature::of(*Callee).Result == Kind::Secret;
+  if (const Function *Callee = calleeOf(Call))
+    return Signature::of(*Callee).Result == Kind::Secret;
   // A long call has its target in a register.
   return any_of(instructions(MF.getFunction()), [&](const Instruction &I) {
     return isRealCall(I) && S.isSecret(&I);
@@ -136,6 +143,18 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
         if (MO.clobbersPhysReg(
                 *MCRegUnitRootIterator(static_cast<MCRegUnit>(Unit), &TRI)))
           Units.reset(Unit);
+
+  // A copy scrubs nothing.
+  if (const Function *Callee = calleeOf(MI); Callee && isCopy(*Callee)) {
+    const uint32_t *Kept =
+        find_if(MI.operands(), std::mem_fn(&MachineOperand::isRegMask))
+            ->getRegMask();
+    for (const MCRegister R :
+         concat<const MCRegister>(T.generalRegisters(), T.otherRegisters()))
+      if (MachineOperand::clobbersPhysReg(Kept, R))
+        setSecret(R, true, Units);
+    return;
+  }
 
   // These list registers that they may well leave as they are.
   const bool MayKeep = MI.isInlineAsm()

@@ -117,3 +117,19 @@ void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,
   for (MachineBasicBlock &MBB : MF)
     Worker.scrub(MBB);
 }
+
+void onsoc::scrubBeforeTraps(MachineFunction &MF, const TargetHooks &T) {
+  Scrub Everything;
+  for (const MCRegister R :
+       concat<const MCRegister>(T.generalRegisters(), T.otherRegisters()))
+    if (!MF.getRegInfo().isReserved(R) &&
+        none_of(Everything.Registers, [&](MCRegister Cleared) {
+          return MF.getSubtarget().getRegisterInfo()->isSubRegister(Cleared, R);
+        }))
+      Everything.Registers.push_back(R);
+  Everything.Spare = Everything.Registers.front();
+  for (MachineBasicBlock &MBB : MF)
+    for (MachineInstr &MI : MBB)
+      if (MI.getDesc().isTrap())
+        T.scrub({MBB, MI.getIterator()}, Everything);
+}

@@ -5,11 +5,13 @@
 #include "llvm_pass/Declare/Declarations.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Require.h"
 #include "llvm_pass/Prepare/Reshaper.h"
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Prepare/Templates.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -58,10 +60,19 @@ static bool callsInlineOnly(Function &F, const Inliner &Helpers) {
   });
 }
 
+static bool isHelper(const Function &F) {
+  return F.isDiscardableIfUnused() && !F.hasAddressTaken() && !F.use_empty();
+}
+
+static bool canOverflow(const Function &F) {
+  return overflowMode() != OverflowMode::Refuse && !F.isVarArg() &&
+         !F.hasFnAttribute(ScheduledAttribute);
+}
+
 /// Whether \p F is a helper that only makes sense inside its callers, because
 /// it hands them a secret that its declaration does not mention.
 static bool dependsOnCaller(Function &F) {
-  if (!F.isDiscardableIfUnused() || F.hasAddressTaken() || F.use_empty())
+  if (!isHelper(F))
     return false;
   const Secrecy S(F);
   auto LeaksToCaller = [&](const Violation &V) {
@@ -98,8 +109,8 @@ static SmallVector<Function *> bottomUpOrder(Module &M, Inliner &Helpers) {
 }
 
 /// Prepares the functions that must be confined, and returns them.
-static SmallVector<Function *> prepareAll(Module &M,
-                                          FunctionAnalysisManager &FAM) {
+static SmallVector<Function *>
+prepareAll(Module &M, FunctionAnalysisManager &FAM, Templates &Sources) {
   for (Function &F : M)
     if (!F.isDeclaration() && !isShielded(F))
       markAnnotatedAddresses(F);
@@ -121,6 +132,20 @@ static SmallVector<Function *> prepareAll(Module &M,
                  (F->isPresplitCoroutine() ? "a coroutine" : "naked"));
       continue;
     }
+    if (canOverflow(*F)) {
+      Sources.take(*F);
+      F->addFnAttr(WrapperAccountsForAttribute,
+                   Declared.accountedBy(*F, Sources.callTreeOf(*F)));
+    }
+    if (canOverflow(*F) && Sources.isTooLargeForRegisters(*F)) {
+      Sources.insistOnOverflow(*F);
+      Declared.bind(*F, Sources.callTreeOf(*F));
+      // Its callers are larger still, and take a copy.
+      if (isHelper(*F) && !isAnnotated(*F))
+        Helpers.setInlineOnly(*F);
+      Confined.push_back(F);
+      continue;
+    }
     Helpers.preserve(*F);
     Shaper.run(*F);
     Declared.bind(*F, Helpers.inlinedInto(*F));
@@ -137,7 +162,7 @@ static void eraseDeadHelpers(Module &M, FunctionAnalysisManager &FAM,
                              SmallVectorImpl<Function *> &Confined) {
   for (bool Changed = true; std::exchange(Changed, false);)
     for (Function &F : make_early_inc_range(M)) {
-      if (F.isDeclaration() || !F.isDefTriviallyDead() ||
+      if (F.isDeclaration() || !F.isDefTriviallyDead() || isTemplate(F) ||
           (F.hasComdat() && F.getComdat()->getUsers().size() > 1))
         continue;
       erase(Confined, &F);
@@ -197,7 +222,8 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
     return PreservedAnalyses::all();
 
   auto &FAM = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  SmallVector<Function *> Confined = prepareAll(M, FAM);
+  Templates Sources(FAM);
+  SmallVector<Function *> Confined = prepareAll(M, FAM, Sources);
   checkRequired(M, Confined);
   eraseDeadHelpers(M, FAM, Confined);
   refuseUndeclaredResults(M);
@@ -214,6 +240,7 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
                           "leave it out");
     shield(*F);
   }
+  Sources.keepOnlyFor(Confined);
   for (Function &F : M)
     if (!isShielded(F))
       forEachMarker(F, [](CallInst &Call, Marker) { removeMarker(Call); });

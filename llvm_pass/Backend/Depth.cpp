@@ -1,0 +1,88 @@
+//===- Depth.cpp - How much stack a wrapper must provide ------------------===//
+
+#include "llvm_pass/Backend/Depth.h"
+#include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/Options.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Support/Error.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+static Error fault(const Job &Of, const Twine &What) {
+  return createStringError("'" + demangle(sourceNameOf(*Of.F)) + "' " + What);
+}
+
+namespace {
+
+class DepthFinder {
+public:
+  explicit DepthFinder(const JobMap &Jobs) : Jobs(Jobs) {}
+
+  /// The most stack that a call from \p Caller to a copy may use.
+  Expected<uint64_t> belowCalls(const Job &Caller);
+
+private:
+  Expected<uint64_t> depthOf(const Job &J);
+
+  const JobMap &Jobs;
+  /// None while the function's own callees are being measured.
+  DenseMap<const Job *, std::optional<uint64_t>> Depths;
+};
+
+} // namespace
+
+Expected<uint64_t> DepthFinder::belowCalls(const Job &Caller) {
+  uint64_t Most = 0;
+  for (const std::string &Name : Caller.Frame.Callees) {
+    const Job *Callee = Jobs.lookup(Name);
+    if (Callee && !isWrapper(*Callee->F)) {
+      Expected<uint64_t> Depth = depthOf(*Callee);
+      if (!Depth)
+        return Depth;
+      Most = std::max(Most, *Depth);
+    } else if (overflowMode() == OverflowMode::OnChip &&
+               !isWrapper(*Caller.F)) {
+      return fault(Caller,
+                   (Name.empty() ? "makes a call through a pointer"
+                                 : "calls '" + demangle(Name) + "'") +
+                       ", whose use of the stack is not known; define the "
+                       "callee in this file, or link with -flto");
+    }
+  }
+  return Most;
+}
+
+Expected<uint64_t> DepthFinder::depthOf(const Job &J) {
+  if (const auto [Known, IsNew] = Depths.try_emplace(&J); !IsNew) {
+    if (Known->second)
+      return *Known->second;
+    return fault(J, "is recursive");
+  }
+  if (!J.Frame.Bytes)
+    return fault(J, "has a local whose size is not constant");
+  Expected<uint64_t> Below = belowCalls(J);
+  if (!Below)
+    return Below;
+  return *(Depths[&J] = *J.Frame.Bytes + *Below);
+}
+
+void onsoc::setDepths(Module &Compiled, const JobMap &Jobs) {
+  for (const Function &F : make_filter_range(Compiled, isWrapper)) {
+    Job *J = Jobs.lookup(F.getName());
+    if (!J)
+      continue;
+    Expected<uint64_t> Below = DepthFinder(Jobs).belowCalls(*J);
+    if (!Below) {
+      J->DepthError = toString(Below.takeError());
+      continue;
+    }
+    J->Depth = alignTo(std::max<uint64_t>(*Below + J->Frame.ArgumentBytes, 1),
+                       DepthUnit);
+    GlobalVariable *Constant = Compiled.getNamedGlobal(
+        F.getFnAttribute(DepthAttribute).getValueAsString());
+    Constant->setInitializer(
+        ConstantInt::get(Constant->getValueType(), J->Depth));
+  }
+}

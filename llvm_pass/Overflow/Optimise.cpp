@@ -1,0 +1,93 @@
+//===- Optimise.cpp - The stock optimiser, for the copies -----------------===//
+
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Overflow/Steps.h"
+#include "llvm_pass/Prepare/Bounds.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/IPO/Inliner.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// These make a branch of a select, and any select may be on a secret.
+static constexpr StringLiteral HarmfulPasses[] = {
+    "JumpThreadingPass", "SimpleLoopUnswitchPass", "CallSiteSplittingPass",
+    "LibCallsShrinkWrapPass"};
+
+/// What -O2 does before it inlines, and after.
+static constexpr StringLiteral EarlyPipeline =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+static constexpr StringLiteral LatePipeline =
+    "function(lower-constant-intrinsics,loop(loop-rotate,loop-deletion),"
+    "loop-vectorize,infer-alignment,loop-load-elim,"
+    "instcombine<no-verify-fixpoint>,simplifycfg<no-keep-loops>,slp-vectorizer,"
+    "vector-combine,instcombine<no-verify-fixpoint>,loop-unroll<O2>,"
+    "sroa<preserve-cfg>,infer-alignment,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm),loop-sink,instsimplify,div-rem-pairs,simplifycfg)";
+
+bool onsoc::isFreshCopy(const Function &F) {
+  return isCopy(F) && !isShielded(F);
+}
+
+static bool isAboutFreshCopy(const Any &Unit) {
+  if (const auto *F = any_cast<const Function *>(&Unit))
+    return isFreshCopy(**F);
+  if (const auto *L = any_cast<const Loop *>(&Unit))
+    return isFreshCopy(*(*L)->getHeader()->getParent());
+  if (const auto *Cycle = any_cast<const LazyCallGraph::SCC *>(&Unit))
+    return isFreshCopy((*Cycle)->begin()->getFunction());
+  return true;
+}
+
+namespace {
+
+/// Inlining shows which of the marked pointers lead to locals.
+struct ResolveMarkersPass : PassInfoMixin<ResolveMarkersPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    if (none_of(instructions(F),
+                [](const Instruction &I) { return markerOf(I); }))
+      return PreservedAnalyses::all();
+    return resolveAddressMarkers(F, Secrecy(F)) ? PreservedAnalyses::none()
+                                                : PreservedAnalyses::all();
+  }
+};
+
+} // namespace
+
+void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
+  PassInstrumentationCallbacks Gate;
+  Gate.registerShouldRunOptionalPassCallback([](StringRef Pass, Any Unit) {
+    return isAboutFreshCopy(Unit) && !is_contained(HarmfulPasses, Pass);
+  });
+  LoopAnalysisManager LAM;
+  FunctionAnalysisManager FAM;
+  CGSCCAnalysisManager CGAM;
+  ModuleAnalysisManager MAM;
+  PassBuilder Builder(&TM, PipelineTuningOptions(), std::nullopt, &Gate);
+  Builder.registerModuleAnalyses(MAM);
+  Builder.registerCGSCCAnalyses(CGAM);
+  Builder.registerFunctionAnalyses(FAM);
+  Builder.registerLoopAnalyses(LAM);
+  Builder.crossRegisterProxies(LAM, FAM, CGAM, MAM);
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(ResolveMarkersPass());
+        Passes.addPass(FoldBoundsPass());
+      });
+
+  ModulePassManager Passes;
+  Passes.addPass(createModuleToFunctionPassAdaptor(ResolveMarkersPass()));
+  cantFail(Builder.parsePassPipeline(Passes, EarlyPipeline));
+  Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
+  Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O2,
+                                              ThinOrFullLTOPhase::None));
+  cantFail(Builder.parsePassPipeline(Passes, LatePipeline));
+  Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
+  Passes.run(M, MAM);
+}

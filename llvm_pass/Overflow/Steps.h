@@ -1,0 +1,55 @@
+//===- Steps.h - From templates to code -------------------------*- C++ -*-===//
+//
+// One file each, in the order in which they are taken.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ONSOC_LLVM_PASS_OVERFLOW_STEPS_H
+#define ONSOC_LLVM_PASS_OVERFLOW_STEPS_H
+
+#include "llvm/IR/Function.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace onsoc {
+
+class TargetHooks;
+
+// Copies.cpp
+
+/// Copies the call tree of each of \p Functions, and returns the root of each.
+/// What has no marks is copied once for all of them.
+llvm::SmallVector<llvm::Function *>
+copyCallTrees(llvm::ArrayRef<llvm::Function *> Functions);
+
+// Wrapper.cpp
+
+/// Replaces the code of \p F by a call to \p Root, on a stack that it wipes.
+void wrap(llvm::Function &F, llvm::Function &Root, const TargetHooks &T);
+
+// Optimise.cpp
+
+/// Whether \p F is a copy that has not been through all the steps.
+bool isFreshCopy(const llvm::Function &F);
+/// Runs the passes of -O2 on the fresh copies, but for those that make a branch
+/// of a value.
+void optimiseCopies(llvm::Module &M, llvm::TargetMachine &TM);
+
+// BlockLoops.cpp
+
+/// Leaves no copy or fill for the C library to do.
+void expandBlockOperations(llvm::Function &F, const TargetHooks &T);
+
+// Checks.cpp
+
+/// Turns each bounded offset into a comparison that the verifier can follow.
+void checkBounds(llvm::Function &F, const TargetHooks &T);
+/// Traps in place of each call to other code that does not return, such as
+/// `abort`: it would run on a stack that is full of secrets.
+void trapInsteadOfExiting(llvm::Function &F);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_OVERFLOW_STEPS_H

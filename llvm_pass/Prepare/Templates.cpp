@@ -1,0 +1,168 @@
+//===- Templates.cpp - The source, kept for an overflow -------------------===//
+
+#include "llvm_pass/Prepare/Templates.h"
+#include "llvm_pass/IR/Declared.h"
+#include "llvm_pass/IR/Forward.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Prepare/Bounds.h"
+#include "llvm_pass/Prepare/Steps.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+/// Arrays that are not live at once share registers, so these allow a few times
+/// what fits.
+static constexpr uint64_t MostInstructions = 30000, MostLocalBytes = 1536;
+
+static Function &cloneAsTemplate(Function &Source) {
+  ValueToValueMapTy Map;
+  Function &Template = *CloneFunction(&Source, Map);
+  Template.setName(Source.getName() + ".template");
+  Template.setLinkage(GlobalValue::InternalLinkage);
+  Template.setComdat(nullptr);
+  Template.addFnAttr(SourceAttribute, Source.getName());
+  // -O0 adds noinline along with optnone; it is not the programmer's wish.
+  for (const auto Wish : {Attribute::NoInline, Attribute::AlwaysInline})
+    if (Source.hasFnAttribute(Wish) && !Source.hasOptNone())
+      Template.addFnAttr(InliningAttribute,
+                         Attribute::getNameFromAttrKind(Wish));
+  Template.removeFnAttr(Attribute::OptimizeNone);
+  // What the caller passes is followed as it is.
+  for (const StringRef Name : {SignatureAttribute, PositionsAttribute})
+    Template.removeFnAttr(Name);
+  return Template;
+}
+
+/// Restates the signature of \p Callee as markers around a call to it, since
+/// its template has none. Leave to write secrets is not passed on: the pointer
+/// may lead to a caller's local, which must not pass for published.
+static void markBoundary(CallBase &Call, Function &Callee) {
+  const Signature Declared = Signature::of(Callee);
+  IRBuilder<> B(&Call);
+  for (auto [A, P] : zip(Callee.args(), Declared.Parameters))
+    if (Use &Passed = Call.getArgOperandUse(A.getArgNo());
+        P.Ranges.empty() && P.K != Kind::OutputPointer)
+      Passed.set(markAs(
+          B, P.K == Kind::SecretOutputPointer ? Kind::SecretPointer : P.K,
+          Passed,
+          {A.getName(),
+           numberIn(A.getAttributes().getAttribute(DeclarationAttribute))}));
+  // markAnnotatedAddresses has seen to a pointer.
+  if (Declared.Result != Kind::Secret && Declared.Result != Kind::Output)
+    return;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+    SplitEdge(Invoke->getParent(), Invoke->getNormalDest());
+  B.SetInsertPoint(*Call.getInsertionPointAfterDef());
+  markUsesAs(B, Declared.Result, Call,
+             {"", numberIn(Callee.getAttributes().getRetAttrs().getAttribute(
+                      DeclarationAttribute))});
+}
+
+/// A waiver must not be lost, and naked code cannot be copied.
+static Function *calleeToCopy(const CallBase &Call) {
+  Function *Callee = definedCallee(Call);
+  return Callee && !isShielded(*Callee) &&
+                 !Callee->hasFnAttribute(Attribute::Naked) &&
+                 !Callee->hasFnAttribute(WaiverAttribute)
+             ? Callee
+             : nullptr;
+}
+
+static uint64_t localBytesOf(Function &F) {
+  uint64_t Bytes = 0;
+  for (Instruction &I : F.getEntryBlock())
+    if (const auto *Local = dyn_cast<AllocaInst>(&I))
+      Bytes += Local->getAllocationSize(F.getDataLayout())
+                   .value_or(TypeSize::getZero())
+                   .getKnownMinValue();
+  return Bytes;
+}
+
+void Templates::simplify(Function &Template) {
+  FunctionPassManager Passes;
+  cantFail(PassBuilder().parsePassPipeline(Passes,
+                                           "mem2reg,lower-expect,simplifycfg"));
+  Passes.run(Template, FAM);
+  recogniseBlockOperations(Template);
+  boundStores(Template);
+}
+
+Function &Templates::templateOf(Function &Source) {
+  if (Function *Known = BySource.lookup(&Source).Template)
+    return *Known;
+  Function &Template = cloneAsTemplate(Source);
+  BySource[&Source].Template = &Template;
+  simplify(Template);
+
+  Taken Own{&Template, {}, Template.getInstructionCount()};
+  SmallVector<std::pair<CallBase *, Function *>> Calls;
+  for (Instruction &I : instructions(Template))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (Function *Callee = calleeToCopy(*Call))
+        Calls.emplace_back(Call, Callee);
+  for (auto [Call, Callee] : Calls) {
+    markBoundary(*Call, *Callee);
+    Call->setCalledFunction(&templateOf(*Callee));
+    const Taken &Called = BySource[Callee];
+    Own.Callees.insert(Callee);
+    Own.Instructions = SaturatingAdd(Own.Instructions, Called.Instructions);
+    Own.LocalBytes = std::max(Own.LocalBytes, Called.LocalBytes);
+  }
+  Own.LocalBytes += localBytesOf(Template);
+  FAM.invalidate(Template, PreservedAnalyses::none());
+  BySource[&Source] = std::move(Own);
+  return Template;
+}
+
+void Templates::take(Function &F) {
+  F.addFnAttr(TemplateAttribute, templateOf(F).getName());
+}
+
+SmallVector<Function *> Templates::callTreeOf(Function &F) const {
+  SetVector<Function *> Tree = BySource.find(&F)->second.Callees;
+  for (size_t Next = 0; Next < Tree.size(); ++Next)
+    Tree.insert_range(BySource.find(Tree[Next])->second.Callees);
+  return SmallVector<Function *>(Tree.getArrayRef());
+}
+
+bool Templates::isTooLargeForRegisters(Function &F) const {
+  const Taken &Own = BySource.find(&F)->second;
+  return Own.Instructions > MostInstructions || Own.LocalBytes > MostLocalBytes;
+}
+
+void Templates::insistOnOverflow(Function &F) {
+  Function &Template = templateOf(F);
+  IRBuilder<> B(F.getContext());
+  startAfresh(F, B);
+  createReturn(B, forwardArguments(B, Template));
+  F.addFnAttr(MustOverflowAttribute);
+  FAM.invalidate(F, PreservedAnalyses::none());
+}
+
+void Templates::keepOnlyFor(ArrayRef<Function *> Confined) {
+  SmallPtrSet<Function *, 16> Needed;
+  for (Function *F : Confined)
+    if (F->hasFnAttribute(TemplateAttribute) && !F->isDeclaration()) {
+      Needed.insert(F);
+      Needed.insert_range(callTreeOf(*F));
+    }
+  SmallVector<Function *> Unneeded;
+  for (auto &[Source, Each] : BySource)
+    if (Needed.contains(Source)) {
+      shield(*Each.Template);
+    } else {
+      Each.Template->dropAllReferences();
+      Unneeded.push_back(Each.Template);
+    }
+  for (Function *Template : Unneeded) {
+    FAM.clear(*Template, Template->getName());
+    Template->eraseFromParent();
+  }
+}
