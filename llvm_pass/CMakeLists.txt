@@ -53,6 +53,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp
   Prepare/Neon.cpp
+  Prepare/Peel.cpp
   Prepare/PreparePass.cpp
   Prepare/Require.cpp
   Prepare/Reshaper.cpp

@@ -1,5 +1,6 @@
 //===- Unroll.cpp - Loops that index secret locals ------------------------===//
 
+#include "llvm_pass/Prepare/Peel.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -118,5 +119,8 @@ bool onsoc::unrollLoops(Function &F, const Secrecy &S,
                    &FAM.getResult<TargetIRAnalysis>(F), &Remarks,
                    /*PreserveLCSSA=*/false) == LoopUnrollResult::FullyUnrolled;
   }
-  return Changed;
+  return Changed || any_of(reverse(Preorder), [&](Loop *L) {
+           return Indexing.contains(L) &&
+                  peelAllIterations(*L, LargestUnrolledLoop, FAM);
+         });
 }
