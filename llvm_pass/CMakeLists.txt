@@ -42,6 +42,7 @@ add_library(onsoc-llvm-pass OBJECT
   Overflow/Copies.cpp
   Overflow/Optimise.cpp
   Overflow/Overflow.cpp
+  Overflow/Unmerge.cpp
   Overflow/Wrapper.cpp
   PassRegistry.cpp
   Prepare/Addresses.cpp

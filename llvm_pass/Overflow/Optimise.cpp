@@ -6,6 +6,7 @@
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -58,6 +59,15 @@ struct ResolveMarkersPass : PassInfoMixin<ResolveMarkersPass> {
   }
 };
 
+struct ClampRemaindersPass : PassInfoMixin<ClampRemaindersPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    clampRemainders(F, *TargetHooks::create(F, TM));
+    return PreservedAnalyses::none();
+  }
+
+  TargetMachine &TM;
+};
+
 } // namespace
 
 void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
@@ -85,8 +95,11 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
   Passes.addPass(createModuleToFunctionPassAdaptor(ResolveMarkersPass()));
   cantFail(Builder.parsePassPipeline(Passes, EarlyPipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
+  Passes.addPass(createModuleToFunctionPassAdaptor(UnmergePass()));
   Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O2,
                                               ThinOrFullLTOPhase::None));
+  Passes.addPass(
+      createModuleToFunctionPassAdaptor(ClampRemaindersPass{{}, TM}));
   cantFail(Builder.parsePassPipeline(Passes, LatePipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
   Passes.run(M, MAM);

@@ -7,7 +7,7 @@
 #ifndef ONSOC_LLVM_PASS_OVERFLOW_STEPS_H
 #define ONSOC_LLVM_PASS_OVERFLOW_STEPS_H
 
-#include "llvm/IR/Function.h"
+#include "llvm/IR/PassManager.h"
 
 namespace llvm {
 class TargetMachine;
@@ -29,6 +29,14 @@ copyCallTrees(llvm::ArrayRef<llvm::Function *> Functions);
 /// Replaces the code of \p F by a call to \p Root, on a stack that it wipes.
 void wrap(llvm::Function &F, llvm::Function &Root, const TargetHooks &T);
 
+// Unmerge.cpp
+
+/// Keeps pointers to locals apart from other pointers.
+struct UnmergePass : llvm::PassInfoMixin<UnmergePass> {
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &);
+};
+
 // Optimise.cpp
 
 /// Whether \p F is a copy that has not been through all the steps.
@@ -46,6 +54,9 @@ void expandBlockOperations(llvm::Function &F, const TargetHooks &T);
 
 /// Turns each bounded offset into a comparison that the verifier can follow.
 void checkBounds(llvm::Function &F, const TargetHooks &T);
+/// Clamps each remainder that goes into the address of a store. That changes
+/// nothing, but its range does not show in a multiplication by the reciprocal.
+void clampRemainders(llvm::Function &F, const TargetHooks &T);
 /// Traps in place of each call to other code that does not return, such as
 /// `abort`: it would run on a stack that is full of secrets.
 void trapInsteadOfExiting(llvm::Function &F);

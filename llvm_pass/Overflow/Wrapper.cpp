@@ -13,6 +13,7 @@
 #include "llvm_pass/IR/Forward.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Options.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -108,7 +109,9 @@ void WrapperBuilder::build(Function &Root) {
   if (overflowMode() == OverflowMode::OnChip) {
     Memory = acquire();
     Ordinary = B.CreateStackSave();
-    B.CreateStackRestore(B.CreatePtrAdd(Memory, loadDepth()));
+    // The back end would add into Thumb's stack pointer, which is not defined.
+    B.CreateStackRestore(
+        hideFromOptimiser(B, T, B.CreatePtrAdd(Memory, loadDepth())));
   }
   Value *Result = forwardArguments(B, Root);
   // It must be public by the time that other code is called.

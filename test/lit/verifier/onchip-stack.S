@@ -53,7 +53,7 @@
   spill -8(%rbp)
   mov %rax, -8(%rbp)
   switch_back
-// leaves_a_register(secret*) => leaks call
+// leaves_a_register(secret*) => leaks call residue
   switch 64, 64
   mov (%rbx), %r8
   switch_back
