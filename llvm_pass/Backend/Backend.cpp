@@ -168,8 +168,8 @@ void Builder::screen(Job &J) {
 
 void Builder::screen() {
   for (Job &J : Jobs)
-    if (!mayOverflow(*J.F) || !TargetHooks::create(*J.F, TM) ||
-        isWorthTryingInRegisters(*J.F))
+    if (const auto T = TargetHooks::create(*J.F, TM);
+        !T || !mayOverflow(*J.F) || isWorthTryingInRegisters(*J.F, *T))
       screen(J);
     else
       resortToOverflow(J);

@@ -151,7 +151,8 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
             ->getRegMask();
     for (const MCRegister R :
          concat<const MCRegister>(T.generalRegisters(), T.otherRegisters()))
-      if (MachineOperand::clobbersPhysReg(Kept, R))
+      if (MachineOperand::clobbersPhysReg(Kept, R) ||
+          MI.definesRegister(R, &TRI))
         setSecret(R, true, Units);
     return;
   }

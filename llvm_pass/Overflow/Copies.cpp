@@ -11,6 +11,8 @@
 using namespace llvm;
 using namespace onsoc;
 
+static constexpr StringLiteral Suffix = ".overflow";
+
 static Function *calledTemplate(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -73,7 +75,7 @@ Function &Copier::copy(Function &Template, Function &Wrapper, bool IsOwned) {
   Copy.setName((IsOwned && Source != Wrapper.getName()
                     ? Wrapper.getName().str() + "."
                     : "") +
-               Source + ".overflow");
+               Source + Suffix);
   if (IsOwned) {
     Copy.addFnAttr(OwnerAttribute, Wrapper.getName());
     Copy.setComdat(Wrapper.getComdat());
@@ -89,6 +91,11 @@ Function &Copier::copyOfCallee(Function &Template, Function &Wrapper) {
   const std::pair Key(&Template, IsOwned ? &Wrapper : nullptr);
   if (Function *Known = Copies.lookup(Key))
     return *Known;
+  // What an earlier wrapper has not inlined is not worth inlining.
+  if (Function *Earlier = Wrapper.getParent()->getFunction(
+          (sourceNameOf(Template) + Suffix).str());
+      Earlier && !IsOwned && !Earlier->hasFnAttribute(OwnerAttribute))
+    return *Earlier;
   Function &Copy = copy(Template, Wrapper, IsOwned);
   Copies[Key] = &Copy;
   copyCallees(Copy, Wrapper);

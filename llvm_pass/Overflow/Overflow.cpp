@@ -1,6 +1,7 @@
 //===- Overflow.cpp - A place for what does not fit -----------------------===//
 
 #include "llvm_pass/Overflow/Overflow.h"
+#include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Analysis/Violations.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
@@ -17,15 +18,20 @@ bool onsoc::mayOverflow(const Function &F) {
   return F.hasFnAttribute(TemplateAttribute) && !isWrapper(F);
 }
 
-bool onsoc::isWorthTryingInRegisters(Function &F) {
+bool onsoc::isWorthTryingInRegisters(Function &F, const TargetHooks &T) {
   if (F.hasFnAttribute(MustOverflowAttribute))
     return false;
-  SmallVector<Violation> Found = findViolations(F, Secrecy(F));
+  const Secrecy S(F);
+  SmallVector<Violation> Found = findViolations(F, S);
   erase_if(Found, [&](const Violation &V) { return isWaived(F, V.rule()); });
-  return Found.empty() || any_of(Found, [](const Violation &V) {
-           return V.What == Violation::AddressStored ||
-                  V.What == Violation::AddressReturned;
-         });
+  // Reordering and recomputing seldom halve what is live.
+  if (Found.empty())
+    return SecretLiveness(F, S).peakBytes() <=
+           2 * (T.generalBytes() + T.vectorBytes());
+  return any_of(Found, [](const Violation &V) {
+    return V.What == Violation::AddressStored ||
+           V.What == Violation::AddressReturned;
+  });
 }
 
 std::unique_ptr<Module> onsoc::withoutTemplates(const Module &M) {
@@ -53,6 +59,8 @@ SmallVector<Function *> onsoc::overflow(ArrayRef<Function *> Functions,
     checkBounds(Copy, *T);
     trapInsteadOfExiting(Copy);
     setShielded(Copy, true);
+    Copy.removeFnAttr(Attribute::AlwaysInline);
+    Copy.addFnAttr(Attribute::NoInline);
     if (isTraced("overflow"))
       trace("overflow") << "gives\n" << Copy;
     Copies.push_back(&Copy);

@@ -21,12 +21,14 @@ class TargetMachine;
 
 namespace onsoc {
 
+class TargetHooks;
+
 /// Whether \p F has a template, and is not a wrapper yet.
 bool mayOverflow(const llvm::Function &F);
 
 /// Whether \p F, as it stands, may turn out to fit. Also true if it has a fault
 /// that is best reported from this form.
-bool isWorthTryingInRegisters(llvm::Function &F);
+bool isWorthTryingInRegisters(llvm::Function &F, const TargetHooks &T);
 
 /// Makes a wrapper of each of \p Functions, and returns the new copies.
 llvm::SmallVector<llvm::Function *>

@@ -2,8 +2,10 @@
 
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/IR/Bound.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/Utils/Local.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -12,11 +14,15 @@ using namespace onsoc;
 
 namespace {
 
-/// An address, as some steps from the start of an array.
+/// Where an address comes from.
 struct Element {
-  Value *Array = nullptr;
+  /// The start of its array, or if it has none, the pointer that it is from.
+  Value *Start = nullptr;
+  /// 0 if it is in no known array.
   uint64_t ArrayBytes = 0;
-  SmallVector<GetElementPtrInst *, 2> Steps;
+  bool IsConstant = true;
+  /// From Start to the address. None if a loop steps the address itself.
+  std::optional<SmallVector<GetElementPtrInst *, 2>> Steps = {{}};
 };
 
 } // namespace
@@ -31,31 +37,57 @@ static uint64_t arrayBytesOf(const GetElementPtrInst &Step) {
   return Step.getDataLayout().getTypeAllocSize(Step.getSourceElementType());
 }
 
+/// The one address from which \p Cursor starts, if it is otherwise only
+/// stepped.
+static Value *startOf(PHINode &Cursor) {
+  SmallSetVector<Value *, 8> Sources;
+  Sources.insert(&Cursor);
+  for (size_t Next = 0; Next < Sources.size(); ++Next)
+    if (auto *Phi = dyn_cast<PHINode>(Sources[Next]))
+      Sources.insert_range(Phi->incoming_values());
+    else if (isa<PHINode>(getUnderlyingObject(Sources[Next], 0)) &&
+             isa<GetElementPtrInst>(Sources[Next]))
+      Sources.insert(cast<User>(Sources[Next])->getOperand(0));
+  return find_singleton<Value>(Sources, [](Value *Source, bool) {
+    return isa<PHINode>(getUnderlyingObject(Source, 0)) ? nullptr : Source;
+  });
+}
+
 /// Of nested arrays this takes the outermost, as code often treats them as one.
 static Element elementAt(Value *Address) {
-  Element Found;
-  SmallVector<GetElementPtrInst *, 2> Steps;
-  while (auto *Step = dyn_cast<GetElementPtrInst>(Address)) {
-    Steps.push_back(Step);
-    Address = Step->getPointerOperand();
-    if (const uint64_t Bytes = arrayBytesOf(*Step))
-      Found = {Address, Bytes, Steps};
+  Element Found, Walk{Address};
+  while (true) {
+    if (auto *Step = dyn_cast<GetElementPtrInst>(Walk.Start)) {
+      Walk.Start = Step->getPointerOperand();
+      Walk.IsConstant &= Step->hasAllConstantIndices();
+      if (Walk.Steps)
+        Walk.Steps->push_back(Step);
+      if ((Walk.ArrayBytes = arrayBytesOf(*Step)))
+        Found = Walk;
+    } else if (auto *Cursor = dyn_cast<PHINode>(Walk.Start);
+               Cursor && !Found.Start && startOf(*Cursor)) {
+      Walk = {startOf(*Cursor), 0, false, std::nullopt};
+    } else {
+      break;
+    }
   }
-  if (auto *Local = dyn_cast<AllocaInst>(Address); Local && !Found.Array)
-    if (const auto Bytes = Local->getAllocationSize(Local->getDataLayout()))
-      Found = {Local, Bytes->getFixedValue(), Steps};
-  return Found;
+  if (Found.Start)
+    return Found;
+  if (auto *Local = dyn_cast<AllocaInst>(Walk.Start))
+    Walk.ArrayBytes = Local->getAllocationSize(Local->getDataLayout())
+                          .value_or(TypeSize::getZero())
+                          .getKnownMinValue();
+  return Walk;
 }
 
-static bool isConstant(const Element &At) {
-  return all_of(At.Steps,
-                std::mem_fn(&GetElementPtrInst::hasAllConstantIndices));
-}
-
-static Value *offsetOf(IRBuilderBase &B, const Element &At) {
+static Value *offsetOf(IRBuilderBase &B, const Element &At, Value *Address) {
   const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
-  Value *Sum = ConstantInt::get(DL.getIndexType(At.Array->getType()), 0);
-  for (GetElementPtrInst *Step : At.Steps)
+  Type *Index = DL.getIndexType(Address->getType());
+  if (!At.Steps)
+    return B.CreateSub(B.CreatePtrToInt(Address, Index),
+                       B.CreatePtrToInt(At.Start, Index));
+  Value *Sum = ConstantInt::get(Index, 0);
+  for (GetElementPtrInst *Step : *At.Steps)
     Sum = B.CreateAdd(emitGEPOffset(&B, DL, Step), Sum);
   return Sum;
 }
@@ -64,29 +96,35 @@ static bool isAtMost(ScalarEvolution &SE, const SCEV *Number, uint64_t Last) {
   return SE.getUnsignedRangeMax(Number).ule(Last);
 }
 
+static bool isBounded(Value *Address) {
+  auto *Step = dyn_cast<GetElementPtrInst>(Address);
+  return Step && BoundedOffset::match(*Step->getOperand(1));
+}
+
 /// Bounds the address in \p Address, at which \p Bytes are written.
 static void boundStore(Use &Address, uint64_t Bytes) {
   const Element At = elementAt(Address);
-  if (!At.Array || isConstant(At) || Bytes > At.ArrayBytes)
+  if (At.IsConstant || !At.ArrayBytes || Bytes > At.ArrayBytes ||
+      isBounded(Address))
     return;
   IRBuilder<> B(cast<Instruction>(Address.getUser()));
   Address.set(B.CreateInBoundsPtrAdd(
-      At.Array,
-      BoundedOffset::create(B, offsetOf(B, At), At.ArrayBytes - Bytes)));
+      At.Start, BoundedOffset::create(B, offsetOf(B, At, Address),
+                                      At.ArrayBytes - Bytes)));
 }
 
 static void boundBlock(MemIntrinsic &Operation) {
   if (auto *Length = dyn_cast<ConstantInt>(Operation.getLength()))
     return boundStore(Operation.getRawDestUse(), Length->getZExtValue());
   const Element At = elementAt(Operation.getRawDest());
-  if (!At.Array || BoundedLength::match(*Operation.getLength()))
+  if (!At.ArrayBytes || BoundedLength::match(*Operation.getLength()))
     return;
   IRBuilder<> B(&Operation);
-  Value *Offset = offsetOf(B, At);
+  Value *Offset = offsetOf(B, At, Operation.getRawDest());
   Operation.setLength(B.CreateZExtOrTrunc(
       BoundedLength::create(
           B, B.CreateZExtOrTrunc(Operation.getLength(), Offset->getType()),
-          At.Array, Offset, At.ArrayBytes),
+          At.Start, Offset, At.ArrayBytes),
       Operation.getLength()->getType()));
 }
 
@@ -98,6 +136,32 @@ void onsoc::boundStores(Function &F) {
                      Store->getValueOperand()->getType()));
     else if (auto *Operation = dyn_cast<MemIntrinsic>(&I))
       boundBlock(*Operation);
+}
+
+bool onsoc::isInArray(Value *Address) { return elementAt(Address).ArrayBytes; }
+
+SmallPtrSet<const Argument *, 2>
+onsoc::indexedParametersOf(Function &F,
+                           function_ref<bool(const Argument &)> IsIndexed) {
+  SmallPtrSet<const Argument *, 2> Found;
+  auto Note = [&](Value *Address, bool HasVariableLength) {
+    if (const Element At = elementAt(Address);
+        isa<Argument>(At.Start) && !At.ArrayBytes && !isBounded(Address) &&
+        (HasVariableLength || !At.IsConstant))
+      Found.insert(cast<Argument>(At.Start));
+  };
+  for (Instruction &I : instructions(F))
+    if (auto *Store = dyn_cast<StoreInst>(&I))
+      Note(Store->getPointerOperand(), false);
+    else if (auto *Operation = dyn_cast<MemIntrinsic>(&I))
+      Note(Operation->getRawDest(), !isa<Constant>(Operation->getLength()));
+    else if (auto *Call = dyn_cast<CallBase>(&I);
+             Call && Call->getCalledFunction())
+      for (auto [Passed, A] :
+           zip(Call->args(), Call->getCalledFunction()->args()))
+        if (Passed->getType()->isPointerTy())
+          Note(Passed, IsIndexed(A));
+  return Found;
 }
 
 static void replace(CallInst &Call, Value *By) {

@@ -8,6 +8,7 @@
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -20,6 +21,9 @@ using namespace onsoc;
 /// Arrays that are not live at once share registers, so these allow a few times
 /// what fits.
 static constexpr uint64_t MostInstructions = 30000, MostLocalBytes = 1536;
+
+/// In instructions, before optimisation.
+static constexpr unsigned SmallHelper = 150;
 
 static Function &cloneAsTemplate(Function &Source) {
   ValueToValueMapTy Map;
@@ -91,7 +95,37 @@ void Templates::simplify(Function &Template) {
                                            "mem2reg,lower-expect,simplifycfg"));
   Passes.run(Template, FAM);
   recogniseBlockOperations(Template);
+}
+
+/// Whether \p Call gives an array to a small helper that indexes it.
+bool Templates::hidesArrayFrom(CallBase &Call) const {
+  Function *Callee = Call.getCalledFunction();
+  return Callee && isTemplate(*Callee) &&
+         any_of(Callee->args(),
+                [&](const Argument &A) {
+                  return IndexedParameters.contains(&A) &&
+                         isInArray(Call.getArgOperand(A.getArgNo()));
+                }) &&
+         Callee->getInstructionCount() <= SmallHelper &&
+         isInlineViable(*Callee).isSuccess() &&
+         Callee->getAttributes().getFnAttr("target-features") ==
+             Call.getFunction()->getFnAttribute("target-features");
+}
+
+void Templates::bound(Function &Template) {
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(Template))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  while (!Calls.empty())
+    if (CallBase *Call = Calls.pop_back_val(); hidesArrayFrom(*Call))
+      if (InlineFunctionInfo Info; InlineFunction(*Call, Info).isSuccess())
+        append_range(Calls, Info.InlinedCallSites);
   boundStores(Template);
+  IndexedParameters.insert_range(
+      indexedParametersOf(Template, [&](const Argument &A) {
+        return IndexedParameters.contains(&A);
+      }));
 }
 
 Function &Templates::templateOf(Function &Source) {
@@ -116,6 +150,7 @@ Function &Templates::templateOf(Function &Source) {
     Own.LocalBytes = std::max(Own.LocalBytes, Called.LocalBytes);
   }
   Own.LocalBytes += localBytesOf(Template);
+  bound(Template);
   FAM.invalidate(Template, PreservedAnalyses::none());
   BySource[&Source] = std::move(Own);
   return Template;

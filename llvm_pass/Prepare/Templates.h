@@ -13,6 +13,10 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PassManager.h"
 
+namespace llvm {
+class CallBase;
+} // namespace llvm
+
 namespace onsoc {
 
 class Templates {
@@ -44,9 +48,13 @@ private:
 
   llvm::Function &templateOf(llvm::Function &Source);
   void simplify(llvm::Function &Template);
+  bool hidesArrayFrom(llvm::CallBase &Call) const;
+  void bound(llvm::Function &Template);
 
   llvm::FunctionAnalysisManager &FAM;
   llvm::MapVector<llvm::Function *, Taken> BySource;
+  /// Of the templates. See indexedParametersOf.
+  llvm::SmallPtrSet<const llvm::Argument *, 16> IndexedParameters;
 };
 
 } // namespace onsoc
