@@ -3,7 +3,7 @@
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/IR/Bound.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -92,8 +92,16 @@ static Value *offsetOf(IRBuilderBase &B, const Element &At, Value *Address) {
   return Sum;
 }
 
-static bool isAtMost(ScalarEvolution &SE, const SCEV *Number, uint64_t Last) {
-  return SE.getUnsignedRangeMax(Number).ule(Last);
+/// Only a fixed number of rounds is sure to show in the code. A limit on a
+/// variable one is lost when the loop is unrolled or its counter replaced.
+static bool isPlainlyAtMost(ScalarEvolution &SE, const SCEV *Number,
+                            uint64_t Last) {
+  return SE.getUnsignedRangeMax(Number).ule(Last) &&
+         !SCEVExprContains(Number, [&](const SCEV *Part) {
+           const auto *Counter = dyn_cast<SCEVAddRecExpr>(Part);
+           return Counter && !isa<SCEVConstant>(
+                                 SE.getBackedgeTakenCount(Counter->getLoop()));
+         });
 }
 
 static bool isBounded(Value *Address) {
@@ -175,7 +183,7 @@ PreservedAnalyses FoldBoundsPass::run(Function &F,
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (const auto Bound = BoundedOffset::match(I)) {
       auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-      if (!isAtMost(SE, SE.getSCEV(Bound->Offset), Bound->Last))
+      if (!isPlainlyAtMost(SE, SE.getSCEV(Bound->Offset), Bound->Last))
         continue;
       SE.forgetValue(Bound->Call);
       replace(*Bound->Call, Bound->Offset);

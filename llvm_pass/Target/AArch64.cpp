@@ -87,7 +87,8 @@ public:
 
   SmallVector<MCRegister, 32> otherRegisters() const override {
     SmallVector<MCRegister, 32> List;
-    appendRegisters(List, "Q", 0, 31);
+    if (has("fp-armv8"))
+      appendRegisters(List, "Q", 0, 31);
     return List;
   }
 

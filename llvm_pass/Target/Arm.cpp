@@ -88,8 +88,10 @@ public:
     SmallVector<MCRegister, 32> List;
     if (HasNeon)
       appendRegisters(List, "Q", 0, 15);
-    appendRegisters(List, "D", 0, 31);
-    appendRegisters(List, "S", 0, 31);
+    if (has("fpregs")) {
+      appendRegisters(List, "D", 0, 31);
+      appendRegisters(List, "S", 0, 31);
+    }
     return List;
   }
 

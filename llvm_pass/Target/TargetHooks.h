@@ -86,7 +86,7 @@ public:
   virtual void unpark(InsertionPoint At, const LaneMove &Move) const = 0;
 
   virtual llvm::SmallVector<llvm::MCRegister, 32> generalRegisters() const = 0;
-  /// The vector and mask registers, each before its parts.
+  /// The vector and mask registers that the CPU has, each before its parts.
   virtual llvm::SmallVector<llvm::MCRegister, 32> otherRegisters() const = 0;
   virtual llvm::MCRegister flagsRegister() const = 0;
   virtual void scrub(InsertionPoint At, const Scrub &What) const = 0;

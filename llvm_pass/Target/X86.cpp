@@ -92,8 +92,10 @@ public:
 
   SmallVector<MCRegister, 32> otherRegisters() const override {
     SmallVector<MCRegister, 32> List;
-    appendRegisters(List, "XMM", 0, 31);
-    appendRegisters(List, "K", 0, 7);
+    if (has("sse"))
+      appendRegisters(List, "XMM", 0, has("avx512f") ? 31 : 15);
+    if (has("avx512f"))
+      appendRegisters(List, "K", 0, 7);
     return List;
   }
 
