@@ -49,7 +49,9 @@
 //                           Escaped.
 //   Store                   A strong update at one known offset, or else a weak
 //                           update of every byte in range (Stack.h). Off the
-//                           stack, the stored word's provenance escapes.
+//                           stack, the stored word's provenance escapes. A
+//                           secret may go to a stack that is on-chip, or under
+//                           a waiver to any, if it is wiped (Overflow.h).
 //   CopyMemory, FillMemory  A load and a store of each byte in range.
 //   Jump, Return            To every member of the target. Any other is a gap.
 //   Call                    The callee in this state, or a summary of it that
