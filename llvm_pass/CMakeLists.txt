@@ -50,6 +50,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Bounds.cpp
   Prepare/Cells.cpp
   Prepare/Flatten.cpp
+  Prepare/Heap.cpp
   Prepare/Inliner.cpp
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp

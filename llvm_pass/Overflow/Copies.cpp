@@ -115,6 +115,15 @@ Function &Copier::rootFor(Function &Wrapper) {
   Root.addFnAttr(Attribute::NoInline);
   if (isAnnotated(Wrapper))
     Root.addFnAttr(Wrapper.getFnAttribute(SignatureAttribute));
+  // The verifier knows which of an argument's bytes are secret, exactly.
+  forEachMarker(Root, [](CallInst &Call, Marker M) {
+    const auto *A = dyn_cast<Argument>(Call.getArgOperand(0));
+    if (M == Marker::SecretFields && A && isAnnotated(*A->getParent()) &&
+        noteOf(Call) == spell(Signature::of(*A->getParent())
+                                  .Parameters[A->getArgNo()]
+                                  .Ranges))
+      removeMarker(Call);
+  });
   copyCallees(Root, Wrapper);
   return Root;
 }

@@ -7,6 +7,7 @@
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Prepare/Bounds.h"
+#include "llvm_pass/Prepare/Heap.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/IRBuilder.h"
@@ -150,6 +151,7 @@ Function &Templates::templateOf(Function &Source) {
     Own.LocalBytes = std::max(Own.LocalBytes, Called.LocalBytes);
   }
   Own.LocalBytes += localBytesOf(Template);
+  moveHeapToStack(Template, FAM);
   bound(Template);
   FAM.invalidate(Template, PreservedAnalyses::none());
   BySource[&Source] = std::move(Own);
