@@ -24,6 +24,8 @@ set_target_properties(onsoc-llvm-plugin PROPERTIES
 # Static, since loading libLLVM twice would slow down every compilation.
 add_executable(onsoc-cc
   CommandLine.cpp
+  LinkedFile.cpp
+  Linker.cpp
   Main.cpp
   PluginFlags.cpp
   Process.cpp
@@ -31,7 +33,7 @@ add_executable(onsoc-cc
   Toolchain.cpp)
 target_compile_definitions(onsoc-cc PRIVATE
   ONSOC_CLANG="${ONSOC_CLANG}" ONSOC_CLANG_RESOURCES="${clang_resources}")
-target_link_libraries(onsoc-cc PRIVATE onsoc-options LLVMDemangle LLVMSupport)
+target_link_libraries(onsoc-cc PRIVATE onsoc-policy-file LLVMDemangle LLVMObject LLVMSupport)
 target_link_options(onsoc-cc PRIVATE
   LINKER:--gc-sections LINKER:--as-needed -static-libstdc++ -static-libgcc)
 add_dependencies(onsoc-cc onsoc-plugin onsoc-llvm-plugin onsoc-verify)
@@ -39,3 +41,4 @@ add_dependencies(onsoc-cc onsoc-plugin onsoc-llvm-plugin onsoc-verify)
 configure_file(inputs.h ${private_directory}/inputs.h COPYONLY)
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK onsoc-cc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/onsoc-c++ SYMBOLIC)
+file(CREATE_LINK ../../bin/onsoc-cc ${private_directory}/onsoc-ld SYMBOLIC)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "llvm_pass/Link/Merge.h"
 #include "llvm_pass/PassRegistry.h"
 #include "llvm/Plugins/PassPlugin.h"
 
@@ -12,5 +13,8 @@ using namespace llvm;
 extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "onsoc", ONSOC_VERSION,
-          onsoc::registerPassNames};
+          [](PassBuilder &Builder) {
+            onsoc::registerPassNames(Builder);
+            onsoc::registerLinkerPasses(Builder);
+          }};
 }

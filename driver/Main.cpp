@@ -1,11 +1,12 @@
 //===- Main.cpp - onsoc-cc and onsoc-c++ ----------------------------------===//
 //
 // Runs the stock Clang with the plugin loaded. All the work, verification
-// included, happens there, so whatever Clang's driver can do still works.
+// included, happens below that, so whatever Clang's driver can do still works.
 //
 //===----------------------------------------------------------------------===//
 
 #include "driver/CommandLine.h"
+#include "driver/Linker.h"
 #include "driver/PluginFlags.h"
 #include "driver/Requirements.h"
 #include "llvm/Support/Path.h"
@@ -25,8 +26,12 @@ Each function that touches a secret is confined and proved, or refused.
                             interrupts, scratch
   -fonsoc-overflow=MODE     Where secrets go that do not fit in registers:
                             refuse (the default), onchip or wiped
+  -fonsoc-policy=FILE       Annotate functions by name, as onsoc-verify's
+                            --policy does
   -fonsoc-require=NAME,...  Fail unless these functions are confined
   -fonsoc-kernel            Check the interrupts rule (implied by -D__KERNEL__)
+  -flto, -flto=thin         Confine across files. Link with onsoc-cc too, and
+                            with the same -fonsoc- flags
   -Rpass=onsoc              Show each function's register budget
 
 ONSOC_CLANG in the environment names the Clang to run. See onsoc-cc(1).
@@ -35,6 +40,8 @@ Clang's own options follow.
 )";
 
 static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
+  if (sys::path::filename(Name) == "onsoc-ld")
+    return runLinker(Name, Arguments);
   Expected<CommandLine> Line = CommandLine::parse(Arguments);
   if (!Line)
     return Line.takeError();
@@ -53,6 +60,8 @@ static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
     Command.emplace_back("--driver-mode=g++");
   // Ours come first, so that the user's override them.
   append_range(Command, *Flags);
+  if (Line->UsesLto)
+    append_range(Command, divertLink(*Line, *Tools));
   append_range(Command, Line->ClangArguments);
 
   // Build systems identify the compiler by the first line, so Clang's comes
@@ -62,7 +71,8 @@ static Expected<int> run(const char *Name, ArrayRef<const char *> Arguments) {
     outs() << "onsoc version " ONSOC_VERSION "\n";
     return Status;
   }
-  if (!Line->Required.empty())
+  if (!Line->Required.empty() ||
+      (!Line->Policy.empty() && !Line->StopsBeforeLinking))
     return runRequiring(Command, *Line, *Tools);
   return replaceProcess(Command);
 }

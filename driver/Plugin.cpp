@@ -9,6 +9,9 @@
 #include "clang_attrs/PublicMembers.h"
 #include "llvm_pass/Backend/Backend.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/Link/Defer.h"
+#include "llvm_pass/Link/Policy.h"
+#include "llvm_pass/PassRegistry.h"
 #include "llvm_pass/Prepare/PreparePass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -17,10 +20,18 @@ using namespace llvm;
 using namespace onsoc;
 
 static void registerPasses(PassBuilder &Builder) {
+  registerPassNames(Builder);
   Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) {
+      [&Builder](ModulePassManager &Passes, OptimizationLevel) {
+        // A file with no annotations of its own may yet be confined.
+        if (hasPolicy() || wantsDeferring())
+          LowerAnnotationsPass::LinesAreOnlyForErrors = false;
         Passes.addPass(CheckOverrunsPass());
         Passes.addPass(LowerAnnotationsPass());
+        Passes.addPass(ResumePass());
+        Passes.addPass(PolicyPass());
+        if (wantsDeferring())
+          Passes.addPass(DeferPass(*Builder.getPassInstrumentationCallbacks()));
         Passes.addPass(PreparePass());
       });
   Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
@@ -33,7 +44,7 @@ static void registerPasses(PassBuilder &Builder) {
 
 static bool generateCode(Module &M, TargetMachine &TM, CodeGenFileType Type,
                          raw_pwrite_stream &Out) {
-  if (needsLowering(M) || needsPreparing(M))
+  if (needsLowering(M) || needsPreparing(M) || isDeferred(M))
     report(M, Severity::Error, {},
            "onsoc's annotations were not processed, as LLVM's passes are "
            "disabled");

@@ -26,18 +26,25 @@ static std::string defineString(StringRef Macro, StringRef Text) {
 }
 
 /// What inputs.h puts in the output of -E.
-static Expected<Words> lineMarkerFlags(const Toolchain &Tools) {
+static Expected<Words> lineMarkerFlags(const CommandLine &Line,
+                                       const Toolchain &Tools) {
+  Words Flags = {defineString("ONSOC_PLUGIN_", Tools.plugin()),
+                 defineString("ONSOC_VERIFIER_", Tools.verifier())};
+  Words Paths = {Tools.plugin(), Tools.verifier()};
+  if (!Line.Policy.empty()) {
+    Flags.push_back(defineString("ONSOC_POLICY_", Line.Policy));
+    Paths.push_back(Line.Policy);
+  }
   std::string Hashes;
-  for (const std::string &Path : {Tools.plugin(), Tools.verifier()}) {
+  for (const std::string &Path : Paths) {
     auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false);
     if (!File)
       return createFileError(Path, File.getError());
     Hashes += " " + utohexstr(xxh3_64bits((*File)->getBuffer()));
   }
-  return Words{defineString("ONSOC_PLUGIN_", Tools.plugin()),
-               defineString("ONSOC_VERIFIER_", Tools.verifier()),
-               defineString("ONSOC_HASHES_", "<onsoc" + Hashes + ">")};
+  Flags.push_back(defineString("ONSOC_HASHES_", "<onsoc" + Hashes + ">"));
+  return Flags;
 }
 
 Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
@@ -50,7 +57,7 @@ Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
   Flags.emplace_back("-fno-discard-value-names");
 
   if (Line.OnlyPreprocesses) {
-    Expected<Words> Markers = lineMarkerFlags(Tools);
+    Expected<Words> Markers = lineMarkerFlags(Line, Tools);
     if (!Markers)
       return Markers.takeError();
     append_range(Flags, *Markers);
@@ -61,5 +68,15 @@ Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
     append_range(Flags, pluginOption("-onsoc-overflow=" + Line.Overflow));
   if (Line.IsKernel)
     append_range(Flags, pluginOption("-onsoc-kernel"));
+  if (!Line.Policy.empty()) {
+    append_range(Flags, pluginOption("-onsoc-policy=" + Line.Policy));
+    append_values(Flags, "-Xclang", "-fdepfile-entry=" + Line.Policy);
+  }
+  if (Line.UsesLto && !Line.OptimisesEarly)
+    append_range(Flags, pluginOption("-onsoc-defer"));
+  if (Line.Overflow != "refuse" || Line.IsKernel)
+    append_range(
+        Flags, pluginOption("-onsoc-promise=-fonsoc-overflow=" + Line.Overflow +
+                            (Line.IsKernel ? " -fonsoc-kernel" : "")));
   return quietly(Flags);
 }

@@ -67,8 +67,43 @@ Expected<Toolchain> Toolchain::find(const char *ProgramName) {
   Expected<std::string> Clang = findClang();
   if (!Clang)
     return Clang.takeError();
+  return around(ProgramName, *Clang);
+}
+
+Toolchain Toolchain::around(const char *ProgramName, std::string Clang) {
   const std::string Self = sys::fs::getMainExecutable(
       ProgramName, reinterpret_cast<void *>(&findClang));
-  return Toolchain{*Clang,
-                   sys::path::parent_path(sys::path::parent_path(Self)).str()};
+  return {std::move(Clang),
+          sys::path::parent_path(sys::path::parent_path(Self)).str()};
+}
+
+Expected<std::string> Toolchain::findLld(StringRef Chosen) const {
+  if (Chosen.empty())
+    Chosen = "lld";
+  if (SmallString<128> Beside;
+      Chosen == "lld" && !sys::fs::real_path(Clang, Beside)) {
+    sys::path::remove_filename(Beside);
+    sys::path::append(Beside, "ld.lld");
+    if (sys::fs::can_execute(Beside))
+      return Beside.str().str();
+  }
+  const std::string Name = Chosen.contains('/') || Chosen.starts_with("ld")
+                               ? Chosen.str()
+                               : "ld." + Chosen.str();
+  const std::string Major = std::to_string(LLVM_VERSION_MAJOR);
+  const std::string Wanted =
+      "LLD " + Major + "." + std::to_string(LLVM_VERSION_MINOR);
+  const ErrorOr<std::string> Path = sys::findProgramByName(Name);
+  const bool Exists = Path && sys::fs::can_execute(*Path);
+  if (Exists) {
+    Expected<std::string> Banner = capture({*Path, "--version"});
+    if (!Banner)
+      return Banner.takeError();
+    if (StringRef(*Banner).contains(Wanted + "."))
+      return *Path;
+  }
+  return createStringError(
+      "-flto needs " + Wanted + ", but '" + Name + "' " +
+      (Exists ? "is another linker" : "was not found") + "; install lld-" +
+      Major + " and link with -fuse-ld=lld, or build without -flto");
 }

@@ -15,9 +15,16 @@ struct Toolchain {
   std::string Prefix;
 
   static llvm::Expected<Toolchain> find(const char *ProgramName);
+  static Toolchain around(const char *ProgramName, std::string Clang);
+
+  /// The lld that can load the plugin. \p Chosen is CommandLine::Linker.
+  llvm::Expected<std::string> findLld(llvm::StringRef Chosen) const;
 
   std::string verifier() const { return Prefix + "/bin/onsoc-verify"; }
   std::string plugin() const { return Prefix + "/lib/onsoc/onsoc.so"; }
+  std::string llvmPlugin() const { return Prefix + "/lib/onsoc/onsoc-llvm.so"; }
+  /// onsoc-cc, under the name that makes it act as the linker.
+  std::string linkerStandIn() const { return Prefix + "/lib/onsoc/onsoc-ld"; }
   std::string inputsHeader() const { return Prefix + "/lib/onsoc/inputs.h"; }
   /// onsoc's headers alone. PREFIX/include may be /usr/include, which a cross
   /// compilation must not see.

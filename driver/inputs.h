@@ -13,6 +13,10 @@
 #ifdef ONSOC_HASHES_
 #line 1 ONSOC_PLUGIN_
 #line 1 ONSOC_VERIFIER_
+#ifdef ONSOC_POLICY_
+#line 1 ONSOC_POLICY_
+#undef ONSOC_POLICY_
+#endif
 #line 1 ONSOC_HASHES_
 #undef ONSOC_PLUGIN_
 #undef ONSOC_VERIFIER_

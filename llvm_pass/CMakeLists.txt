@@ -19,6 +19,12 @@ add_library(onsoc-llvm-pass OBJECT
   IR/Marker.cpp
   IR/Shield.cpp
   IR/Signature.cpp
+  Link/Defer.cpp
+  Link/IndirectCalls.cpp
+  Link/Merge.cpp
+  Link/Place.cpp
+  Link/PointsTo.cpp
+  Link/Policy.cpp
   Lower/Assembly.cpp
   Lower/Division.cpp
   Lower/Harden.cpp
@@ -69,4 +75,11 @@ add_library(onsoc-llvm-pass OBJECT
   Target/X86.cpp
   Trace.cpp)
 set_target_properties(onsoc-llvm-pass PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(onsoc-llvm-pass PUBLIC onsoc-options)
+target_link_libraries(onsoc-llvm-pass PUBLIC onsoc-policy-file)
+
+# The plugin and onsoc-cc both read a policy, with the verifier's parser.
+add_library(onsoc-policy-file STATIC
+  Link/PolicyFile.cpp
+  ${PROJECT_SOURCE_DIR}/verifier/policy/Entry.cpp)
+set_target_properties(onsoc-policy-file PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(onsoc-policy-file PUBLIC onsoc-options)

@@ -1,6 +1,9 @@
 //===- PassRegistry.cpp - The IR passes, by name --------------------------===//
 
 #include "llvm_pass/PassRegistry.h"
+#include "llvm_pass/Link/Defer.h"
+#include "llvm_pass/Link/IndirectCalls.h"
+#include "llvm_pass/Link/Policy.h"
 #include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Prepare/PreparePass.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -24,6 +27,10 @@ static void registerPass(PassBuilder &Builder, StringRef Name) {
 }
 
 void onsoc::registerPassNames(PassBuilder &Builder) {
+  registerPass<ResumePass>(Builder, "onsoc-resume");
+  registerPass<PolicyPass>(Builder, "onsoc-policy");
+  registerPass<DeferPass>(Builder, "onsoc-defer");
+  registerPass<PromoteCallsPass>(Builder, "onsoc-promote-calls");
   registerPass<PreparePass>(Builder, "onsoc-prepare");
   registerLoweringPasses(Builder);
 }

@@ -80,7 +80,8 @@ endif()
 if("compiler" IN_LIST ONSOC_COMPONENTS)
   install_command(onsoc onsoc-cc)
   file(CREATE_LINK onsoc-cc.1 ${PROJECT_BINARY_DIR}/share/man/man1/onsoc-c++.1 SYMBOLIC)
-  install_built(onsoc bin/onsoc-c++ share/man/man1/onsoc-c++.1 lib/onsoc/inputs.h)
+  install_built(onsoc bin/onsoc-c++ share/man/man1/onsoc-c++.1 lib/onsoc/inputs.h
+                lib/onsoc/onsoc-ld)
   install(TARGETS onsoc-plugin onsoc-llvm-plugin DESTINATION lib/onsoc COMPONENT onsoc)
 
   configure_file(cmake/replace-compiler ${ONSOC_LIBRARY_DIR}/onsoc/replace-compiler COPYONLY)

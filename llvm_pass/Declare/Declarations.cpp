@@ -8,6 +8,7 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/PointerSlot.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -59,7 +60,7 @@ static bool needsConfinement(const Instruction &I) {
 }
 
 /// Folding can make a direct call of any function that \p F names, even through
-/// a constant table.
+/// a constant table, and so can promoting a call through a pointer.
 static SmallVector<Function *> functionsNamedBy(Function &F) {
   SetVector<Constant *> Named;
   auto AddOperands = [&](User &U) {
@@ -67,7 +68,10 @@ static SmallVector<Function *> functionsNamedBy(Function &F) {
       if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
         Named.insert(cast<Constant>(Operand));
   };
-  for_each(instructions(F), AddOperands);
+  for (Instruction &I : instructions(F)) {
+    AddOperands(I);
+    Named.insert_range(notedTargetsOf(I));
+  }
   SmallVector<Function *> Found;
   for (size_t Next = 0; Next < Named.size(); ++Next) {
     const auto *Variable = dyn_cast<GlobalVariable>(Named[Next]);

@@ -7,6 +7,8 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Link/Defer.h"
+#include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Require.h"
 #include "llvm_pass/Prepare/Reshaper.h"
@@ -22,7 +24,7 @@
 using namespace llvm;
 using namespace onsoc;
 
-static bool hasAnnotations(const Module &M) {
+bool onsoc::hasAnnotations(const Module &M) {
   return any_of(M,
                 [](const Function &F) {
                   return isAnnotated(F) || F.getName().starts_with("onsoc.");
@@ -94,6 +96,10 @@ static bool dependsOnCaller(Function &F) {
 static SmallVector<Function *> bottomUpOrder(Module &M, Inliner &Helpers) {
   SetVector<Function *> Order;
   CallGraph Graph(M);
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      for (Function *Target : notedTargetsOf(I))
+        Graph[&F]->addCalledFunction(nullptr, Graph[Target]);
   for (Function &Root : M) {
     if (Root.isDeclaration() || Order.contains(&Root))
       continue;
@@ -218,12 +224,14 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
     return PreservedAnalyses::all();
   }
   validateAnnotations(M);
-  if (wasRefused(M))
+  if (wasRefused(M) || isDeferred(M))
     return PreservedAnalyses::all();
 
   auto &FAM = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   Templates Sources(FAM);
+  noteCallTargets(M);
   SmallVector<Function *> Confined = prepareAll(M, FAM, Sources);
+  forgetCallTargets(M);
   checkRequired(M, Confined);
   eraseDeadHelpers(M, FAM, Confined);
   refuseUndeclaredResults(M);
@@ -239,6 +247,7 @@ PreservedAnalyses PreparePass::run(Module &M, ModuleAnalysisManager &MAM) {
              quoted(*F) + " is confined, so sanitizers, profiling and coverage "
                           "leave it out");
     shield(*F);
+    recordWaivers(*F);
   }
   Sources.keepOnlyFor(Confined);
   for (Function &F : M)
@@ -251,12 +260,4 @@ bool onsoc::needsPreparing(const Module &M) {
   return !wasRefused(M) && any_of(M, [](const Function &F) {
     return isAnnotated(F) && !F.isDeclaration() && !isShielded(F);
   });
-}
-
-PreservedAnalyses RefuseLTOPass::run(Module &M, ModuleAnalysisManager &) {
-  if (auto F = find_if(M, isShielded); F != M.end())
-    report(M, Severity::Error, positionOf(*F),
-           quoted(*F) + " cannot be confined under link-time optimisation; "
-                        "compile this file with -fno-lto");
-  return PreservedAnalyses::all();
 }

@@ -22,15 +22,10 @@ struct PreparePass : llvm::PassInfoMixin<PreparePass> {
   static bool isRequired() { return true; }
 };
 
+bool hasAnnotations(const llvm::Module &M);
+
 /// Whether the pass has yet to run on a module with annotations.
 bool needsPreparing(const llvm::Module &M);
-
-/// Refuses a module with secrets whose code the linker would generate.
-struct RefuseLTOPass : llvm::PassInfoMixin<RefuseLTOPass> {
-  llvm::PreservedAnalyses run(llvm::Module &M,
-                              llvm::ModuleAnalysisManager &MAM);
-  static bool isRequired() { return true; }
-};
 
 } // namespace onsoc
 

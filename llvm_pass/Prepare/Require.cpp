@@ -2,6 +2,8 @@
 
 #include "llvm_pass/Prepare/Require.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Signature.h"
+#include "llvm_pass/Options.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,8 +15,19 @@ static cl::list<std::string>
     Required("onsoc-require", cl::CommaSeparated,
              cl::desc("Functions that must be confined"));
 static cl::opt<std::string>
-    Ledger("onsoc-ledger",
-           cl::desc("File to append the required names that are confined to"));
+    Ledger("onsoc-ledger", cl::desc("File to append notes for the driver to"));
+
+static void enterInLedger(const Twine &Entry) {
+  std::error_code Ignored; // The driver would miss the entry, and fail.
+  raw_fd_ostream(Ledger, Ignored, sys::fs::OF_Append) << Entry << '\n';
+}
+
+void onsoc::recordWaivers(const Function &F) {
+  if (!Ledger.empty() && F.hasFnAttribute(WaiverAttribute))
+    for (const Rule R : waiversOf(F))
+      enterInLedger(WaiverEntry + spell(R) + ":" +
+                    GlobalValue::dropLLVMManglingEscape(F.getName()));
+}
 
 void onsoc::checkRequired(Module &M, ArrayRef<Function *> Confined) {
   for (const std::string &Name : Required) {
@@ -29,8 +42,7 @@ void onsoc::checkRequired(Module &M, ArrayRef<Function *> Confined) {
                    " is required to be confined, but touches no secret");
     }
     if (IsDefined && !Ledger.empty()) {
-      std::error_code Ignored; // The driver would miss the name, and say so.
-      raw_fd_ostream(Ledger, Ignored, sys::fs::OF_Append) << Name << '\n';
+      enterInLedger(ConfinedEntry + Name);
     } else if (!IsDefined && Ledger.empty()) {
       report(M, Severity::Error, {},
              "'" + Name +

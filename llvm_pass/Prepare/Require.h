@@ -4,7 +4,7 @@
 #define ONSOC_LLVM_PASS_PREPARE_REQUIRE_H
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
 namespace llvm {
@@ -14,16 +14,31 @@ class Module;
 
 namespace onsoc {
 
-/// Whether \p Name, in -fonsoc-require, means the function \p Symbol. A C++
-/// function also goes by its qualified name, which covers its overloads.
-inline bool goesBy(llvm::StringRef Symbol, llvm::StringRef Name) {
+/// The names that mean the function \p Symbol, in -fonsoc-require and in a
+/// policy. In C++ and Rust one is the qualified name, which covers overloads.
+inline llvm::SmallVector<std::string, 2> namesOf(llvm::StringRef Symbol) {
   std::string Qualified;
-  return Symbol == Name ||
-         (llvm::nonMicrosoftDemangle(Symbol, Qualified,
-                                     /*CanHaveLeadingDot=*/false,
-                                     /*ParseParams=*/false) &&
-          Qualified == Name);
+  if (!llvm::nonMicrosoftDemangle(Symbol, Qualified,
+                                  /*CanHaveLeadingDot=*/false,
+                                  /*ParseParams=*/false))
+    return {Symbol.str()};
+  // Rust's legacy mangling adds a hash, which changes from build to build.
+  const auto [Path, Hash] = llvm::StringRef(Qualified).rsplit("::h");
+  const bool HasHash = Hash.size() == 16 && all_of(Hash, llvm::isHexDigit);
+  return {Symbol.str(), HasHash ? Path.str() : Qualified};
 }
+
+inline bool goesBy(llvm::StringRef Symbol, llvm::StringRef Name) {
+  return llvm::is_contained(namesOf(Symbol), Name);
+}
+
+/// The ledger is a file in which the plugin tells the driver what it has done.
+/// Each line starts with one of these.
+inline constexpr llvm::StringLiteral ConfinedEntry = "confined ",
+                                     WaiverEntry = "waives ";
+
+/// Enters the waivers of \p F in the ledger, for the proof of a linked file.
+void recordWaivers(const llvm::Function &F);
 
 /// Implements -fonsoc-require. If the command compiles other files as well, the
 /// names in \p Confined are left for the driver to judge.

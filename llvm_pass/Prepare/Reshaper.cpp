@@ -2,6 +2,7 @@
 
 #include "llvm_pass/Prepare/Reshaper.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -46,6 +47,9 @@ bool Reshaper::takeStep(Function &F) {
     return true;
   const Secrecy S(F);
   if (Helpers.inlineCalls(F, S))
+    return true;
+  // Only now, as inlining may have shown which function a pointer holds.
+  if (promoteIndirectCalls(F))
     return true;
   // llvm.objectsize takes the address of a local, but needs the inlining done.
   if (FAM.invalidate(F, PreservedAnalyses::none());

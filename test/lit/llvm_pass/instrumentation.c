@@ -18,8 +18,8 @@
 
 // RUN: not onsoc-cc -O2 -fsanitize=unsigned-integer-overflow -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CHECKED
 // CHECKED: error: a secret derived from 'key' decides a branch
-// RUN: for lto in -flto -flto=thin '-flto -O2' '-flto -ffat-lto-objects'; do not onsoc-cc $lto -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LTO || exit; done
-// LTO: error: 'mix' cannot be confined under link-time optimisation; compile this file with -fno-lto
+// RUN: for lto in '-flto -fsanitize=address' '-flto=thin -O2 -fprofile-generate' '-flto -fprofile-instr-generate' '-flto -ffat-lto-objects'; do not onsoc-cc $lto -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LTO || exit; done
+// LTO: error: 'mix' cannot be confined under link-time optimisation in a file with {{.*}}; compile this file with -fno-lto
 // RUN: not onsoc-cc --target=riscv64-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
 // TARGET: error: 'mix' cannot be confined for riscv64
 
