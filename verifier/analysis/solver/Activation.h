@@ -34,8 +34,8 @@ private:
     std::map<unsigned, State> Exits = {};
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
-    /// Whether it is a short one that may be wiping the stack.
-    bool MayWipe = false;
+    /// What it has added to the machine's.
+    uint64_t Steps = 0, Footprint = 0;
     llvm::SmallVector<uint64_t, 8> Limits = {};
   };
   using Paths = llvm::SmallVector<State, 2>;
@@ -45,6 +45,7 @@ private:
   void runLoop(unsigned Head);
   Round runRound(unsigned Head, std::optional<State> Start);
   void commit(Round &Done);
+  bool isSweeping(const Round &Last, unsigned Rounds, unsigned Repeats) const;
   bool shouldUnroll(const Round &Last, unsigned Rounds, uint64_t Spent) const;
   void noteTest(const Choice &Outcomes);
   void flowTo(unsigned Index, State Now);

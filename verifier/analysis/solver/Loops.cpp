@@ -12,8 +12,10 @@ namespace onsoc::verifier {
 // merely small. Once the whole analysis has become costly, none is.
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
-static constexpr unsigned WipingRounds = 1 << 16;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
+// A short loop may take a byte in each round, and so stay in one word.
+static constexpr unsigned SweepingRounds = 1 << 16, RoundsInAWord = 8;
+static constexpr uint64_t ShortRound = 256;
 
 void Activation::flowTo(unsigned Index, State Now) {
   // Copying and joining states is work too, and takes memory.
@@ -59,11 +61,18 @@ void Activation::noteTest(const Choice &Outcomes) {
   }
 }
 
+/// Whether a loop of fixed length is moving over a stack that holds secrets.
+/// Only exact accesses keep them apart from what is public, and wipe them.
+/// Repeats is how many rounds in a row have accessed the same bytes again.
+bool Activation::isSweeping(const Round &Last, unsigned Rounds,
+                            unsigned Repeats) const {
+  return Last.Exits.empty() && Last.Footprint && Rounds < SweepingRounds &&
+         Repeats < (Last.Steps < ShortRound ? RoundsInAWord : 1) &&
+         M.Steps < Outer.Options.Effort / 2;
+}
+
 bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
                               uint64_t Spent) const {
-  // Only an exact store wipes.
-  if (Last.MayWipe && Last.Exits.empty())
-    return Rounds < WipingRounds;
   if (!Outer.Options.IsThorough || M.Steps > StepsWhileUnrolling)
     return false;
   if (Last.Exits.empty())
@@ -76,14 +85,14 @@ Activation::Round Activation::runRound(unsigned Head,
                                        std::optional<State> Start) {
   Round This{Head, Graph.Blocks[Head].LoopEnd};
   M.Events.begin();
-  const uint64_t WipesBefore = M.Wipes, StepsBefore = M.Steps;
+  const uint64_t FootprintBefore = M.Footprint, StepsBefore = M.Steps;
   Loops.push_back(&This);
   if (Start)
     runBlock(Head, std::move(*Start));
   runBlocks(Head + 1, This.End);
   Loops.pop_back();
-  This.MayWipe = M.Wipes > WipesBefore && This.End - Head <= 3 &&
-                 M.Steps - StepsBefore < 256;
+  This.Steps = M.Steps - StepsBefore;
+  This.Footprint = M.Footprint - FootprintBefore;
   return This;
 }
 
@@ -104,12 +113,17 @@ void Activation::runLoop(unsigned Head) {
   }
 
   const uint64_t StepsBefore = M.Steps;
-  for (unsigned Rounds = 1; Pending[Head]; ++Rounds) {
+  uint64_t Footprint = 0;
+  for (unsigned Rounds = 1, Repeats = 0; Pending[Head]; ++Rounds) {
     const State Entry = std::move(*std::exchange(Pending[Head], nullptr));
     State Invariant = Entry;
     Invariant.Path = M.Past.openLoop(Entry.Path, M.Values.size());
     Round This = runRound(Head, Invariant);
-    if (Pending[Head] && shouldUnroll(This, Rounds, M.Steps - StepsBefore)) {
+    Repeats = std::exchange(Footprint, This.Footprint) == This.Footprint
+                  ? Repeats + 1
+                  : 0;
+    if (Pending[Head] && (isSweeping(This, Rounds, Repeats) ||
+                          shouldUnroll(This, Rounds, M.Steps - StepsBefore))) {
       commit(This);
       continue;
     }

@@ -149,6 +149,7 @@ Summaries::Footprint Summaries::compute(Summary &Of, uint64_t Start) {
   };
   const SaveAndRestore<function_ref<void(StackRange)>> Noting(M.NoteStackAccess,
                                                               NoteAccess);
+  const SaveAndRestore Unchanged(M.Footprint);
   State Entry = Of.Entry;
   Entry.Path = Of.Paths->Start;
   M.Events.begin();
@@ -175,6 +176,8 @@ Summaries::Footprint Summaries::compute(Summary &Of, uint64_t Start) {
 std::optional<State> Summaries::apply(const Summary &Of, const State &Now) {
   if (M.NoteStackAccess && !Of.Paths->IsRecursive)
     for_each(Of.Accessed, M.NoteStackAccess);
+  for (const StackRange Bytes : Of.Accessed)
+    addToFootprint(M, Now, Bytes);
   if (Of.Events)
     M.record(event::Summarised{Of.Events});
 

@@ -129,8 +129,8 @@ public:
   llvm::function_ref<void(StackRange)> NoteStackAccess;
   /// The work done so far: about one for each instruction.
   uint64_t Steps = 0;
-  /// How many stores have put constants on a stack that needs wiping.
-  uint64_t Wipes = 0;
+  /// The sum of a hash of each access to a stack that may hold secrets.
+  uint64_t Footprint = 0;
 
   /// The secret arguments that nothing has used yet, by their names.
   struct UnusedSecret {

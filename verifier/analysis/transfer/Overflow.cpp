@@ -39,17 +39,23 @@ static bool needsWiping(const Machine &M, const State &Now) {
   return M.Options.AllowsWipedStores || Now.isOnChipStack();
 }
 
+void addToFootprint(Machine &M, const State &Now, StackRange Bytes) {
+  // Any mixing that is not linear will do.
+  const uint64_t Begin = Bytes.Begin;
+  if (needsWiping(M, Now))
+    M.Footprint += (Begin * Begin * 0x9e3779b97f4a7c15) ^ Bytes.End;
+}
+
 void noteUnwiped(const Machine &M, State &Now, StackRange Bytes) {
   if (needsWiping(M, Now))
     Now.Unwiped.insert(Now.hasArea(Bytes.Region) ? Bytes
                                                  : inWholeStack(Now, Bytes));
 }
 
-void noteStored(Machine &M, State &Now, StackSlot To, Cells Bytes,
+void noteStored(const Machine &M, State &Now, StackSlot To, Cells Bytes,
                 bool IsCertain) {
   if (!needsWiping(M, Now))
     return;
-  M.Wipes += IsCertain && constantIn(Bytes.take_front(1));
   for (int64_t At = To.Offset; !Bytes.empty();) {
     const bool IsSecret = Bytes.front().isSecret();
     const int64_t Size =

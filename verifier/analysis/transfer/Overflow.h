@@ -23,10 +23,12 @@ bool isOnChip(const State &Now, StackRange Bytes);
 /// they are in.
 StackRange inWholeStack(const State &Now, StackRange Bytes);
 
+/// For telling whether two rounds of a loop access the same bytes.
+void addToFootprint(Machine &M, const State &Now, StackRange Bytes);
 /// Notes that a store may have put a secret in these bytes.
 void noteUnwiped(const Machine &M, State &Now, StackRange Bytes);
 /// Notes a store to one known place. If IsCertain, its public bytes wipe.
-void noteStored(Machine &M, State &Now, StackSlot To, Cells Bytes,
+void noteStored(const Machine &M, State &Now, StackSlot To, Cells Bytes,
                 bool IsCertain);
 /// Call before the last area is closed, and when the checked function returns.
 void leaveArea(Machine &M, State &Now);

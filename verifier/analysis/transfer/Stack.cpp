@@ -23,7 +23,8 @@ static int64_t clampOffset(Wide Offset) {
   return std::clamp<Wide>(Offset, INT32_MIN, INT32_MAX);
 }
 
-static void noteAccess(Machine &M, StackRange Bytes) {
+static void noteAccess(Machine &M, const State &Now, StackRange Bytes) {
+  addToFootprint(M, Now, Bytes);
   if (M.NoteStackAccess)
     M.NoteStackAccess(Bytes);
 }
@@ -106,7 +107,7 @@ static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
                               Taint Stored) {
   addStray(Now, Stored);
   for (const RegionId Area : areasBeside(Now, Own)) {
-    noteAccess(M, allOf(Area));
+    noteAccess(M, Now, allOf(Area));
     populate(M, Now, liveBytesOf(M, Now, Area));
     for (Memory::Page &Page : Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
       Page.Noted.Indexed = ~ByteMask(0);
@@ -119,7 +120,7 @@ static Taint loadFromOtherAreas(Machine &M, State &Now, RegionId Own) {
     return {};
   Taint Found = Now.Stray | Now.publicContents();
   for (const RegionId Area : areasBeside(Now, Own)) {
-    noteAccess(M, allOf(Area));
+    noteAccess(M, Now, allOf(Area));
     for (const Memory::Page &Page :
          Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
       M.Values.gather(Page.Data->Bytes, Found);
@@ -206,7 +207,7 @@ void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
                const Effect *Load) {
   const StackRange Bytes{From.Region, From.Offset,
                          From.Offset + int64_t(Into.size())};
-  noteAccess(M, Bytes);
+  noteAccess(M, Now, Bytes);
   Now.Written.read(From.Region, From.Offset, Into);
   if (any_of(Into, std::mem_fn(&Cell::isUntouched))) {
     Taint Unwritten = unwrittenIn(Now, From.Region);
@@ -240,7 +241,7 @@ void storeStack(Machine &M, State &Now, StackSlot To, Cells Bytes,
                 bool IsCertain) {
   const StackRange Range{To.Region, To.Offset,
                          To.Offset + int64_t(Bytes.size())};
-  noteAccess(M, Range);
+  noteAccess(M, Now, Range);
   noteStored(M, Now, To, Bytes, IsCertain);
   if (IsCertain) {
     Now.Written.write(To.Region, To.Offset, Bytes);
@@ -332,7 +333,7 @@ bool IndexedAccess::isLikelyHit(const Memory::Page &Page, unsigned Index,
 }
 
 Taint IndexedAccess::load() {
-  noteAccess(M, Range);
+  noteAccess(M, Now, Range);
   const bool MovesPointers =
       Each.IsBulk ? !IsWild : Each.Size >= M.Convention.PointerSize;
   Taint Likely = Now.publicContents(), Unlikely;
@@ -377,7 +378,7 @@ Taint IndexedAccess::load() {
 }
 
 void IndexedAccess::store() {
-  noteAccess(M, Range);
+  noteAccess(M, Now, Range);
   const NodeId Secret = Each.Stored.Secret;
   if (Secret)
     noteUnwiped(M, Now, Range);
@@ -451,7 +452,7 @@ bool staysInFrame(Machine &M, State &Now, const Destination &At,
 }
 
 void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {
-  noteAccess(M, Bytes);
+  noteAccess(M, Now, Bytes);
   Now.HasLentStack = true;
   const auto Pages = Now.Written.pagesIn(Bytes.Region, Bytes.Begin, Bytes.End);
   M.Steps += Pages.size() / 4;
