@@ -40,7 +40,7 @@ target_compile_options(onsoc-options INTERFACE
   $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
 
 set(folders_of_verifier verifier)
-set(folders_of_compiler llvm_pass clang_attrs driver)
+set(folders_of_compiler llvm_pass clang_attrs driver runtime/onchip)
 set(folders_of_aes runtime/aes_onsoc)
 set(folders_of_kernel kernel_glue)
 set(needs_of_compiler verifier)

@@ -15,7 +15,7 @@ pager := adopt cipher counters device exec_guard fault frames lock mapping page 
 	 process region tree turn window
 
 onsoc-y := main.o backend.o backlog.o control.o drivers.o key.o master.o registers.o \
-	   request.o sram.o $(pager:%=pager/%.o) $(ONSOC_CONFINE)
+	   request.o sram.o stacks.o $(pager:%=pager/%.o) $(ONSOC_CONFINE)
 
 ccflags-y += -I$(src) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 

@@ -10,6 +10,7 @@
 #include "key.h"
 #include "master.h"
 #include "pager/pager.h"
+#include "stacks.h"
 
 static int __init onsoc_init(void)
 {
@@ -23,9 +24,13 @@ static int __init onsoc_init(void)
 	err = onsoc_backlog_init();
 	if (err)
 		goto undo_keys;
-	err = onsoc_pager_init();
+	/* Before the pager, which takes the rest of the SRAM. */
+	err = onsoc_stacks_init();
 	if (err)
 		goto undo_backlog;
+	err = onsoc_pager_init();
+	if (err)
+		goto undo_stacks;
 	err = onsoc_control_init();
 	if (err)
 		goto undo_pager;
@@ -38,6 +43,8 @@ undo_control:
 	onsoc_control_exit();
 undo_pager:
 	onsoc_pager_exit();
+undo_stacks:
+	onsoc_stacks_exit();
 undo_backlog:
 	onsoc_backlog_exit();
 undo_keys:
@@ -52,6 +59,7 @@ static void __exit onsoc_exit(void)
 	onsoc_drivers_exit();
 	onsoc_control_exit();
 	onsoc_pager_exit();
+	onsoc_stacks_exit();
 	onsoc_backlog_exit();
 	onsoc_keys_exit();
 	onsoc_master_exit();

@@ -1,8 +1,9 @@
 """The four targets: how to compile for each, and how to run the result on an x86-64 machine."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from tools.paths import CLANG, ROOT
+from tools.paths import BUILD, CLANG, ROOT
 
 # Stock clang, with the annotations switched off.
 STOCK_CC = (str(CLANG), "-DONSOC_ALLOW_UNPROTECTED", f"-I{ROOT / 'clang_attrs/include'}")
@@ -15,6 +16,11 @@ class Target:
     flags: tuple[str, ...]
     aes_flags: tuple[str, ...]  # Enable the AES instructions; empty where there are none.
     emulator: tuple[str, ...]  # Goes before a program's command line.
+
+    @property
+    def libraries(self) -> Path:
+        """The folder with onsoc's own libraries for this target."""
+        return BUILD / "lib" / (Path(self.emulator[-1]).name if self.emulator else "")
 
 
 _ARMV7 = ("--target=armv7a-linux-gnueabihf", "-mfpu=neon")

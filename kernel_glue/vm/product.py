@@ -22,17 +22,17 @@ def build_folder(kernel: Kernel) -> Path:
     return BUILD / "kernel" / kernel.folder.name
 
 
-def make(kernel: Kernel, folder: Path) -> str:
+def make(kernel: Kernel, folder: Path, *variables: str) -> str:
     """Runs a module's Makefile as its user would, and returns what it printed."""
     command = ["make", "-C", str(folder), f"-j{len(os.sched_getaffinity(0))}"]
-    command += [f"KDIR={kernel.headers}", *kernel.make_options]
+    command += [f"KDIR={kernel.headers}", *kernel.make_options, *variables]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode:
         raise BuildError(done.stdout)
     return done.stdout
 
 
-def build_module(kernel: Kernel, source: Path, name: str) -> Path:
+def build_module(kernel: Kernel, source: Path, name: str, *variables: str) -> Path:
     """Kbuild writes beside its sources, so it is given a folder of links to them."""
     folder = build_folder(kernel) / name
     module = folder / f"{name}.ko"
@@ -47,7 +47,7 @@ def build_module(kernel: Kernel, source: Path, name: str) -> Path:
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(file)
         before = module.exists() and module.stat().st_mtime_ns
-        log = make(kernel, folder)
+        log = make(kernel, folder, *variables)
         # A make that had nothing to do must not replace the warnings of the one that had.
         if module.stat().st_mtime_ns != before:
             (folder / "make.log").write_text(log)

@@ -12,10 +12,11 @@ from pager import Dumps
 from kernel_glue.vm.boards import BOARDS
 from kernel_glue.vm.guest import boot
 from kernel_glue.vm.kernels import checked_kernel, stock_kernel
-from kernel_glue.vm.product import GLUE, build_module, guest_files, loadable
+from kernel_glue.vm.product import GLUE, build_folder, build_module, guest_files, loadable
 from kernel_glue.vm.userland import Userland
-from tools.paths import BUILD, CLANG, ROOT
+from tools.paths import BUILD, CLANG, ONSOC_CC, ROOT
 from tools.schedule import jobs_for
+from tools.targets import TARGETS
 
 KERNELS = [*BOARDS, "checked"]
 # The checked kernel is for AArch64, so each architecture has every store that it can.
@@ -102,6 +103,19 @@ def manuals_example(userland, folder):
     return userland.compile(sources, folder / "pager-example", *aes)
 
 
+def borrowing_program(board, userland, folder):
+    source, unit, target = GLUE / "test/borrower", folder / "mix.o", TARGETS[board.name]
+    flags = [*target.flags, "-O2", "-fPIC", "-fonsoc-overflow=onchip"]
+    subprocess.run([ONSOC_CC, *flags, "-c", source / "mix.c", "-o", unit], check=True)
+    inputs = [source / "program.c", unit, target.libraries / "libonsoc_onchip.a"]
+    return userland.compile(inputs, folder / "borrower")
+
+
+def borrowing_module(kernel):
+    exports = f"KBUILD_EXTRA_SYMBOLS={build_folder(kernel)}/onsoc/Module.symvers"
+    return loadable(build_module(kernel, GLUE / "test/borrower", "borrower", exports))
+
+
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
 def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     name, store = request.param.split("-")
@@ -115,7 +129,11 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
         tools.append(manuals_example(userland, folder))
     if name == "x86_64":
         tools.append(userland.program("sbin/apparmor_parser"))
+    if store == "sram":
+        tools.append(borrowing_program(kernel.board, userland, folder))
     files = guest_files(kernel, *tools)
+    if store == "sram":
+        files["borrower.ko"] = borrowing_module(kernel)
     files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):
         files[f"volumes/{volume.name}"] = volume.header
