@@ -15,6 +15,7 @@ from tools.execution.commands import Failure, build_libraries, link, must_run, r
 from tools.execution.emulator import emulate
 from tools.execution.entry import Entry
 from tools.execution.machines import Machine
+from tools.execution.overflow import Overflow, build_sram, waivers
 from tools.execution.recording import Crash, Recording, leaks
 from tools.paths import ONSOC_CC, ONSOC_VERIFY, ROOT
 from tools.targets import STOCK_CC
@@ -28,6 +29,7 @@ class Rig:
 
     machine: Machine
     libraries: tuple[Path, ...]
+    sram: Path
     stepper: Path | None
 
     @staticmethod
@@ -35,10 +37,10 @@ class Rig:
         stepper = folder / "stepper" if machine.native else None
         if stepper:
             build_stepper(stepper)
-        return Rig(machine, build_libraries(machine, folder), stepper)
+        return Rig(machine, build_libraries(machine, folder), build_sram(machine, folder), stepper)
 
-    def link(self, unit: Path) -> Path:
-        return link(unit, *self.libraries)
+    def link(self, unit: Path, mode: str = "refuse") -> Path:
+        return link(unit, *([self.sram] if mode == "onchip" else []), *self.libraries)
 
     def record(self, linked: Path, entry: Entry) -> list[Recording]:
         abi, executable, recordings = self.machine.abi, Executable(linked), []
@@ -67,7 +69,8 @@ def verify(binary: Path, name: str, *options: str) -> Report:
     if done.returncode not in EXIT_STATUS.values():
         raise Failure(f"onsoc-verify {binary.name} ended with {done.returncode}:\n{done.stderr}")
     functions = [each for each in json.loads(done.stdout)["functions"] if each["name"] == name]
-    if len(functions) != 1 or functions[0]["waived"]:
+    may_waive = any(option.startswith("--allow") for option in options)
+    if len(functions) != 1 or (functions[0]["waived"] and not may_waive):
         raise Failure(f"onsoc-verify {binary.name} does not report {name} once, without waivers")
     verdict, findings, unknown = (functions[0][key] for key in ("verdict", "findings", "unknown"))
     if verdict != "proved" and done.returncode == EXIT_STATUS["proved"]:
@@ -85,6 +88,7 @@ class Trial:
     rig: Rig
     flags: Sequence[str]
     folder: Path
+    mode: str = "refuse"  # Of -fonsoc-overflow.
     stock_leaks: bool = False  # Known once the faults have been sought.
 
     def faults(self) -> Iterator[str]:
@@ -97,7 +101,7 @@ class Trial:
                 yield from self._check_stock(stock, stock_linked, entry, runs)
 
             if self.program.expect and (confined := self._confine()):
-                linked = self.rig.link(confined)
+                linked = self.rig.link(confined, self.mode)
                 for entry, runs in zip(self.program.entries, reference, strict=True):
                     yield from self._check_confined(confined, linked, entry, runs)
         except (Failure, OSError, subprocess.TimeoutExpired) as failure:
@@ -111,7 +115,7 @@ class Trial:
 
     def _confine(self) -> Path | None:
         unit = self.folder / "confined.o"
-        done = run(ONSOC_CC, *self._arguments(unit))
+        done = run(ONSOC_CC, f"-fonsoc-overflow={self.mode}", *self._arguments(unit))
         if not done.returncode:
             if self.program.expect == "refused":
                 raise Failure("onsoc-cc accepted a program that leaks")
@@ -146,7 +150,7 @@ class Trial:
         self, unit: Path, linked: Path, entry: Entry, reference: list[Recording]
     ) -> Iterator[str]:
         abi, runs = self.rig.machine.abi, self.rig.record(linked, entry)
-        if seen := leaks(abi, entry, runs):
+        if seen := Overflow.of(self.mode, Executable(linked)).leaks(abi, entry, runs):
             yield f"LEAK: confined.elf shows {describe(seen)}"
         wrong = {
             name
@@ -160,7 +164,7 @@ class Trial:
             (linked, []),
             (linked, ["--entry", entry.for_any_input()]),
         ):
-            report = verify(binary, entry.name, *options)
+            report = verify(binary, entry.name, *options, *waivers(self.mode))
             if report.verdict != "proved":
                 subject, rules = " ".join([binary.name, *options]), " ".join(sorted(report.rules))
                 yield f"the verdict on {subject} is '{report.verdict}' {rules}"

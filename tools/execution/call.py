@@ -38,18 +38,23 @@ class Executable:
     """A static executable that was linked with support.c, and with no two segments on a page."""
 
     def __init__(self, path: Path) -> None:
-        self.regions = []
         with path.open("rb") as stream:
             elf = ELFFile(stream)
-            for segment in elf.iter_segments("PT_LOAD"):
-                start, flags = segment["p_vaddr"], segment["p_flags"]
-                data = bytes(start % PAGE_SIZE) + segment.data().ljust(segment["p_memsz"], b"\0")
-                access = "rx" if flags & P_FLAGS.PF_X else "rw" if flags & P_FLAGS.PF_W else "r"
-                padding = bytes(-len(data) % PAGE_SIZE)
-                self.regions.append(Region(start - start % PAGE_SIZE, data + padding, access))
+            self.regions = load_segments(elf)
             self.symbols = _read_symbols(elf)
             outside = _section(elf, OUTSIDE_SECTION)
             self.outside = range(outside["sh_addr"], outside["sh_addr"] + outside["sh_size"])
+
+
+def load_segments(elf: ELFFile) -> list[Region]:
+    regions = []
+    for segment in elf.iter_segments("PT_LOAD"):
+        start, flags = segment["p_vaddr"], segment["p_flags"]
+        data = bytes(start % PAGE_SIZE) + segment.data().ljust(segment["p_memsz"], b"\0")
+        access = "rx" if flags & P_FLAGS.PF_X else "rw" if flags & P_FLAGS.PF_W else "r"
+        padding = bytes(-len(data) % PAGE_SIZE)
+        regions.append(Region(start - start % PAGE_SIZE, data + padding, access))
+    return regions
 
 
 def _section(elf: ELFFile, name: str) -> Section:

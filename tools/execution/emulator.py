@@ -74,7 +74,7 @@ CPUS = {
 
 class Log(ctypes.Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("path", "accesses", "snapshots")),
+        *((name, c_void_p) for name in ("path", "block_sizes", "accesses", "snapshots")),
         *((name, c_uint64) for name in ("path_length", "access_count", "snapshot_count")),
     )
 
@@ -90,7 +90,7 @@ def load_recorder() -> ctypes.CDLL:
         library = ctypes.CDLL(f"{folder}/recorder.so")
     recorder = ctypes.POINTER(Log)
     prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (
-        (library.openRecorder, recorder, [c_int, c_int, c_int, c_void_p, c_int]),
+        (library.openRecorder, recorder, [c_int, c_int, c_int, c_void_p, c_int, c_int]),
         (library.closeRecorder, None, [recorder]),
         (library.programCounter, c_uint64, [recorder]),
         (library.mapMemory, c_char_p, [recorder, c_uint64, c_uint64, c_uint32, c_void_p]),
@@ -104,12 +104,14 @@ def load_recorder() -> ctypes.CDLL:
 class Emulator:
     """Runs calls into one executable, whose code it translates only once."""
 
-    def __init__(self, abi: Abi) -> None:
+    def __init__(self, abi: Abi, capacity: int = 1) -> None:
+        """`capacity` multiplies the limits on the length of a call."""
         self.cpu = cpu = CPUS[abi]
         self.library = load_recorder()
         observed = (c_int * len(cpu.observed))(*map(cpu.numbers.__getitem__, cpu.observed))
+        counter = cpu.numbers[cpu.program_counter]
         self.recorder = self.library.openRecorder(
-            cpu.architecture, cpu.mode, cpu.numbers[cpu.program_counter], observed, len(observed)
+            cpu.architecture, cpu.mode, counter, observed, len(observed), capacity
         )
         vectors = ("xmm", "q")
         self.snapshot = struct.Struct(
@@ -132,6 +134,18 @@ class Emulator:
 
     def record(self, call: Call) -> Recording:
         """Leaves out the final contents of memory."""
+        self.execute(call)
+        recording = self.outline()
+        recording.accesses = [
+            Access(instruction, address, size, value[:size] if is_store else None)
+            for instruction, address, size, is_store, value in ACCESS.iter_unpack(
+                self.raw_accesses()
+            )
+        ]
+        return recording
+
+    def execute(self, call: Call) -> None:
+        """The methods below tell what it did."""
         for region in call.regions:
             if region.address not in self.memory:
                 self._map(region)
@@ -144,27 +158,39 @@ class Emulator:
             self.recorder, *addresses, struct.pack(f"<{len(words)}Q", *words), len(registers)
         ):
             raise Crash(f"{error.decode()} at {self.library.programCounter(self.recorder):#x}")
-        return self._read_log(self.recorder.contents)
 
-    def _read_log(self, log: Log) -> Recording:
+    def raw_accesses(self) -> bytes:
+        log = self.recorder.contents
+        return ctypes.string_at(log.accesses, ACCESS.size * log.access_count)
+
+    def block_sizes(self) -> list[int]:
+        log = self.recorder.contents
+        return memoryview(ctypes.string_at(log.block_sizes, 4 * log.path_length)).cast("I").tolist()
+
+    def writable_memory(self, call: Call) -> dict[int, bytes]:
+        writable = (region.address for region in call.regions if "w" in region.access)
+        return {address: self.memory[address].raw for address in writable}
+
+    def outline(self) -> Recording:
+        """The path and the registers."""
+        log = self.recorder.contents
         path = memoryview(ctypes.string_at(log.path, 8 * log.path_length)).cast("Q").tolist()
-        accesses = [
-            Access(instruction, address, size, value[:size] if is_store else None)
-            for instruction, address, size, is_store, value in ACCESS.iter_unpack(
-                ctypes.string_at(log.accesses, ACCESS.size * log.access_count)
-            )
-        ]
         snapshots = ctypes.string_at(log.snapshots, self.snapshot.size * log.snapshot_count)
         *at_calls, at_return = (
             dict(zip(self.cpu.observed, values, strict=True))
             for values in self.snapshot.iter_unpack(snapshots)
         )
-        return Recording(path, accesses, at_calls, at_return)
+        return Recording(path, [], at_calls, at_return)
+
+
+def read_access(raw_accesses: bytes, index: int) -> Access:
+    fields = ACCESS.unpack_from(raw_accesses, index * ACCESS.size)
+    instruction, address, size, is_store, value = fields
+    return Access(instruction, address, size, value[:size] if is_store else None)
 
 
 def emulate(abi: Abi, call: Call) -> Recording:
     with Emulator(abi) as emulator:
         recording = emulator.record(call)
-        writable = (region.address for region in call.regions if "w" in region.access)
-        recording.memory = {address: emulator.memory[address].raw for address in writable}
+        recording.memory = emulator.writable_memory(call)
     return recording

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unicorn/unicorn.h>
 
-enum { MaxBlocks = 1 << 20, MaxAccesses = 1 << 22, MaxSnapshots = 1 << 12 };
+enum { UsualBlocks = 1 << 20, UsualAccesses = 1 << 22, MaxSnapshots = 1 << 12 };
 enum { MaxRegisters = 128, RegisterSize = 16, ThumbItState = 0x0600fc00 };
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 // emulator.py declares the same struct.
 typedef struct {
   uint64_t *Path;
+  uint32_t *BlockSizes;
   Access *Accesses;
   // The observed registers at each call to outside code, and then on return.
   uint8_t *Snapshots;
@@ -28,6 +29,7 @@ typedef struct {
   uc_context *Reset;
   uc_arch Architecture;
   int ProgramCounter, Observed[MaxRegisters], ObservedCount;
+  uint64_t MaxBlocks, MaxAccesses;
   uint64_t Finish, OutsideStart, OutsideEnd;
   bool IsOutside, HasReturned;
 } Recorder;
@@ -41,11 +43,12 @@ static void snapshot(Recorder *R) {
 
 static void onBlock(uc_engine *Engine, uint64_t Address, uint32_t Size,
                     Recorder *R) {
-  (void)Size;
-  if (R->Log.PathLength == MaxBlocks || R->Log.SnapshotCount == MaxSnapshots) {
+  if (R->Log.PathLength == R->MaxBlocks ||
+      R->Log.SnapshotCount == MaxSnapshots) {
     uc_emu_stop(Engine);
     return;
   }
+  R->Log.BlockSizes[R->Log.PathLength] = Size;
   R->Log.Path[R->Log.PathLength++] = Address;
   const bool WasOutside = R->IsOutside;
   R->IsOutside = R->OutsideStart <= Address && Address < R->OutsideEnd;
@@ -75,7 +78,7 @@ uint64_t programCounter(Recorder *R) {
 
 static void onAccess(uc_engine *Engine, uc_mem_type Type, uint64_t Address,
                      int Size, int64_t Value, Recorder *R) {
-  if (R->Log.AccessCount == MaxAccesses) {
+  if (R->Log.AccessCount == R->MaxAccesses) {
     uc_emu_stop(Engine);
     return;
   }
@@ -85,8 +88,9 @@ static void onAccess(uc_engine *Engine, uc_mem_type Type, uint64_t Address,
     forgetItBlock(Engine);
 }
 
+// Capacity multiplies the limits on the length of a call.
 Recorder *openRecorder(uc_arch Architecture, uc_mode Mode, int ProgramCounter,
-                       const int *Observed, int ObservedCount) {
+                       const int *Observed, int ObservedCount, int Capacity) {
   Recorder *R = calloc(1, sizeof *R);
   if (!R || ObservedCount > MaxRegisters)
     abort();
@@ -94,12 +98,15 @@ Recorder *openRecorder(uc_arch Architecture, uc_mode Mode, int ProgramCounter,
   R->ProgramCounter = ProgramCounter;
   for (; R->ObservedCount < ObservedCount; ++R->ObservedCount)
     R->Observed[R->ObservedCount] = Observed[R->ObservedCount];
-  R->Log.Path = calloc(MaxBlocks, sizeof(uint64_t));
-  R->Log.Accesses = calloc(MaxAccesses, sizeof(Access));
+  R->MaxBlocks = (uint64_t)Capacity * UsualBlocks;
+  R->MaxAccesses = (uint64_t)Capacity * UsualAccesses;
+  R->Log.Path = calloc(R->MaxBlocks, sizeof(uint64_t));
+  R->Log.BlockSizes = calloc(R->MaxBlocks, sizeof(uint32_t));
+  R->Log.Accesses = calloc(R->MaxAccesses, sizeof(Access));
   R->Log.Snapshots = calloc(MaxSnapshots, MaxRegisters * RegisterSize);
   uc_hook Hook;
-  if (!R->Log.Path || !R->Log.Accesses || !R->Log.Snapshots ||
-      uc_open(Architecture, Mode, &R->Engine) ||
+  if (!R->Log.Path || !R->Log.BlockSizes || !R->Log.Accesses ||
+      !R->Log.Snapshots || uc_open(Architecture, Mode, &R->Engine) ||
       uc_hook_add(R->Engine, &Hook, UC_HOOK_BLOCK, onBlock, R, 1, 0) ||
       uc_hook_add(R->Engine, &Hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE,
                   onAccess, R, 1, 0) ||
@@ -113,6 +120,7 @@ void closeRecorder(Recorder *R) {
   uc_context_free(R->Reset);
   uc_close(R->Engine);
   free(R->Log.Path);
+  free(R->Log.BlockSizes);
   free(R->Log.Accesses);
   free(R->Log.Snapshots);
   free(R);
