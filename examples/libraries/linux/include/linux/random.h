@@ -1,0 +1,4 @@
+#include <sys/random.h>
+
+#define get_random_bytes getentropy
+#define get_random_bytes_wait getentropy

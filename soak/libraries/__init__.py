@@ -1,0 +1,1 @@
+"""Builds single operations of the libraries in examples/libraries, and holds them to the rules."""
