@@ -2,14 +2,15 @@
 
 #include "llvm_pass/Link/Policy.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/IR/Signature.h"
 #include "llvm_pass/Link/PolicyFile.h"
 #include "llvm_pass/Prepare/Require.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -19,14 +20,6 @@ static cl::opt<std::string>
                cl::desc("A file that annotates functions by name"));
 
 bool onsoc::hasPolicy() { return !PolicyPath.empty(); }
-
-/// FILE:NAME tells apart the static functions of different files.
-static std::pair<StringRef, StringRef> splitName(StringRef Name) {
-  const auto [File, Rest] = Name.split(':');
-  if (Rest.empty() || Rest.starts_with(":"))
-    return {"", Name};
-  return {File, Rest};
-}
 
 static bool isDefinedIn(const Function &F, StringRef File) {
   const StringRef Path = F.getSubprogram()
@@ -69,14 +62,44 @@ static Error checkArgument(const Argument &A, const verifier::Parameter &P) {
   return Error::success();
 }
 
+static bool isResultInOwnRegister(const Argument &A) {
+  return A.hasStructRetAttr() &&
+         A.getParent()->getParent()->getTargetTriple().isAArch64();
+}
+
+/// What \p A is, if the source has no parameter of its own for it.
+static StringRef describeHidden(const Argument &A) {
+  if (A.hasStructRetAttr() && !isResultInOwnRegister(A))
+    return "the address of its result";
+  if (A.getName() == "this")
+    return "'this'";
+  // rustc passes a slice or a pair as NAME.0 and NAME.1.
+  return A.getName().ends_with(".1") ? "the second half of a slice or a pair"
+                                     : "";
+}
+
+/// An entry that leaves out a hidden argument looks like one that leaves out
+/// the last, and would shift each secret to its neighbour.
+static Error checkHiddenArguments(const Function &F, const PolicyEntry &E) {
+  const size_t Count = F.arg_size() - count_if(F.args(), isResultInOwnRegister);
+  if (E.Arguments.size() >= Count)
+    return Error::success();
+  for (const Argument &A : F.args())
+    if (A.getArgNo() < E.Arguments.size() && !describeHidden(A).empty())
+      return createStringError("argument " + Twine(A.getArgNo() + 1) + " is " +
+                               describeHidden(A) + ", so list all " +
+                               Twine(Count) + " arguments");
+  return Error::success();
+}
+
 static Expected<std::string> signatureFor(const Function &F,
                                           const PolicyEntry &E) {
+  if (Error Shifted = checkHiddenArguments(F, E))
+    return Shifted;
   SmallVector<std::string> Kinds;
   ArrayRef<verifier::Parameter> Listed = E.Arguments;
   for (const Argument &A : F.args()) {
-    // On AArch64, the address of the result has a register of its own.
-    if (Listed.empty() || (A.hasStructRetAttr() &&
-                           F.getParent()->getTargetTriple().isAArch64())) {
+    if (Listed.empty() || isResultInOwnRegister(A)) {
       Kinds.emplace_back("public");
       continue;
     }
@@ -132,6 +155,31 @@ static void apply(const PolicyEntry &E, GlobalValue &Named, Function &F) {
     noteMatch(M, E);
 }
 
+using EntriesByName = StringMap<SmallVector<const PolicyEntry *, 1>>;
+
+/// rustc inlines before it writes bitcode, and such a copy has no signature.
+/// Only debug information shows it.
+static void warnOfInlinedCopies(Function &F, const EntriesByName &ByName) {
+  SmallPtrSet<const DISubprogram *, 8> Seen;
+  for (Instruction &I : instructions(F))
+    for (const DILocation *At = I.getDebugLoc(); At && At->getInlinedAt();
+         At = At->getInlinedAt()) {
+      const DISubprogram *Callee = At->getScope()->getSubprogram();
+      if (!Seen.insert(Callee).second)
+        continue;
+      const StringRef Symbol = Callee->getLinkageName();
+      for (const std::string &Name :
+           namesOf(Symbol.empty() ? Callee->getName() : Symbol))
+        for (const PolicyEntry *E : ByName.lookup(Name))
+          if (splitName(E->Name).first.empty())
+            report(*F.getParent(), Severity::Warning, positionOf(I),
+                   E->Origin + " does not reach the copy of '" + Name +
+                       "' that was inlined into " + quoted(F) +
+                       " before onsoc saw it; in Rust, mark it "
+                       "#[inline(never)]");
+    }
+}
+
 PreservedAnalyses PolicyPass::run(Module &M, ModuleAnalysisManager &) {
   if (!hasPolicy())
     return PreservedAnalyses::all();
@@ -140,7 +188,7 @@ PreservedAnalyses PolicyPass::run(Module &M, ModuleAnalysisManager &) {
     report(M, Severity::Error, {}, toString(Entries.takeError()));
     return PreservedAnalyses::all();
   }
-  StringMap<SmallVector<const PolicyEntry *, 1>> ByName;
+  EntriesByName ByName;
   for (const PolicyEntry &E : *Entries)
     ByName[splitName(E.Name).second].push_back(&E);
 
@@ -155,5 +203,8 @@ PreservedAnalyses PolicyPass::run(Module &M, ModuleAnalysisManager &) {
             File.empty() || isDefinedIn(*F, File))
           apply(*E, Named, *F);
   }
+  for (Function &F : M)
+    if (!isShielded(F))
+      warnOfInlinedCopies(F, ByName);
   return PreservedAnalyses::none();
 }

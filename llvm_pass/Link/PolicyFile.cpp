@@ -4,9 +4,38 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace onsoc;
+
+std::pair<StringRef, StringRef> onsoc::splitName(StringRef Name) {
+  const auto [File, Rest] = Name.split(':');
+  if (Rest.empty() || Rest.starts_with(":"))
+    return {"", Name};
+  return {sys::path::remove_leading_dotslash(File.rtrim()), Rest.ltrim()};
+}
+
+/// One file cannot tell such a name from that of another file's function, so it
+/// would silently protect nothing.
+static StringRef whyNoName(StringRef Text) {
+  const StringRef Name = splitName(Text).second;
+  if (Text.starts_with("//") || Text.starts_with("/*"))
+    return "a comment starts with '#'";
+  if (!all_of(Name, isPrint))
+    return "the name has a character that is invisible or not ASCII";
+  if (Name.contains(") "))
+    return "each entry needs a line of its own";
+  // Only in template arguments and operators can a name have other characters.
+  StringRef Plain = Name.substr(0, Name.find("operator")).split('<').first;
+  Plain = Plain.substr(0, Plain.find("(anonymous namespace)"));
+  if (!all_of(Plain, [](char C) {
+        return isAlnum(C) || StringRef("_.$:~{}").contains(C);
+      }))
+    return "expected only the function's name before '(', with no type or "
+           "quotes";
+  return {};
+}
 
 static StringRef whyUnusable(const PolicyEntry &E) {
   const StringRef Name = E.Name;
@@ -17,7 +46,7 @@ static StringRef whyUnusable(const PolicyEntry &E) {
   };
   if (any_of(E.Arguments, IsPlaced) || IsPlaced(E.Result))
     return "the compiler places arguments itself; leave out each '@'";
-  return {};
+  return whyNoName(Name);
 }
 
 Expected<std::vector<PolicyEntry>> onsoc::readPolicy(StringRef Path) {

@@ -17,6 +17,10 @@ using PolicyEntry = verifier::Entry;
 /// whose function it defines. The link can so tell which matched nothing.
 inline constexpr llvm::StringLiteral MatchedComment = "onsoc policy: ";
 
+/// Splits FILE:NAME, which tells apart the static functions of different files.
+/// The file is empty for a name alone.
+std::pair<llvm::StringRef, llvm::StringRef> splitName(llvm::StringRef Name);
+
 /// Fails on what only the verifier can use, such as an address for a name.
 llvm::Expected<std::vector<PolicyEntry>> readPolicy(llvm::StringRef Path);
 
