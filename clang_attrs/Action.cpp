@@ -86,6 +86,11 @@ public:
     return true;
   }
 
+  void HandleTagDeclDefinition(TagDecl *Tag) override {
+    if (const auto *Record = dyn_cast<RecordDecl>(Tag))
+      checkFields(*Record);
+  }
+
   void HandleTranslationUnit(ASTContext &Context) override {
     if (!mayHaveAnnotations() || Compiler.getDiagnostics().hasErrorOccurred())
       return;

@@ -8,31 +8,40 @@
 using namespace clang;
 using namespace onsoc;
 
-static constexpr llvm::StringLiteral Prefix = "onsoc.";
+static constexpr llvm::StringLiteral Prefix = "onsoc.",
+                                     ParameterPrefix = "parameter.";
 static constexpr struct {
   llvm::StringLiteral Word, Macro;
 } Spellings[] = {
-    {"secret", "ONSOC_SECRET"}, {"output", "ONSOC_OUTPUT"},
-    {"onchip", "ONSOC_ONCHIP"}, {"irqs-off", "ONSOC_IRQS_OFF"},
-    {"allow", "ONSOC_ALLOW"},   {"declassified", "onsoc_declassify"}};
+    {"secret", "ONSOC_SECRET"},    {"output", "ONSOC_OUTPUT"},
+    {"onchip", "ONSOC_ONCHIP"},    {"irqs-off", "ONSOC_IRQS_OFF"},
+    {"allow", "ONSOC_ALLOW"},      {"declassified", "onsoc_declassify"},
+    {"state", "ONSOC_STATE_FIELD"}};
 
-std::string onsoc::encode(Annotation A, StringRef Detail) {
-  return (Prefix + Spellings[static_cast<unsigned>(A)].Word + " " + Detail)
+std::string onsoc::encode(Annotation A, StringRef Detail, bool OnParameter) {
+  return (Prefix + (OnParameter ? ParameterPrefix : "") +
+          Spellings[static_cast<unsigned>(A)].Word + " " + Detail)
       .str();
 }
 
 std::optional<DecodedAnnotation> onsoc::decode(StringRef Text) {
   if (Text.consume_front(Prefix)) {
+    const bool OnParameter = Text.consume_front(ParameterPrefix);
     auto [Word, Detail] = Text.split(' ');
     for (auto [Index, Spelling] : llvm::enumerate(Spellings))
       if (Word == Spelling.Word)
-        return DecodedAnnotation{static_cast<Annotation>(Index), Detail};
+        return DecodedAnnotation{static_cast<Annotation>(Index), Detail,
+                                 OnParameter};
   }
   return std::nullopt;
 }
 
 StringRef onsoc::spell(Annotation A) {
   return Spellings[static_cast<unsigned>(A)].Macro;
+}
+
+StringRef onsoc::fieldMacroOf(Annotation A) {
+  return A == Annotation::State ? spell(A) : "ONSOC_SECRET_FIELD";
 }
 
 SmallVectorImpl<std::pair<const Decl *, Annotation>> &
@@ -43,9 +52,20 @@ onsoc::parsedAnnotations() {
 
 void onsoc::annotate(Decl &D, Annotation A, StringRef Detail,
                      SourceLocation Where) {
-  D.addAttr(AnnotateAttr::Create(D.getASTContext(), encode(A, Detail), nullptr,
-                                 0, Where));
+  D.addAttr(AnnotateAttr::Create(D.getASTContext(),
+                                 encode(A, Detail, isa<ParmVarDecl>(D)),
+                                 nullptr, 0, Where));
   parsedAnnotations().emplace_back(&D, A);
+}
+
+void onsoc::removeAnnotation(Decl &D, Annotation A) {
+  if (!D.hasAttrs())
+    return;
+  llvm::erase_if(D.getAttrs(), [&](const Attr *Each) {
+    const auto *Text = dyn_cast<AnnotateAttr>(Each);
+    const auto Decoded = Text ? decode(Text->getAnnotation()) : std::nullopt;
+    return Decoded && Decoded->What == A;
+  });
 }
 
 SmallVector<DecodedAnnotation, 1> onsoc::annotationsOf(const Decl &D) {
@@ -63,7 +83,8 @@ bool onsoc::has(const Decl &D, Annotation A) {
 }
 
 bool onsoc::isDeclaredSecret(const Decl &D) {
-  return has(D, Annotation::Secret) || has(D, Annotation::OnChip);
+  return has(D, Annotation::Secret) || has(D, Annotation::OnChip) ||
+         (isa<FieldDecl>(D) && has(D, Annotation::State));
 }
 
 DiagnosticBuilder onsoc::refuse(const Decl &D, SourceLocation Where,

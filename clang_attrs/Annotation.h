@@ -21,23 +21,37 @@ class SourceLocation;
 
 namespace onsoc {
 
-enum class Annotation { Secret, Output, OnChip, IrqsOff, Allow, Declassified };
+enum class Annotation {
+  Secret,
+  Output,
+  OnChip,
+  IrqsOff,
+  Allow,
+  Declassified,
+  /// On a field: both Secret and Output. On a local: it has such a field.
+  State,
+};
 
 /// The text of the `annotate` attribute: "onsoc.secret key". \p Detail is the
 /// variable's name, or the rules for Allow.
-std::string encode(Annotation A, llvm::StringRef Detail);
+std::string encode(Annotation A, llvm::StringRef Detail,
+                   bool OnParameter = false);
 
 struct DecodedAnnotation {
   Annotation What;
   llvm::StringRef Detail;
+  bool OnParameter;
 };
 std::optional<DecodedAnnotation> decode(llvm::StringRef Text);
 
 /// As the macro is called.
 llvm::StringRef spell(Annotation A);
+/// The macro that puts \p A on a field that is declared elsewhere.
+llvm::StringRef fieldMacroOf(Annotation A);
 
 void annotate(clang::Decl &D, Annotation A, llvm::StringRef Detail,
               clang::SourceLocation Where);
+void removeAnnotation(clang::Decl &D, Annotation A);
 llvm::SmallVector<DecodedAnnotation, 1> annotationsOf(const clang::Decl &D);
 bool has(const clang::Decl &D, Annotation A);
 /// Whether what is read from \p D, or through it, is secret.

@@ -8,6 +8,7 @@
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/PointerSlot.h"
+#include "llvm_pass/IR/Variable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -26,6 +27,8 @@ static StringRef textOf(const Value *String) {
 }
 
 static Kind pointerKindOf(Annotation A) {
+  if (A == Annotation::State)
+    return Kind::SecretOutputPointer;
   return A == Annotation::OnChip ? Kind::OnChipPointer : Kind::SecretPointer;
 }
 
@@ -116,8 +119,11 @@ static void lowerVariable(IntrinsicInst &Call, DecodedAnnotation A) {
   auto *Local = dyn_cast<AllocaInst>(Call.getArgOperand(0));
   if (!Local)
     return;
-  // Clang names a parameter's stack slot NAME.addr.
-  if (Local->getName().ends_with(".addr") && isAnnotated(*Call.getFunction()))
+  if (A.What == Annotation::State)
+    return setHasStateFields(*Local);
+  // A struct that arrives in pieces is put together in a local.
+  if (A.OnParameter && !Local->getAllocatedType()->isAggregateType() &&
+      isAnnotated(*Call.getFunction()))
     return lowerParameter(*Local, A);
   if (A.What == Annotation::Declassified)
     return declassifyLocal(*Local);
@@ -240,14 +246,23 @@ static bool lowerGlobalAnnotations(Module &M) {
   return true;
 }
 
+static void lowerFieldsCall(CallInst &Call) {
+  IRBuilder<> B(&Call);
+  Value *Struct = Call.getArgOperand(0);
+  const auto [Secrets, States] = textOf(Call.getArgOperand(1)).split(' ');
+  for (const StringRef Field : split(States, ' '))
+    if (const size_t Bracket = Field.find('['); Bracket != StringRef::npos)
+      Struct = markStateField(B, Struct, Field.take_front(Bracket),
+                              parseRanges(Field.drop_front(Bracket))->front());
+  if (!Secrets.empty())
+    Struct = createMarker(B, Marker::SecretFields, Struct, {Secrets});
+  Call.replaceAllUsesWith(Struct);
+}
+
 static bool lowerCall(CallInst &Call) {
   auto *II = dyn_cast<IntrinsicInst>(&Call);
   if (!II) {
-    IRBuilder<> B(&Call);
-    auto *Ranges =
-        cast<GlobalVariable>(Call.getArgOperand(1)->stripPointerCasts());
-    Call.replaceAllUsesWith(createMarker(
-        B, Marker::SecretFields, Call.getArgOperand(0), {textOf(Ranges)}));
+    lowerFieldsCall(Call);
     return true;
   }
   const std::optional<DecodedAnnotation> A =

@@ -12,6 +12,10 @@
 using namespace clang;
 using namespace onsoc;
 
+static constexpr llvm::StringLiteral OutputPlaces =
+    "pointer parameters, functions with a result, and fields that are "
+    "ONSOC_SECRET too";
+
 /// A template's type is checked when its signature is worked out.
 static bool mayBePointer(QualType Type) {
   return Type->isPointerOrReferenceType() || Type->isDependentType() ||
@@ -32,10 +36,12 @@ static StringRef properPlaceOf(Annotation A, const Decl &D) {
                : "variables, parameters, whole fields and functions with a "
                  "result";
   case Annotation::Output:
-    return HasResult ||
+    return HasResult || IsAddressable ||
                    (isa<ParmVarDecl>(D) && mayBePointer(Variable->getType()))
                ? ""
-               : "pointer parameters and functions with a result";
+               : OutputPlaces;
+  case Annotation::State:
+    return IsAddressable ? "" : "whole fields";
   case Annotation::OnChip:
     return IsAddressable ||
                    (Variable && (Variable->hasGlobalStorage() ||
@@ -70,6 +76,13 @@ bool onsoc::checkPlacement(const Decl &D, Annotation A, SourceLocation Where) {
   return true;
 }
 
+void onsoc::checkFields(const RecordDecl &Record) {
+  for (const FieldDecl *Field : Record.fields())
+    if (has(*Field, Annotation::Output))
+      refuse(*Field, Field->getLocation(), "%0 applies only to %1")
+          << spell(Annotation::Output) << OutputPlaces;
+}
+
 namespace {
 
 /// Finds a function that uses a field and whose code is generated at once.
@@ -98,14 +111,14 @@ struct EarlyUseFinder : ConstDynamicRecursiveASTVisitor {
 
 } // namespace
 
-bool onsoc::checkNotYetUsed(const FieldDecl &Field, SourceLocation Where) {
+bool onsoc::checkNotYetUsed(const FieldDecl &Field, Annotation A,
+                            SourceLocation Where) {
   EarlyUseFinder Finder(Field);
   Finder.TraverseDecl(Field.getTranslationUnitDecl());
   if (Finder.User)
     refuse(Field, Where,
-           "ONSOC_SECRET_FIELD must come before the definition of %0, which "
-           "uses %1")
-        << Finder.User << &Field;
+           "%0 must come before the definition of %1, which uses %2")
+        << fieldMacroOf(A) << Finder.User << &Field;
   return !Finder.User;
 }
 

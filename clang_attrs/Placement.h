@@ -12,6 +12,7 @@
 
 namespace clang {
 class FieldDecl;
+class RecordDecl;
 } // namespace clang
 
 namespace onsoc {
@@ -21,11 +22,14 @@ bool checkPlacement(const clang::Decl &D, Annotation A,
                     clang::SourceLocation Where);
 
 /// Whether no code that uses \p Field has been generated yet.
-bool checkNotYetUsed(const clang::FieldDecl &Field,
+bool checkNotYetUsed(const clang::FieldDecl &Field, Annotation A,
                      clang::SourceLocation Where);
 
 /// Whether \p A reaches the definition. Needs the whole translation unit.
 bool checkReachesDefinition(const clang::Decl &D, Annotation A);
+
+/// Refuses what is wrong with a field only once all its annotations are known.
+void checkFields(const clang::RecordDecl &Record);
 
 } // namespace onsoc
 

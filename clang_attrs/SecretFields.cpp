@@ -7,13 +7,18 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/RecordLayout.h"
+#include "clang/Basic/Builtins.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 using namespace onsoc;
 
-static void collectRanges(QualType Type, int64_t Start, ASTContext &Context,
-                          ByteRanges &Ranges) {
+/// \p Field is null for an array of structs that have secret fields.
+using SecretVisitor =
+    llvm::function_ref<void(const FieldDecl *Field, ByteRange)>;
+
+static void forEachSecret(QualType Type, int64_t Start, ASTContext &Context,
+                          SecretVisitor Visit) {
   const RecordDecl *Record =
       Context.getBaseElementType(Type)->getAsRecordDecl();
   if (!Record || Type->isDependentType() || Type->isIncompleteType() ||
@@ -24,10 +29,11 @@ static void collectRanges(QualType Type, int64_t Start, ASTContext &Context,
                                  : Context.getTypeSizeInChars(T).getQuantity();
   };
   if (Type->isArrayType()) {
-    ByteRanges InElement;
-    collectRanges(Context.getBaseElementType(Type), 0, Context, InElement);
-    if (!InElement.empty() && Type->isConstantSizeType())
-      Ranges.push_back({Start, Start + SizeOf(Type)});
+    bool HasSecrets = false;
+    forEachSecret(Context.getBaseElementType(Type), 0, Context,
+                  [&](const FieldDecl *, ByteRange) { HasSecrets = true; });
+    if (HasSecrets && Type->isConstantSizeType())
+      Visit(nullptr, {Start, Start + SizeOf(Type)});
     return;
   }
 
@@ -38,8 +44,8 @@ static void collectRanges(QualType Type, int64_t Start, ASTContext &Context,
       const CharUnits Offset = Base.isVirtual()
                                    ? Layout.getVBaseClassOffset(BaseClass)
                                    : Layout.getBaseClassOffset(BaseClass);
-      collectRanges(Base.getType(), Start + Offset.getQuantity(), Context,
-                    Ranges);
+      forEachSecret(Base.getType(), Start + Offset.getQuantity(), Context,
+                    Visit);
     }
   for (const FieldDecl *Field : Record->fields()) {
     const int64_t Offset =
@@ -48,16 +54,27 @@ static void collectRanges(QualType Type, int64_t Start, ASTContext &Context,
     if (FieldType->isPointerOrReferenceType())
       continue;
     if (!isDeclaredSecret(*Field))
-      collectRanges(FieldType, Offset, Context, Ranges);
+      forEachSecret(FieldType, Offset, Context, Visit);
     else if (const int64_t Size = SizeOf(FieldType))
-      Ranges.push_back({Offset, Offset + Size});
+      Visit(Field, {Offset, Offset + Size});
   }
 }
 
 ByteRanges onsoc::secretRangesOf(QualType Type, const Decl &Context) {
   ByteRanges Ranges;
-  collectRanges(Type, 0, Context.getASTContext(), Ranges);
+  forEachSecret(Type, 0, Context.getASTContext(),
+                [&](const FieldDecl *, ByteRange R) { Ranges.push_back(R); });
   return Ranges;
+}
+
+/// The second part of the layout that FieldsFunction takes.
+static std::string stateFieldsOf(QualType Type, ASTContext &Context) {
+  std::string Text;
+  forEachSecret(Type, 0, Context, [&](const FieldDecl *Field, ByteRange R) {
+    if (Field && has(*Field, Annotation::State))
+      Text += " " + Field->getName().str() + spell(ByteRanges{R});
+  });
+  return Text;
 }
 
 /// Whether \p E is the marker's result, or the object that it points to.
@@ -92,11 +109,14 @@ public:
     const FunctionDecl *Callee = Call->getDirectCallee();
     if (const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Callee);
         Method && (Method->isCopyAssignmentOperator() ||
-                   Method->isMoveAssignmentOperator()))
+                   Method->isMoveAssignmentOperator())) {
       Call->setArg(Call->getNumArgs() - 1,
                    markObject(Call->getArg(Call->getNumArgs() - 1)));
-    else if (Callee && !Callee->hasBody())
+      if (Method->isTrivial() && Call->getNumArgs() == 2)
+        Call->setArg(0, markObject(Call->getArg(0), Purpose::Writing));
+    } else if (Callee && !Callee->hasBody()) {
       exemptDestinations(*Call);
+    }
     return true;
   }
 
@@ -112,9 +132,9 @@ public:
         Cast->getCastKind() == CK_LValueToRValueBitCast)
       Cast->setSubExpr(markObject(Cast->getSubExpr()));
     else if (Cast->getCastKind() == CK_BitCast &&
-             Cast->getSubExpr()->getType()->isPointerType() &&
-             !Exempt.contains(Cast))
-      Cast->setSubExpr(markAddress(Cast->getSubExpr()));
+             Cast->getSubExpr()->getType()->isPointerType())
+      Cast->setSubExpr(markAddress(Cast->getSubExpr(),
+                                   Exempt.lookup_or(Cast, Purpose::Any)));
     return true;
   }
 
@@ -130,24 +150,37 @@ public:
     if (Access->isPtrMemOp() &&
         Access->getRHS()->getType()->isMemberDataPointerType())
       Access->setLHS(markBase(Access->getLHS()));
+    else if (Access->getOpcode() == BO_Assign)
+      Access->setLHS(markObject(Access->getLHS(), Purpose::Writing));
     return true;
   }
 
-  /// A local that is built in the caller's memory has no slot to be marked.
   bool VisitVarDecl(VarDecl *Variable) override {
+    if (Variable->isLocalVarDecl() && !has(*Variable, Annotation::State) &&
+        !stateFieldsOf(Context.getBaseElementType(Variable->getType()), Context)
+             .empty())
+      Variable->addAttr(AnnotateAttr::CreateImplicit(
+          Context, encode(Annotation::State, ""), nullptr, 0));
+    // A local that is built in the caller's memory has no slot to be marked.
     if (Variable->isNRVOVariable() && isDeclaredSecret(*Variable))
       Variable->setNRVOVariable(false);
     return true;
   }
 
 private:
+  /// What is done with a struct's bytes.
+  enum class Purpose { Any, Writing, Discarding };
+
   /// free(context) and memset(context, ...) do not read it. Nor does the
   /// marker.
   void exemptDestinations(CallExpr &Call) {
+    const bool Copies = llvm::is_contained<unsigned>(
+        {Builtin::BImemcpy, Builtin::BImemmove},
+        Call.getDirectCallee()->getMemoryFunctionKind());
     for (Expr *Argument : Call.arguments())
       if (Argument->getType()->isVoidPointerType() &&
           !Argument->getType()->getPointeeType().isConstQualified())
-        Exempt.insert(Argument);
+        Exempt[Argument] = Copies ? Purpose::Writing : Purpose::Discarding;
   }
 
   Expr *convert(Expr *E, QualType To, CastKind How) {
@@ -156,8 +189,9 @@ private:
   }
 
   Expr *fieldsFunction(SourceLocation Where);
-  Expr *markAddress(Expr *Address);
-  Expr *markObject(Expr *Object);
+  Expr *markAddress(Expr *Address, Purpose For = Purpose::Any);
+  Expr *markObject(Expr *Object, Purpose For = Purpose::Any);
+  std::string layoutOf(QualType Type, Purpose For) const;
   Expr *markBase(Expr *Base) {
     return Base->getType()->isPointerType() ? markAddress(Base)
                                             : markObject(Base);
@@ -166,7 +200,7 @@ private:
   Decl &Root;
   ASTContext &Context;
   FunctionDecl *Function = nullptr;
-  llvm::DenseSet<const Expr *> Exempt;
+  llvm::DenseMap<const Expr *, Purpose> Exempt;
 };
 
 } // namespace
@@ -193,9 +227,17 @@ Expr *Rewriter::fieldsFunction(SourceLocation Where) {
                  CK_FunctionToPointerDecay);
 }
 
-Expr *Rewriter::markAddress(Expr *Address) {
+/// Empty if no marker is needed.
+std::string Rewriter::layoutOf(QualType Type, Purpose For) const {
+  if (For == Purpose::Discarding)
+    return "";
+  return (For == Purpose::Any ? spell(secretRangesOf(Type, Root)) : "") +
+         stateFieldsOf(Type, Context);
+}
+
+Expr *Rewriter::markAddress(Expr *Address, Purpose For) {
   const std::string Ranges =
-      spell(secretRangesOf(Address->getType()->getPointeeType(), Root));
+      layoutOf(Address->getType()->getPointeeType(), For);
   if (Ranges.empty() || isMarked(*Address))
     return Address;
   const SourceLocation Where = Address->getExprLoc();
@@ -211,9 +253,9 @@ Expr *Rewriter::markAddress(Expr *Address) {
                  Address->getType(), CK_BitCast);
 }
 
-Expr *Rewriter::markObject(Expr *Object) {
+Expr *Rewriter::markObject(Expr *Object, Purpose For) {
   if (!Object->getType()->isRecordType() || !Object->isGLValue() ||
-      isMarked(*Object) || secretRangesOf(Object->getType(), Root).empty())
+      isMarked(*Object) || layoutOf(Object->getType(), For).empty())
     return Object;
   auto Apply = [&](UnaryOperatorKind Operator, Expr *Operand, QualType Type,
                    ExprValueKind Category) {
@@ -223,7 +265,8 @@ Expr *Rewriter::markObject(Expr *Object) {
   };
   Expr *Address = Apply(UO_AddrOf, Object,
                         Context.getPointerType(Object->getType()), VK_PRValue);
-  return Apply(UO_Deref, markAddress(Address), Object->getType(), VK_LValue);
+  return Apply(UO_Deref, markAddress(Address, For), Object->getType(),
+               VK_LValue);
 }
 
 void onsoc::markWholeStructUses(Decl &D) { Rewriter(D).TraverseDecl(&D); }

@@ -18,7 +18,9 @@ class QualType;
 
 namespace onsoc {
 
-/// The function that stands for the marker in the AST: (address, ranges).
+/// The function that stands for the markers in the AST: (address, layout). The
+/// layout is the secret ranges, then each state field, as in
+/// "[0:4][8:12] hash[0:4]".
 inline constexpr llvm::StringLiteral FieldsFunction = "__onsoc_fields";
 
 /// The bytes of an object of \p Type that are in secret or on-chip fields.

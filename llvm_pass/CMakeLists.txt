@@ -14,11 +14,13 @@ add_library(onsoc-llvm-pass OBJECT
   Declare/Declarations.cpp
   Declare/Prototype.cpp
   Diagnostics.cpp
+  IR/Abandoned.cpp
   IR/Bound.cpp
   IR/Forward.cpp
   IR/Marker.cpp
   IR/Shield.cpp
   IR/Signature.cpp
+  IR/Variable.cpp
   Link/Defer.cpp
   Link/IndirectCalls.cpp
   Link/Merge.cpp
@@ -54,19 +56,26 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Addresses.cpp
   Prepare/BlockOperations.cpp
   Prepare/Bounds.cpp
+  Prepare/Burners.cpp
   Prepare/Cells.cpp
+  Prepare/FillLoops.cpp
   Prepare/Flatten.cpp
   Prepare/Heap.cpp
   Prepare/Inliner.cpp
+  Prepare/Layout.cpp
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp
+  Prepare/Names.cpp
   Prepare/Neon.cpp
+  Prepare/Outputs.cpp
   Prepare/Peel.cpp
   Prepare/PreparePass.cpp
   Prepare/Require.cpp
   Prepare/Reshaper.cpp
+  Prepare/Steps.cpp
   Prepare/Templates.cpp
   Prepare/Unroll.cpp
+  Prepare/WipeCalls.cpp
   Prepare/Wipes.cpp
   Target/AArch64.cpp
   Target/Arm.cpp

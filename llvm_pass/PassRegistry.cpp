@@ -6,6 +6,7 @@
 #include "llvm_pass/Link/Policy.h"
 #include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Prepare/PreparePass.h"
+#include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -33,4 +34,5 @@ void onsoc::registerPassNames(PassBuilder &Builder) {
   registerPass<PromoteCallsPass>(Builder, "onsoc-promote-calls");
   registerPass<PreparePass>(Builder, "onsoc-prepare");
   registerLoweringPasses(Builder);
+  registerPrepareSteps(Builder);
 }

@@ -7,6 +7,21 @@
 #ifndef ONSOC_H
 #define ONSOC_H
 
+/* This file includes nothing, since the first system header fixes the meaning
+ * of feature macros such as _GNU_SOURCE. A header for -include must not either,
+ * and spells the types of <stddef.h> and <stdint.h> in this way. */
+#if defined(__SIZE_TYPE__) && defined(__UINT64_TYPE__) && !defined(__ASSEMBLER__)
+typedef __SIZE_TYPE__ onsoc_size_t;
+typedef __INT8_TYPE__ onsoc_int8_t;
+typedef __INT16_TYPE__ onsoc_int16_t;
+typedef __INT32_TYPE__ onsoc_int32_t;
+typedef __INT64_TYPE__ onsoc_int64_t;
+typedef __UINT8_TYPE__ onsoc_uint8_t;
+typedef __UINT16_TYPE__ onsoc_uint16_t;
+typedef __UINT32_TYPE__ onsoc_uint32_t;
+typedef __UINT64_TYPE__ onsoc_uint64_t;
+#endif
+
 #if defined(__has_attribute)
 #if __has_attribute(secret_output)
 #define ONSOC_PROTECTED 1
@@ -35,6 +50,12 @@
   extern int onsoc_field_                                                      \
       __attribute__((secret_field(sizeof(((type *)0)->member))))
 
+/* At file scope, marks a field as secret state that its owner keeps in DRAM
+ * between calls. It may be written too, and its neighbours stay public. */
+#define ONSOC_STATE_FIELD(type, member)                                        \
+  extern int onsoc_field_                                                      \
+      __attribute__((secret_state_field(sizeof(((type *)0)->member))))
+
 /* A public copy of a value. */
 #define onsoc_declassify(...)                                                  \
   __extension__({                                                              \
@@ -60,6 +81,7 @@
 #define ONSOC_IRQS_OFF
 #define ONSOC_ALLOW(rules)
 #define ONSOC_SECRET_FIELD(type, member) struct onsoc_unprotected
+#define ONSOC_STATE_FIELD(type, member) struct onsoc_unprotected
 #define onsoc_declassify(...) (__VA_ARGS__)
 #define onsoc_assume_onchip(...) (__VA_ARGS__)
 

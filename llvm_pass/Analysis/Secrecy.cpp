@@ -2,6 +2,7 @@
 
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Variable.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
@@ -49,7 +50,7 @@ Secrecy::Secrecy(Function &F) : F(F) {
     // A parameter that is secret only in some ranges has markers on its
     // accesses instead.
     const unsigned Index = A.getArgNo();
-    const bool HasRanges = Declared.argument(Index) == Kind::SecretPointer &&
+    const bool HasRanges = Index < Declared.Parameters.size() &&
                            !Declared.Parameters[Index].Ranges.empty();
     Values[&A] =
         declaredAs(HasRanges ? Kind::Public : Declared.argument(Index), A);
@@ -248,7 +249,11 @@ Facts Secrecy::evaluateCall(CallBase &Call) {
   for (auto [Index, Argument] : enumerate(Call.args())) {
     const Kind K = Callee.argument(Index);
     // A local can be kept from memory if the function that fills it is inlined.
-    if (isPointerKind(K) && K != Kind::SecretPointer && definedCallee(Call))
+    const bool MayFill =
+        (isPointerKind(K) && K != Kind::SecretPointer) ||
+        any_of(factsOf(Argument).Locals,
+               [](const AllocaInst *Local) { return hasStateFields(*Local); });
+    if (MayFill && definedCallee(Call))
       write(Argument, declaredAs(Kind::Secret, Call));
     write(Argument, {nullptr, &Call, PlainMemory, {}});
   }

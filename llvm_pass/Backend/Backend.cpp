@@ -7,6 +7,7 @@
 #include "llvm_pass/Backend/Split.h"
 #include "llvm_pass/Backend/Verification.h"
 #include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Abandoned.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/IR/Signature.h"
@@ -162,14 +163,18 @@ Objections Builder::objectionsInTrial(bool WithLines) {
 
 void Builder::screen(Job &J) {
   const unsigned Before = errorCount(M);
-  explainViolations(*J.F, TM);
+  if (const StringRef Why = whyAbandoned(*J.F); Why.empty() || isWrapper(*J.F))
+    explainViolations(*J.F, TM);
+  else
+    report(M, Severity::Error, positionOf(*J.F), Why);
   J.IsRefused = errorCount(M) != Before;
 }
 
 void Builder::screen() {
   for (Job &J : Jobs)
     if (const auto T = TargetHooks::create(*J.F, TM);
-        !T || !mayOverflow(*J.F) || isWorthTryingInRegisters(*J.F, *T))
+        !T || !mayOverflow(*J.F) ||
+        (whyAbandoned(*J.F).empty() && isWorthTryingInRegisters(*J.F, *T)))
       screen(J);
     else
       resortToOverflow(J);

@@ -114,8 +114,7 @@ Value *onsoc::markAs(IRBuilderBase &B, Kind K, Value *V, MarkerSource Source) {
   case Kind::OnChipPointer:
     return createMarker(B, Marker::OnChipPointer, V, Source);
   case Kind::SecretOutputPointer:
-    return markAs(B, Kind::OutputPointer,
-                  markAs(B, Kind::SecretPointer, V, Source), Source);
+    return createMarker(B, Marker::StatePointer, V, Source);
   }
   llvm_unreachable("every kind is handled");
 }

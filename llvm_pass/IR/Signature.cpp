@@ -48,7 +48,8 @@ static Expected<Parameter> parseParameter(StringRef Text) {
   std::optional<Kind> K = parseKind(Name);
   std::optional<ByteRanges> Ranges = parseRanges(Text.drop_front(Name.size()));
   if (!K || K == Kind::Output || !Ranges ||
-      (!Ranges->empty() && K != Kind::SecretPointer))
+      (!Ranges->empty() && K != Kind::SecretPointer &&
+       K != Kind::SecretOutputPointer))
     return createStringError("'" + Text + "' is not a kind of argument");
   return Parameter{*K, *Ranges};
 }

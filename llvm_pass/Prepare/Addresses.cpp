@@ -3,9 +3,9 @@
 #include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/PointerSlot.h"
+#include "llvm_pass/Prepare/Layout.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -69,10 +69,15 @@ void onsoc::markAnnotatedAddresses(Function &F) {
   const Signature Declared = Signature::of(F);
   for (auto [A, P] : zip(F.args(), Declared.Parameters))
     if (!P.Ranges.empty()) {
-      CallInst *Marked =
-          createMarker(B, Marker::SecretFields, &A, {spell(P.Ranges)});
-      A.replaceUsesWithIf(Marked,
-                          [&](Use &U) { return U.getUser() != Marked; });
+      SmallVector<Use *> Uses(make_pointer_range(A.uses()));
+      Value *Marked = &A;
+      if (P.K == Kind::SecretOutputPointer)
+        for (const ByteRange &R : P.Ranges)
+          Marked = markStateField(B, Marked,
+                                  A.getName().str() + spell(ByteRanges{R}), R);
+      Marked = createMarker(B, Marker::SecretFields, Marked, {spell(P.Ranges)});
+      for (Use *U : Uses)
+        U->set(Marked);
     }
 }
 
@@ -158,18 +163,51 @@ static bool resolvePointerToLocal(CallInst &Marked, const Secrecy &S) {
   return true;
 }
 
+/// The bytes of \p Struct that the load or store by \p U touches, if they are
+/// fixed.
+static std::optional<ByteRange> extentOf(const Use &U, const CallInst &Struct) {
+  const std::optional<int64_t> Begin = offsetFrom(Struct, U.get());
+  if (!Begin || !isa<LoadInst, StoreInst>(U.getUser()))
+    return std::nullopt;
+  const int64_t Size =
+      Struct.getDataLayout().getTypeStoreSize(getLoadStoreType(U.getUser()));
+  return ByteRange{*Begin, *Begin + Size};
+}
+
 static bool mayReadSecretField(const Use &U, const CallInst &Struct) {
-  auto *Load = dyn_cast<LoadInst>(U.getUser());
-  if (!Load)
+  if (!isa<LoadInst>(U.getUser()))
     return !isa<ICmpInst, StoreInst, ReturnInst>(U.getUser());
-  const DataLayout &DL = Load->getDataLayout();
-  int64_t Begin = 0;
-  if (GetPointerBaseWithConstantOffset(U.get(), Begin, DL) != &Struct)
-    return true;
-  const int64_t End = Begin + DL.getTypeStoreSize(Load->getType());
-  return any_of(parseRanges(noteOf(Struct)).value(), [&](const ByteRange &R) {
-    return Begin < R.End && R.Begin < End;
+  const std::optional<ByteRange> Read = extentOf(U, Struct);
+  return !Read || any_of(rangesOf(Struct), [&](const ByteRange &R) {
+    return Read->Begin < R.End && R.Begin < Read->End;
   });
+}
+
+/// Lets the writes that are seen to stay within the field hold secrets.
+static bool resolveStateField(CallInst &Struct) {
+  for (Use *U : accessesThrough(Struct)) {
+    if (!asStoreThrough(*U) &&
+        !(isa<MemIntrinsic>(U->getUser()) && U->getOperandNo() == 0))
+      continue;
+    const std::optional<ByteRange> Fixed = extentOf(*U, Struct);
+    const std::optional<ByteRange> Written =
+        Fixed ? Fixed : memberAround(U->get(), Struct);
+    for (const ByteRange &Field : rangesOf(Struct)) {
+      if (!Written || Written->Begin < Field.Begin || Written->End > Field.End)
+        continue;
+      // At fixed offsets one marker serves the field, once its copies merge.
+      IRBuilder<> B(cast<Instruction>(U->getUser()));
+      auto At = [&](Value *Base, int64_t Offset) {
+        return B.CreateConstGEP1_64(B.getInt8Ty(), Base, Offset);
+      };
+      Value *Marked =
+          markAs(B, Kind::SecretOutputPointer,
+                 Fixed ? At(&Struct, Field.Begin) : U->get(), sourceOf(Struct));
+      U->set(Fixed ? At(Marked, Fixed->Begin - Field.Begin) : Marked);
+    }
+  }
+  removeMarker(Struct);
+  return true;
 }
 
 static bool resolveSecretFields(CallInst &Struct) {
@@ -211,6 +249,8 @@ bool onsoc::resolveAddressMarkers(Function &F, const Secrecy &S) {
       Changed |= resolveSecretLocal(Call);
     else if (M == Marker::SecretFields)
       Changed |= resolveSecretFields(Call);
+    else if (M == Marker::StateField)
+      Changed |= resolveStateField(Call);
     else if (isPointerMarker(M))
       Changed |= resolvePointerToLocal(Call, S);
   });
@@ -219,7 +259,7 @@ bool onsoc::resolveAddressMarkers(Function &F, const Secrecy &S) {
 
 static bool isRedundant(const CallInst &Call, Marker M, const Secrecy &S) {
   const Value *Operand = Call.getArgOperand(0);
-  if (isPointerMarker(M))
+  if (isPointerMarker(M) && M != Marker::StateField)
     return S.factsOf(Operand).Regions == S.factsOf(&Call).Regions;
   if (M != Marker::Secret)
     return false;

@@ -7,6 +7,7 @@
 
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Variable.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -127,11 +128,29 @@ static std::pair<AllocaInst *, int64_t> positionInLocal(Value *Pointer,
   }
 }
 
+/// The bytes from \p Pointer plus \p Done to the next edge of a secret field,
+/// if a marker gives the layout there.
+static std::optional<uint64_t> roomInMarkedStruct(Value *Pointer,
+                                                  uint64_t Done) {
+  std::optional<uint64_t> Room;
+  int64_t Offset = Done;
+  for (; Pointer; Pointer = stepBack(*Pointer, Offset))
+    if (markerOf(*Pointer))
+      for (const ByteRange &Field : rangesOf(*cast<CallInst>(Pointer)))
+        for (const int64_t Edge : {Field.Begin, Field.End})
+          if (Edge > Offset)
+            Room =
+                std::min<uint64_t>(Room.value_or(Edge - Offset), Edge - Offset);
+  return Room;
+}
+
 /// The type in which to move the next bytes. It follows the fields of a local,
 /// so that each becomes one value of its own type.
 static Type *chunkAt(MemIntrinsic &Operation, uint64_t Done, uint64_t Left) {
   const DataLayout &DL = Operation.getDataLayout();
   uint64_t Widest = DL.getPointerSize();
+  for (Value *Argument : Operation.args())
+    Left = std::min(Left, roomInMarkedStruct(Argument, Done).value_or(Left));
   for (Value *Pointer :
        {Operation.getArgOperand(0), Operation.getArgOperand(1)}) {
     if (!Pointer->getType()->isPointerTy())
@@ -176,9 +195,10 @@ static void expandToAccesses(MemIntrinsic &Operation, uint64_t Length,
   auto Flush = [&] {
     for (auto [Chunk, Offset] : std::exchange(Pending, {}))
       B.CreateAlignedStore(
-          Chunk, At(Operation.getRawDest(), Offset),
-          commonAlignment(Operation.getDestAlign().valueOrOne(), Offset),
-          IsVolatile(Operation.getRawDest()));
+           Chunk, At(Operation.getRawDest(), Offset),
+           commonAlignment(Operation.getDestAlign().valueOrOne(), Offset),
+           IsVolatile(Operation.getRawDest()))
+          ->setMetadata(FieldMetadata, Operation.getMetadata(FieldMetadata));
   };
 
   for (uint64_t Done = 0; Done < Length;) {
@@ -203,12 +223,12 @@ static void expandToAccesses(MemIntrinsic &Operation, uint64_t Length,
 bool onsoc::expandShortBlockOperations(Function &F, const Secrecy &S) {
   bool Changed = false;
   for (MemIntrinsic *Operation : operationsToExpand(F, S)) {
-    const bool OnLocal = any_of(Operation->args(), [&](Value *Argument) {
-      return S.leadsToSecretLocal(Argument);
+    const bool HasFields = any_of(Operation->args(), [&](Value *Argument) {
+      return S.leadsToSecretLocal(Argument) || roomInMarkedStruct(Argument, 0);
     });
     auto *Length = dyn_cast<ConstantInt>(Operation->getLength());
-    if (Length && Length->getValue().ule(OnLocal ? LargestSplitLocal
-                                                 : LongestUnrolledCopy)) {
+    if (Length && Length->getValue().ule(HasFields ? LargestSplitLocal
+                                                   : LongestUnrolledCopy)) {
       expandToAccesses(*Operation, Length->getZExtValue(), S);
       Changed = true;
     }

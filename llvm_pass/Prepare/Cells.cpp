@@ -6,6 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "llvm_pass/IR/Variable.h"
+#include "llvm_pass/Prepare/Layout.h"
 #include "llvm_pass/Prepare/LocalAccesses.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -48,6 +50,7 @@ private:
     /// The offset is a multiple of this.
     uint64_t Alignment;
     bool HasSecretOffset;
+    std::optional<ByteRange> Bounds;
   };
   /// IsWanted is an i1 that says whether Cell is accessed; null means always.
   using CellAction = function_ref<Value *(AllocaInst *Cell, Value *IsWanted)>;
@@ -84,7 +87,7 @@ CellArray::CellArray(AllocaInst &Local, LocalAccesses &Uses, const Secrecy &S)
     const Align Declared = std::min(getLoadStoreAlignment(I), Local.getAlign());
     Accesses.push_back({I, Where,
                         std::max<uint64_t>(1U << ZeroBits, Declared.value()),
-                        S.isSecret(Pointer)});
+                        S.isSecret(Pointer), memberAround(Pointer, Local)});
   }
 }
 
@@ -104,6 +107,8 @@ void CellArray::createCells() {
   for (uint64_t Offset = 0; Offset < sizeOf(Local); Offset += CellBytes)
     Cells.push_back(
         B.CreateAlloca(CellType, nullptr, Local.getName() + ".cell"));
+  for (AllocaInst *Cell : Cells)
+    Cell->setMetadata(VariableMetadata, Local.getMetadata(VariableMetadata));
 
   // A write to part of a cell keeps the rest, which must be neither poison nor
   // a secret from the array's previous life.
@@ -154,12 +159,18 @@ Value *CellArray::switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
 Value *CellArray::withCell(const Access &A, Value *Offset, CellAction Action) {
   Value *Index = B.CreateLShr(Offset, Log2_64(CellBytes));
   // An offset past the end is in code that never runs.
-  const uint64_t Last =
-      computeKnownBits(Index, DL).getMaxValue().getLimitedValue(Cells.size() -
-                                                                1);
+  uint64_t First = 0;
+  uint64_t Last = computeKnownBits(Index, DL).getMaxValue().getLimitedValue(
+      Cells.size() - 1);
   if (isa<ConstantInt>(Index))
     return Action(Cells[Last], nullptr);
-  const ArrayRef<AllocaInst *> Reachable = ArrayRef(Cells).take_front(Last + 1);
+  if (A.Bounds) {
+    Last = std::min(Last, (A.Bounds->End - 1) / CellBytes);
+    First = std::min(Last, A.Bounds->Begin / CellBytes);
+    Index = B.CreateSub(Index, ConstantInt::get(Index->getType(), First));
+  }
+  const ArrayRef<AllocaInst *> Reachable =
+      ArrayRef(Cells).slice(First, Last + 1 - First);
   if (Reachable.size() > MostSelectedCells && !A.HasSecretOffset)
     return switchOnCell(Index, Reachable, Action);
 
@@ -225,6 +236,7 @@ Instruction *CellArray::isolate(const Access &A) {
 void CellArray::rewrite(const Access &A) {
   Instruction *I = isolate(A);
   B.SetInsertPoint(I);
+  B.CollectMetadataToCopy(I, B.getContext().getMDKindID(FieldMetadata));
   Type *Ty = getLoadStoreType(I);
   const uint64_t Size = sizeOf(*I);
   const uint64_t PieceBytes = MinAlign(Size, std::min(A.Alignment, CellBytes));
@@ -273,17 +285,30 @@ void CellArray::rewrite() {
   Uses.retire();
 }
 
+/// About how many instructions choose among the cells of \p Local.
+static uint64_t costOfChoices(AllocaInst &Local, const LocalAccesses &Uses) {
+  constexpr uint64_t PerCell = 3;
+  return PerCell * (sizeOf(Local) / WordBytes) *
+         count_if(Uses.accesses(), [&](Instruction *I) {
+           return !offsetFrom(Local, getLoadStorePointerOperand(I));
+         });
+}
+
 /// Splits one local at a time, as two may share their pointers.
 static bool
 splitLocals(Function &F, const Secrecy &S,
             function_ref<bool(AllocaInst &, LocalAccesses &)> Wanted) {
   SmallVector<AllocaInst *> Locals = S.secretLocals();
+  uint64_t Size = F.getInstructionCount();
   bool Changed = false;
   for (AllocaInst *Local : Locals) {
     std::optional<LocalAccesses> Uses = LocalAccesses::of(*Local);
     if (!Uses || Uses->accesses().empty() || !sizeOf(*Local) ||
         sizeOf(*Local) > LargestSplitLocal || !Wanted(*Local, *Uses))
       continue;
+    Size += costOfChoices(*Local, *Uses);
+    if (Size > LargestFunction)
+      break;
     CellArray(*Local, *Uses, Changed ? Secrecy(F) : S).rewrite();
     Changed = true;
   }

@@ -1,6 +1,7 @@
 //===- LocalAccesses.cpp - How a local is used ----------------------------===//
 
 #include "llvm_pass/Prepare/LocalAccesses.h"
+#include "llvm_pass/IR/Marker.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -35,6 +36,8 @@ std::optional<LocalAccesses> LocalAccesses::of(AllocaInst &Local) {
           User->getType()->isPointerTy()) {
         Result.Pointers.insert(User);
         Result.HasVariableOffsets |= !GEP || !GEP->hasAllConstantIndices();
+      } else if (markerOf(*User) == Marker::Member) {
+        Result.Pointers.insert(User);
       } else if (isPlainAccess(U)) {
         Result.Accesses.push_back(User);
       } else if (isa<ICmpInst>(User) ||
@@ -87,6 +90,8 @@ LocalAccesses::Address LocalAccesses::addressOf(Value *Pointer) {
     return Known->second;
   if (auto *Phi = dyn_cast<PHINode>(Pointer))
     return addressOfPhi(*Phi);
+  if (auto *Member = dyn_cast<CallInst>(Pointer))
+    return addressOf(Member->getArgOperand(0));
 
   IRBuilder<> B(cast<Instruction>(Pointer));
   Address Result{};

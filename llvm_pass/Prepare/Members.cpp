@@ -7,6 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Variable.h"
+#include "llvm_pass/Prepare/Layout.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -74,7 +76,7 @@ static bool collectSlices(Value &Address, int64_t Offset, const DataLayout &DL,
       continue;
     }
     if (markerOf(*User) == Marker::Member) {
-      noteOf(*cast<CallInst>(User)).getAsInteger(10, Size);
+      Size = sizeOfMember(*cast<CallInst>(User));
       if (!Size || isOverrun(*User, Size, DL))
         return false;
     } else if (getLoadStorePointerOperand(User) == &Address) {
@@ -95,6 +97,7 @@ static void moveToOwnLocal(AllocaInst &Struct, const Slice &Member,
       B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Member.End - Member.Begin),
                      nullptr, Struct.getName() + ".member");
   Array->setAlignment(Struct.getAlign());
+  Array->setMetadata(VariableMetadata, Struct.getMetadata(VariableMetadata));
   for (const Slice &S : Slices)
     if (Member.contains(S)) {
       B.SetInsertPoint(cast<Instruction>(S.U->getUser()));
@@ -103,11 +106,11 @@ static void moveToOwnLocal(AllocaInst &Struct, const Slice &Member,
     }
 }
 
-static void splitStruct(AllocaInst &Struct) {
+static bool splitStruct(AllocaInst &Struct) {
   SmallVector<Slice> Slices;
   if (!Struct.isStaticAlloca() ||
       !collectSlices(Struct, 0, Struct.getDataLayout(), Slices))
-    return;
+    return false;
   SmallVector<Slice> Moved;
   for (const Slice &Member : Slices) {
     auto Straddles = [&](const Slice &S) {
@@ -120,19 +123,56 @@ static void splitStruct(AllocaInst &Struct) {
       Moved.push_back(Member);
     }
   }
+  return !Moved.empty();
 }
 
-bool onsoc::splitMembers(Function &F, const Secrecy &S) {
+/// Whether an address at a run-time offset is computed from \p Address.
+static bool isIndexed(const Value &Address) {
+  return any_of(Address.users(), [](const User *U) {
+    if (const auto *GEP = dyn_cast<GetElementPtrInst>(U))
+      return !GEP->hasAllConstantIndices() || isIndexed(*GEP);
+    return markerOf(*U) ? isIndexed(*U)
+                        : isa<PHINode, SelectInst, MemIntrinsic>(U);
+  });
+}
+
+/// Whether \p Member alone keeps an index off the rest of a secret local.
+static bool boundsAnIndex(const CallInst &Member, const Secrecy &S) {
+  const auto *Local = dyn_cast<AllocaInst>(objectBehind(&Member));
+  if (!Local || !S.holdsSecret(Local) || !sizeOfMember(Member))
+    return false;
+  const std::optional<TypeSize> Size =
+      Local->getAllocationSize(Local->getDataLayout());
+  return Size && uint64_t(sizeOfMember(Member)) < Size->getKnownMinValue() &&
+         isIndexed(Member);
+}
+
+static SmallVector<CallInst *> membersIn(Function &F) {
   SmallVector<CallInst *> Members;
   forEachMarker(F, [&](CallInst &Call, Marker M) {
     if (M == Marker::Member)
       Members.push_back(&Call);
   });
+  return Members;
+}
+
+static bool removeAll(ArrayRef<CallInst *> Markers) {
+  for (CallInst *Call : Markers)
+    removeMarker(*Call);
+  return !Markers.empty();
+}
+
+bool onsoc::splitMembers(Function &F, const Secrecy &S) {
+  SmallVector<CallInst *> Members = membersIn(F);
   if (Members.empty())
     return false;
-  for (AllocaInst *Local : S.secretLocals())
-    splitStruct(*Local);
-  for (CallInst *Member : Members)
-    removeMarker(*Member);
-  return true;
+  const bool HasSplit = count_if(
+      S.secretLocals(), [](AllocaInst *Local) { return splitStruct(*Local); });
+  std::optional<Secrecy> Renewed;
+  const Secrecy &Now = HasSplit ? Renewed.emplace(F) : S;
+  erase_if(Members,
+           [&](CallInst *Member) { return boundsAnIndex(*Member, Now); });
+  return removeAll(Members) || HasSplit;
 }
+
+bool onsoc::dropMemberMarkers(Function &F) { return removeAll(membersIn(F)); }

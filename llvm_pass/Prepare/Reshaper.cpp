@@ -1,14 +1,21 @@
 //===- Reshaper.cpp - Secrets into SSA values -----------------------------===//
 
 #include "llvm_pass/Prepare/Reshaper.h"
+#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Abandoned.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Inliner.h"
+#include "llvm_pass/Prepare/Names.h"
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 using namespace onsoc;
+
+/// Bounds the time for one function, in a way that is the same on any machine.
+static constexpr uint64_t MostWork = 4'000'000;
 
 static FunctionPassManager pipeline(StringRef Text) {
   FunctionPassManager Passes;
@@ -30,36 +37,55 @@ Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
 
 void onsoc::canonicalise(Function &F, FunctionAnalysisManager &FAM) {
   F.removeFnAttr(Attribute::OptimizeNone);
+  nameVariables(F);
   markMembers(F);
+  const NameKeeper Names(F);
   FAM.invalidate(F, PreservedAnalyses::none());
   pipeline("mem2reg,lower-expect,simplifycfg,loop(loop-rotate)").run(F, FAM);
 }
 
 void Reshaper::apply(FunctionPassManager &Passes, Function &F) {
+  const NameKeeper Names(F);
   FAM.invalidate(F, PreservedAnalyses::none());
   Passes.run(F, FAM);
 }
 
-/// Takes the first step that changes anything. Each relies on those before it
-/// having nothing left to do.
-bool Reshaper::takeStep(Function &F) {
+/// Takes the first step that changes anything, and returns its name. Each
+/// relies on those before it having nothing left to do.
+StringRef Reshaper::takeStep(Function &F) {
   if (recogniseBlockOperations(F))
-    return true;
+    return "recognise-blocks";
   const Secrecy S(F);
   if (Helpers.inlineCalls(F, S))
-    return true;
+    return "inline";
   // Only now, as inlining may have shown which function a pointer holds.
   if (promoteIndirectCalls(F))
-    return true;
+    return "promote-indirect-calls";
   // llvm.objectsize takes the address of a local, but needs the inlining done.
   if (FAM.invalidate(F, PreservedAnalyses::none());
       !FoldQueries.run(F, FAM).areAllPreserved())
+    return "fold-queries";
+  for (const PrepareStep &Step : repeatedSteps())
+    if (Step.Run(F, S, FAM))
+      return Step.Name;
+  return "";
+}
+
+/// Charges for one step, and abandons \p F if that is too much.
+bool Reshaper::staysWithinBudget(Function &F) {
+  const unsigned Size = F.getInstructionCount();
+  Work += Size;
+  if (Size <= LargestFunction && Work <= MostWork)
     return true;
-  return dropWipeBarriers(F, S) || expandShortBlockOperations(F, S) ||
-         expandNeonAccesses(F, S) || resolveAddressMarkers(F, S) ||
-         splitMembers(F, S) || dropRedundantMarkers(F, S) ||
-         unrollLoops(F, S, FAM) || expandLongBlockOperations(F, S, FAM) ||
-         splitRemainingLocals(F, S) || flattenSecretBranches(F, S);
+  abandon(
+      F,
+      quoted(F) +
+          " is too large to confine: with its helpers inlined and its "
+          "loops unrolled, it has grown to " +
+          Twine(Size) +
+          " instructions; -fonsoc-overflow=onchip or =wiped does without that");
+  FAM.invalidate(F, PreservedAnalyses::none());
+  return false;
 }
 
 void Reshaper::simplify(Function &F) {
@@ -69,9 +95,13 @@ void Reshaper::simplify(Function &F) {
 
 bool Reshaper::settle(Function &F) {
   bool Changed = false;
-  while (takeStep(F)) {
+  for (StringRef Step; !(Step = takeStep(F)).empty(); Changed = true) {
+    if (isTraced("reshape"))
+      trace("reshape") << F.getName() << ": " << Step << " leaves "
+                       << F.getInstructionCount() << " instructions\n";
+    if (!staysWithinBudget(F))
+      return false;
     simplify(F);
-    Changed = true;
   }
   return Changed;
 }
@@ -81,6 +111,7 @@ void Reshaper::run(Function &F) {
     resolveAddressMarkers(F, Secrecy(F));
     return;
   }
+  Work = 0;
   canonicalise(F, FAM);
   simplify(F);
   settle(F);

@@ -25,7 +25,8 @@ public:
   void run(llvm::Function &F);
 
 private:
-  bool takeStep(llvm::Function &F);
+  llvm::StringRef takeStep(llvm::Function &F);
+  bool staysWithinBudget(llvm::Function &F);
   void simplify(llvm::Function &F);
   bool settle(llvm::Function &F);
   void apply(llvm::FunctionPassManager &Passes, llvm::Function &F);
@@ -33,6 +34,8 @@ private:
   llvm::FunctionAnalysisManager &FAM;
   Inliner &Helpers;
   llvm::FunctionPassManager Simplify, FoldQueries, Optimise;
+  /// The instructions that the steps have gone over in this function.
+  uint64_t Work = 0;
 };
 
 } // namespace onsoc

@@ -11,10 +11,31 @@
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm/IR/PassManager.h"
 
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
+
 namespace onsoc {
 
 /// No register file is this large, so a larger local is not worth splitting.
 inline constexpr uint64_t LargestSplitLocal = 4096;
+/// In instructions. A function that grows past this is refused.
+inline constexpr unsigned LargestFunction = 250'000;
+
+// Steps.cpp
+
+struct PrepareStep {
+  /// Of the pass, after "onsoc-".
+  llvm::StringLiteral Name;
+  bool (*Run)(llvm::Function &, const Secrecy &,
+              llvm::FunctionAnalysisManager &);
+};
+
+/// The steps that are taken until none changes anything. Each relies on those
+/// before it having nothing left to do.
+llvm::ArrayRef<PrepareStep> repeatedSteps();
+/// Lets each step run alone, as in `opt -passes=onsoc-unroll`.
+void registerPrepareSteps(llvm::PassBuilder &Builder);
 
 // Addresses.cpp
 
@@ -34,6 +55,25 @@ bool dropRedundantMarkers(llvm::Function &F, const Secrecy &S);
 /// Drops what holds a secret local in memory only so that it can be wiped or
 /// hidden from the optimiser: volatile, empty assembly, explicit_bzero.
 bool dropWipeBarriers(llvm::Function &F, const Secrecy &S);
+/// Makes a volatile memset of each other wipe that a secret outlives.
+bool inlineWipesAmongSecrets(llvm::Function &F, const Secrecy &S);
+
+// FillLoops.cpp
+
+/// Replaces the loops that fill a secret local with one byte by memset.
+bool recogniseFillLoops(llvm::Function &F, const Secrecy &S,
+                        llvm::FunctionAnalysisManager &FAM);
+
+// Burners.cpp
+
+/// Drops the needless calls to functions that only overwrite their own stack.
+bool dropStackBurners(llvm::Function &F, const Secrecy &S);
+
+// Outputs.cpp
+
+/// Moves to a local what is stored in an output and later overwritten.
+bool keepWorkOutOfOutputs(llvm::Function &F, const Secrecy &S,
+                          llvm::FunctionAnalysisManager &FAM);
 
 // BlockOperations.cpp
 
@@ -56,8 +96,10 @@ bool expandNeonAccesses(llvm::Function &F, const Secrecy &S);
 /// Marks the addresses of arrays within structs, while the IR still shows them.
 void markMembers(llvm::Function &F);
 /// Makes a local of each such array in a secret local, so that an index into
-/// it is known not to reach its neighbours. Removes all the markers.
+/// it is known not to reach its neighbours. Leaves only the markers that
+/// still bound such an index.
 bool splitMembers(llvm::Function &F, const Secrecy &S);
+bool dropMemberMarkers(llvm::Function &F);
 
 // Unroll.cpp
 

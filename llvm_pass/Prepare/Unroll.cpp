@@ -1,5 +1,6 @@
 //===- Unroll.cpp - Loops that index secret locals ------------------------===//
 
+#include "llvm_pass/Prepare/Unroll.h"
 #include "llvm_pass/Prepare/Peel.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/ADT/SetVector.h"
@@ -83,41 +84,53 @@ static unsigned tripCountOf(Loop &L, ScalarEvolution &SE) {
   return SE.getSmallConstantMaxTripCount(&L);
 }
 
+bool onsoc::unrollFully(Loop &L, uint64_t Limit, FunctionAnalysisManager &FAM) {
+  if (sizeOf(L) > Limit)
+    return false;
+  Function &F = *L.getHeader()->getParent();
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  const unsigned Trips = tripCountOf(L, SE);
+  if (!Trips || Trips * sizeOf(L) > Limit)
+    return false;
+  auto &LI = FAM.getResult<LoopAnalysis>(F);
+  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto &AC = FAM.getResult<AssumptionAnalysis>(F);
+  simplifyLoop(&L, &DT, &LI, &SE, &AC, nullptr, /*PreserveLCSSA=*/false);
+  formLCSSARecursively(L, DT, &LI, &SE);
+  OptimizationRemarkEmitter Remarks(&F, /*BFI=*/nullptr);
+  UnrollLoopOptions Options{};
+  Options.Count = Trips;
+  Options.Force = true;
+  Options.ForgetAllSCEV = true; // Far cheaper than forgetting loop by loop.
+  return UnrollLoop(&L, Options, &LI, &SE, &DT, &AC,
+                    &FAM.getResult<TargetIRAnalysis>(F), &Remarks,
+                    /*PreserveLCSSA=*/false) == LoopUnrollResult::FullyUnrolled;
+}
+
 bool onsoc::unrollLoops(Function &F, const Secrecy &S,
                         FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
   auto &LI = FAM.getResult<LoopAnalysis>(F);
   const SmallPtrSet<Loop *, 8> Indexing = findIndexingLoops(F, S, LI);
-  auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
-  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-  auto &AC = FAM.getResult<AssumptionAnalysis>(F);
-  OptimizationRemarkEmitter Remarks(&F, /*BFI=*/nullptr);
   SmallPtrSet<const Loop *, 8> Outdated;
   bool Changed = false;
   // Inner loops first. An outer one waits until they have been simplified.
   const auto Preorder = LI.getLoopsInPreorder();
   for (Loop *L : reverse(Preorder)) {
     const bool IsOptional = !Indexing.contains(L);
-    const uint64_t Limit = IsOptional ? ShortLoop : LargestUnrolledLoop;
-    if (Outdated.contains(L) || sizeOf(*L) > Limit ||
+    if (Outdated.contains(L) ||
         (IsOptional &&
          (!L->isInnermost() || hasUnrollTransformation(L) & TM_Disable)))
       continue;
-    const unsigned Trips = tripCountOf(*L, SE);
-    if (!Trips || Trips * sizeOf(*L) > Limit)
+    Loop *Outer = L->getParentLoop();
+    if (!unrollFully(*L, IsOptional ? ShortLoop : LargestUnrolledLoop, FAM))
       continue;
-    for (Loop *Outer = L; (Outer = Outer->getParentLoop());)
+    for (; Outer; Outer = Outer->getParentLoop())
       Outdated.insert(Outer);
-    simplifyLoop(L, &DT, &LI, &SE, &AC, nullptr, /*PreserveLCSSA=*/false);
-    formLCSSARecursively(*L, DT, &LI, &SE);
-    UnrollLoopOptions Options{};
-    Options.Count = Trips;
-    Options.Force = true;
-    Options.ForgetAllSCEV = true; // Far cheaper than forgetting loop by loop.
-    Changed |=
-        UnrollLoop(L, Options, &LI, &SE, &DT, &AC,
-                   &FAM.getResult<TargetIRAnalysis>(F), &Remarks,
-                   /*PreserveLCSSA=*/false) == LoopUnrollResult::FullyUnrolled;
+    Changed = true;
+    // Counting is slow, and short loops cannot multiply the size by much.
+    if (!IsOptional && F.getInstructionCount() > LargestFunction)
+      break;
   }
   return Changed || any_of(reverse(Preorder), [&](Loop *L) {
            return Indexing.contains(L) &&

@@ -1,6 +1,8 @@
 //===- Wipes.cpp - Wipes of what never reaches memory ---------------------===//
 
+#include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Prepare/WipeCalls.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -9,50 +11,43 @@
 using namespace llvm;
 using namespace onsoc;
 
-/// The callee's name, looking through `static void *(*volatile wipe)(...) =
-/// memset`, the portable way to write a wipe that is not optimised out.
-static StringRef calleeName(const CallInst &Call) {
-  const Value *Callee = Call.getCalledOperand();
-  if (const auto *Load = dyn_cast<LoadInst>(Callee))
-    if (const auto *Slot = dyn_cast<GlobalVariable>(Load->getPointerOperand()))
-      if (Slot->hasLocalLinkage() && Slot->hasInitializer() &&
-          all_of(Slot->users(), IsaPred<LoadInst>))
-        Callee = Slot->getInitializer();
-  return isa<Function>(Callee) ? Callee->getName() : "";
+static bool isSecretLocal(const Value *Pointer, const Secrecy &S) {
+  return S.leadsToSecretLocal(Pointer) && !S.factsOf(Pointer).Regions;
 }
 
-static bool replaceWipeByMemset(CallInst &Call) {
-  const StringRef Name = calleeName(Call);
-  const bool TakesByte = Name == "memset" || Name == "memset_explicit";
-  const bool Zeroes = is_contained<StringRef>(
-      {"bzero", "explicit_bzero", "__explicit_bzero_chk", "OPENSSL_cleanse",
-       "sodium_memzero", "mbedtls_platform_zeroize"},
-      Name);
-  const unsigned SizeIndex = TakesByte ? 2 : 1;
-  if (!(TakesByte || Zeroes) || Call.arg_size() <= SizeIndex ||
-      !Call.use_empty() ||
-      !Call.getArgOperand(SizeIndex)->getType()->isIntegerTy() ||
-      !Call.getArgOperand(1)->getType()->isIntegerTy())
-    return false;
+/// Also a local that holds the address of a secret, as the pointer of a wipe
+/// that is itself volatile does.
+static bool belongsInRegisters(const Value *Pointer, const Secrecy &S) {
+  const Facts Address = S.factsOf(Pointer);
+  return !Address.Regions && any_of(Address.Locals, [&](AllocaInst *Local) {
+    return S.holdsSecret(Local) || S.holdsAnnotatedPointer(Local);
+  });
+}
 
+/// Memory other than a secret local must really be wiped.
+static void replaceByMemset(CallInst &Call, WipeCall Wipe, const Secrecy &S) {
   IRBuilder<> B(&Call);
-  Value *Byte = TakesByte ? B.CreateTrunc(Call.getArgOperand(1), B.getInt8Ty())
-                          : B.getInt8(0);
-  B.CreateMemSet(Call.getArgOperand(0), Byte, Call.getArgOperand(SizeIndex),
-                 Align(1));
+  Value *Address = Call.getArgOperand(0);
+  B.CreateMemSet(
+      Address,
+      Wipe.Byte ? B.CreateTrunc(Wipe.Byte, B.getInt8Ty()) : B.getInt8(0),
+      Wipe.Size, Align(1), /*isVolatile=*/!isSecretLocal(Address, S));
+  if (!Call.use_empty())
+    Call.replaceAllUsesWith(Address);
   Call.eraseFromParent();
-  return true;
 }
 
 /// Drops `asm("" : : "r"(&local) : "memory")` and `asm("" : "+r"(pointer))`.
 static bool dropEmptyAssembly(CallInst &Call) {
-  const auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  if (!Assembly || !Assembly->getAsmString().trim().empty())
+  if (!isEmptyAssembly(Call))
     return false;
   if (!Call.use_empty()) {
     if (Call.arg_size() != 1 ||
         Call.getArgOperand(0)->getType() != Call.getType() ||
-        !Assembly->ParseConstraints().front().hasMatchingInput())
+        !cast<InlineAsm>(Call.getCalledOperand())
+             ->ParseConstraints()
+             .front()
+             .hasMatchingInput())
       return false;
     Call.replaceAllUsesWith(Call.getArgOperand(0));
   }
@@ -60,13 +55,47 @@ static bool dropEmptyAssembly(CallInst &Call) {
   return true;
 }
 
+/// An empty weak function that is shown what has just been filled is there to
+/// keep the fill from being optimised out.
+static bool dropEmptyCallAfterFill(CallInst &Call) {
+  const auto *Fill = dyn_cast_if_present<MemSetInst>(Call.getPrevNode());
+  if (!Fill || !is_contained(Call.args(), Fill->getRawDest()) ||
+      !callsEmptyFunction(Call))
+    return false;
+  Call.eraseFromParent();
+  return true;
+}
+
+/// Lets a helper behind a volatile pointer be inlined.
+static bool callDirectly(CallInst &Call) {
+  Function *Callee = Call.isIndirectCall() ? knownCallee(Call) : nullptr;
+  if (!Callee)
+    return false;
+  auto *Load = cast<LoadInst>(Call.getCalledOperand());
+  Load->setVolatile(false);
+  Call.setCalledFunction(Callee);
+  return true;
+}
+
+static bool dropFromCall(CallInst &Call, const Secrecy &S) {
+  if (const std::optional<WipeCall> Wipe = WipeCall::of(Call)) {
+    const Value *Address = Call.getArgOperand(0);
+    if (!S.readsSecret(Address))
+      return false;
+    replaceByMemset(Call, *Wipe, S);
+    return true;
+  }
+  return any_of(Call.args(),
+                [&](const Value *V) { return isSecretLocal(V, S); }) &&
+         (dropEmptyAssembly(Call) || dropEmptyCallAfterFill(Call) ||
+          callDirectly(Call));
+}
+
 bool onsoc::dropWipeBarriers(Function &F, const Secrecy &S) {
-  auto IsSecretLocal = [&](const Value *Pointer) {
-    return S.leadsToSecretLocal(Pointer) && !S.factsOf(Pointer).Regions;
-  };
   bool Changed = false;
   auto DropVolatile = [&](auto *Access) {
-    if (Access->isVolatile() && IsSecretLocal(Access->getPointerOperand())) {
+    if (Access->isVolatile() &&
+        belongsInRegisters(Access->getPointerOperand(), S)) {
       Access->setVolatile(false);
       Changed = true;
     }
@@ -76,11 +105,22 @@ bool onsoc::dropWipeBarriers(Function &F, const Secrecy &S) {
       DropVolatile(Load);
     else if (auto *Store = dyn_cast<StoreInst>(&I))
       DropVolatile(Store);
-    else if (auto *Call = dyn_cast<CallInst>(&I);
-             Call && any_of(Call->args(), IsSecretLocal))
-      Changed |=
-          dropEmptyAssembly(*Call) ||
-          (IsSecretLocal(Call->getArgOperand(0)) && replaceWipeByMemset(*Call));
+    else if (auto *Call = dyn_cast<CallInst>(&I))
+      Changed |= dropFromCall(*Call, S);
   }
   return Changed;
+}
+
+bool onsoc::inlineWipesAmongSecrets(Function &F, const Secrecy &S) {
+  SmallVector<CallInst *> Wipes;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && WipeCall::of(*Call))
+      Wipes.push_back(Call);
+  if (Wipes.empty())
+    return false;
+  const auto Crossings = SecretLiveness(F, S).liveAcrossCalls();
+  erase_if(Wipes, [&](CallInst *Call) { return !Crossings.contains(Call); });
+  for (CallInst *Call : Wipes)
+    replaceByMemset(*Call, *WipeCall::of(*Call), S);
+  return !Wipes.empty();
 }

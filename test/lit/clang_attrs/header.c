@@ -9,9 +9,10 @@
 #include <onsoc.h>
 
 struct context {
-  unsigned key;
+  unsigned key, hash;
 };
 ONSOC_SECRET_FIELD(struct context, key);
+ONSOC_STATE_FIELD(struct context, hash);
 
 ONSOC_IRQS_OFF ONSOC_ALLOW("store") unsigned f(ONSOC_SECRET unsigned key) {
   return onsoc_declassify(key + onsoc_declassify(key >> 1));

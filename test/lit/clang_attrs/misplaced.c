@@ -37,3 +37,10 @@ struct context {
 unsigned too_early(struct context *c) { return c->key; }
 // expected-error@+1 {{must come before the definition of 'too_early'}}
 ONSOC_SECRET_FIELD(struct context, key);
+// expected-error@+1 {{ONSOC_STATE_FIELD must come before the definition of 'too_early'}}
+ONSOC_STATE_FIELD(struct context, key);
+
+struct conflicting {
+  // expected-error@+1 {{cannot be both state in DRAM and ONSOC_ONCHIP}}
+  ONSOC_ONCHIP ONSOC_SECRET ONSOC_OUTPUT unsigned key;
+};
