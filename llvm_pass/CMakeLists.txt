@@ -49,6 +49,7 @@ add_library(onsoc-llvm-pass OBJECT
   Overflow/Checks.cpp
   Overflow/Copies.cpp
   Overflow/Optimise.cpp
+  Overflow/OutputLoops.cpp
   Overflow/Overflow.cpp
   Overflow/Unmerge.cpp
   Overflow/Wrapper.cpp

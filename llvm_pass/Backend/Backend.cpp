@@ -294,7 +294,8 @@ std::optional<MachineCode> Builder::build(CodeGenFileType Type) {
     settle();
   }
   // One run reports every function that cannot be confined.
-  if (any_of(Jobs, [](const Job &J) { return !J.IsRefused; }))
+  if (any_of(Jobs,
+             [](const Job &J) { return !J.IsRefused && hasRecords(*J.F); }))
     explain(settle());
   return std::nullopt;
 }

@@ -1,7 +1,6 @@
-//===- Checks.cpp - Where a copy stops ------------------------------------===//
+//===- Checks.cpp - Indexes that the verifier can bound -------------------===//
 
 #include "llvm_pass/IR/Bound.h"
-#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -9,7 +8,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -87,18 +85,4 @@ void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
     for (Use *U : Uses)
       U->set(Clamped);
   }
-}
-
-void onsoc::trapInsteadOfExiting(Function &F) {
-  SmallVector<WeakVH> Stops;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I);
-        Call && isRealCall(I) && Call->doesNotReturn() &&
-        !(Call->getCalledFunction() && isCopy(*Call->getCalledFunction())))
-      Stops.push_back(Call);
-  for (Value *Stop : Stops)
-    if (auto *Call = cast_if_present<CallBase>(Stop)) {
-      IRBuilder<>(Call).CreateIntrinsic(Intrinsic::trap, {});
-      changeToUnreachable(Call);
-    }
 }

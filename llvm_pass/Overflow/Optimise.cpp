@@ -100,6 +100,7 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
                                               ThinOrFullLTOPhase::None));
   Passes.addPass(
       createModuleToFunctionPassAdaptor(ClampRemaindersPass{{}, TM}));
+  Passes.addPass(KeepOutputLoopsSimplePass());
   cantFail(Builder.parsePassPipeline(Passes, LatePipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
   Passes.run(M, MAM);

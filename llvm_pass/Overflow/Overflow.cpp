@@ -57,7 +57,6 @@ SmallVector<Function *> onsoc::overflow(ArrayRef<Function *> Functions,
     const std::unique_ptr<TargetHooks> T = TargetHooks::create(Copy, TM);
     expandBlockOperations(Copy, *T);
     checkBounds(Copy, *T);
-    trapInsteadOfExiting(Copy);
     setShielded(Copy, true);
     Copy.removeFnAttr(Attribute::AlwaysInline);
     Copy.addFnAttr(Attribute::NoInline);

@@ -37,6 +37,15 @@ struct UnmergePass : llvm::PassInfoMixin<UnmergePass> {
                               llvm::FunctionAnalysisManager &);
 };
 
+// OutputLoops.cpp
+
+/// Keeps the loops of unknown length that write an output from being vectorised
+/// or unrolled.
+struct KeepOutputLoopsSimplePass
+    : llvm::PassInfoMixin<KeepOutputLoopsSimplePass> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+};
+
 // Optimise.cpp
 
 /// Whether \p F is a copy that has not been through all the steps.
@@ -57,9 +66,6 @@ void checkBounds(llvm::Function &F, const TargetHooks &T);
 /// Clamps each remainder that goes into the address of a store. That changes
 /// nothing, but its range does not show in a multiplication by the reciprocal.
 void clampRemainders(llvm::Function &F, const TargetHooks &T);
-/// Traps in place of each call to other code that does not return, such as
-/// `abort`: it would run on a stack that is full of secrets.
-void trapInsteadOfExiting(llvm::Function &F);
 
 } // namespace onsoc
 

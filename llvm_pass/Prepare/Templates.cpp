@@ -15,6 +15,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -90,7 +91,22 @@ static uint64_t localBytesOf(Function &F) {
   return Bytes;
 }
 
+/// What does not return, such as `abort`, would run on a stack of secrets.
+static void trapInsteadOfExiting(Function &F) {
+  for (BasicBlock &BB : F)
+    if (const auto Exit = find_if(BB,
+                                  [](const Instruction &I) {
+                                    return isRealCall(I) &&
+                                           cast<CallBase>(I).doesNotReturn();
+                                  });
+        Exit != BB.end()) {
+      IRBuilder<>(&*Exit).CreateIntrinsic(Intrinsic::trap, {});
+      changeToUnreachable(&*Exit);
+    }
+}
+
 void Templates::simplify(Function &Template) {
+  trapInsteadOfExiting(Template);
   FunctionPassManager Passes;
   cantFail(PassBuilder().parsePassPipeline(Passes,
                                            "mem2reg,lower-expect,simplifycfg"));

@@ -1,6 +1,7 @@
 //===- Interpreter.cpp - What effects promise about one run ---------------===//
 
 #include "test/isa/Interpreter.h"
+#include "llvm/ADT/APInt.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -130,6 +131,14 @@ Word Interpreter::laneResult(const Effect &E, unsigned At,
     const Word Counted = whole(E.A);
     return Word{8 * E.A.Bytes.Size - uint64_t(llvm::bit_width(Counted.Value))}
         .dependOn(Counted);
+  }
+  if (E.Does == Op::HighProduct) {
+    const Word A = whole(E.A), B = whole(E.B);
+    const unsigned Bits = 8 * E.Dst.Size;
+    auto High = E.C.Value ? llvm::APIntOps::mulhs : llvm::APIntOps::mulhu;
+    return Word{High({Bits, A.Value}, {Bits, B.Value}).getZExtValue()}
+        .dependOn(A)
+        .dependOn(B);
   }
   if (E.Does >= Op::Mix && E.Does <= Op::ReadMode) {
     Word Mixed = {0, /*Known=*/false};

@@ -223,6 +223,13 @@ void EffectBuilder::countLeadingZeros(Slice Dst, Slice Source) {
   emit(Op::CountLeadingZeros, Dst, Source);
 }
 
+Slice EffectBuilder::highProduct(Slice A, Slice B, bool Signed) {
+  require(A.Size == B.Size && A.Size <= 8);
+  const Slice Dst = temporary(A.Size);
+  emit(Op::HighProduct, Dst, A, B, constant(Signed));
+  return Dst;
+}
+
 void EffectBuilder::signature(Op Does, Slice Dst, Slice Pointer,
                               Operand Modifier, unsigned Key) {
   require(fits(Pointer, Dst.Size) && fits(Modifier, Dst.Size));

@@ -102,6 +102,7 @@ public:
   }
 
   void countLeadingZeros(Slice Dst, Slice Source);
+  Slice highProduct(Slice A, Slice B, bool Signed);
   /// Emits Op::Sign or Op::Authenticate.
   void signature(Op Does, Slice Dst, Slice Pointer, Operand Modifier,
                  unsigned Key);

@@ -7,9 +7,8 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-/// For so many rounds a range stops at the limits that the loop compares, and
-/// for so many more a number that changes keeps some range.
-static constexpr unsigned CautiousRounds = 2, PatientRounds = 8;
+/// For so many rounds a number that changes keeps some range.
+static constexpr unsigned PatientRounds = 8;
 
 static bool sameCells(Cells A, Cells B) {
   return std::memcmp(A.data(), B.data(), A.size() * sizeof(Cell)) == 0;
@@ -110,7 +109,7 @@ void Joiner::joinWord(MutableCells Into, Cells Other) {
   Values.gather(Other, Both);
   Value Joined = Shared.readAddress(Into, OwnFacts);
   const Value Theirs = Shared.readAddress(Other, OtherFacts);
-  const bool HeedsLimits = !Both.Secret && How.Round <= CautiousRounds;
+  const bool HeedsLimits = !Both.Secret && How.Round <= How.CautiousRounds;
   if (How.Join)
     Joined.widen(Theirs, HeedsLimits ? How.Limits : ArrayRef<uint64_t>());
   else

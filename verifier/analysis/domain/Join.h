@@ -19,8 +19,9 @@ struct Widening {
   JoinId Join;
   /// Counts from 1. The later it is, the further a range leaps.
   unsigned Round;
-  /// Where a range may stop in the first rounds.
+  /// Where a range may stop, and for how many rounds.
   llvm::ArrayRef<uint64_t> Limits = {};
+  unsigned CautiousRounds = 0;
 };
 
 /// Joins, and leaps ahead so that any sequence of rounds ends. Returns whether

@@ -148,6 +148,9 @@ static Interval leap(const Interval &Old, const Interval &Grown,
       // A counter usually stops one step short of what it is compared with.
       if (Distance <= Mask / 2)
         Nearest = std::min(Nearest, Distance ? Distance - 1 : 0);
+      // One that is compared before it is stepped goes one step further.
+      else if (Mask - Distance < Grown.stride())
+        Nearest = 0;
     }
   return Upwards ? Grown.extendUp(Nearest) : Grown.extendDown(Nearest);
 }

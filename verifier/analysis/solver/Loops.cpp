@@ -131,6 +131,8 @@ void Activation::runLoop(unsigned Head) {
     for (Widening How{M.Shared.newJoin(), 1}; Pending[Head]; ++How.Round) {
       const std::unique_ptr<State> BackEdge = std::move(Pending[Head]);
       How.Limits = This.Limits;
+      // Beside secrets, an index that loses its bound loses the proof.
+      How.CautiousRounds = This.Footprint ? 4 : 2;
       if (!widen(M.Shared, Invariant, *BackEdge, How)) {
         closeLoop(M.Shared, How.Join, Entry, Invariant, *BackEdge);
         break;

@@ -339,6 +339,31 @@ void Arithmetic::mix(const Effect &Does, MutableCells Into) {
   }
 }
 
+void Arithmetic::highProduct(const Effect &Does, MutableCells Into) {
+  const Cells A = Now[Does.A.Bytes], B = Now[Does.B.Bytes];
+  const Taint From = M.Values.taintOf(A) | M.Values.taintOf(B);
+  if (From.Secret || (From.Provenance & region::Tracked))
+    return mix(Does, Into);
+  const unsigned Bits = 8 * Into.size();
+  auto EndsOf = [&](Cells Factor) {
+    const Value Read = M.Values.read(Factor, Now.Known);
+    const Interval Range =
+        Read.isNumber() ? Read.range() : Interval::any(Factor.size());
+    const Bounds Ends = Does.C.Value ? Range.asSigned() : Range.asUnsigned();
+    return std::array{Ends.Low, Ends.High};
+  };
+  // A product is extreme where both its factors are.
+  SmallVector<Wide, 4> Corners;
+  for (const Wide Left : EndsOf(A))
+    for (const Wide Right : EndsOf(B))
+      Corners.push_back(Does.C.Value ? Left * Right >> Bits
+                                     : Wide(__uint128_t(Left) * Right >> Bits));
+  M.Values.define(Into, Value::number(Interval::of({*min_element(Corners),
+                                                    *max_element(Corners), 1},
+                                                   Into.size()),
+                                      scrambled(From).Provenance));
+}
+
 void Arithmetic::countLeadingZeros(Cells From, MutableCells Into) {
   const Taint Counted = scrambled(M.Values.taintOf(From));
   const Bounds Range = M.Values.read(From, Now.Known).range().asUnsigned();
@@ -473,6 +498,9 @@ void Arithmetic::perform(const Effect &Does) {
     break;
   case Op::CountLeadingZeros:
     countLeadingZeros(Now[Does.A.Bytes], Result);
+    break;
+  case Op::HighProduct:
+    highProduct(Does, Result);
     break;
   case Op::Permute:
     permute(Now[Does.A.Bytes], Now[Does.B.Bytes], Result);

@@ -142,6 +142,13 @@ void multiply(Lifter &L) {
   L.commit(Dst);
 }
 
+void multiplyHigh(Lifter &L) {
+  Slice Dst = L.destination(0);
+  L.copy(Dst, L.highProduct(L.readRegister(1), L.readRegister(2),
+                            L.Row.has(Signed)));
+  L.commit(Dst);
+}
+
 /// The destination is some function of the other registers.
 void opaque(Lifter &L) {
   Slice Dst = L.destination(0), A = L.readRegister(1);
@@ -255,7 +262,9 @@ const Family<Lifter> Families[] = {
     {"mneg msub umnegl umsubl", multiply, {0, 0, Op::Sub}},
     {"smull smaddl", multiply, {0, Signed, Op::Add}},
     {"smnegl smsubl", multiply, {0, Signed, Op::Sub}},
-    {"{s,u}mulh {s,u}div clz cls rbit crc32{,c}{b,h,w,x}", opaque},
+    {"umulh", multiplyHigh},
+    {"smulh", multiplyHigh, {0, Signed}},
+    {"{s,u}div clz cls rbit crc32{,c}{b,h,w,x}", opaque},
     {"abs cnt ctz {s,u}{min,max}", opaque},
 
     {"csel", select},

@@ -157,7 +157,8 @@ const Family<Lifter> Families[] = {
 
     {"mul", multiply},
     {"mla", multiply, {0, Accumulates}},
-    {"{s,u}mull", multiplyLong},
+    {"smull", [](Lifter &L) { multiplyLong(L, /*IsSigned=*/true); }},
+    {"umull", [](Lifter &L) { multiplyLong(L, /*IsSigned=*/false); }},
     {"{s,u}mlal", multiplyLongAndAdd},
 };
 

@@ -84,6 +84,11 @@ void multiplyInto(Lifter &L, llvm::ArrayRef<Operand> Inputs) {
     L.mix(Nzcv.part(0, 2), {Product});
 }
 
+void multiplyHigh(Lifter &L) {
+  L.copy(L.general(0),
+         L.highProduct(L.general(1), L.general(2), /*Signed=*/true));
+}
+
 const Family<Lifter> Families[] = {
     {"clz", countLeadingZeros},
     {"movt", moveTop},
@@ -102,7 +107,9 @@ const Family<Lifter> Families[] = {
 
     {"mls", multiplyAndSubtract},
     {"umaal smlal{bb,bt,tb,tt} sml{a,s}ld{,x}", multiplyLongAndAdd},
-    {"smul{bb,bt,tb,tt,wb,wt} smm{ul,la,ls}{,r} smusd{,x} usad{,a}8", opaque},
+    {"smul{bb,bt,tb,tt,wb,wt} smmulr smm{la,ls}{,r} smusd{,x} usad{,a}8",
+     opaque},
+    {"smmul", multiplyHigh},
     {"smla{bb,bt,tb,tt,wb,wt} sm{lad,lsd,uad}{,x} {s,u}sat{,16} "
      "q{,d}{add,sub}",
      opaque,
@@ -115,7 +122,13 @@ const Family<Lifter> Families[] = {
 
 } // namespace
 
-void multiplyLong(Lifter &L) { multiplyInto(L, {L.general(2), L.general(3)}); }
+void multiplyLong(Lifter &L, bool IsSigned) {
+  if (L.SetsFlags)
+    return multiplyInto(L, {L.general(2), L.general(3)});
+  const Slice High = L.highProduct(L.general(2), L.general(3), IsSigned);
+  L.compute(Op::Mul, L.general(0), L.general(2), L.general(3));
+  L.copy(L.general(1), High);
+}
 
 void multiplyLongAndAdd(Lifter &L) {
   multiplyInto(L, {L.general(0), L.general(1), L.general(2), L.general(3)});

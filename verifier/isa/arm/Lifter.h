@@ -49,7 +49,7 @@ public:
 };
 
 /// Rules that two tables use.
-void multiplyLong(Lifter &L);
+void multiplyLong(Lifter &L, bool IsSigned);
 void multiplyLongAndAdd(Lifter &L);
 
 using Table = llvm::ArrayRef<Family<Lifter>>;

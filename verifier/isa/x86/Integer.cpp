@@ -14,6 +14,7 @@ namespace {
 enum Trait : uint8_t {
   /// Only the flags are written.
   DiscardsResult = 1,
+  Signed = 2,
 };
 
 void flagsOfArithmetic(Lifter &L, Op Does, Operand A, Operand B,
@@ -100,7 +101,7 @@ void multiplyWide(Lifter &L) {
   Slice Factor = L.readRegister(0);
   auto [Low, High] = lowAndHigh(Factor.Size);
   flagsOfProduct(L, Low, Factor);
-  Slice Upper = L.mixed(Factor.Size, {Low, Factor});
+  Slice Upper = L.highProduct(Low, Factor, L.Row.has(Signed));
   L.compute(Op::Mul, Low, Low, Factor);
   L.writeRegister(Low, Low);
   L.writeRegister(High, Upper);
@@ -118,7 +119,7 @@ void imul(Lifter &L) {
 
 void mulx(Lifter &L) {
   Slice A = L.readRegister(2), B = L.low(Rdx, A.Size);
-  Slice Upper = L.mixed(A.Size, {A, B});
+  Slice Upper = L.highProduct(A, B, /*Signed=*/false);
   Slice Low = L.destination(1);
   L.compute(Op::Mul, Low, A, B);
   L.commit(1, Low);
@@ -224,7 +225,7 @@ const Family<Lifter> Families[] = {
     {"not", invert},
 
     {"mul", multiplyWide},
-    {"imul", imul},
+    {"imul", imul, {0, Signed}},
     {"mulx", mulx},
     {"div idiv", divide},
     {"crc32", crc32},
