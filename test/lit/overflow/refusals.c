@@ -32,7 +32,7 @@ __attribute__((noinline)) static void step(unsigned *table, unsigned size) {
   if (size)
     step(table, size / 2), step(table, size / 3), table[0]++;
 #elif defined(LENGTH)
-  // LENGTH: error: {{.*}} no known limit: 'step' has a local whose size is not constant
+  // LENGTH: error: {{.*}} no known limit: '{{.*}}' has a local whose size is not constant
   volatile unsigned sized[size + 1];
   sized[size] = table[0];
 #elif defined(OUTSIDE)

@@ -10,6 +10,14 @@ namespace onsoc::verifier {
 /// For so many rounds a number that changes keeps some range.
 static constexpr unsigned PatientRounds = 8;
 
+/// Those that the node itself is compared with; failing that, all.
+static SmallVector<uint64_t, 16> limitsFor(NodeId Id, ArrayRef<Limit> Limits) {
+  SmallVector<uint64_t, 16> Own, All;
+  for (const Limit &Each : Limits)
+    (Id && Each.Counter == Id ? Own : All).push_back(Each.Number);
+  return Own.empty() ? All : Own;
+}
+
 static bool sameCells(Cells A, Cells B) {
   return std::memcmp(A.data(), B.data(), A.size() * sizeof(Cell)) == 0;
 }
@@ -111,7 +119,9 @@ void Joiner::joinWord(MutableCells Into, Cells Other) {
   const Value Theirs = Shared.readAddress(Other, OtherFacts);
   const bool HeedsLimits = !Both.Secret && How.Round <= How.CautiousRounds;
   if (How.Join)
-    Joined.widen(Theirs, HeedsLimits ? How.Limits : ArrayRef<uint64_t>());
+    Joined.widen(Theirs,
+                 limitsFor(Into.front().node(),
+                           HeedsLimits ? How.Limits : ArrayRef<Limit>()));
   else
     Joined.join(Theirs);
   const bool IsImpatient = How.Round > PatientRounds;

@@ -14,13 +14,23 @@ void join(Domain &Shared, std::optional<State> &Into,
           std::optional<State> Other);
 
 /// One round of the search for a state that covers a sequence of states.
+/// A number that a loop compares with, and the node that it compares, if known.
+struct Limit {
+  bool operator==(const Limit &Other) const {
+    return Number == Other.Number && Counter == Other.Counter;
+  }
+
+  uint64_t Number;
+  NodeId Counter = 0;
+};
+
 struct Widening {
   /// The same in every round.
   JoinId Join;
   /// Counts from 1. The later it is, the further a range leaps.
   unsigned Round;
   /// Where a range may stop, and for how many rounds.
-  llvm::ArrayRef<uint64_t> Limits = {};
+  llvm::ArrayRef<Limit> Limits = {};
   unsigned CautiousRounds = 0;
 };
 

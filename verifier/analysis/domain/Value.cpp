@@ -141,6 +141,7 @@ static Interval leap(const Interval &Old, const Interval &Grown,
   const uint64_t Mask = Interval::maskOf(Old.size());
   const bool Upwards = Grown.first() == Old.first();
   uint64_t Nearest = Mask;
+  bool IsJustPast = false;
   if (Upwards || Grown.last() == Old.last())
     for (const uint64_t Limit : Limits) {
       const uint64_t Distance =
@@ -148,10 +149,11 @@ static Interval leap(const Interval &Old, const Interval &Grown,
       // A counter usually stops one step short of what it is compared with.
       if (Distance <= Mask / 2)
         Nearest = std::min(Nearest, Distance ? Distance - 1 : 0);
-      // One that is compared before it is stepped goes one step further.
-      else if (Mask - Distance < Grown.stride())
-        Nearest = 0;
+      IsJustPast |= Mask - Distance < Grown.stride();
     }
+  // One that is compared before it is stepped goes one step further.
+  if (Nearest == Mask && IsJustPast)
+    return Grown;
   return Upwards ? Grown.extendUp(Nearest) : Grown.extendDown(Nearest);
 }
 

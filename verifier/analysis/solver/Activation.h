@@ -32,11 +32,13 @@ private:
     /// The paths that have left the loop, by the blocks that they go to. They
     /// count only if this round does.
     std::map<unsigned, State> Exits = {};
+    /// Whether none of them goes on, other than to a trap.
+    bool IsFixed = true;
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
     /// What it has added to the machine's.
     uint64_t Steps = 0, Footprint = 0;
-    llvm::SmallVector<uint64_t, 8> Limits = {};
+    llvm::SmallVector<Limit, 8> Limits = {};
   };
   using Paths = llvm::SmallVector<State, 2>;
 
@@ -47,6 +49,7 @@ private:
   void commit(Round &Done);
   bool isSweeping(const Round &Last, unsigned Rounds, unsigned Repeats) const;
   bool shouldUnroll(const Round &Last, unsigned Rounds, uint64_t Spent) const;
+  bool traps(unsigned Index) const;
   void noteTest(const Choice &Outcomes);
   void flowTo(unsigned Index, State Now);
   void flowTo(Position Target, State Now) {

@@ -17,10 +17,16 @@ static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 static constexpr unsigned SweepingRounds = 1 << 16, RoundsInAWord = 8;
 static constexpr uint64_t ShortRound = 256;
 
+bool Activation::traps(unsigned Index) const {
+  return Index != Exit && !Graph.Blocks[Index].Items.empty() &&
+         Graph.Blocks[Index].Items.back().Does->endsWith(Op::Trap);
+}
+
 void Activation::flowTo(unsigned Index, State Now) {
   // Copying and joining states is work too, and takes memory.
   M.Steps += 4 + Now.Written.Pages.size() / 8;
   if (!Loops.empty() && !Loops.back()->holds(Index)) {
+    Loops.back()->IsFixed &= traps(Index);
     std::map<unsigned, State> &Exits = Loops.back()->Exits;
     if (auto Waiting = Exits.find(Index); Waiting != Exits.end())
       join(M.Shared, Waiting->second, Now);
@@ -55,9 +61,9 @@ void Activation::noteTest(const Choice &Outcomes) {
     if (!MayLeave)
       continue;
     Loop->IsNarrow &= !Outcomes.isOpen() || Outcomes.IsNarrow;
-    for (const uint64_t Limit : Outcomes.Limits)
-      if (Loop->Limits.size() < 16 && !is_contained(Loop->Limits, Limit))
-        Loop->Limits.push_back(Limit);
+    for (const Limit &Each : Outcomes.Limits)
+      if (Loop->Limits.size() < 16 && !is_contained(Loop->Limits, Each))
+        Loop->Limits.push_back(Each);
   }
 }
 
@@ -66,7 +72,7 @@ void Activation::noteTest(const Choice &Outcomes) {
 /// Repeats is how many rounds in a row have accessed the same bytes again.
 bool Activation::isSweeping(const Round &Last, unsigned Rounds,
                             unsigned Repeats) const {
-  return Last.Exits.empty() && Last.Footprint && Rounds < SweepingRounds &&
+  return Last.IsFixed && Last.Footprint && Rounds < SweepingRounds &&
          Repeats < (Last.Steps < ShortRound ? RoundsInAWord : 1) &&
          M.Steps < Outer.Options.Effort / 2;
 }
@@ -75,7 +81,7 @@ bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
                               uint64_t Spent) const {
   if (!Outer.Options.IsThorough || M.Steps > StepsWhileUnrolling)
     return false;
-  if (Last.Exits.empty())
+  if (Last.IsFixed)
     return Rounds < FixedRounds && Spent < FixedSteps;
   return Last.IsNarrow && Rounds < SmallRounds && Spent < SmallSteps;
 }

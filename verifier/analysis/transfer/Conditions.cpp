@@ -207,9 +207,14 @@ static void compare(Machine &M, const State &Now, Cells A, Cells B,
   for (const Value *Side : {&Left, &Right}) {
     const Interval &Range = Side->Forms[0].Offset;
     Outcomes.IsNarrow &= Range.steps() <= FewValues;
-    if (Range.span() < Interval::maskOf(Range.size()) / 4)
-      append_values(Outcomes.Limits, Range.signedFirst(),
-                    SignExtend64(Range.last(), 8 * Range.size()));
+    // Beside a constant, a range is the counter and not its limit.
+    const Interval &Other = (Side == &Left ? Right : Left).Forms[0].Offset;
+    if (Range.span() < Interval::maskOf(Range.size()) / 4 &&
+        (Range.isExact() || !Other.isExact()))
+      for (const uint64_t End :
+           {Range.signedFirst(), SignExtend64(Range.last(), 8 * Range.size())})
+        Outcomes.Limits.push_back(
+            {End, (Side == &Left ? B : A).front().node()});
   }
 
   auto Learn = [&](std::optional<PathKnowledge> &Path, Condition Holding) {
@@ -286,7 +291,7 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   if (Possible[false])
     Outcomes.IfFalse = {Now.Known, Possible[false], Now.Exposed, Now.Path};
   if (!(Used & ~Fixed))
-    Outcomes.Limits.push_back(Now.LastBound);
+    Outcomes.Limits.push_back({uint64_t(Now.LastBound)});
   if (!Outcomes.isOpen())
     return Outcomes;
 

@@ -3,6 +3,7 @@
 #ifndef ONSOC_VERIFIER_ANALYSIS_TRANSFER_CONDITIONS_H
 #define ONSOC_VERIFIER_ANALYSIS_TRANSFER_CONDITIONS_H
 
+#include "verifier/analysis/domain/Join.h"
 #include "verifier/analysis/transfer/Machine.h"
 
 namespace onsoc::verifier {
@@ -15,7 +16,7 @@ struct Choice {
   /// A secret that it depends on. Then no range is learnt from it.
   NodeId Secret = 0;
   /// The ends of the ranges compared, where a loop's counter may stop.
-  llvm::SmallVector<uint64_t, 4> Limits;
+  llvm::SmallVector<Limit, 4> Limits;
   /// Whether both sides have few values, so that a loop on it ends soon.
   bool IsNarrow = false;
 };
