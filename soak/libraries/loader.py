@@ -5,6 +5,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.relocation import RelocationSection
+from elftools.elf.sections import SymbolTableSection
 
 from soak.libraries.operations import HERE
 from tools.execution.call import Executable, Region, load_segments
@@ -31,35 +32,40 @@ def platform(machine: Machine) -> Path:
 
 
 def load(machine: Machine, file: Path) -> Executable:
-    """An import that the platform lacks is null, so calling it is a crash."""
-    executable, width = Executable(platform(machine)), machine.abi.word_size
+    executable = Executable(platform(machine))
     with file.open("rb") as stream:
         elf = ELFFile(stream)
         segments = load_segments(elf)
         image = bytearray(max(each.address + len(each.data) for each in segments))
         for each in segments:
             image[each.address : each.address + len(each.data)] = each.data
-
-        addresses = []
-        for symbol in next(elf.iter_sections("SHT_DYNSYM")).iter_symbols():
-            if symbol["st_shndx"] != "SHN_UNDEF":
-                executable.symbols[symbol.name] = BASE + symbol["st_value"]
-            addresses.append(executable.symbols.get(symbol.name, 0))
-
-        for section in elf.iter_sections():
-            for each in (
-                section.iter_relocations() if isinstance(section, RelocationSection) else ()
-            ):
-                kind, place = each["r_info_type"], slice(each["r_offset"], each["r_offset"] + width)
-                is_relative = kind == RELATIVE[elf["e_machine"]]
-                value = BASE if is_relative else addresses[each["r_info_sym"]]
-                if each.is_RELA():
-                    value += each["r_addend"]
-                elif is_relative or kind == ARM_ABS32:
-                    value += int.from_bytes(image[place], "little")
-                image[place] = value.to_bytes(width, "little")
-
+        _relocate(elf, image, _bind(elf, executable.symbols))
     for each in segments:
         data = bytes(image[each.address : each.address + len(each.data)])
         executable.regions.append(Region(BASE + each.address, data, each.access))
     return executable
+
+
+def _bind(elf: ELFFile, symbols: dict[str, int]) -> list[int]:
+    """Adds the exports to `symbols`, and returns the address of each dynamic symbol. An import that
+    is not there is null, so calling it is a crash."""
+    table = elf.get_section_by_name(".dynsym")
+    assert isinstance(table, SymbolTableSection)
+    for symbol in table.iter_symbols():
+        if symbol["st_shndx"] != "SHN_UNDEF":
+            symbols[symbol.name] = BASE + symbol["st_value"]
+    return [symbols.get(symbol.name, 0) for symbol in table.iter_symbols()]
+
+
+def _relocate(elf: ELFFile, image: bytearray, addresses: list[int]) -> None:
+    width = elf.elfclass // 8
+    tables = (each for each in elf.iter_sections() if isinstance(each, RelocationSection))
+    for entry in (entry for table in tables for entry in table.iter_relocations()):
+        kind, place = entry["r_info_type"], slice(entry["r_offset"], entry["r_offset"] + width)
+        is_relative = kind == RELATIVE[elf["e_machine"]]
+        value = BASE if is_relative else addresses[entry["r_info_sym"]]
+        if entry.is_RELA():
+            value += entry["r_addend"]
+        elif is_relative or kind == ARM_ABS32:
+            value += int.from_bytes(image[place], "little")
+        image[place] = value.to_bytes(width, "little")
