@@ -30,6 +30,8 @@ add_library(onsoc-llvm-pass OBJECT
   Lower/Assembly.cpp
   Lower/Division.cpp
   Lower/Harden.cpp
+  Lower/Integers.cpp
+  Lower/Lanes.cpp
   Lower/Passes.cpp
   Lower/Records.cpp
   Lower/Rematerialise.cpp
@@ -44,6 +46,7 @@ add_library(onsoc-llvm-pass OBJECT
   Machine/RegisterSecrecy.cpp
   Machine/Scrub.cpp
   Machine/SpillWebs.cpp
+  Machine/Status.cpp
   Options.cpp
   Overflow/BlockLoops.cpp
   Overflow/Checks.cpp
@@ -55,6 +58,7 @@ add_library(onsoc-llvm-pass OBJECT
   Overflow/Wrapper.cpp
   PassRegistry.cpp
   Prepare/Addresses.cpp
+  Prepare/AssemblyOperands.cpp
   Prepare/BlockOperations.cpp
   Prepare/Bounds.cpp
   Prepare/Burners.cpp

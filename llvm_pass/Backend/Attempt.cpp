@@ -46,23 +46,27 @@ struct DepthPass : FunctionPass {
 
 } // namespace
 
-/// Without -g, the front end tracks lines in a unit that emits nothing.
+/// Without -g, the front end tracks lines in units that emit nothing.
 static void enableLineTables(Module &M) {
   NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu");
-  if (!Units || Units->getNumOperands() != 1 ||
-      !M.debug_compile_units().empty())
+  if (!Units)
     return;
-  auto *Silent = cast<DICompileUnit>(Units->getOperand(0));
-  DICompileUnit *Unit = DICompileUnit::getDistinct(
-      M.getContext(), Silent->getSourceLanguage(), Silent->getFile(), "", true,
-      "", 0, "", DICompileUnit::LineTablesOnly, {}, {}, {}, {}, {}, 0, false,
-      false, DICompileUnit::DebugNameTableKind::None, false, "", "");
   DebugInfoFinder Finder;
   Finder.processModule(M);
+  DenseMap<const DICompileUnit *, DICompileUnit *> Replacements;
+  for (unsigned Index : seq(Units->getNumOperands())) {
+    auto *Silent = cast<DICompileUnit>(Units->getOperand(Index));
+    if (Silent->getEmissionKind() != DICompileUnit::NoDebug)
+      continue;
+    Replacements[Silent] = DICompileUnit::getDistinct(
+        M.getContext(), Silent->getSourceLanguage(), Silent->getFile(), "",
+        true, "", 0, "", DICompileUnit::LineTablesOnly, {}, {}, {}, {}, {}, 0,
+        false, false, DICompileUnit::DebugNameTableKind::None, false, "", "");
+    Units->setOperand(Index, Replacements[Silent]);
+  }
   for (DISubprogram *SP : Finder.subprograms())
-    if (SP->getUnit())
+    if (DICompileUnit *Unit = Replacements.lookup(SP->getUnit()))
       SP->replaceUnit(Unit);
-  Units->setOperand(0, Unit);
 }
 
 static void addAnalyses(legacy::PassManager &Passes, TargetMachine &TM) {

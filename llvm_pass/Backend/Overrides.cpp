@@ -26,6 +26,9 @@ static constexpr StringLiteral ReorderingPasses[] = {
     "consthoist",        "branch-folder",
     "lrshrink"};
 
+/// LLVM's options belong to the process, so its threads take turns.
+static std::mutex OptionsLock;
+
 class Overrides::Interceptor : public ForwardingHandler {
 public:
   explicit Interceptor(Overrides &Owner)
@@ -53,8 +56,8 @@ private:
 
 Overrides::Overrides(LLVMContext &Context, TargetMachine &TM,
                      const JobMap &Jobs, bool IsQuiet)
-    : Context(Context), Jobs(Jobs), StockGate(Context.getOptPassGate()),
-      IsQuiet(IsQuiet) {
+    : OptionsGuard(OptionsLock), Context(Context), Jobs(Jobs),
+      StockGate(Context.getOptPassGate()), IsQuiet(IsQuiet) {
   Context.setOptPassGate(*this);
   Context.setDiagnosticHandler(std::make_unique<Interceptor>(*this));
 

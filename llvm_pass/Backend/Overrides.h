@@ -6,6 +6,7 @@
 #include "llvm_pass/Backend/Attempt.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Support/CommandLine.h"
+#include <mutex>
 
 namespace onsoc {
 
@@ -29,6 +30,7 @@ private:
   bool isEnabled() const override { return true; }
   bool shouldRunPass(llvm::StringRef Pass, llvm::StringRef Unit) const override;
 
+  const std::lock_guard<std::mutex> OptionsGuard;
   llvm::LLVMContext &Context;
   const JobMap &Jobs;
   llvm::OptPassGate &StockGate;

@@ -9,6 +9,7 @@
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -76,16 +77,36 @@ static void expand(Instruction &Division) {
   Division.eraseFromParent();
 }
 
-void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
-  SmallVector<Instruction *> Divisions;
-  for (Instruction &I : instructions(F)) {
-    if (!I.isIntDivRem() || !I.getType()->isIntegerTy())
-      continue;
-    const auto *Divisor = dyn_cast<ConstantInt>(I.getOperand(1));
-    if (!(Divisor && Divisor->getValue().isPowerOf2()) &&
-        !T.dividesInline(I.getType()->getIntegerBitWidth(), Divisor))
-      Divisions.push_back(&I);
+static bool needsLibrary(const Instruction &I, const TargetHooks &T) {
+  using namespace PatternMatch;
+  return I.isIntDivRem() && !I.getType()->isScalableTy() &&
+         !match(I.getOperand(1), m_Power2()) &&
+         !T.dividesInline(I.getType()->getScalarSizeInBits(),
+                          match(I.getOperand(1), m_ImmConstant()));
+}
+
+static void divideByLane(BinaryOperator &Division) {
+  IRBuilder<> B(&Division);
+  Value *Result = PoisonValue::get(Division.getType());
+  for (unsigned Lane :
+       seq(cast<FixedVectorType>(Division.getType())->getNumElements())) {
+    Value *Dividend = B.CreateExtractElement(Division.getOperand(0), Lane);
+    Value *Divisor = B.CreateExtractElement(Division.getOperand(1), Lane);
+    Result = B.CreateInsertElement(
+        Result, B.CreateBinOp(Division.getOpcode(), Dividend, Divisor), Lane);
   }
+  Division.replaceAllUsesWith(Result);
+  Division.eraseFromParent();
+}
+
+void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (I.getType()->isVectorTy() && needsLibrary(I, T))
+      divideByLane(cast<BinaryOperator>(I));
+  SmallVector<Instruction *> Divisions;
+  for (Instruction &I : instructions(F))
+    if (needsLibrary(I, T))
+      Divisions.push_back(&I);
   for (Instruction *Division : Divisions)
     expand(*Division);
 }

@@ -30,59 +30,17 @@ static void rewriteEach(
   }
 }
 
-static Value *selectLane(IRBuilderBase &B, Value *Vector, Value *Index) {
-  if (isa<ConstantInt>(Index))
-    return B.CreateExtractElement(Vector, Index);
-  Value *Result = B.CreateExtractElement(Vector, uint64_t{0});
-  for (unsigned Lane :
-       seq(1U, cast<FixedVectorType>(Vector->getType())->getNumElements()))
-    Result = B.CreateSelect(
-        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), Lane)),
-        B.CreateExtractElement(Vector, Lane), Result);
-  return Result;
-}
-
-static Value *extractInRegisters(IRBuilderBase &B, const TargetHooks &T,
-                                 ExtractElementInst &Extract) {
-  Value *Vector = Extract.getVectorOperand();
-  Type *Ty = Extract.getType();
-  if (isa<ConstantInt>(Extract.getIndexOperand()) &&
-      (!Ty->isIntegerTy(8) || T.hasByteLanes()))
-    return nullptr;
-  Value *Index = B.CreateZExtOrTrunc(Extract.getIndexOperand(), B.getInt32Ty());
-  const unsigned Bits = Vector->getType()->getPrimitiveSizeInBits();
-  if ((!Ty->isIntegerTy(8) && !Ty->isIntegerTy(16)) || Bits % 32)
-    return selectLane(B, Vector, Index);
-
-  Value *Bit = B.CreateMul(Index, B.getInt32(Ty->getIntegerBitWidth()));
-  Value *Words =
-      B.CreateBitCast(Vector, FixedVectorType::get(B.getInt32Ty(), Bits / 32));
-  Value *Word =
-      hideFromOptimiser(B, T, selectLane(B, Words, B.CreateLShr(Bit, 5)));
-  return B.CreateTrunc(B.CreateLShr(Word, B.CreateAnd(Bit, 31)), Ty);
-}
-
-static Value *insertInRegisters(IRBuilderBase &B, InsertElementInst &Insert) {
-  if (isa<ConstantInt>(Insert.getOperand(2)))
-    return nullptr;
-  VectorType *Ty = Insert.getType();
-  Type *IndexType = B.getIntNTy(std::max(Ty->getScalarSizeInBits(), 8U));
-  const ElementCount Count = Ty->getElementCount();
-  Value *IsWanted = B.CreateICmpEQ(
-      B.CreateVectorSplat(Count,
-                          B.CreateZExtOrTrunc(Insert.getOperand(2), IndexType)),
-      B.CreateStepVector(VectorType::get(IndexType, Count)));
-  return B.CreateSelect(IsWanted,
-                        B.CreateVectorSplat(Count, Insert.getOperand(1)),
-                        Insert.getOperand(0));
-}
-
-/// All ones if \p Condition holds. The back end would make a select, and from
-/// that perhaps a branch, of a mask that it recognised.
+/// All ones where \p Condition holds. The back end would make a select, and
+/// from that perhaps a branch or a masked load, of a mask that it recognised.
 static Value *maskOf(IRBuilderBase &B, const TargetHooks &T, Value *Condition,
                      Type *Ty) {
-  return B.CreateSExtOrTrunc(
-      hideFromOptimiser(B, T, B.CreateSExt(Condition, B.getInt32Ty())), Ty);
+  if (Condition->getType()->isVectorTy())
+    return hideFromOptimiser(B, T, B.CreateSExt(Condition, Ty));
+  Value *Mask = B.CreateSExtOrTrunc(
+      hideFromOptimiser(B, T, B.CreateSExt(Condition, B.getInt32Ty())),
+      Ty->getScalarType());
+  auto *Vector = dyn_cast<VectorType>(Ty);
+  return Vector ? B.CreateVectorSplat(Vector->getElementCount(), Mask) : Mask;
 }
 
 static Value *selectByMask(IRBuilderBase &B, const TargetHooks &T,
@@ -92,9 +50,7 @@ static Value *selectByMask(IRBuilderBase &B, const TargetHooks &T,
   if (Ty->isPtrOrPtrVectorTy() || Ty->isAggregateType())
     return nullptr;
   Type *Bits = Ty->getWithNewType(B.getIntNTy(Ty->getScalarSizeInBits()));
-  Value *Mask = maskOf(B, T, Condition, Bits->getScalarType());
-  if (auto *Vector = dyn_cast<VectorType>(Ty))
-    Mask = B.CreateVectorSplat(Vector->getElementCount(), Mask);
+  Value *Mask = maskOf(B, T, Condition, Bits);
   auto BitsOf = [&](Value *V) {
     return B.CreateBitCast(isGuaranteedNotToBePoison(V) ? V : B.CreateFreeze(V),
                            Bits);
@@ -104,15 +60,6 @@ static Value *selectByMask(IRBuilderBase &B, const TargetHooks &T,
   return B.CreateBitCast(B.CreateXor(B.CreateAnd(Difference, Mask), False), Ty);
 }
 
-static Value *avoidStack(IRBuilderBase &B, const TargetHooks &T,
-                         Instruction &I) {
-  if (auto *Extract = dyn_cast<ExtractElementInst>(&I))
-    return extractInRegisters(B, T, *Extract);
-  if (auto *Insert = dyn_cast<InsertElementInst>(&I))
-    return insertInRegisters(B, *Insert);
-  return nullptr;
-}
-
 static Value *avoidBranch(IRBuilderBase &B, const TargetHooks &T,
                           Instruction &I) {
   Value *Condition = I.getOperand(0);
@@ -120,6 +67,8 @@ static Value *avoidBranch(IRBuilderBase &B, const TargetHooks &T,
     return selectByMask(B, T, Condition, I.getOperand(1), I.getOperand(2));
   if (isa<SExtInst>(I))
     return maskOf(B, T, Condition, I.getType());
+  if (I.getType()->isVectorTy())
+    return B.CreateAnd(maskOf(B, T, Condition, I.getType()), 1);
   return B.CreateZExtOrTrunc(
       hideFromOptimiser(B, T, B.CreateZExt(Condition, B.getInt32Ty())),
       I.getType());
@@ -199,7 +148,10 @@ static Value *keepConditionalMove(IRBuilderBase &B, const TargetHooks &T,
 
 static void hardenEveryValue(Function &F, const TargetHooks &T) {
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
-    return avoidStack(B, T, I);
+    return accessLaneInRegisters(B, T, I);
+  });
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
+    return expandIntegerOperation(B, T, I);
   });
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
     auto *Select = dyn_cast<SelectInst>(&I);
@@ -209,12 +161,17 @@ static void hardenEveryValue(Function &F, const TargetHooks &T) {
 
 static void hardenSecrets(Function &F, const TargetHooks &T) {
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
-    return S.isSecret(&I) ? avoidStack(B, T, I) : nullptr;
+    return S.isSecret(&I) ? accessLaneInRegisters(B, T, I) : nullptr;
+  });
+  rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
+    return S.isSecret(&I) ? expandIntegerOperation(B, T, I) : nullptr;
   });
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
     const bool DependsOnSecretBit =
         isa<SelectInst, SExtInst, ZExtInst>(I) &&
-        I.getOperand(0)->getType()->isIntegerTy(1) &&
+        I.getOperand(0)->getType()->isIntOrIntVectorTy(1) &&
+        !I.getType()->isScalableTy() &&
+        (T.masksLoads() || !I.getOperand(0)->getType()->isVectorTy()) &&
         S.isSecret(I.getOperand(0));
     return DependsOnSecretBit ? avoidBranch(B, T, I) : nullptr;
   });

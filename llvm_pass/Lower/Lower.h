@@ -45,6 +45,14 @@ void expandDivisions(llvm::Function &F, const TargetHooks &T);
 /// through the stack.
 void harden(llvm::Function &F, const TargetHooks &T);
 
+// Lanes.cpp and Integers.cpp, for harden(). Each returns what replaces the
+// instruction, or null if that can stay.
+
+llvm::Value *accessLaneInRegisters(llvm::IRBuilderBase &B, const TargetHooks &T,
+                                   llvm::Instruction &I);
+llvm::Value *expandIntegerOperation(llvm::IRBuilderBase &B,
+                                    const TargetHooks &T, llvm::Instruction &I);
+
 // Assembly.cpp
 
 /// A copy of \p V whose value the back end cannot reason about.

@@ -47,6 +47,14 @@ protected:
   ReportFinder Reports;
 };
 
+struct StatusPass : ConfiningPass<StatusPass> {
+  using ConfiningPass::ConfiningPass;
+
+  void run(MachineFunction &MF, const TargetHooks &T, MachineReport &) {
+    restoreStatus(MF, T, Secrecy(MF.getFunction()));
+  }
+};
+
 struct PinPass : ConfiningPass<PinPass> {
   using ConfiningPass::ConfiningPass;
 
@@ -107,6 +115,9 @@ struct MeasureFramePass : ConfiningPass<MeasureFramePass> {
 
 } // namespace
 
+static RegisterPass<StatusPass>
+    Restore("onsoc-restore-status",
+            "Keep secrets out of the sticky status bits");
 static RegisterPass<PinPass> Pin("onsoc-pin",
                                  "Forbid the spills that cannot be parked");
 static RegisterPass<ParkPass> Park("onsoc-park",
@@ -120,6 +131,7 @@ static RegisterPass<MeasureFramePass> Measure("onsoc-measure-frame",
 
 void onsoc::insertMachinePasses(TargetPassConfig &Config,
                                 const ReportFinder &Reports) {
+  Config.insertPass(&ProcessImplicitDefsID, new StatusPass(Reports));
   Config.insertPass(&MachineSchedulerID, new PinPass(Reports));
   Config.insertPass(&StackSlotColoringID, new ParkPass(Reports));
   Config.insertPass(&StackMapLivenessID, new ScrubPass(Reports));

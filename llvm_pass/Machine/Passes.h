@@ -21,6 +21,11 @@ namespace onsoc {
 
 class TargetHooks;
 
+/// In SSA form: if a secret may set a sticky bit of the floating-point status,
+/// puts the status back wherever other code gets control.
+void restoreStatus(llvm::MachineFunction &MF, const TargetHooks &T,
+                   const Secrecy &S);
+
 /// Before allocation: forbids the spills that could not be parked, so that the
 /// allocator spills public values instead.
 void pinSecrets(llvm::MachineFunction &MF, llvm::LiveIntervals &Intervals,

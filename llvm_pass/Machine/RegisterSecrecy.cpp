@@ -20,6 +20,10 @@ StringRef onsoc::assemblyOf(const MachineInstr &MI) {
              : "";
 }
 
+bool onsoc::isUsersAssembly(const MachineInstr &MI) {
+  return !assemblyOf(MI).trim().empty() && !markOf(MI) && !isFunctionRecord(MI);
+}
+
 RegisterSecrecy::RegisterSecrecy(MachineFunction &MF, const TargetHooks &T,
                                  const Secrecy &S, const SpillWebs *Spills,
                                  bool StackIsSecret)
@@ -34,6 +38,15 @@ RegisterSecrecy::RegisterSecrecy(MachineFunction &MF, const TargetHooks &T,
     if (S.isSecret(&A))
       for (const Place::Part &Part : Where.Parts)
         setSecret(T.reg(Part.Register), true, Entries[MF.front().getNumber()]);
+
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->isInlineAsm() &&
+        (S.isSecret(Call) || any_of(Call->args(), [&](const Value *Operand) {
+           return S.readsSecret(Operand);
+         })))
+      SecretAssembly.insert(
+          cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
 
   const ReversePostOrderTraversal<MachineFunction *> Order(&MF);
   do {
@@ -71,18 +84,14 @@ void RegisterSecrecy::setSecret(Register R, bool IsSecret, State &Units) {
 }
 
 bool RegisterSecrecy::loadsSecret(const MachineInstr &MI) const {
+  // It may read through any pointer, into its outputs and its clobbers.
+  if (MI.isInlineAsm())
+    return (MI.mayLoad() || isUsersAssembly(MI)) && !markOf(MI) &&
+           SecretAssembly.contains(assemblyOf(MI));
   if (!MI.mayLoad() || MI.getFlag(MachineInstr::FrameDestroy))
     return false;
   if (std::optional<unsigned> Web = Spills ? Spills->webOf(MI) : std::nullopt)
     return SecretWebs[*Web];
-  // Inline assembly may load only through an operand that says so.
-  if (MI.isInlineAsm())
-    return any_of(instructions(MF.getFunction()), [&](const Instruction &I) {
-      const auto *Call = dyn_cast<CallBase>(&I);
-      return Call && Call->isInlineAsm() && S.isSecret(Call) &&
-             cast<InlineAsm>(Call->getCalledOperand())->getAsmString() ==
-                 assemblyOf(MI);
-    });
   if (MI.memoperands_empty())
     return none_of(MI.operands(),
                    [](const MachineOperand &MO) { return MO.isCPI(); });

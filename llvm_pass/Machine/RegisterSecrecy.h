@@ -10,6 +10,7 @@
 
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/CodeGen/MachineFunction.h"
 
 namespace onsoc {
@@ -19,6 +20,8 @@ class TargetHooks;
 
 /// The text of \p MI if it is inline assembly; otherwise empty.
 llvm::StringRef assemblyOf(const llvm::MachineInstr &MI);
+/// Whether \p MI is inline assembly from the source that has instructions.
+bool isUsersAssembly(const llvm::MachineInstr &MI);
 
 /// A register that is dead still counts for as long as it keeps its value.
 class RegisterSecrecy {
@@ -37,13 +40,13 @@ public:
   }
   void step(const llvm::MachineInstr &MI, State &Units);
 
+  bool producesSecret(const llvm::MachineInstr &MI, const State &Units) const;
   bool isSecret(llvm::Register R, const State &Units) const;
   void setSecret(llvm::Register R, bool IsSecret, State &Units);
   bool isSecretWeb(unsigned Number) const { return SecretWebs[Number]; }
 
 private:
   bool loadsSecret(const llvm::MachineInstr &MI) const;
-  bool producesSecret(const llvm::MachineInstr &MI, const State &Units) const;
   bool returnsSecret(const llvm::MachineInstr &Call) const;
 
   const llvm::MachineFunction &MF;
@@ -55,6 +58,8 @@ private:
   llvm::SmallVector<State, 0> Entries;
   /// Flow-insensitive: these hold throughout the function.
   llvm::BitVector SecretWebs, SecretVirtualRegisters;
+  /// The texts of the inline assembly that is given a way to read secrets.
+  llvm::StringSet<> SecretAssembly;
   bool Changed = false;
 };
 

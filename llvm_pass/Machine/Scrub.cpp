@@ -1,6 +1,5 @@
 //===- Scrub.cpp - Clearing registers on the way out ----------------------===//
 
-#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -16,8 +15,7 @@ using namespace onsoc;
 static bool isExit(const MachineInstr &MI) {
   if (!MI.isInlineAsm())
     return MI.isCall() || MI.isReturn() || MI.getDesc().isTrap();
-  return MI.hasUnmodeledSideEffects() && MI.mayStore() &&
-         !assemblyOf(MI).trim().empty() && !markOf(MI) && !isFunctionRecord(MI);
+  return MI.hasUnmodeledSideEffects() && MI.mayStore() && isUsersAssembly(MI);
 }
 
 namespace {

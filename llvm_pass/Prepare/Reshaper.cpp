@@ -9,6 +9,8 @@
 #include "llvm_pass/Prepare/Names.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm_pass/Trace.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -35,7 +37,17 @@ Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
           "instcombine<no-verify-fixpoint>,aggressive-instcombine,"
           "sroa<preserve-cfg>,early-cse<memssa>,dse,adce,simplifycfg")) {}
 
+/// Clang 22 inserts into a vector of bool an integer as wide as the vector.
+/// That is invalid IR, on which passes crash or never end.
+static void mendBoolInsertions(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<InsertElementInst>(I) && I.getType()->isIntOrIntVectorTy(1))
+      I.setOperand(1, IRBuilder<>(&I).CreateTrunc(
+                          I.getOperand(1), I.getType()->getScalarType()));
+}
+
 void onsoc::canonicalise(Function &F, FunctionAnalysisManager &FAM) {
+  mendBoolInsertions(F);
   F.removeFnAttr(Attribute::OptimizeNone);
   nameVariables(F);
   markMembers(F);

@@ -27,6 +27,7 @@ static constexpr PrepareStep Repeated[] = {
     {"recognise-fill-loops", adapted<recogniseFillLoops>},
     {"expand-short-blocks", adapted<expandShortBlockOperations>},
     {"expand-neon", adapted<expandNeonAccesses>},
+    {"prefer-registers", adapted<preferRegisterOperands>},
     {"resolve-addresses", adapted<resolveAddressMarkers>},
     {"split-members", adapted<splitMembers>},
     {"drop-redundant-markers", adapted<dropRedundantMarkers>},

@@ -86,6 +86,12 @@ bool expandShortBlockOperations(llvm::Function &F, const Secrecy &S);
 bool expandLongBlockOperations(llvm::Function &F, const Secrecy &S,
                                llvm::FunctionAnalysisManager &FAM);
 
+// AssemblyOperands.cpp
+
+/// Settles on a register for the secret operands of inline assembly that may
+/// also be memory, as with "rm" and "g". LLVM would always choose memory.
+bool preferRegisterOperands(llvm::Function &F, const Secrecy &S);
+
 // Neon.cpp
 
 /// Replaces Arm's vector intrinsics on secret locals by loads and stores.

@@ -107,6 +107,26 @@ public:
       emit(At, "SUBSXrs", Zero).addReg(Zero).addReg(Zero).addImm(0);
   }
 
+  std::optional<StatusRegister> statusRegister() const override {
+    if (!has("fp-armv8"))
+      return std::nullopt;
+    return StatusRegister{"^(SQ|UQ|SUQ|USQ)",
+                          "(^|[[:space:];:])(f|sq|uq|suq|usq|[su]cvtf)",
+                          "^MSR_FPSR$"};
+  }
+
+  MachineInstr *saveStatus(InsertionPoint At, int Slot) const override {
+    const Register Value = createRegister(At, "GPR64");
+    MachineInstr *Read = emit(At, "MRS_FPSR").addDef(Value);
+    storeToSlot(At, Value, Slot);
+    return Read;
+  }
+
+  MachineInstr *restoreStatus(InsertionPoint At, int Slot) const override {
+    const Register Value = loadFromSlot(At, "GPR64", Slot);
+    return emit(At, "MSR_FPSR").addReg(Value);
+  }
+
 private:
   bool isGeneral(MCRegister R) const {
     return isInClass(R, "GPR64") || isInClass(R, "GPR32");

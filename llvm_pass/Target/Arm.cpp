@@ -118,6 +118,34 @@ public:
                  .addReg(Zero));
   }
 
+  std::optional<StatusRegister> statusRegister() const override {
+    if (!has("vfp2sp") || has("soft-float"))
+      return std::nullopt;
+    return StatusRegister{
+        "^(VQ|VCVT|VCMP|VRINT|V[SU]ITO|VTO|(NEON_)?V[A-Z]+(sl|zv[0-9])?f)",
+        "(^|[[:space:];:])vq|\\.f(16|32|64)", "^VMSR$"};
+  }
+
+  MachineInstr *saveStatus(InsertionPoint At, int Slot) const override {
+    const Register Value = createRegister(At, "rGPR");
+    MachineInstr *Read = always(emit(At, "VMRS").addDef(Value));
+    storeToSlot(At, Value, Slot);
+    return Read;
+  }
+
+  /// The ABI has Len and Stride zero. Clearing them shows that to the verifier.
+  MachineInstr *restoreStatus(InsertionPoint At, int Slot) const override {
+    constexpr unsigned LenAndStride = 0x370000;
+    const Register Saved = loadFromSlot(At, "rGPR", Slot),
+                   Value = createRegister(At, "rGPR");
+    always(emit(At, IsThumb ? "t2BICri" : "BICri")
+               .addDef(Value)
+               .addReg(Saved)
+               .addImm(LenAndStride))
+        .addReg(MCRegister());
+    return always(emit(At, "VMSR").addReg(Value));
+  }
+
 private:
   static constexpr unsigned APSRnzcvqg = 0xc;
 

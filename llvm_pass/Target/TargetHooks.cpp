@@ -1,6 +1,7 @@
 //===- TargetHooks.cpp - What the targets have in common ------------------===//
 
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
@@ -58,14 +59,16 @@ unsigned TargetHooks::opcode(const Twine &Name) const {
                 [&](unsigned Opcode) { return TII.getName(Opcode); });
 }
 
-bool TargetHooks::isInClass(MCRegister R, StringRef Class) const {
+const TargetRegisterClass *TargetHooks::classNamed(StringRef Name) const {
   const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
   auto NameOf = [&](unsigned ID) {
     return TRI.getRegClassName(TRI.getRegClass(ID));
   };
-  return TRI
-      .getRegClass(lookUp(Classes, Class, TRI.getNumRegClasses(), NameOf))
-      ->contains(R);
+  return TRI.getRegClass(lookUp(Classes, Name, TRI.getNumRegClasses(), NameOf));
+}
+
+bool TargetHooks::isInClass(MCRegister R, StringRef Class) const {
+  return classNamed(Class)->contains(R);
 }
 
 StringRef TargetHooks::nameOf(const MachineInstr &MI) const {
@@ -107,11 +110,31 @@ bool TargetHooks::isWriteBack(const MachineOperand &Def) const {
 
 MachineInstrBuilder TargetHooks::emit(InsertionPoint At,
                                       const Twine &Opcode) const {
-  return BuildMI(At.Block, At.Before, At.Before->getDebugLoc(),
+  return BuildMI(At.Block, At.Before, At.Block.findDebugLoc(At.Before),
                  Subtarget.getInstrInfo()->get(opcode(Opcode)));
 }
 
 MachineInstrBuilder TargetHooks::emit(InsertionPoint At, const Twine &Opcode,
                                       MCRegister Destination) const {
   return emit(At, Opcode).addDef(Destination);
+}
+
+Register TargetHooks::createRegister(InsertionPoint At, StringRef Class) const {
+  return At.Block.getParent()->getRegInfo().createVirtualRegister(
+      classNamed(Class));
+}
+
+void TargetHooks::storeToSlot(InsertionPoint At, Register Value,
+                              int Slot) const {
+  Subtarget.getInstrInfo()->storeRegToStackSlot(
+      At.Block, At.Before, Value, /*isKill=*/true, Slot,
+      At.Block.getParent()->getRegInfo().getRegClass(Value), Register());
+}
+
+Register TargetHooks::loadFromSlot(InsertionPoint At, StringRef Class,
+                                   int Slot) const {
+  const Register Value = createRegister(At, Class);
+  Subtarget.getInstrInfo()->loadRegFromStackSlot(
+      At.Block, At.Before, Value, Slot, classNamed(Class), Register());
+  return Value;
 }

@@ -45,6 +45,17 @@ struct Scrub {
   bool FlagsAreDead = true;
 };
 
+/// The register whose sticky bits record floating-point exceptions and
+/// saturation. Each field is a regular expression.
+struct StatusRegister {
+  /// The opcodes that may set those bits without LLVM's tables saying so.
+  llvm::StringRef SettingOpcodes;
+  /// The text of inline assembly that may set them, in any case.
+  llvm::StringRef SettingAssembly;
+  /// The opcodes that write the whole register.
+  llvm::StringRef WritingOpcodes;
+};
+
 struct InsertionPoint {
   llvm::MachineBasicBlock &Block;
   llvm::MachineBasicBlock::iterator Before;
@@ -68,9 +79,15 @@ public:
   virtual llvm::StringRef vectorConstraint(unsigned Bytes) const = 0;
   /// Whether the back end divides without calling a library.
   virtual bool dividesInline(unsigned Bits, bool ByConstant) const = 0;
+  /// Whether it makes a float of an unsigned 64-bit integer without a choice.
+  virtual bool convertsUnsigned() const { return true; }
   /// Whether it reads a byte of a vector without going through the stack.
   virtual bool hasByteLanes() const { return true; }
-  /// Turns off the tunings that add branches.
+  /// Whether it may fold a choice by lane into a load, which then reads only
+  /// the chosen lanes.
+  virtual bool masksLoads() const { return false; }
+  /// Turns off the tunings that add branches, and the extensions that the
+  /// verifier does not know but that plain code would get.
   virtual void tune(llvm::Function &) const {}
 
   /// Each is tried in turn, so the smaller and cheaper come first.
@@ -90,6 +107,14 @@ public:
   virtual llvm::SmallVector<llvm::MCRegister, 32> otherRegisters() const = 0;
   virtual llvm::MCRegister flagsRegister() const = 0;
   virtual void scrub(InsertionPoint At, const Scrub &What) const = 0;
+
+  /// None if the function's flags leave it no such register.
+  virtual std::optional<StatusRegister> statusRegister() const = 0;
+  /// Before allocation: move it to and from the stack object \p Slot. Each
+  /// returns the instruction that touches the register.
+  virtual llvm::MachineInstr *saveStatus(InsertionPoint At, int Slot) const = 0;
+  virtual llvm::MachineInstr *restoreStatus(InsertionPoint At,
+                                            int Slot) const = 0;
 
   /// Whether \p Def merely steps the address that its instruction accesses.
   virtual bool isWriteBack(const llvm::MachineOperand &Def) const;
@@ -121,10 +146,17 @@ protected:
                                  const llvm::Twine &Opcode) const;
   llvm::MachineInstrBuilder emit(InsertionPoint At, const llvm::Twine &Opcode,
                                  llvm::MCRegister Destination) const;
+  llvm::Register createRegister(InsertionPoint At, llvm::StringRef Class) const;
+  /// For virtual registers.
+  void storeToSlot(InsertionPoint At, llvm::Register Value, int Slot) const;
+  llvm::Register loadFromSlot(InsertionPoint At, llvm::StringRef Class,
+                              int Slot) const;
 
   const llvm::TargetSubtargetInfo &Subtarget;
 
 private:
+  const llvm::TargetRegisterClass *classNamed(llvm::StringRef Name) const;
+
   /// Filled as they are needed.
   mutable llvm::StringMap<unsigned> Opcodes, Registers, Classes;
   bool MayAddVectorCode;

@@ -12,7 +12,8 @@ namespace {
 class X86Target final : public TargetHooks {
 public:
   X86Target(const Function &F, const TargetSubtargetInfo &STI)
-      : TargetHooks(F, STI), HasSSE41(has("sse4.1")), V(has("avx") ? "V" : ""),
+      : TargetHooks(F, STI), HasSSE41(has("sse4.1")),
+        HasAVX512(has("avx512vl") && has("avx512dq")), V(has("avx") ? "V" : ""),
         UsesZmm(has("avx512f") && F.getFnAttributeAsParsedInteger(
                                       "min-legal-vector-width", 512) >= 512) {}
 
@@ -44,13 +45,18 @@ public:
   }
 
   bool dividesInline(unsigned Bits, bool) const override { return Bits <= 64; }
+  bool convertsUnsigned() const override { return has("avx512f"); }
   bool hasByteLanes() const override { return HasSSE41; }
 
-  /// These tunings branch to a narrower division if the operands allow it.
+  bool masksLoads() const override { return has("avx512f"); }
+
+  /// The first two branch to a narrower division if the operands allow it. The
+  /// rest make up APX.
   void tune(Function &F) const override {
     StringRef Features = F.getFnAttribute("target-features").getValueAsString();
     F.addFnAttr("target-features", (Features + (Features.empty() ? "" : ",") +
-                                    "-idivq-to-divl,-idivl-to-divb")
+                                    "-idivq-to-divl,-idivl-to-divb,-egpr,-ndd,-"
+                                    "nf,-ccmp,-cf,-push2pop2,-ppx,-zu")
                                        .str());
   }
 
@@ -60,7 +66,13 @@ public:
       return Areas;
     Areas.push_back({{}, 16, !HasSSE41});
     appendRegisters(Areas.back().Registers, "XMM", 0, 15);
-    if (has("avx2")) {
+    if (HasAVX512) {
+      for (auto [Prefix, Bytes] :
+           {std::pair("XMM", 16U), {"YMM", 32}, {"ZMM", 64}}) {
+        Areas.push_back({{}, Bytes, Bytes > 16});
+        appendRegisters(Areas.back().Registers, Prefix, 0, 31);
+      }
+    } else if (has("avx2")) {
       Areas.push_back({{}, 32, true});
       appendRegisters(Areas.back().Registers, "YMM", 0, 15);
     }
@@ -102,6 +114,23 @@ public:
   MCRegister flagsRegister() const override { return reg("EFLAGS"); }
   void scrub(InsertionPoint At, const Scrub &What) const override;
 
+  std::optional<StatusRegister> statusRegister() const override {
+    if (!has("sse"))
+      return std::nullopt;
+    return StatusRegister{"^V?(CVT|RCP|RSQRT|FPCLASS)",
+                          "cvt|(add|sub|mul|div|min|max|sqrt|rcp|round|cmp|"
+                          "comi|dp)[a-z0-9_]*[ps][sd][[:space:]]",
+                          "^V?LDMXCSR$"};
+  }
+
+  MachineInstr *saveStatus(InsertionPoint At, int Slot) const override {
+    return accessSlot(At, V + "STMXCSR", Slot, MachineMemOperand::MOStore);
+  }
+
+  MachineInstr *restoreStatus(InsertionPoint At, int Slot) const override {
+    return accessSlot(At, V + "LDMXCSR", Slot, MachineMemOperand::MOLoad);
+  }
+
   bool isWriteBack(const MachineOperand &) const override { return false; }
 
   bool keepsDefinedRegisters(const MachineInstr &MI) const override {
@@ -129,22 +158,83 @@ private:
 
   void moveToLowLane(InsertionPoint At, MCRegister Vector,
                      const LaneMove &Move) const {
-    emit(At, V + (Move.Bytes == 8 ? "MOV64toPQIrr" : "MOVDI2PDIrr"),
+    emit(At, laneOpcode(Move.Bytes == 8 ? "MOV64toPQI" : "MOVDI2PDI", "rr"),
          xmm(Vector))
         .addReg(resized(Move.Value, Move.Bytes));
   }
 
+  MachineInstr *accessSlot(InsertionPoint At, const Twine &Opcode, int Slot,
+                           MachineMemOperand::Flags Access) const {
+    MachineFunction &MF = *At.Block.getParent();
+    // Base, scale, index, displacement and segment.
+    return emit(At, Opcode)
+        .addFrameIndex(Slot)
+        .addImm(1)
+        .addReg(0)
+        .addImm(0)
+        .addReg(0)
+        .addMemOperand(MF.getMachineMemOperand(
+            MachinePointerInfo::getFixedStack(MF, Slot), Access, 4, Align(4)));
+  }
+
+  /// Names the AVX-512 form of a move to or from a lane, if there is one: only
+  /// that reaches all 32 registers. LLVM later shortens it where it can.
+  std::string laneOpcode(StringRef Stem, StringRef Operands) const {
+    return (V + Stem + (HasAVX512 ? "Z" : "") + Operands).str();
+  }
+
+  /// The width of \p R, as the opcodes that move a 16-byte part of it spell it.
+  StringRef widthOf(MCRegister R) const {
+    return isInClass(R, "VR512") ? "Z" : "Z256";
+  }
+
+  void insertLane(InsertionPoint At, MCRegister To, MCRegister From,
+                  bool IsUndefined, const LaneMove &Move) const {
+    emit(At, laneOpcode(Move.Bytes == 8 ? "PINSRQ" : "PINSRD", "rri"), xmm(To))
+        .addReg(xmm(From), getUndefRegState(IsUndefined))
+        .addReg(resized(Move.Value, Move.Bytes))
+        .addImm(Move.Offset % 16 / Move.Bytes);
+  }
+
+  /// Copies to the scratch register the 16 bytes that the lane lies in.
+  void extractPart(InsertionPoint At, const LaneMove &Move) const {
+    emit(At,
+         HasAVX512 ? ("VEXTRACTI32X4" + widthOf(Move.Parking) + "rri").str()
+                   : "VEXTRACTI128rri",
+         xmm(Move.Scratch))
+        .addReg(Move.Parking)
+        .addImm(Move.Offset / 16);
+  }
+
+  void insertByPart(InsertionPoint At, const LaneMove &Move) const;
   void blendIntoLane(InsertionPoint At, const LaneMove &Move) const;
   void shuffleIntoLane(InsertionPoint At, const LaneMove &Move) const;
   void clear(InsertionPoint At, MCRegister R, bool MayChangeFlags) const;
 
-  const bool HasSSE41;
+  const bool HasSSE41, HasAVX512;
   /// The prefix of the VEX forms, which AVX code must use to avoid stalls.
   const StringRef V;
   const bool UsesZmm;
 };
 
 } // namespace
+
+/// A blend would need a mask register.
+void X86Target::insertByPart(InsertionPoint At, const LaneMove &Move) const {
+  const bool IsAlone = Move.OthersEnd <= alignDown(Move.Offset, 16);
+  const bool IsLowest = Move.Offset < 16;
+  if (!IsAlone && !IsLowest)
+    extractPart(At, Move);
+  if (IsAlone && Move.Offset % 16 == 0)
+    moveToLowLane(At, Move.Scratch, Move);
+  else
+    insertLane(At, Move.Scratch, IsLowest ? Move.Parking : Move.Scratch,
+               IsAlone, Move);
+  emit(At, "VINSERTI32X4" + widthOf(Move.Parking) + "rri", Move.Parking)
+      .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
+      .addReg(xmm(Move.Scratch))
+      .addImm(Move.Offset / 16);
+}
 
 /// Any 128-bit VEX instruction would clear the upper half.
 void X86Target::blendIntoLane(InsertionPoint At, const LaneMove &Move) const {
@@ -191,13 +281,10 @@ void X86Target::park(InsertionPoint At, const LaneMove &Move) const {
   if (!Move.Offset && !Move.OthersEnd)
     return moveToLowLane(At, Move.Parking, Move);
   if (Move.Offset >= 16 || Move.OthersEnd > 16)
-    return blendIntoLane(At, Move);
+    return HasAVX512 ? insertByPart(At, Move) : blendIntoLane(At, Move);
   if (!HasSSE41)
     return shuffleIntoLane(At, Move);
-  emit(At, V + (Move.Bytes == 8 ? "PINSRQrri" : "PINSRDrri"), xmm(Move.Parking))
-      .addReg(xmm(Move.Parking), getUndefRegState(!Move.OthersEnd))
-      .addReg(resized(Move.Value, Move.Bytes))
-      .addImm(Move.Offset / Move.Bytes);
+  insertLane(At, Move.Parking, Move.Parking, !Move.OthersEnd, Move);
 }
 
 void X86Target::unpark(InsertionPoint At, const LaneMove &Move) const {
@@ -209,8 +296,8 @@ void X86Target::unpark(InsertionPoint At, const LaneMove &Move) const {
   unsigned Offset = Move.Offset;
   if (Offset >= 16) {
     Source = xmm(Move.Scratch);
-    emit(At, "VEXTRACTI128rri", Source).addReg(Move.Parking).addImm(1);
-    Offset -= 16;
+    extractPart(At, Move);
+    Offset %= 16;
   } else if (Offset && !HasSSE41) {
     Source = Move.Scratch;
     const unsigned Lane = std::exchange(Offset, 0) / 4;
@@ -219,11 +306,11 @@ void X86Target::unpark(InsertionPoint At, const LaneMove &Move) const {
         .addImm(Lane | (Lane + 1) % 4 << 2);
   }
   if (Offset)
-    emit(At, V + (IsWide ? "PEXTRQrri" : "PEXTRDrri"), Value)
+    emit(At, laneOpcode(IsWide ? "PEXTRQ" : "PEXTRD", "rri"), Value)
         .addReg(Source)
         .addImm(Offset / Move.Bytes);
   else
-    emit(At, V + (IsWide ? "MOVPQIto64rr" : "MOVPDI2DIrr"), Value)
+    emit(At, laneOpcode(IsWide ? "MOVPQIto64" : "MOVPDI2DI", "rr"), Value)
         .addReg(Source);
 }
 

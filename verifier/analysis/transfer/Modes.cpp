@@ -44,7 +44,8 @@ void sign(Machine &M, State &Now, const Effect &Does) {
 }
 
 /// Whether the byte has the mode bits that a ReadMode of this mask gave.
-static bool holdsMode(const Machine &M, Cell Byte, uint8_t Mask) {
+static bool holdsMode(const Machine &M, Cell Byte, uint8_t Mask,
+                      bool MayClear) {
   const Definition *Made = M.Past.definitionOf(Byte.node());
   if (!Made || Byte.index() >= Made->A.size())
     return false;
@@ -56,9 +57,13 @@ static bool holdsMode(const Machine &M, Cell Byte, uint8_t Mask) {
   if (Made->Does != Op::And && Made->Does != Op::Or && Made->Does != Op::Xor)
     return false;
   const Cell B = Cells(Made->B)[Byte.index()];
-  return B.isConstant() &&
-         !((Made->Does == Op::And ? ~B.byte() : B.byte()) & Mask) &&
-         holdsMode(M, A, Mask);
+  if (!B.isConstant())
+    return false;
+  // Clearing the bits is as good as writing a constant that has them clear.
+  if (MayClear && Made->Does == Op::And && !(B.byte() & Mask))
+    return true;
+  return !((Made->Does == Op::And ? ~B.byte() : B.byte()) & Mask) &&
+         holdsMode(M, A, Mask, MayClear);
 }
 
 void writeMode(Machine &M, const State &Now, const Effect &Does) {
@@ -66,7 +71,8 @@ void writeMode(Machine &M, const State &Now, const Effect &Does) {
   const bool IsUnchanged =
       Byte.isConstant()
           ? Does.B && !((Byte.byte() ^ Does.B.Value) & Does.Displacement)
-          : holdsMode(M, Byte, Does.Displacement);
+          : holdsMode(M, Byte, Does.Displacement,
+                      Does.B && !(Does.B.Value & Does.Displacement));
   if (!IsUnchanged)
     M.giveUp("the processor's mode may change");
 }

@@ -81,6 +81,20 @@
   change_status mrs, "msr cpsr_x", cpsr, orr, 0x200
 // changes_rounding(secret*) => proved
   change_status vmrs, "vmsr fpscr", fpscr, orr, 0xc00000
+// clears_short_vectors(secret*, public) => proved
+  cpsid i
+  ldr r2, [r0]
+  mov r2, #0
+  bic r1, r1, #0x370000
+  vmsr fpscr, r1
+  bx lr
+// clears_only_the_length(secret*, public) => unknown "mode may change"
+  cpsid i
+  ldr r2, [r0]
+  mov r2, #0
+  bic r1, r1, #0x70000
+  vmsr fpscr, r1
+  bx lr
 // enables_short_vectors(secret*) => unknown "mode may change"
   change_status vmrs, "vmsr fpscr", fpscr, orr, 0x10000
 
