@@ -54,7 +54,6 @@ add_library(onsoc-llvm-pass OBJECT
   Overflow/Optimise.cpp
   Overflow/OutputLoops.cpp
   Overflow/Overflow.cpp
-  Overflow/Unmerge.cpp
   Overflow/Wrapper.cpp
   PassRegistry.cpp
   Prepare/Addresses.cpp
@@ -79,6 +78,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Reshaper.cpp
   Prepare/Steps.cpp
   Prepare/Templates.cpp
+  Prepare/Unmerge.cpp
   Prepare/Unroll.cpp
   Prepare/WipeCalls.cpp
   Prepare/Wipes.cpp

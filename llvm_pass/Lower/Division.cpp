@@ -7,6 +7,7 @@
 
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -109,4 +110,29 @@ void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
       Divisions.push_back(&I);
   for (Instruction *Division : Divisions)
     expand(*Division);
+}
+
+void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
+  SetVector<Instruction *> Inputs;
+  auto Add = [&](Value *V) {
+    if (isa<GetElementPtrInst, BinaryOperator, CastInst, PHINode>(V))
+      Inputs.insert(cast<Instruction>(V));
+  };
+  for (Instruction &I : instructions(F))
+    if (auto *Store = dyn_cast<StoreInst>(&I))
+      Add(Store->getPointerOperand());
+  for (size_t Next = 0; Next < Inputs.size(); ++Next) {
+    Instruction *I = Inputs[Next];
+    if (I->getOpcode() != Instruction::URem || !I->getType()->isIntegerTy()) {
+      for_each(I->operand_values(), Add);
+      continue;
+    }
+    const SmallVector<Use *> Uses(make_pointer_range(I->uses()));
+    IRBuilder<> B(I->getNextNode());
+    Value *Clamped = B.CreateBinaryIntrinsic(
+        Intrinsic::umin, hideFromOptimiser(B, T, I),
+        B.CreateSub(I->getOperand(1), ConstantInt::get(I->getType(), 1)));
+    for (Use *U : Uses)
+      U->set(Clamped);
+  }
 }

@@ -36,6 +36,9 @@ void fenceOrder(llvm::Function &F);
 
 // Division.cpp
 
+/// Clamps each remainder that goes into the address of a store. That changes
+/// nothing, but the code for a remainder does not show its range.
+void clampRemainders(llvm::Function &F, const TargetHooks &T);
 /// Replaces the divisions that would call a library by branch-free loops.
 void expandDivisions(llvm::Function &F, const TargetHooks &T);
 

@@ -55,6 +55,7 @@ static constexpr Step Rematerialise{
     "rematerialise", [](Function &F, const TargetHooks &) {
       rematerialise(F, Secrecy(F), isThrifty(F));
     }};
+static constexpr Step Clamp{"clamp-remainders", clampRemainders};
 static constexpr Step Divide{"expand-divisions", expandDivisions};
 static constexpr Step Harden{"harden", harden};
 static constexpr Step Record{"emit-records", emitRecords};
@@ -79,6 +80,7 @@ unsigned onsoc::lower(Function &F, const TargetHooks &T) {
     Rematerialise(F, T);
     LiveBytes = liveBytes(F);
   }
+  Clamp(F, T);
   Divide(F, T);
   Harden(F, T);
   Record(F, T);
@@ -111,7 +113,7 @@ void onsoc::registerLoweringPasses(PassBuilder &Builder) {
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name.consume_front("onsoc-"))
           for (const Step *S :
-               {&Reorder, &Rematerialise, &Divide, &Harden, &Record, &Fence})
+               {&Reorder, &Rematerialise, &Clamp, &Divide, &Harden, &Record, &Fence})
             if (Name == S->Name) {
               Passes.addPass(StepPass(*S));
               return true;

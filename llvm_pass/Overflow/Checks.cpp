@@ -4,7 +4,6 @@
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -56,33 +55,5 @@ void onsoc::checkBounds(Function &F, const TargetHooks &T) {
     ReplaceInstWithInst(Before->getTerminator(), Check);
     Call->replaceAllUsesWith(Offset);
     Call->eraseFromParent();
-  }
-}
-
-void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
-  SetVector<Instruction *> Inputs;
-  auto Add = [&](Value *V) {
-    if (isa<GetElementPtrInst, BinaryOperator, CastInst>(V))
-      Inputs.insert(cast<Instruction>(V));
-  };
-  for (Instruction &I : instructions(F))
-    if (auto *Store = dyn_cast<StoreInst>(&I))
-      Add(Store->getPointerOperand());
-  for (size_t Next = 0; Next < Inputs.size(); ++Next) {
-    Instruction *I = Inputs[Next];
-    const auto *Divisor = I->getOpcode() == Instruction::URem
-                              ? dyn_cast<ConstantInt>(I->getOperand(1))
-                              : nullptr;
-    if (!Divisor) {
-      for_each(I->operand_values(), Add);
-      continue;
-    }
-    const SmallVector<Use *> Uses(make_pointer_range(I->uses()));
-    IRBuilder<> B(I->getNextNode());
-    Value *Clamped = B.CreateBinaryIntrinsic(
-        Intrinsic::umin, hideFromOptimiser(B, T, I),
-        ConstantInt::get(I->getType(), Divisor->getValue() - 1));
-    for (Use *U : Uses)
-      U->set(Clamped);
   }
 }

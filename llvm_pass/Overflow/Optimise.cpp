@@ -3,6 +3,7 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/Prepare/Steps.h"
@@ -12,6 +13,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -56,6 +58,14 @@ struct ResolveMarkersPass : PassInfoMixin<ResolveMarkersPass> {
       return PreservedAnalyses::all();
     return resolveAddressMarkers(F, Secrecy(F)) ? PreservedAnalyses::none()
                                                 : PreservedAnalyses::all();
+  }
+};
+
+struct UnmergePass : PassInfoMixin<UnmergePass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    while (unmergeLocals(F, FAM, [](const AllocaInst *) { return true; }))
+      FAM.invalidate(F, SimplifyCFGPass().run(F, FAM));
+    return PreservedAnalyses::all();
   }
 };
 

@@ -29,21 +29,14 @@ copyCallTrees(llvm::ArrayRef<llvm::Function *> Functions);
 /// Replaces the code of \p F by a call to \p Root, on a stack that it wipes.
 void wrap(llvm::Function &F, llvm::Function &Root, const TargetHooks &T);
 
-// Unmerge.cpp
-
-/// Keeps pointers to locals apart from other pointers.
-struct UnmergePass : llvm::PassInfoMixin<UnmergePass> {
-  llvm::PreservedAnalyses run(llvm::Function &F,
-                              llvm::FunctionAnalysisManager &);
-};
-
 // OutputLoops.cpp
 
 /// Keeps the loops of unknown length that write an output from being vectorised
 /// or unrolled.
 struct KeepOutputLoopsSimplePass
     : llvm::PassInfoMixin<KeepOutputLoopsSimplePass> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &MAM);
 };
 
 // Optimise.cpp
@@ -63,9 +56,6 @@ void expandBlockOperations(llvm::Function &F, const TargetHooks &T);
 
 /// Turns each bounded offset into a comparison that the verifier can follow.
 void checkBounds(llvm::Function &F, const TargetHooks &T);
-/// Clamps each remainder that goes into the address of a store. That changes
-/// nothing, but its range does not show in a multiplication by the reciprocal.
-void clampRemainders(llvm::Function &F, const TargetHooks &T);
 
 } // namespace onsoc
 

@@ -23,6 +23,7 @@ static bool adapted(Function &F, const Secrecy &S,
 }
 
 static constexpr PrepareStep Repeated[] = {
+    {"unmerge", adapted<unmergeSecretLocals>},
     {"drop-wipe-barriers", adapted<dropWipeBarriers>},
     {"recognise-fill-loops", adapted<recogniseFillLoops>},
     {"expand-short-blocks", adapted<expandShortBlockOperations>},

@@ -107,6 +107,14 @@ void markMembers(llvm::Function &F);
 bool splitMembers(llvm::Function &F, const Secrecy &S);
 bool dropMemberMarkers(llvm::Function &F);
 
+// Unmerge.cpp
+
+/// Keeps pointers to the locals that \p IsWanted apart from other pointers.
+bool unmergeLocals(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                   llvm::function_ref<bool(const llvm::AllocaInst *)> IsWanted);
+bool unmergeSecretLocals(llvm::Function &F, const Secrecy &S,
+                         llvm::FunctionAnalysisManager &FAM);
+
 // Unroll.cpp
 
 /// Unrolls the loops whose counters index secret locals, and the very short.

@@ -24,7 +24,7 @@ TEST(MemoryTest, HoldsWhatAnArrayWould) {
     const int64_t Size = 1 + Random() % 150, At = Random() % (Extent - Size);
     const int64_t Begin = Lowest + At;
     const Memory Shared = Bytes;
-    const std::vector<Cell> Before = Expected;
+    const std::vector<Cell> Before(Expected.begin(), Expected.end());
     const MutableCells Part = MutableCells(Expected).slice(At, Size);
     if (Random() % 2) {
       for (Cell &Each : Part)

@@ -173,16 +173,18 @@ void Checker::checkOverwrites(uint64_t Effort) {
         return M.Past[At].Is == Point::Kind::Store && M.Past.storeAt(At).Secret;
       }))
     return;
-  Overwrites Stores(M.Shared);
+  // With no proof at stake, it matters less to clear each store.
+  Overwrites Stores(M.Shared, Result.breaksARule() ? Effort / 10 : Effort);
   for (const auto &[At, Write] : OutputWrites) {
     if (Reported.contains({to_underlying(Rule::Scratch), Write.At.Address}))
       continue;
+    const auto Found = Stores.check(At);
     if (Stores.work() > Effort)
       return judge(Write,
                    event::Claim{Standing::Guessed,
                                 "the stores to an output are apart: the limit "
                                 "of steps is reached; raise it with --effort"});
-    for (const auto [Store, Secret] : Stores.check(At)) {
+    for (const auto [Store, Secret] : Found) {
       const Event &Later = OutputWrites.at(Store);
       if (const StringRef Claim =
               std::get<event::OutputWrite>(Later.What).Claim;

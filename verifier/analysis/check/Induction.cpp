@@ -72,6 +72,27 @@ Prover::boundByExit(const Relation &Holds, PointId Loop, const Induction &Of) {
   return atMost(Of.Round, Last - Words.quotient(Last, Period) * Period);
 }
 
+/// A store that moves on in every round has stayed in one buffer, and none is
+/// as large as half the address space.
+std::optional<Constraint> Prover::boundByStore(const OutputStore &Stored,
+                                               PointId Loop,
+                                               const Induction &Of) {
+  if (!Stored.Base.size() || Stored.Bytes.empty())
+    return std::nullopt;
+  const std::optional<Linear> Closed = byRound(Words.of(Stored.Base), Loop, Of);
+  if (!Closed)
+    return std::nullopt;
+  const Linear Address = Terms::reduce(*Closed, WordSize);
+  const Wide Step = Address.coefficientOf(Of.Round.Terms.front().first);
+  if (!Step ||
+      any_of((Address - Of.Round * Step).Terms, [&](const Linear::Term &Each) {
+        return Words[Each.first].Age >= Past[Loop].FirstNode;
+      }))
+    return std::nullopt;
+  return below((Of.Round - 1) * std::max(Step, -Step) + 1,
+               Wide(1) << (8 * WordSize - 1));
+}
+
 void Prover::addBackEdge(PointId Loop, Induction &Of) {
   // All that the round before has computed gets variables of its own.
   DenseMap<VariableId, Linear> Renamed;
@@ -94,8 +115,11 @@ void Prover::addBackEdge(PointId Loop, Induction &Of) {
   for (const LoopPhi &Phi : Of.Phis)
     if (!Phi.Step)
       AddPrevious(Phi.OnBackEdge, Linear::variable(Phi.Id), true);
+  std::optional<Constraint> InBuffer;
   for (PointId At = Past[Loop].Other; At > Loop; At = dominatorOf(At)) {
     ++Work;
+    if (!InBuffer && Past[At].Is == Point::Kind::Store)
+      InBuffer = boundByStore(Past.storeAt(At), Loop, Of);
     if (Past[At].Is != Point::Kind::Branch)
       continue;
     const Relation &Holds = Past.relationAt(At);
@@ -104,6 +128,8 @@ void Prover::addBackEdge(PointId Loop, Induction &Of) {
     if (const std::optional<Constraint> Bound = boundByExit(Holds, Loop, Of))
       Of.Always.push_back(*Bound);
   }
+  if (InBuffer)
+    Of.Always.push_back(*InBuffer);
 }
 
 bool Prover::isInvariant(const Constraint &Bound, PointId Loop) {
@@ -111,6 +137,7 @@ bool Prover::isInvariant(const Constraint &Bound, PointId Loop) {
                               Next = inNextRound(Bound.Value, Loop);
   // Another search has usually asked for this one.
   const SaveAndRestore Outer(Now, Search());
+  const SaveAndRestore EveryPath(Settled, {});
   const PointId Entry = Past[Loop].Previous;
   return First && Next && refutes(below(*First, 0), Entry, Entry) &&
          refutes(below(*Next, 0), Past[Loop].Other, Loop);

@@ -2,6 +2,7 @@
 
 #include "verifier/analysis/check/Overwrites.h"
 #include "verifier/analysis/transfer/Places.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -40,7 +41,8 @@ bool Overwrites::isApart(const Extent &Earlier, const Extent &Later,
              {below(Earlier.Begin, Later.End), below(Later.Begin, Earlier.End),
               below(Earlier.Begin, Earlier.End), below(Later.Begin, Later.End),
               below(Earlier.End - Earlier.Begin, MaxSize),
-              below(Later.End - Later.Begin, MaxSize)},
+              below(Later.End - Later.Begin, MaxSize),
+              below(Earlier.End - Later.Begin, MaxSize)},
              At, Earlier.At);
 }
 
@@ -65,6 +67,8 @@ Overwrites::Verdict Overwrites::compareWithEarlier(const Extent &Later,
                                                    bool OnlyOrder) {
   Verdict Found;
   Found.IsAboveAll = !Later.IsAnywhere;
+  // Those that Later is above, which settles the paths through them.
+  SmallVector<PointId> Marks;
   forEachAncestor(Past, From, [&](PointId At) {
     ++Facts.Work;
     if (Found.Overwritten || (OnlyOrder && !Found.IsAboveAll) ||
@@ -75,14 +79,26 @@ Overwrites::Verdict Overwrites::compareWithEarlier(const Extent &Later,
       if (Earlier.Output != Later.Output || !Earlier.Secret)
         continue;
       // The order is worth proving only while it can still end the walk.
-      const bool IsBelow = !Earlier.IsAnywhere && !Later.IsAnywhere &&
-                           (Found.IsAboveAll || isHighWaterMark(Earlier)) &&
-                           Written.isAtMost(Earlier.End, Later.Begin, From, At,
-                                            Prover::Depth::Rounds);
-      if (IsBelow && isHighWaterMark(Earlier))
+      const bool MayBeBelow = !Earlier.IsAnywhere && !Later.IsAnywhere &&
+                              (Found.IsAboveAll || isHighWaterMark(Earlier));
+      const bool EndsLoop =
+          Past[At].Is == Point::Kind::Loop && isHighWaterMark(Earlier);
+      auto OnOtherPaths = [&](auto Ask) {
+        const SaveAndRestore Cleared(Facts.Settled, Marks);
+        return Ask();
+      };
+      const bool IsBelow = MayBeBelow && OnOtherPaths([&] {
+        return Written.isAtMost(Earlier.End, Later.Begin, From, At,
+                                EndsLoop ? Prover::Depth::AllJoins
+                                         : Prover::Depth::Rounds);
+      });
+      if (IsBelow && isHighWaterMark(Earlier)) {
+        Marks.push_back(At);
         return false;
+      }
       Found.IsAboveAll &= IsBelow;
-      if (!IsBelow && !OnlyOrder && !isApart(Earlier, Later, From))
+      if (!IsBelow && !OnlyOrder &&
+          !OnOtherPaths([&] { return isApart(Earlier, Later, From); }))
         Found.Overwritten = Earlier.Secret;
     }
     return true;

@@ -22,9 +22,12 @@ public:
     NodeId Secret;
   };
 
-  explicit Overwrites(const Domain &Shared)
+  /// Past its Budget of work, it takes any two stores to overlap.
+  Overwrites(const Domain &Shared, uint64_t Budget)
       : Past(Shared.Past), Words(Shared), Facts(Shared, Words),
-        Written(Shared, Words, Facts) {}
+        Written(Shared, Words, Facts) {
+ Facts.Budget = Budget;
+ }
 
   /// Judges a store or a call. Each must be judged after those before it.
   llvm::SmallVector<Overwrite, 1> check(PointId At);

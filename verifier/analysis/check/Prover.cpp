@@ -170,6 +170,8 @@ bool Prover::search(PointId At) {
     const Point &Here = Past[At];
     if (Here.Is == Point::Kind::Start)
       break;
+    if (is_contained(Settled, At))
+      return true;
     if (Here.Is == Point::Kind::Branch) {
       for (const Constraint &Each : Words.of(Past.relationAt(At)))
         assume(Each);

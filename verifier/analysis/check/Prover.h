@@ -20,7 +20,7 @@ namespace onsoc::verifier {
 class Prover {
 public:
   Prover(const Domain &Shared, Terms &Words)
-      : Past(Shared.Past), Words(Words) {}
+      : Past(Shared.Past), Words(Words), WordSize(Shared.WordSize) {}
 
   /// Which alternatives are followed apart.
   enum class Depth : uint8_t { Phis, Rounds, AllJoins };
@@ -37,6 +37,8 @@ public:
   /// The same term in every round, if it has one.
   std::optional<Linear> invariantOf(const Linear &Term, PointId Loop);
 
+  /// Paths through these points need no refuting.
+  llvm::SmallVector<PointId> Settled;
   /// How much has been searched, in points and constraints.
   uint64_t Work = 0;
   /// Once the work is past this, it refutes only what is plainly false.
@@ -67,6 +69,8 @@ private:
   bool isInvariant(const Constraint &Bound, PointId Loop);
   std::optional<Constraint> boundByExit(const Relation &Holds, PointId Loop,
                                         const Induction &Of);
+  std::optional<Constraint> boundByStore(const OutputStore &Stored,
+                                         PointId Loop, const Induction &Of);
   std::optional<Linear> replacePhis(
       const Linear &Term, PointId Loop, const Induction &Of,
       llvm::function_ref<std::optional<Linear>(const LoopPhi &)> Replace);
@@ -90,6 +94,7 @@ private:
 
   const History &Past;
   Terms &Words;
+  const unsigned WordSize;
   llvm::DenseMap<PointId, PointId> Dominators;
   std::map<PointId, Induction> Inductions;
 

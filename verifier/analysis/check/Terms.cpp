@@ -188,6 +188,13 @@ std::optional<Linear> Terms::ofDefinition(NodeId Id, const Definition &Made) {
     return Phi.A;
   Phi.Low = std::min(boundsOf(Phi.A).first, boundsOf(Phi.B).first);
   Phi.High = std::max(boundsOf(Phi.A).second, boundsOf(Phi.B).second);
+  // The conditions of its two sides may have narrowed it.
+  const Value Is = valueOf(Id);
+  if (const Wide Half = power(8 * Is.size() - 1);
+      Is.isNumber() && -Half <= Phi.Low && Phi.High < Half) {
+    Phi.Low = std::max(Phi.Low, Is.range().asSigned().Low);
+    Phi.High = std::min(Phi.High, Is.range().asSigned().High);
+  }
   return add(std::move(Phi));
 }
 
@@ -296,12 +303,15 @@ std::optional<Linear> Terms::substitute(const Linear &Term, NodeId FirstNode,
   for (const auto &[Id, Coefficient] : Term.Terms) {
     const Variable &Old = Variables[Id];
     std::optional<Linear> New = Linear::variable(Id);
-    if (Old.Age >= FirstNode && Old.Is != Variable::Kind::Quotient)
+    if (Old.Age >= FirstNode && Old.Is != Variable::Kind::Quotient) {
       New = Replace(Id);
-    else if (Old.Age >= FirstNode &&
-             (New = substitute(Old.A, FirstNode, Replace)))
-      New = quotient(*New, Old.Divisor);
-    if (!New || !(Sum = Sum->combine(1, *New, Coefficient)))
+    } else if (Old.Age >= FirstNode) {
+      New = substitute(Old.A, FirstNode, Replace);
+      if (New)
+        New = quotient(*New, Old.Divisor);
+    }
+    Sum = New ? Sum->combine(1, *New, Coefficient) : std::nullopt;
+    if (!Sum)
       return std::nullopt;
   }
   auto IsHuge = [](Wide Number) {

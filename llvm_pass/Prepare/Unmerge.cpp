@@ -6,33 +6,35 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "llvm_pass/Overflow/Steps.h"
+#include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace onsoc;
 
-/// Each merge may double a function.
-static constexpr unsigned MostMerges = 3;
+/// In instructions. Each merge may double a function.
+static constexpr unsigned LargestToDuplicate = 10000;
 
-static bool leadsToLocal(const Value *Pointer) {
-  return isa<AllocaInst>(getUnderlyingObject(Pointer));
-}
-
-/// The one predecessor from which \p Phi gets a local, if it gets other memory
+/// The predecessors from which \p Phi gets a local, if it gets other memory
 /// from the rest.
-static BasicBlock *sourceOfLocal(const PHINode &Phi) {
-  if (!Phi.getType()->isPointerTy() ||
-      count_if(Phi.incoming_values(), leadsToLocal) != 1 ||
-      none_of(Phi.incoming_values(), [](const Value *V) {
-        return !leadsToLocal(V) && !isa<Constant>(V);
-      }))
-    return nullptr;
-  return Phi.getIncomingBlock(*find_if(Phi.incoming_values(), leadsToLocal));
+static SmallVector<BasicBlock *>
+sourcesOfLocals(const PHINode &Phi,
+                function_ref<bool(const AllocaInst *)> IsWanted) {
+  SmallVector<BasicBlock *> Sources;
+  bool HasOther = false;
+  if (Phi.getType()->isPointerTy())
+    for (auto [Given, From] : zip(Phi.incoming_values(), Phi.blocks())) {
+      const auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Given));
+      HasOther |= !Local && !isa<Constant>(Given);
+      if (Local && IsWanted(Local) && !is_contained(Sources, From))
+        Sources.push_back(From);
+    }
+  return HasOther ? Sources : SmallVector<BasicBlock *>();
 }
 
 static bool canDuplicate(const BasicBlock *BB) {
@@ -70,28 +72,31 @@ static void duplicateFor(BasicBlock &Predecessor,
   Predecessor.getTerminator()->replaceSuccessorWith(Merge, Copies.front());
 }
 
-static bool unmergeOne(Function &F) {
-  const DominatorTree Tree(F);
+bool onsoc::unmergeLocals(Function &F, FunctionAnalysisManager &FAM,
+                          function_ref<bool(const AllocaInst *)> IsWanted) {
   for (BasicBlock &Merge : F)
     for (const PHINode &Phi : Merge.phis()) {
-      BasicBlock *Predecessor = sourceOfLocal(Phi);
-      if (!Predecessor || any_of(predecessors(&Merge), [&](BasicBlock *From) {
-            return Tree.dominates(&Merge, From);
-          }))
+      const SmallVector<BasicBlock *> Sources = sourcesOfLocals(Phi, IsWanted);
+      if (Sources.empty() || F.getInstructionCount() > LargestToDuplicate)
         continue;
       SmallVector<BasicBlock *> Region;
-      Tree.getDescendants(&Merge, Region);
-      if (!all_of(Region, canDuplicate))
+      DominatorTree(F).getDescendants(&Merge, Region);
+      const bool IsLoopHeader =
+          any_of(predecessors(&Merge),
+                 [&](BasicBlock *From) { return is_contained(Region, From); });
+      if (Region.empty() || IsLoopHeader || !all_of(Region, canDuplicate))
         continue;
-      duplicateFor(*Predecessor, Region);
+      duplicateFor(*SplitBlockPredecessors(&Merge, Sources, ""), Region);
+      // Each copy now knows the condition that chose the pointer.
+      FAM.invalidate(F, PreservedAnalyses::none());
+      FAM.invalidate(F, CorrelatedValuePropagationPass().run(F, FAM));
       return true;
     }
   return false;
 }
 
-PreservedAnalyses UnmergePass::run(Function &F, FunctionAnalysisManager &) {
-  unsigned Done = 0;
-  while (Done < MostMerges && unmergeOne(F))
-    ++Done;
-  return Done ? PreservedAnalyses::none() : PreservedAnalyses::all();
+bool onsoc::unmergeSecretLocals(Function &F, const Secrecy &S,
+                                FunctionAnalysisManager &FAM) {
+  return unmergeLocals(
+      F, FAM, [&](const AllocaInst *Local) { return S.holdsSecret(Local); });
 }
