@@ -21,6 +21,7 @@ public:
   static inline char ID = 0;
 
   /// Without \p Reports, what the pass finds shows only in its trace.
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it is inherited.
   explicit ConfiningPass(ReportFinder Reports = nullptr)
       : MachineFunctionPass(ID), Reports(std::move(Reports)) {}
 
