@@ -9,8 +9,10 @@
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
@@ -61,6 +63,25 @@ struct ResolveMarkersPass : PassInfoMixin<ResolveMarkersPass> {
   }
 };
 
+/// The wrapper wipes every local, so the library's own wipes may be dropped.
+struct RelaxWipesPass : PassInfoMixin<RelaxWipesPass> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+    auto IsWipe = [](Value *Address, Value *Stored) {
+      const auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Address));
+      return Local && Local->getAllocatedType()->isAggregateType() &&
+             PatternMatch::match(Stored, PatternMatch::m_Zero());
+    };
+    for (Instruction &I : instructions(F))
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && IsWipe(Store->getPointerOperand(), Store->getValueOperand()))
+        Store->setVolatile(false);
+      else if (auto *Fill = dyn_cast<MemSetInst>(&I);
+               Fill && IsWipe(Fill->getRawDest(), Fill->getValue()))
+        Fill->setVolatile(ConstantInt::getFalse(F.getContext()));
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 struct UnmergePass : PassInfoMixin<UnmergePass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     while (unmergeLocals(F, FAM, [](const AllocaInst *) { return true; }))
@@ -106,6 +127,10 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
   cantFail(Builder.parsePassPipeline(Passes, EarlyPipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
   Passes.addPass(createModuleToFunctionPassAdaptor(UnmergePass()));
+  Builder.registerCGSCCOptimizerLateEPCallback(
+      [](CGSCCPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(createCGSCCToFunctionPassAdaptor(RelaxWipesPass()));
+      });
   Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O2,
                                               ThinOrFullLTOPhase::None));
   Passes.addPass(

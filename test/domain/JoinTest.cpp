@@ -96,7 +96,8 @@ TEST_F(JoinTest, CopiesThatPartAreNoLongerEqual) {
 
 TEST_F(JoinTest, WideningACounterEndsAtItsLimit) {
   const uint64_t Limit = 100;
-  Widening How{Shared.newJoin(), 1, Limit};
+  const onsoc::verifier::Limit Compared{Limit};
+  Widening How{Shared.newJoin(), 1, Compared, /*CautiousRounds=*/2};
   spell(1, word(Right, 0));
   ASSERT_TRUE(widen(Shared, Left, Right, How));
   spell(Limit - 1, word(Right, 0));

@@ -2,7 +2,7 @@
 // TARGETS: all
 // RUN: for mode in onchip wiped; do \
 // RUN:   onsoc-cc %target -O2 -fonsoc-overflow=$mode -c %s -o %t.o || exit; \
-// RUN:   for fault in BRANCH ADDRESS STORE RECURSION LENGTH; do \
+// RUN:   for fault in BRANCH ADDRESS STORE ESCAPE RECURSION LENGTH; do \
 // RUN:     not onsoc-cc %target -O2 -fonsoc-overflow=$mode -D$fault -c %s -o %t.o 2>&1 \
 // RUN:       | FileCheck %s --check-prefix=$fault || exit; \
 // RUN:   done; \
@@ -14,8 +14,9 @@
 
 unsigned elsewhere(void);
 volatile unsigned plain[256];
+const unsigned *kept;
 
-__attribute__((noinline)) static void step(unsigned *table, unsigned size) {
+__attribute__((noinline)) static void step(unsigned *table, const unsigned *key, unsigned size) {
   table[size % 600] *= table[size % 7];
 #if defined(BRANCH)
   // BRANCH: refusals.c:[[#@LINE+1]]:{{.*}} error: {{.*}} [branch]
@@ -27,16 +28,19 @@ __attribute__((noinline)) static void step(unsigned *table, unsigned size) {
 #elif defined(STORE)
   // STORE: refusals.c:[[#@LINE+1]]:{{.*}} error: {{.*}} [store]
   plain[0] = table[5];
+#elif defined(ESCAPE)
+  // ESCAPE: note: {{.*}} the address of a secret is stored
+  kept = key;
 #elif defined(RECURSION)
   // RECURSION: error: {{.*}} no known limit: 'step' is recursive
   if (size)
-    step(table, size / 2), step(table, size / 3), table[0]++;
+    step(table, key, size / 2), step(table, key, size / 3), table[0]++;
 #elif defined(LENGTH)
   // LENGTH: error: {{.*}} no known limit: '{{.*}}' has a local whose size is not constant
   volatile unsigned sized[size + 1];
   sized[size] = table[0];
 #elif defined(OUTSIDE)
-  // OUTSIDE: error: {{.*}} no known limit: 'step' calls 'elsewhere', {{.*}} -flto
+  // OUTSIDE: error: {{.*}} no known limit: '{{.*}}' calls 'elsewhere', {{.*}} -flto
   table[0] += elsewhere();
 #endif
 }
@@ -45,6 +49,6 @@ void work(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, unsigned
   unsigned table[600];
   for (int i = 0; i < 600; i++)
     table[i] = key[i];
-  step(table, size);
+  step(table, key, size);
   *out = table[size % 500];
 }

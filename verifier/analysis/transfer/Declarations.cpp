@@ -115,6 +115,10 @@ void Declarations::leave(const Signature &Declared) {
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   if (!Top || Top->Region != region::Stack || Top->Offset != 0)
     M.giveUp("the stack pointer is not restored on return");
+  // The compiler refuses this itself only where it has inlined every helper.
+  if (M.Options.IsCompiled && M.HasOverflowed &&
+      (Now.Escaped & M.Layout.secretBuffers()))
+    M.giveUp("the address of a secret is stored where it is not annotated");
   for (; Now.Areas.size() > 1; Now.Areas.pop_back())
     leaveArea(M, Now);
   leaveArea(M, Now);

@@ -60,6 +60,7 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
       if (Bytes.Region == region::Stack ? M.Options.AllowsWipedStores
                                         : isOnChip(Now, Bytes)) {
         M.record(event::StackStore{Secret, Bytes}, Now);
+        M.HasOverflowed = true;
         continue;
       }
     }
