@@ -107,6 +107,22 @@ bool onsoc::unrollFully(Loop &L, uint64_t Limit, FunctionAnalysisManager &FAM) {
                     /*PreserveLCSSA=*/false) == LoopUnrollResult::FullyUnrolled;
 }
 
+/// A loop that only fills locals with public data mostly folds away once it is
+/// unrolled, so it may be longer. Rust zeroes its generic arrays that way.
+static uint64_t limitForSpeed(const Loop &L, const Secrecy &S) {
+  auto OnlyFillsLocals = [&](const Instruction &I) {
+    if (const Value *Pointer = getLoadStorePointerOperand(&I)) {
+      const Facts Place = S.factsOf(Pointer);
+      return !Place.Regions && !S.leadsToSecretLocal(Pointer);
+    }
+    return !S.isSecret(&I) && !isRealCall(I);
+  };
+  return all_of(L.blocks(),
+                [&](BasicBlock *BB) { return all_of(*BB, OnlyFillsLocals); })
+             ? 4 * ShortLoop
+             : ShortLoop;
+}
+
 bool onsoc::unrollLoops(Function &F, const Secrecy &S,
                         FunctionAnalysisManager &FAM) {
   FAM.invalidate(F, PreservedAnalyses::none());
@@ -123,7 +139,8 @@ bool onsoc::unrollLoops(Function &F, const Secrecy &S,
          (!L->isInnermost() || hasUnrollTransformation(L) & TM_Disable)))
       continue;
     Loop *Outer = L->getParentLoop();
-    if (!unrollFully(*L, IsOptional ? ShortLoop : LargestUnrolledLoop, FAM))
+    if (!unrollFully(
+            *L, IsOptional ? limitForSpeed(*L, S) : LargestUnrolledLoop, FAM))
       continue;
     for (; Outer; Outer = Outer->getParentLoop())
       Outdated.insert(Outer);
