@@ -116,8 +116,7 @@ void Declarations::leave(const Signature &Declared) {
   if (!Top || Top->Region != region::Stack || Top->Offset != 0)
     M.giveUp("the stack pointer is not restored on return");
   // The compiler refuses this itself only where it has inlined every helper.
-  if (M.Options.IsCompiled && M.HasOverflowed &&
-      (Now.Escaped & M.Layout.secretBuffers()))
+  if (M.Options.IsCompiled && M.HasOverflowed && M.HasStoredSecretAddress)
     M.giveUp("the address of a secret is stored where it is not annotated");
   for (; Now.Areas.size() > 1; Now.Areas.pop_back())
     leaveArea(M, Now);

@@ -129,8 +129,9 @@ public:
   llvm::function_ref<void(StackRange)> NoteStackAccess;
   /// The work done so far: about one for each instruction.
   uint64_t Steps = 0;
-  /// Whether a secret has been allowed on a stack.
-  bool HasOverflowed = false;
+  /// Whether a secret has been allowed on a stack, and whether the address of
+  /// one has been stored elsewhere.
+  bool HasOverflowed = false, HasStoredSecretAddress = false;
   /// The sum of a hash of each access to a stack that may hold secrets.
   uint64_t Footprint = 0;
 

@@ -172,6 +172,9 @@ void Access::store(const Address &To, Cells Bytes, bool Partial) {
   const NodeId Secret = Each.Stored.Secret;
   const Destinations Targets = beginStore(To, Bytes.size(), Secret);
   for (const Destination &Target : Targets) {
+    M.HasStoredSecretAddress |=
+        !Secret && Target.In != Space::Stack &&
+        (Each.Stored.Provenance & M.Layout.secretBuffers());
     if (Target.In != Space::Stack || Target.Marks)
       recordOutputStore(Target, {0,
                                  To.Secret ? Word() : To.Base,
