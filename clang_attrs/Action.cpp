@@ -41,6 +41,8 @@ static void show(CompilerInstance &Compiler, Severity Level,
                                      diag::warn_fe_backend_plugin,
                                      diag::note_fe_backend_plugin};
   DiagnosticsEngine &Diags = Compiler.getDiagnostics();
+  // The limit is against errors that follow from the first, as these do not.
+  Diags.setErrorLimit(0);
   const unsigned ID = IDs[static_cast<unsigned>(Level)];
   if (Location.isValid() || Where.File.empty())
     Diags.Report(Location, ID) << Message;

@@ -8,9 +8,11 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Backend.cpp
   Backend/Depth.cpp
   Backend/Explain.cpp
+  Backend/ExplainBudget.cpp
   Backend/Overrides.cpp
   Backend/Split.cpp
   Backend/Verification.cpp
+  Backend/Wording.cpp
   Declare/Declarations.cpp
   Declare/Prototype.cpp
   Diagnostics.cpp

@@ -2,12 +2,13 @@
 
 #include "llvm_pass/Backend/Explain.h"
 #include "llvm_pass/Analysis/Violations.h"
-#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -18,27 +19,26 @@
 using namespace llvm;
 using namespace onsoc;
 
-/// The variable that \p V is or was made from, in quotes; empty if not known.
-static std::string nameOf(const Value *V) {
-  StringRef Name;
-  if (V && markerOf(*V))
-    Name = noteOf(*cast<CallInst>(V));
-  else if (isa_and_present<Argument, AllocaInst, GlobalVariable>(V))
-    Name = V->getName();
-  // LLVM adds suffixes such as ".coerce0" and ".i12".
-  Name = isa_and_present<GlobalVariable>(V) ? Name : Name.split('.').first;
-  return Name.empty() ? "" : "'" + demangle(Name) + "'";
-}
+/// How many values are searched for the field that a secret came through.
+static constexpr size_t MostAncestors = 256;
 
 static std::string calleeOf(const Value &Call) {
   const Function *Callee = cast<CallBase>(Call).getCalledFunction();
   return Callee ? quoted(*Callee) : "a function pointer";
 }
 
-static std::string budgetOf(const TargetHooks &T) {
-  return formatv(
-      "{0} are available ({1} in general registers, {2} in vector registers)",
-      T.generalBytes() + T.vectorBytes(), T.generalBytes(), T.vectorBytes());
+/// Whether the code of what \p Call calls could be had by linking first.
+static bool isInAnotherFile(const CallBase &Call) {
+  const Module &M = *Call.getModule();
+  // Clang sets this flag on all that it compiles with -flto.
+  if (M.getModuleFlag("EnableSplitLTOUnit") || Call.isInlineAsm() ||
+      Call.getFunctionType()->isVarArg())
+    return false;
+  const Function *Callee = Call.getCalledFunction();
+  LibFunc Standard = NotLibFunc;
+  return !Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
+                     !TargetLibraryInfoImpl(M.getTargetTriple())
+                          .getLibFunc(*Callee, Standard));
 }
 
 namespace {
@@ -56,7 +56,10 @@ private:
   std::string describeStore(const Violation &V) const;
   std::string describeLocal(const Violation &V, Instruction *&At) const;
   std::string message(const Violation &V, Instruction *&At) const;
+  const Instruction *nearestField(const Violation &V) const;
+  void noteField(const Violation &V);
   void noteOrigin(const Value *Origin);
+  std::string remedyFor(const Violation &V, const Instruction &At) const;
 
   void say(Severity Level, const SourcePosition &Where, const Twine &Text) {
     report(*F.getParent(), Level, Where, Text);
@@ -65,6 +68,8 @@ private:
   Function &F;
   const TargetHooks &T;
   const Secrecy S;
+  /// Each is given once for a function.
+  StringSet<> Remedies;
 };
 
 } // namespace
@@ -87,8 +92,13 @@ std::string Explainer::describeStore(const Violation &V) const {
   const Facts Address = S.factsOf(V.Place);
   const std::string Name = nameOf(Address.Base);
   std::string Text = describe(V.Origin) + " is stored ";
+  if (const StringRef Field = fieldOf(*V.At); !Field.empty())
+    Text += ("in the field '" + Field + "', ").str();
   if (Name.empty())
     return Text + "to memory that is neither output nor on-chip";
+  // The marker of a secret field has the field's name.
+  if (Name == "'" + fieldOf(*V.At).str() + "'")
+    return Text + "which is DRAM, although it is declared secret";
   Text += (isa<GlobalVariable>(Address.Base) ? "to " : "through ") + Name;
   if (Address.Regions & SecretMemory)
     return Text + ": that is DRAM, although it is declared secret";
@@ -125,7 +135,7 @@ std::string Explainer::describeLocal(const Violation &V,
       Local->getAllocationSize(F.getDataLayout());
   if (!Size)
     return Subject + ", but its size is not a constant";
-  if (*Size > T.generalBytes() + T.vectorBytes())
+  if (*Size > registerBytes(T))
     return formatv(
         "{0}, but does not fit in registers: {1} bytes are live, and {2}",
         Subject, Size->getFixedValue(), budgetOf(T));
@@ -173,6 +183,77 @@ std::string Explainer::message(const Violation &V, Instruction *&At) const {
            " is not declared to keep it secret";
   }
   llvm_unreachable("every cause is handled");
+}
+
+/// The nearest secret that the offending value is computed from and that was in
+/// a field, in memory or of a local.
+const Instruction *Explainer::nearestField(const Violation &V) const {
+  SmallSetVector<const Value *, 16> Ancestors;
+  if (V.Place)
+    Ancestors.insert(V.Place);
+  else
+    Ancestors.insert_range(V.At->operand_values());
+  for (size_t Next = 0; Next < std::min(Ancestors.size(), MostAncestors);
+       ++Next) {
+    const auto *I = dyn_cast<Instruction>(Ancestors[Next]);
+    if (!I || !S.isSecret(I))
+      continue;
+    const std::optional<Variable> Holder = Variable::of(*I);
+    if (!fieldOf(*I).empty() || (Holder && Holder->Name.contains('.')))
+      return I;
+    Ancestors.insert_range(I->operand_values());
+  }
+  return nullptr;
+}
+
+/// What decides a branch or an address is often a counter beside the secrets.
+void Explainer::noteField(const Violation &V) {
+  const Instruction *Source = nearestField(V);
+  if (!Source)
+    return;
+  const StringRef Field = fieldOf(*Source);
+  const Value *Struct = variableBehind(Source);
+  if (Field.empty() || !Struct || Struct == Source) {
+    if (const std::optional<Variable> Holder = Variable::of(*Source))
+      say(Severity::Note, positionOf(*Source),
+          "the field '" + Holder->Name + "' has turned secret, and holds it here");
+    return;
+  }
+  const std::string Name = nameOf(Struct);
+  if (Name.empty() || Name == ("'" + Field + "'").str())
+    return;
+  say(Severity::Note, positionOf(*Source),
+      "the field '" + Field + "' is secret because all of " + Name +
+          " is; to keep it public, annotate just the other fields, with " +
+          (S.factsOf(Struct).Regions & OutputMemory ? "ONSOC_STATE_FIELD"
+                                                    : "ONSOC_SECRET_FIELD"));
+}
+
+/// The flag or annotation that would let \p At be; empty if there is none.
+std::string Explainer::remedyFor(const Violation &V,
+                                 const Instruction &At) const {
+  if (V.What == Violation::Stored && !fieldOf(At).empty())
+    return formatv("if '{0}' is state that its owner keeps in DRAM between "
+                   "calls, say so with ONSOC_STATE_FIELD",
+                   fieldOf(At));
+  const bool NeedsRoom = V.What == Violation::LeftInMemory;
+  if (!NeedsRoom && (V.rule() != Rule::Call || !isa<CallBase>(At)))
+    return "";
+  const auto *Call = dyn_cast<CallBase>(&At);
+  if (Call && isRealCall(At) && !definedCallee(*Call)) {
+    if (!isInAnotherFile(*Call))
+      return "";
+    return Call->getCalledFunction()
+               ? calleeOf(At) + " is not defined in this file; -flto confines "
+                                "it too, if onsoc-cc compiles and links both"
+               : "-flto confines a call through a pointer, if all its targets "
+                 "are in the link";
+  }
+  const bool HasFixedSize =
+      !NeedsRoom || cast<AllocaInst>(V.Place)->isStaticAlloca();
+  return overflowMode() == OverflowMode::Refuse && HasFixedSize && V.What != Violation::LiveInHandler
+             ? OverflowAdvice.str()
+             : "";
 }
 
 void Explainer::noteOrigin(const Value *Origin) {
@@ -242,6 +323,11 @@ void Explainer::explainAll() {
     noteInlining(*At);
     if (V.Origin)
       noteOrigin(V.Origin);
+    if (V.What == Violation::Branched || V.What == Violation::Addressed)
+      noteField(V);
+    if (const std::string Remedy = remedyFor(V, *At);
+        !Remedy.empty() && Remedies.insert(Remedy).second)
+      say(Severity::Note, Where, Remedy);
   }
 }
 
@@ -252,24 +338,6 @@ void onsoc::explainViolations(Function &F, const TargetMachine &TM) {
          quoted(F) + " cannot be confined for " + TM.getTargetTriple().str() +
              ": onsoc supports x86-64, AArch64 and ARMv7-A, little-endian and "
              "ELF");
-}
-
-void onsoc::explainOverflow(const Job &J, const TargetMachine &TM) {
-  Function &F = *J.F;
-  Module &M = *F.getParent();
-  const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
-  report(M, Severity::Error, positionOf(F),
-         formatv("the secrets of {0} do not fit in registers: {1} bytes are "
-                 "live at once, and {2} [store]",
-                 quoted(F), J.LiveBytes, budgetOf(*T)));
-  if (J.LiveBytes <= T->generalBytes() + T->vectorBytes())
-    report(M, Severity::Note, positionOf(F),
-           "addresses and temporaries need some of those, a value takes a "
-           "whole general register, "
-           "and few vectors fit outside the vector registers");
-  if (J.Outcome.Overflow)
-    report(M, Severity::Note, positionOf(J.Outcome.Overflow.get(), F),
-           "the registers run out here");
 }
 
 static std::optional<SourcePosition> parsePosition(StringRef Text) {
@@ -301,25 +369,4 @@ void onsoc::explainObjection(Module &M, const Objection &O, const Job *J) {
   report(M, Severity::Note, Function,
          "onsoc-verify does not prove " + (J ? quoted(*J->F) : O.Symbol) +
              ": " + O.Detail);
-}
-
-void onsoc::remarkOnBudget(const Job &J, const TargetMachine &TM) {
-  const Function &F = *J.F;
-  OptimizationRemark Remark("onsoc", "Confined", &F);
-  if (!Remark.isEnabled() && !F.getContext().getLLVMRemarkStreamer())
-    return;
-  using Field = DiagnosticInfoOptimizationBase::Argument;
-  Remark << "confined " << quoted(F) << ": ";
-  if (J.Depth)
-    Remark << "it overflows by " << Field("OverflowBytes", J.Depth) << " bytes";
-  else
-    Remark << Field("LiveBytes", J.LiveBytes)
-           << " bytes of secrets are live at once, and "
-           << budgetOf(*TargetHooks::create(F, TM));
-  if (J.Outcome.Bytes)
-    Remark << "; " << Field("ParkedBytes", J.Outcome.Bytes)
-           << " bytes are parked in "
-           << Field("ParkingRegisters", J.Outcome.Registers)
-           << " vector registers";
-  F.getContext().diagnose(Remark);
 }

@@ -1,0 +1,41 @@
+//===- Wording.cpp - Phrases that several errors share --------------------===//
+
+#include "llvm_pass/Backend/Wording.h"
+#include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace onsoc;
+
+std::string onsoc::nameOf(const Value *V) {
+  if (isa_and_present<AllocaInst>(V))
+    if (const std::optional<Variable> Local = Variable::of(*V))
+      return ("'" + Local->Name + "'").str();
+  StringRef Name;
+  if (V && markerOf(*V))
+    Name = noteOf(*cast<CallInst>(V));
+  else if (isa_and_present<Argument, AllocaInst, GlobalVariable>(V))
+    Name = V->getName();
+  // LLVM adds suffixes such as ".coerce0" and ".i12".
+  Name = isa_and_present<GlobalVariable>(V) ? Name : Name.split('.').first;
+  return Name.empty() ? "" : "'" + demangle(Name) + "'";
+}
+
+SourcePosition onsoc::declarationOf(const Variable &V, const Function &F) {
+  return V.File.empty() ? positionOf(F)
+                        : SourcePosition{V.File.str(), V.Line, V.Column};
+}
+
+unsigned onsoc::registerBytes(const TargetHooks &T) {
+  return T.generalBytes() + T.vectorBytes();
+}
+
+std::string onsoc::budgetOf(const TargetHooks &T) {
+  return formatv(
+      "{0} are available ({1} in general registers, {2} in vector registers)",
+      registerBytes(T), T.generalBytes(), T.vectorBytes());
+}

@@ -1,0 +1,29 @@
+//===- Wording.h - Phrases that several errors share ------------*- C++ -*-===//
+
+#ifndef ONSOC_LLVM_PASS_BACKEND_WORDING_H
+#define ONSOC_LLVM_PASS_BACKEND_WORDING_H
+
+#include "llvm_pass/Diagnostics.h"
+#include "llvm_pass/IR/Variable.h"
+
+namespace onsoc {
+
+class TargetHooks;
+
+inline constexpr llvm::StringLiteral OverflowAdvice =
+    "-fonsoc-overflow=onchip keeps what cannot be in registers in on-chip "
+    "memory; -fonsoc-overflow=wiped keeps it on the stack, and erases it";
+
+/// The variable that \p V is or was made from, in quotes; empty if not known.
+std::string nameOf(const llvm::Value *V);
+
+/// That of \p F if it is not known.
+SourcePosition declarationOf(const Variable &V, const llvm::Function &F);
+
+unsigned registerBytes(const TargetHooks &T);
+/// "376 are available (120 in general registers, ...)".
+std::string budgetOf(const TargetHooks &T);
+
+} // namespace onsoc
+
+#endif // ONSOC_LLVM_PASS_BACKEND_WORDING_H
