@@ -74,6 +74,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Names.cpp
   Prepare/Neon.cpp
   Prepare/Outputs.cpp
+  Prepare/OutputsAcrossCalls.cpp
   Prepare/Peel.cpp
   Prepare/PreparePass.cpp
   Prepare/Require.cpp

@@ -139,6 +139,8 @@ Expected<Objections> Builder::objectionsTo(const MachineCode &Code,
 /// A trial only guides the search. It may fail for want of what it leaves out,
 /// and then it raises nothing.
 Objections Builder::objectionsInTrial(bool WithLines) {
+  if (all_of(Jobs, [](const Job &J) { return J.IsRefused; }))
+    return {};
   const MachineCode Code =
       compileTrial([](const Job &) { return true; }, WithLines);
   if (Code.HadErrors || !allFit())

@@ -5,9 +5,9 @@
 #include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Target/TargetHooks.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -216,7 +216,7 @@ void Explainer::noteField(const Violation &V) {
   if (Field.empty() || !Struct || Struct == Source) {
     if (const std::optional<Variable> Holder = Variable::of(*Source))
       say(Severity::Note, positionOf(*Source),
-          "the field '" + Holder->Name + "' has turned secret, and holds it here");
+          "the field '" + Holder->Name + "' turns secret here");
     return;
   }
   const std::string Name = nameOf(Struct);
@@ -251,7 +251,8 @@ std::string Explainer::remedyFor(const Violation &V,
   }
   const bool HasFixedSize =
       !NeedsRoom || cast<AllocaInst>(V.Place)->isStaticAlloca();
-  return overflowMode() == OverflowMode::Refuse && HasFixedSize && V.What != Violation::LiveInHandler
+  return overflowMode() == OverflowMode::Refuse && HasFixedSize &&
+                 V.What != Violation::LiveInHandler
              ? OverflowAdvice.str()
              : "";
 }

@@ -36,7 +36,8 @@ struct Share {
 
 /// Whether \p V only passes on, converts or chooses among its operands.
 static bool isCopy(const Value &V) {
-  return isa<PHINode, SelectInst, CastInst, FreezeInst, ExtractElementInst>(V) ||
+  return isa<PHINode, SelectInst, CastInst, FreezeInst, ExtractElementInst>(
+             V) ||
          markerOf(V);
 }
 
@@ -81,12 +82,15 @@ static SmallVector<Share, 0> sharesAtPeak(const Job &J,
   for (auto [Live, Bytes] : SecretLiveness(F, S).liveAtPeak())
     if (const std::optional<Share> Holder = holderOf(*Live, F, S))
       Holders
-          .try_emplace({Holder->Where.File, Holder->Where.Line, Holder->Subject},
-                       *Holder)
+          .try_emplace(
+              {Holder->Where.File, Holder->Where.Line, Holder->Subject},
+              *Holder)
           .first->second.Bytes += Bytes;
   SmallVector<Share, 0> Shares(make_second_range(Holders));
-  stable_sort(Shares,
-              [](const Share &A, const Share &B) { return A.Bytes > B.Bytes; });
+  sort(Shares, [](const Share &A, const Share &B) {
+    return std::tie(B.Bytes, A.Subject, A.Where.Line) <
+           std::tie(A.Bytes, B.Subject, B.Where.Line);
+  });
   return Shares;
 }
 

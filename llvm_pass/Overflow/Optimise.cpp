@@ -99,6 +99,28 @@ struct ClampRemaindersPass : PassInfoMixin<ClampRemaindersPass> {
   TargetMachine &TM;
 };
 
+struct KeepWorkOutOfOutputsPass : PassInfoMixin<KeepWorkOutOfOutputsPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    auto &FAM =
+        MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    bool Changed = false;
+    for (Function &F : M)
+      if (isFreshCopy(F) && isAnnotated(F))
+        Changed |= keepWorkOutOfOutputsAcrossCalls(F, FAM);
+    if (!Changed)
+      return PreservedAnalyses::all();
+    // The stock inliner erases only what it has inlined itself.
+    while (std::exchange(Changed, false))
+      for (Function &F : make_early_inc_range(M))
+        if (isFreshCopy(F) && F.use_empty()) {
+          FAM.clear(F, F.getName());
+          F.eraseFromParent();
+          Changed = true;
+        }
+    return PreservedAnalyses::none();
+  }
+};
+
 } // namespace
 
 void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
@@ -131,6 +153,7 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
       [](CGSCCPassManager &Passes, OptimizationLevel) {
         Passes.addPass(createCGSCCToFunctionPassAdaptor(RelaxWipesPass()));
       });
+  Passes.addPass(KeepWorkOutOfOutputsPass());
   Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O2,
                                               ThinOrFullLTOPhase::None));
   Passes.addPass(

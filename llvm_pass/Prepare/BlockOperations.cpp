@@ -180,7 +180,7 @@ static Value *splat(IRBuilderBase &B, Value *Byte, Type *Ty, uint64_t Size) {
       B.CreateMul(B.CreateZExt(Byte, Ones->getType()), Ones), Ty);
 }
 
-static void expandToAccesses(MemIntrinsic &Operation, uint64_t Length,
+void onsoc::expandToAccesses(MemIntrinsic &Operation, uint64_t Length,
                              const Secrecy &S) {
   const DataLayout &DL = Operation.getDataLayout();
   IRBuilder<> B(&Operation);

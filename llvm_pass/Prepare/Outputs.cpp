@@ -19,8 +19,10 @@
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm_pass/Prepare/Unroll.h"
 #include "llvm_pass/Prepare/WipeCalls.h"
+#include "llvm_pass/Trace.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -37,10 +39,12 @@
 using namespace llvm;
 using namespace onsoc;
 
-/// Only so many bytes at the start of an output are followed.
+/// Only so many bytes from each base are followed.
 static constexpr unsigned FollowedBytes = 512;
 /// In instructions: the most that a loop may grow to, to show what it stores.
 static constexpr uint64_t LargestUnrolledStores = 8000;
+/// Of the addresses within an output that are tried as bases.
+static constexpr size_t MostComputedBases = 32;
 
 using Bytes = std::bitset<FollowedBytes>;
 
@@ -50,7 +54,7 @@ static Bytes bytesIn(uint64_t Begin, uint64_t End) {
 
 namespace {
 
-/// A load or a store through the output.
+/// A load, a store or a block operation through the output.
 struct Access {
   const SCEV *Offset = nullptr;
   /// All that it may touch, of the bytes that are followed.
@@ -59,7 +63,7 @@ struct Access {
   bool IsBounded = false;
   /// The bytes that every path stores to afterwards.
   Bytes Overwritten;
-  bool IsParked = false;
+  bool IsWrite = false, IsParked = false;
 
   bool isExact() const { return IsBounded && isa<SCEVConstant>(Offset); }
 };
@@ -76,17 +80,24 @@ struct Rival {
   Bytes Held;
 };
 
+/// The bytes at a base: an output, or a computed address within one. In a loop,
+/// each round has a base of its own.
 class Output {
 public:
   Output(Function &F, const Secrecy &S, Value &Base)
       : F(F), S(S), Base(Base), DL(F.getDataLayout()) {}
 
-  void add(Instruction &I, ScalarEvolution &SE);
-  bool keepParkedValuesOut(FunctionAnalysisManager &FAM);
+  void add(Use &Pointer, ScalarEvolution &SE);
+  Parking keepParkedValuesOut(FunctionAnalysisManager &FAM);
 
 private:
-  bool storesTwice() const;
-  bool unrollStores(FunctionAnalysisManager &FAM);
+  bool mayFollow(Instruction &First, Instruction &Second,
+                 FunctionAnalysisManager &FAM) const;
+  SetVector<Instruction *> findClashes(FunctionAnalysisManager &FAM) const;
+  bool expandBlocks();
+  bool unrollStores(const SetVector<Instruction *> &Clashing,
+                    FunctionAnalysisManager &FAM);
+  bool splitPartlyOverwritten();
   void findOverwrites();
   bool chooseParkedStores();
   void step(Instruction &I, Parked &Now) const;
@@ -103,6 +114,9 @@ private:
   Value &Base;
   const DataLayout &DL;
   MapVector<Instruction *, Access> Accesses;
+  SmallVector<MemIntrinsic *> Blocks;
+  /// The bytes that something stores to, which are therefore there to be read.
+  Bytes Present;
   SmallVector<BasicBlock *> PostOrder;
   /// The accesses that go to the local, each with the bytes that must first be
   /// copied there from the output.
@@ -112,54 +126,160 @@ private:
 
 } // namespace
 
-void Output::add(Instruction &I, ScalarEvolution &SE) {
-  Access &A = Accesses[&I];
-  A.Offset = SE.removePointerBase(SE.getSCEV(getLoadStorePointerOperand(&I)));
-  const ConstantRange Starts = SE.getSignedRange(A.Offset);
-  const int64_t Size =
-      DL.getTypeStoreSize(getLoadStoreType(&I)).getKnownMinValue();
-  const int64_t First = Starts.getSignedMin().getSExtValue();
-  const int64_t Last = Starts.getSignedMax().getSExtValue();
-  A.IsBounded = First >= 0 && Last <= int64_t(FollowedBytes) - Size &&
-                !getLoadStoreType(&I)->isScalableTy();
-  if (A.IsBounded)
-    A.Reach = bytesIn(First, Last + Size);
-  else if (First < int64_t(FollowedBytes))
-    A.Reach.set();
+/// The size of the access that \p I makes; 0 if that is not a constant.
+static int64_t sizeOf(const Instruction &I) {
+  if (const auto *Block = dyn_cast<MemIntrinsic>(&I)) {
+    const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
+    return Length ? Length->getLimitedValue(INT32_MAX) : 0;
+  }
+  const TypeSize Size =
+      I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+  return Size.isScalable() ? 0 : Size.getFixedValue();
 }
 
-bool Output::storesTwice() const {
-  Bytes Stored;
-  return any_of(Accesses, [&](const auto &Entry) {
-    const auto &[I, A] = Entry;
-    return isa<StoreInst>(I) && A.IsBounded &&
-           (std::exchange(Stored, Stored | A.Reach) & A.Reach).any();
-  });
+/// Secrecy does not see what a helper that is not inlined returns, or leaves in
+/// a local.
+static bool mayStoreSecret(const Instruction &Write, const Secrecy &S) {
+  const Value *Source = Write.getOperand(isa<StoreInst>(Write) ? 0 : 1);
+  auto ReadsLocal = [&](const Value *P) {
+    return !S.factsOf(P).Locals.empty();
+  };
+  if (isa<MemTransferInst>(Write))
+    return S.readsSecret(Source) || ReadsLocal(Source);
+  SmallSetVector<const Value *, 16> Inputs;
+  Inputs.insert(Source);
+  for (size_t Next = 0; Next < Inputs.size(); ++Next) {
+    const auto *I = dyn_cast<Instruction>(Inputs[Next]);
+    if (S.isSecret(Inputs[Next]) ||
+        (isa_and_present<LoadInst>(I) && ReadsLocal(I->getOperand(0))) ||
+        (I && isRealCall(*I) && definedCallee(*cast<CallBase>(I))))
+      return true;
+    if (I && !isa<LoadInst>(I) && markerOf(*I) != Marker::Declassify)
+      Inputs.insert_range(I->operand_values());
+  }
+  return false;
+}
+
+void Output::add(Use &Pointer, ScalarEvolution &SE) {
+  auto &I = *cast<Instruction>(Pointer.getUser());
+  Access A;
+  A.Offset = SE.getMinusSCEV(SE.getSCEV(Pointer), SE.getSCEV(&Base));
+  if (isa<SCEVCouldNotCompute>(A.Offset))
+    return;
+  A.IsWrite =
+      isa<StoreInst>(I) || (isa<MemIntrinsic>(I) && !Pointer.getOperandNo());
+  const ConstantRange Starts = SE.getSignedRange(A.Offset);
+  const int64_t Size = sizeOf(I);
+  const int64_t First = Starts.getSignedMin().getSExtValue();
+  const int64_t Last = Starts.getSignedMax().getSExtValue();
+  A.IsBounded = Size && First >= 0 && Last <= int64_t(FollowedBytes) - Size;
+  if (A.IsBounded)
+    A.Reach = bytesIn(First, Last + Size);
+  else if (First < int64_t(FollowedBytes) && !(Size && Last <= -Size))
+    A.Reach = bytesIn(std::max<int64_t>(First, 0), FollowedBytes);
+  if (A.IsWrite && A.isExact())
+    Present |= A.Reach;
+  if (auto *Block = dyn_cast<MemIntrinsic>(&I)) {
+    if (!A.IsBounded || Block->isVolatile())
+      return;
+    if (!is_contained(Blocks, Block))
+      Blocks.push_back(Block);
+    if (!A.IsWrite)
+      return;
+  }
+  Accesses[&I] = A;
+}
+
+/// Whether \p Second can run after \p First, with the same base.
+bool Output::mayFollow(Instruction &First, Instruction &Second,
+                       FunctionAnalysisManager &FAM) const {
+  if (First.getParent() == Second.getParent())
+    return First.comesBefore(&Second);
+  SmallPtrSet<BasicBlock *, 1> Renewal;
+  if (auto *Computed = dyn_cast<Instruction>(&Base))
+    Renewal.insert(Computed->getParent());
+  SmallVector<BasicBlock *> Next(successors(First.getParent()));
+  return !Renewal.contains(Second.getParent()) && !Next.empty() &&
+         isPotentiallyReachableFromMany(
+             Next, Second.getParent(), &Renewal,
+             &FAM.getResult<DominatorTreeAnalysis>(F),
+             &FAM.getResult<LoopAnalysis>(F));
+}
+
+/// The writes that may overwrite a secret, and those of such a secret. Two at
+/// an index in one loop are left to the base that is computed there.
+SetVector<Instruction *>
+Output::findClashes(FunctionAnalysisManager &FAM) const {
+  SmallVector<const std::pair<Instruction *, Access> *> Writes;
+  Bytes Once, Twice;
+  for (const auto &Entry : Accesses)
+    if (const Access &A = Entry.second; A.IsWrite && A.IsBounded) {
+      Writes.push_back(&Entry);
+      Twice |= Once & A.Reach;
+      Once |= A.Reach;
+    }
+  erase_if(Writes, [&](auto *W) { return (W->second.Reach & Twice).none(); });
+
+  const auto &LI = FAM.getResult<LoopAnalysis>(F);
+  SetVector<Instruction *> Clashing;
+  for (const auto &[Earlier, A] : make_pointee_range(Writes)) {
+    if (Earlier->isVolatile() || !mayStoreSecret(*Earlier, S))
+      continue;
+    for (const auto &[Later, B] : make_pointee_range(Writes)) {
+      const bool AreInterleaved = !A.isExact() && !B.isExact() &&
+                                  LI.getLoopFor(Earlier->getParent()) ==
+                                      LI.getLoopFor(Later->getParent());
+      if ((A.Reach & B.Reach).any() && !AreInterleaved &&
+          mayFollow(*Earlier, *Later, FAM))
+        Clashing.insert_range(ArrayRef{Earlier, Later});
+    }
+  }
+  return Clashing;
+}
+
+bool Output::expandBlocks() {
+  for (MemIntrinsic *Block : Blocks)
+    expandToAccesses(*Block, sizeOf(*Block), S);
+  return !Blocks.empty();
 }
 
 /// Unrolls a loop whose stores overwrite others, or are overwritten.
-bool Output::unrollStores(FunctionAnalysisManager &FAM) {
+bool Output::unrollStores(const SetVector<Instruction *> &Clashing,
+                          FunctionAnalysisManager &FAM) {
   const auto &LI = FAM.getResult<LoopAnalysis>(F);
-  const auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
-  for (const auto &Entry : Accesses) {
-    Instruction *Store = Entry.first;
-    const Access &A = Entry.second;
+  return any_of(Clashing, [&](Instruction *Store) {
     Loop *L = LI.getLoopFor(Store->getParent());
-    if (!isa<StoreInst>(Store) || !L || !A.IsBounded || A.isExact() ||
-        Store->isVolatile())
+    const auto *Computed = dyn_cast<Instruction>(&Base);
+    return L && !Accesses[Store].isExact() &&
+           !(Computed && L->contains(Computed)) &&
+           unrollFully(*L, LargestUnrolledStores, FAM);
+  });
+}
+
+/// Makes bytes of each wide store of which only some bytes are final.
+bool Output::splitPartlyOverwritten() {
+  bool Changed = false;
+  for (auto &[I, A] : Accesses) {
+    auto *Store = dyn_cast<StoreInst>(I);
+    if (!Store || !Store->isSimple() || !A.isExact() ||
+        (A.Reach & A.Overwritten).none() || (A.Reach & ~A.Overwritten).none() ||
+        Store->getValueOperand()->getType()->isPtrOrPtrVectorTy() ||
+        !Store->getValueOperand()->getType()->isSingleValueType() ||
+        !DL.typeSizeEqualsStoreSize(getLoadStoreType(Store)) ||
+        !mayStoreSecret(*Store, S))
       continue;
-    auto Clashes = [&](const std::pair<Instruction *, Access> &Other) {
-      const auto &[I, B] = Other;
-      return isa<StoreInst>(I) && B.IsBounded && (A.Reach & B.Reach).any() &&
-             !L->contains(I) &&
-             (isPotentiallyReachable(I, Store, nullptr, &DT, &LI) ||
-              isPotentiallyReachable(Store, I, nullptr, &DT, &LI));
-    };
-    if (any_of(Accesses, Clashes) &&
-        unrollFully(*L, LargestUnrolledStores, FAM))
-      return true;
+    IRBuilder<> B(Store);
+    const int64_t Size = sizeOf(*Store);
+    Value *Bits =
+        B.CreateBitCast(Store->getValueOperand(), B.getIntNTy(8 * Size));
+    for (int64_t Byte = 0; Byte < Size; ++Byte)
+      B.CreateStore(B.CreateTrunc(B.CreateLShr(Bits, 8 * Byte), B.getInt8Ty()),
+                    B.CreateConstGEP1_32(B.getInt8Ty(),
+                                         Store->getPointerOperand(), Byte));
+    Store->eraseFromParent();
+    Changed = true;
   }
-  return false;
+  return Changed;
 }
 
 /// A backward analysis. A path that ends in a trap publishes nothing, and one
@@ -183,7 +303,9 @@ void Output::findOverwrites() {
       for (BasicBlock *Next : successors(BB))
         Later &= AtEntry.lookup(Next);
       for (Instruction &I : reverse(*BB))
-        if (auto *Found = Accesses.find(&I); Found != Accesses.end()) {
+        if (&I == &Base) {
+          Later.reset();
+        } else if (auto *Found = Accesses.find(&I); Found != Accesses.end()) {
           Access &A = Found->second;
           A.Overwritten = Later;
           if (isa<StoreInst>(I) && A.isExact())
@@ -202,7 +324,7 @@ bool Output::chooseParkedStores() {
   };
   Bytes Secret;
   for (auto &[I, A] : Accesses)
-    if (IsTemporary(I, A) && S.isSecret(I->getOperand(0)))
+    if (IsTemporary(I, A) && mayStoreSecret(*I, S))
       Secret |= A.Reach;
   for (auto &[I, A] : Accesses)
     A.IsParked = IsTemporary(I, A) && (A.Reach & Secret).any();
@@ -252,8 +374,7 @@ bool Output::planAccess(Instruction &I, const Access &A, const Parked &Now) {
     return false;
   if (isa<StoreInst>(I))
     return A.IsParked && InMemory.none();
-  // A byte that will be stored to is there to be read.
-  return A.isExact() || (InMemory & ~A.Overwritten).none();
+  return A.isExact() || (InMemory & ~Present).none();
 }
 
 bool Output::planRival(Instruction &I, Value *Pointer, Value *Size,
@@ -269,7 +390,8 @@ bool Output::planRival(Instruction &I, Value *Pointer, Value *Size,
     // It may be the output itself, by a way that is not followed here.
     if (S.factsOf(Marked).Regions & OutputMemory &&
         (!isa<Argument, GlobalVariable>(Object) ||
-         Object == objectBehind(&Base)))
+         Object == objectBehind(&Base) ||
+         !isa<Argument, GlobalVariable>(objectBehind(&Base))))
       return false;
     const auto *Global = dyn_cast<GlobalVariable>(Object);
     MayOverlap |= !isa<AllocaInst, ConstantPointerNull>(Object) &&
@@ -292,8 +414,6 @@ bool Output::plan(Instruction &I, const Parked &Now) {
   if (Now.Maybe.none() || !I.mayReadOrWriteMemory() || markerOf(I) ||
       isAssumeLikeIntrinsic(&I))
     return true;
-  if (I.isVolatile() || I.isAtomic())
-    return false;
   if (Value *Pointer = getLoadStorePointerOperand(&I))
     return planRival(
         I, Pointer,
@@ -304,9 +424,16 @@ bool Output::plan(Instruction &I, const Parked &Now) {
     return planRival(I, Block->getRawDest(), Block->getLength(), Now) &&
            (!isa<MemTransferInst>(Block) ||
             planRival(I, Block->getArgOperand(1), Block->getLength(), Now));
-  const auto *Call = dyn_cast<CallInst>(&I);
-  return Call &&
-         (Call->onlyAccessesInaccessibleMemory() || isEmptyAssembly(*Call));
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (!Call || Call->onlyAccessesInaccessibleMemory() || isEmptyAssembly(*Call))
+    return Call;
+  // How far a callee reaches from an address is not known.
+  return all_of(Call->args(), [&](Value *Passed) {
+    return !Passed->getType()->isPointerTy() ||
+           planRival(I, Passed,
+                     ConstantInt::get(DL.getIndexType(Passed->getType()), 1),
+                     Now);
+  });
 }
 
 void Output::redirect(ScalarEvolution &SE) {
@@ -407,47 +534,90 @@ void Output::guardAgainstOverlap() {
   }
 }
 
-bool Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
-  if (!storesTwice())
-    return false;
-  if (unrollStores(FAM))
-    return true;
+Parking Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
+  const SetVector<Instruction *> Clashing = findClashes(FAM);
+  if (Clashing.empty())
+    return Parking::Nothing;
+  if (expandBlocks() || unrollStores(Clashing, FAM))
+    return Parking::Prepared;
   append_range(PostOrder, post_order(&F));
   findOverwrites();
+  if (splitPartlyOverwritten())
+    return Parking::Prepared;
   if (!chooseParkedStores())
-    return false;
+    return Parking::Nothing;
   const DenseMap<const BasicBlock *, Parked> AtEntry = findParkedBytes();
   for (BasicBlock *BB : reverse(PostOrder)) {
     Parked Now = AtEntry.lookup(BB);
     for (Instruction &I : *BB) {
-      if (!plan(I, Now))
-        return false;
+      if (!plan(I, Now)) {
+        trace("outputs") << "cannot park past" << I << '\n';
+        return Parking::Nothing;
+      }
       step(I, Now);
     }
   }
   redirect(FAM.getResult<ScalarEvolutionAnalysis>(F));
   guardAgainstOverlap();
-  return true;
+  return Parking::Parked;
+}
+
+/// The addresses of the accesses to outputs, in the order of execution.
+static SmallVector<Use *, 0> outputAccessesOf(Function &F, const Secrecy &S) {
+  SmallVector<Use *, 0> Pointers;
+  for (BasicBlock *BB : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : *BB)
+      if (isa<LoadInst, StoreInst, MemIntrinsic>(I))
+        for (Use &U : drop_begin(I.operands(), isa<StoreInst>(I)))
+          if (U->getType()->isPointerTy() &&
+              S.factsOf(U).Regions == OutputMemory)
+            Pointers.push_back(&U);
+  return Pointers;
+}
+
+/// The outputs themselves come first.
+static SetVector<Value *> basesOf(ArrayRef<Use *> Pointers,
+                                  ScalarEvolution &SE) {
+  SetVector<Value *> Bases;
+  for (const Use *U : Pointers)
+    if (const auto *Root =
+            dyn_cast<SCEVUnknown>(SE.getPointerBase(SE.getSCEV(*U))))
+      Bases.insert(Root->getValue());
+  const size_t Most = Bases.size() + MostComputedBases;
+  for (const Use *U : Pointers)
+    if (!isa<LoadInst>(U->getUser()))
+      for (Value *Address = *U; Bases.size() < Most;) {
+        auto *Step = dyn_cast<GetElementPtrInst>(Address);
+        if (!Step || !Step->hasAllConstantIndices())
+          Bases.insert(Address);
+        if (!Step)
+          break;
+        Address = Step->getPointerOperand();
+      }
+  return Bases;
+}
+
+Parking onsoc::parkInLocals(Function &F, const Secrecy &S,
+                            FunctionAnalysisManager &FAM) {
+  const SmallVector<Use *, 0> Pointers = outputAccessesOf(F, S);
+  if (Pointers.size() < 2)
+    return Parking::Nothing;
+  FAM.invalidate(F, PreservedAnalyses::none());
+  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  const auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  for (Value *Base : basesOf(Pointers, SE)) {
+    Output Buffer(F, S, *Base);
+    for (Use *Pointer : Pointers)
+      if (DT.dominates(Base, *Pointer))
+        Buffer.add(*Pointer, SE);
+    if (const Parking Step = Buffer.keepParkedValuesOut(FAM);
+        Step != Parking::Nothing)
+      return Step;
+  }
+  return Parking::Nothing;
 }
 
 bool onsoc::keepWorkOutOfOutputs(Function &F, const Secrecy &S,
                                  FunctionAnalysisManager &FAM) {
-  FAM.invalidate(F, PreservedAnalyses::none());
-  auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-  MapVector<Value *, Output> Outputs;
-  for (Instruction &I : instructions(F)) {
-    Value *Pointer = getLoadStorePointerOperand(&I);
-    if (!Pointer || S.factsOf(Pointer).Regions != OutputMemory)
-      continue;
-    const auto *Root =
-        dyn_cast<SCEVUnknown>(SE.getPointerBase(SE.getSCEV(Pointer)));
-    // A pointer that changes from one round of a loop to the next is no base.
-    if (Value *Base = Root ? Root->getValue() : nullptr;
-        Base && isa<Argument, GlobalVariable>(objectBehind(Base)) &&
-        (isa<Argument>(Base) || !FAM.getResult<LoopAnalysis>(F).getLoopFor(
-                                    cast<Instruction>(Base)->getParent())))
-      Outputs.try_emplace(Base, F, S, *Base).first->second.add(I, SE);
-  }
-  return any_of(make_second_range(Outputs),
-                [&](Output &Each) { return Each.keepParkedValuesOut(FAM); });
+  return parkInLocals(F, S, FAM) != Parking::Nothing;
 }

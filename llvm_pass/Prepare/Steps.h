@@ -12,6 +12,7 @@
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
+class MemIntrinsic;
 class PassBuilder;
 } // namespace llvm
 
@@ -75,8 +76,28 @@ bool dropStackBurners(llvm::Function &F, const Secrecy &S);
 bool keepWorkOutOfOutputs(llvm::Function &F, const Secrecy &S,
                           llvm::FunctionAnalysisManager &FAM);
 
+enum class Parking {
+  Nothing,
+  /// Stores have been unrolled or split, so that the next try can follow them.
+  Prepared,
+  Parked,
+};
+/// The same, and says how far it has got.
+Parking parkInLocals(llvm::Function &F, const Secrecy &S,
+                     llvm::FunctionAnalysisManager &FAM);
+
+// OutputsAcrossCalls.cpp
+
+/// The same for an annotated function whose helpers are not inlined. It inlines
+/// those that take part, and changes nothing if no value is parked.
+bool keepWorkOutOfOutputsAcrossCalls(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &FAM);
+
 // BlockOperations.cpp
 
+/// Replaces one copy or fill, of \p Length bytes, by loads and stores.
+void expandToAccesses(llvm::MemIntrinsic &Operation, uint64_t Length,
+                      const Secrecy &S);
 /// Makes intrinsics of the calls to memcpy and its kin, which -ffreestanding
 /// and _FORTIFY_SOURCE leave as calls.
 bool recogniseBlockOperations(llvm::Function &F);
