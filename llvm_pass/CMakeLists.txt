@@ -64,6 +64,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Bounds.cpp
   Prepare/Burners.cpp
   Prepare/Cells.cpp
+  Prepare/Clamp.cpp
   Prepare/FillLoops.cpp
   Prepare/Flatten.cpp
   Prepare/Heap.cpp

@@ -96,10 +96,9 @@ static bool isBurner(const Function &Root) {
   return HasArray;
 }
 
-bool onsoc::dropStackBurners(Function &F, const Secrecy &S) {
+static SmallVector<CallInst *> burnsIn(Function &F) {
   SmallVector<CallInst *> Burns;
   DenseMap<const Function *, bool> Verdicts;
-  bool CallsOthers = false;
   for (Instruction &I : make_filter_range(instructions(F), isRealCall)) {
     auto *Call = dyn_cast<CallInst>(&I);
     const Function *Callee =
@@ -108,15 +107,27 @@ bool onsoc::dropStackBurners(Function &F, const Secrecy &S) {
       Verdicts[Callee] = isBurner(*Callee);
     if (Verdicts.lookup(Callee))
       Burns.push_back(Call);
-    else
-      CallsOthers |= !isa<IntrinsicInst>(I);
   }
+  return Burns;
+}
+
+static bool eraseAll(ArrayRef<CallInst *> Calls) {
+  for (CallInst *Call : Calls)
+    Call->eraseFromParent();
+  return !Calls.empty();
+}
+
+bool onsoc::dropStackBurners(Function &F, const Secrecy &S) {
+  SmallVector<CallInst *> Burns = burnsIn(F);
+  const size_t Calls = count_if(instructions(F), [](const Instruction &I) {
+    return isRealCall(I) && !isa<IntrinsicInst>(I);
+  });
   // The burner may be meant for what other callees have left.
-  if (CallsOthers && !Burns.empty()) {
+  if (!Burns.empty() && Calls > Burns.size()) {
     const auto Crossings = SecretLiveness(F, S).liveAcrossCalls();
     erase_if(Burns, [&](CallInst *Call) { return !Crossings.contains(Call); });
   }
-  for (CallInst *Call : Burns)
-    Call->eraseFromParent();
-  return !Burns.empty();
+  return eraseAll(Burns);
 }
+
+bool onsoc::dropAllStackBurners(Function &F) { return eraseAll(burnsIn(F)); }

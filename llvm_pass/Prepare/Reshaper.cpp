@@ -131,4 +131,5 @@ void Reshaper::run(Function &F) {
   do
     apply(Optimise, F);
   while (settle(F));
+  clampPublicStores(F, Secrecy(F), FAM);
 }

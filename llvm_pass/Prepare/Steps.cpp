@@ -47,7 +47,10 @@ static constexpr PrepareStep Others[] = {
     {"name-variables", adapted<nameVariables>},
     {"mark-members", adapted<markMembers>},
     {"recognise-blocks", adapted<recogniseBlockOperations>},
-    {"pack-bytes", adapted<packByteArrays>}};
+    {"pack-bytes", adapted<packByteArrays>},
+    {"clamp-public-stores", adapted<clampPublicStores>},
+    {"inline-all-wipes", adapted<inlineAllWipes>},
+    {"drop-all-burners", adapted<dropAllStackBurners>}};
 
 ArrayRef<PrepareStep> onsoc::repeatedSteps() { return Repeated; }
 

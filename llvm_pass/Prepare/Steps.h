@@ -58,6 +58,9 @@ bool dropRedundantMarkers(llvm::Function &F, const Secrecy &S);
 bool dropWipeBarriers(llvm::Function &F, const Secrecy &S);
 /// Makes a volatile memset of each other wipe that a secret outlives.
 bool inlineWipesAmongSecrets(llvm::Function &F, const Secrecy &S);
+/// Makes a volatile memset of every call that wipes, for code whose secrets may
+/// be on the stack.
+bool inlineAllWipes(llvm::Function &F);
 
 // FillLoops.cpp
 
@@ -69,6 +72,8 @@ bool recogniseFillLoops(llvm::Function &F, const Secrecy &S,
 
 /// Drops the needless calls to functions that only overwrite their own stack.
 bool dropStackBurners(llvm::Function &F, const Secrecy &S);
+/// Drops every such call, for code whose stack is wiped as a whole.
+bool dropAllStackBurners(llvm::Function &F);
 
 // Outputs.cpp
 
@@ -150,6 +155,12 @@ void packByteArrays(llvm::Function &F);
 /// Splits the secret locals that SROA has left: those indexed at run time, and
 /// those with overlapping accesses.
 bool splitRemainingLocals(llvm::Function &F, const Secrecy &S);
+
+// Clamp.cpp
+
+/// Limits the run-time offset of each store into a public local to its size.
+bool clampPublicStores(llvm::Function &F, const Secrecy &S,
+                       llvm::FunctionAnalysisManager &FAM);
 
 // Flatten.cpp
 

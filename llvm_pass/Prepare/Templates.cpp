@@ -112,6 +112,8 @@ void Templates::simplify(Function &Template) {
                                            "mem2reg,lower-expect,simplifycfg"));
   Passes.run(Template, FAM);
   recogniseBlockOperations(Template);
+  inlineAllWipes(Template);
+  dropAllStackBurners(Template);
 }
 
 /// Whether \p Call gives an array to a small helper that indexes it.

@@ -15,23 +15,24 @@ static bool isSecretLocal(const Value *Pointer, const Secrecy &S) {
   return S.leadsToSecretLocal(Pointer) && !S.factsOf(Pointer).Regions;
 }
 
-/// Also a local that holds the address of a secret, as the pointer of a wipe
-/// that is itself volatile does.
+/// Also a local that holds the address of a secret or of another local, as the
+/// pointer of a wipe that is itself volatile does.
 static bool belongsInRegisters(const Value *Pointer, const Secrecy &S) {
   const Facts Address = S.factsOf(Pointer);
-  return !Address.Regions && any_of(Address.Locals, [&](AllocaInst *Local) {
-    return S.holdsSecret(Local) || S.holdsAnnotatedPointer(Local);
-  });
+  return !Address.Regions && (!S.read(Pointer, Pointer).Locals.empty() ||
+                              any_of(Address.Locals, [&](AllocaInst *Local) {
+                                return S.holdsSecret(Local) ||
+                                       S.holdsAnnotatedPointer(Local);
+                              }));
 }
 
-/// Memory other than a secret local must really be wiped.
-static void replaceByMemset(CallInst &Call, WipeCall Wipe, const Secrecy &S) {
+static void replaceByMemset(CallInst &Call, WipeCall Wipe, bool IsVolatile) {
   IRBuilder<> B(&Call);
   Value *Address = Call.getArgOperand(0);
-  B.CreateMemSet(
-      Address,
-      Wipe.Byte ? B.CreateTrunc(Wipe.Byte, B.getInt8Ty()) : B.getInt8(0),
-      Wipe.Size, Align(1), /*isVolatile=*/!isSecretLocal(Address, S));
+  B.CreateMemSet(Address,
+                 Wipe.Byte ? B.CreateTrunc(Wipe.Byte, B.getInt8Ty())
+                           : B.getInt8(0),
+                 Wipe.Size, Align(1), IsVolatile);
   if (!Call.use_empty())
     Call.replaceAllUsesWith(Address);
   Call.eraseFromParent();
@@ -58,10 +59,11 @@ static bool dropEmptyAssembly(CallInst &Call) {
 /// An empty weak function that is shown what has just been filled is there to
 /// keep the fill from being optimised out.
 static bool dropEmptyCallAfterFill(CallInst &Call) {
-  const auto *Fill = dyn_cast_if_present<MemSetInst>(Call.getPrevNode());
+  auto *Fill = dyn_cast_if_present<MemSetInst>(Call.getPrevNode());
   if (!Fill || !is_contained(Call.args(), Fill->getRawDest()) ||
       !callsEmptyFunction(Call))
     return false;
+  Fill->setVolatile(ConstantInt::getTrue(Call.getContext()));
   Call.eraseFromParent();
   return true;
 }
@@ -82,7 +84,8 @@ static bool dropFromCall(CallInst &Call, const Secrecy &S) {
     const Value *Address = Call.getArgOperand(0);
     if (!S.readsSecret(Address))
       return false;
-    replaceByMemset(Call, *Wipe, S);
+    // Memory other than a secret local must really be wiped.
+    replaceByMemset(Call, *Wipe, /*IsVolatile=*/!isSecretLocal(Address, S));
     return true;
   }
   return any_of(Call.args(),
@@ -121,6 +124,22 @@ bool onsoc::inlineWipesAmongSecrets(Function &F, const Secrecy &S) {
   const auto Crossings = SecretLiveness(F, S).liveAcrossCalls();
   erase_if(Wipes, [&](CallInst *Call) { return !Crossings.contains(Call); });
   for (CallInst *Call : Wipes)
-    replaceByMemset(*Call, *WipeCall::of(*Call), S);
+    replaceByMemset(*Call, *WipeCall::of(*Call), /*IsVolatile=*/true);
   return !Wipes.empty();
+}
+
+bool onsoc::inlineAllWipes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call)
+      continue;
+    if (const std::optional<WipeCall> Wipe = WipeCall::of(*Call)) {
+      replaceByMemset(*Call, *Wipe, /*IsVolatile=*/true);
+      Changed = true;
+    } else {
+      Changed |= dropEmptyCallAfterFill(*Call) || callDirectly(*Call);
+    }
+  }
+  return Changed;
 }

@@ -191,6 +191,8 @@ void Declarations::applyMark(const Mark &Says) {
     M.introduce(Bytes, "an annotated variable");
   else
     addKind(Bytes, Says.Is);
+  if (Says.Is == Kind::SecretOutputPointer && !Says.Source.empty())
+    M.assume(Says.Source + " is secret state that its owner keeps in DRAM");
 }
 
 void Declarations::applyArguments(const Signature &Callee) {

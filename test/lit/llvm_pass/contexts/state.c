@@ -8,7 +8,7 @@
 // RUN: onsoc-verify %t | FileCheck %s
 // RUN: not onsoc-cc %target -O2 -DFAULTS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=FAULT
 
-// CHECK: secret-output*
+// CHECK: assumes: 'hash' is secret state that its owner keeps in DRAM
 
 #include <onsoc.h>
 #include <stdio.h>

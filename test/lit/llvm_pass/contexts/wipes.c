@@ -7,6 +7,11 @@
 // RUN: onsoc-cc -Oz -DFORM=1 -c %s -o %t.o
 // RUN: onsoc-cc -O2 -D_FORTIFY_SOURCE=2 -DFORM=4 -c %s -o %t.o
 
+// The same forms on an overflow stack.
+// RUN: for form in 1 4 5 7 9; do \
+// RUN:   onsoc-cc -O2 -fonsoc-overflow=onchip -DSUMS=300 -DFORM=$form -c %s -o %t.o || exit; \
+// RUN: done
+
 // What only looks like a wipe is still a call that is given the secret.
 // RUN: for form in 13 14; do not onsoc-cc -O2 -DFORM=$form -c %s -o %t.o 2>&1 | FileCheck %s || exit; done
 // CHECK: error: 'c' holds a secret{{.*}} its address is passed to
@@ -15,10 +20,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef SUMS
+#define SUMS 3
+#endif
+
 struct context {
   unsigned char buffer[24];
   size_t used;
-  unsigned long sum[3];
+  unsigned long sum[SUMS];
 };
 
 static void clear(void *memory, size_t size) { memset(memory, 0, size); }
@@ -79,7 +88,7 @@ ONSOC_OUTPUT unsigned long mac(ONSOC_SECRET const char *text, size_t size) {
     c.buffer[c.used++] = text[i];
     if (c.used == sizeof c.buffer)
       for (; c.used; c.used--)
-        c.sum[c.used % 3] = c.sum[0] * 31 + c.buffer[c.used - 1];
+        c.sum[(c.used + i) % SUMS] = c.sum[0] * 31 + c.buffer[c.used - 1];
   }
   unsigned long tag = c.sum[0] ^ c.sum[1] ^ c.sum[2];
   for (size_t i = 0; i < c.used; i++)

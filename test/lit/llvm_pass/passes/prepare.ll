@@ -20,6 +20,9 @@
 ; RUN: %{run}=onsoc-split-locals | FileCheck %s --check-prefix=CELL
 ; RUN: %{run}=onsoc-pack-bytes | FileCheck %s --check-prefix=PACK
 ; RUN: %{run}=onsoc-flatten | FileCheck %s --check-prefix=FLATTEN
+; RUN: %{run}=onsoc-clamp-public-stores | FileCheck %s --check-prefix=CLAMP
+; RUN: %{run}=onsoc-inline-all-wipes | FileCheck %s --check-prefix=WIPE
+; RUN: %{run}=onsoc-drop-all-burners | FileCheck %s --check-prefix=BURN
 
 target triple = "aarch64-unknown-linux-gnu"
 
@@ -189,6 +192,20 @@ then:
 join:
   %chosen = phi i32 [ %twice, %then ], [ %a, %entry ]
   ret i32 %chosen
+}
+
+; CLAMP-LABEL: @public_array(
+; CLAMP: @llvm.umin.i64(i64 %{{.*}}, i64 12)
+; CLAMP-NOT: umin
+; CLAMP: ret void
+define void @public_array(i64 %at) {
+  %words = alloca [4 x i32]
+  %anywhere = getelementptr i32, ptr %words, i64 %at
+  store i32 0, ptr %anywhere
+  %masked = and i64 %at, 3
+  %within = getelementptr i32, ptr %words, i64 %masked
+  store i32 0, ptr %within
+  ret void
 }
 
 declare ptr @memmove(ptr, ptr, i64)
