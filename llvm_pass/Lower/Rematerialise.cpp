@@ -185,7 +185,8 @@ void Rematerialiser::repeatAtUses(Instruction &I, const Recipe &R) {
   });
 
   Instruction *Nearest = &I;
-  const Instruction *LastSite = &I;
+  // The optimiser may have sunk I far from the load that it starts with.
+  const Instruction *LastSite = R.front();
   for (auto [Site, U] : Sites) {
     const bool SameBlock = Site->getParent() == LastSite->getParent();
     if (!SameBlock ||
