@@ -13,6 +13,10 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Split.cpp
   Backend/Verification.cpp
   Backend/Wording.cpp
+  Calls/Interface.cpp
+  Calls/Profile.cpp
+  Calls/Shape.cpp
+  Calls/Subroutines.cpp
   Declare/Declarations.cpp
   Declare/Prototype.cpp
   Diagnostics.cpp
@@ -22,6 +26,7 @@ add_library(onsoc-llvm-pass OBJECT
   IR/Marker.cpp
   IR/Shield.cpp
   IR/Signature.cpp
+  IR/Subroutine.cpp
   IR/Variable.cpp
   Link/Defer.cpp
   Link/IndirectCalls.cpp
@@ -34,14 +39,17 @@ add_library(onsoc-llvm-pass OBJECT
   Lower/Harden.cpp
   Lower/Integers.cpp
   Lower/Lanes.cpp
+  Lower/Pack.cpp
   Lower/Passes.cpp
   Lower/Records.cpp
   Lower/Rematerialise.cpp
   Lower/Reorder.cpp
   Lower/Strategy.cpp
   Lower/Tags.cpp
+  Machine/Clobbers.cpp
   Machine/CountMarks.cpp
   Machine/Frame.cpp
+  Machine/NarrowSpills.cpp
   Machine/Park.cpp
   Machine/Passes.cpp
   Machine/Pin.cpp

@@ -1,6 +1,7 @@
 //===- SecretLiveness.cpp - Live secrets ----------------------------------===//
 
 #include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InstIterator.h"
@@ -11,14 +12,24 @@ using namespace onsoc;
 /// A value takes at least a 32-bit register or lane.
 static constexpr unsigned SmallestLane = 4;
 
+static unsigned bytesOf(const Value &V, const DataLayout &DL) {
+  // A struct that is being filled takes only what has been put into it.
+  if (const auto *Insert = dyn_cast<InsertValueInst>(&V))
+    if (const Value *Before = Insert->getAggregateOperand();
+        isa<InsertValueInst, UndefValue>(Before))
+      return bytesOf(*Insert->getInsertedValueOperand(), DL) +
+             (isa<UndefValue>(Before) ? 0 : bytesOf(*Before, DL));
+  return alignTo(DL.getTypeStoreSize(V.getType()).getKnownMinValue(),
+                 SmallestLane);
+}
+
 SecretLiveness::SecretLiveness(Function &F, const Secrecy &S) : F(F) {
   auto Number = [&](const Value &V) {
     if (!S.isSecret(&V) || !V.getType()->isSized())
       return;
     Numbers[&V] = Secrets.size();
     Secrets.push_back(&V);
-    const TypeSize Size = F.getDataLayout().getTypeStoreSize(V.getType());
-    Bytes.push_back(alignTo(Size.getKnownMinValue(), SmallestLane));
+    Bytes.push_back(bytesOf(V, F.getDataLayout()));
   };
   for_each(F.args(), Number);
   for_each(instructions(F), Number);
@@ -78,11 +89,30 @@ SecretLiveness::liveAcrossCalls() const {
     BitVector Live = LiveOut.at(&BB);
     walk(BB, Live,
          [&](const Instruction &I, const BitVector &Across, unsigned) {
-           if (isRealCall(I) && Across.any())
+           if (isRealCall(I) && !calledSubroutine(I) && Across.any())
              Crossings[&I] = Secrets[Across.find_first()];
          });
   }
   return Crossings;
+}
+
+DenseMap<const Function *, unsigned>
+SecretLiveness::bytesAcrossSubroutines() const {
+  DenseMap<const Function *, unsigned> Most;
+  for (BasicBlock &BB : F) {
+    BitVector Live = LiveOut.at(&BB);
+    walk(BB, Live,
+         [&](const Instruction &I, const BitVector &Across, unsigned) {
+           const Function *Callee = calledSubroutine(I);
+           if (!Callee)
+             return;
+           unsigned Total = 0;
+           for (unsigned Index : Across.set_bits())
+             Total += Bytes[Index];
+           Most[Callee] = std::max(Most.lookup(Callee), Total);
+         });
+  }
+  return Most;
 }
 
 unsigned SecretLiveness::peakBytes(const BasicBlock &BB) const {

@@ -14,9 +14,14 @@ class SecretLiveness {
 public:
   SecretLiveness(llvm::Function &F, const Secrecy &S);
 
-  /// For each real call that a secret outlives, one such secret.
+  /// For each real call that a secret outlives, one such secret. Calls to
+  /// subroutines do not count: they save no registers.
   llvm::DenseMap<const llvm::Instruction *, const llvm::Value *>
   liveAcrossCalls() const;
+
+  /// For each subroutine that is called, the most bytes that outlive a call.
+  llvm::DenseMap<const llvm::Function *, unsigned>
+  bytesAcrossSubroutines() const;
 
   /// The most bytes of registers that secrets need at once in \p BB.
   unsigned peakBytes(const llvm::BasicBlock &BB) const;

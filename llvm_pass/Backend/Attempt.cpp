@@ -1,11 +1,15 @@
 //===- Attempt.cpp - One run of the code generator ------------------------===//
 
 #include "llvm_pass/Backend/Attempt.h"
+#include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Backend/Depth.h"
 #include "llvm_pass/Backend/Overrides.h"
+#include "llvm_pass/IR/Subroutine.h"
+#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Lower/Passes.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -106,11 +110,45 @@ static void addCodeGenerator(legacy::PassManager &Passes, TargetMachine &TM,
   Passes.add(new DepthPass(Jobs));
 }
 
+/// Packs the subroutines, and puts each before its callers, which are compiled
+/// with its clobbers.
+static void arrangeSubroutines(Module &M, const TargetMachine &TM) {
+  SetVector<Function *> Order;
+  for (Function &F : M)
+    if (isSubroutine(F) && !F.isDeclaration() && !Order.contains(&F)) {
+      Order.insert_range(subroutinesOf(F));
+      Order.insert(&F);
+    }
+  for (Function *F : reverse(Order)) {
+    Function &Packed = packSubroutine(*F, *TargetHooks::create(*F, TM));
+    Packed.removeFromParent();
+    M.getFunctionList().push_front(&Packed);
+  }
+}
+
+static void noteCallersBytes(Module &M, const JobMap &Jobs) {
+  constexpr unsigned MoreThanAnyFile = 4096;
+  for (Function &F : reverse(M)) {
+    const Job *Caller = Jobs.lookup(F.getName());
+    if (!Caller || subroutineCallsIn(F).empty())
+      continue;
+    for (auto [Callee, Bytes] :
+         SecretLiveness(F, Secrecy(F)).bytesAcrossSubroutines()) {
+      unsigned &Most = Jobs.at(Callee->getName())->CallersBytes;
+      // A caller that has failed once is left all the room that there can be.
+      Most = std::max(Most, Caller->uses(Strategy::KeepOrder) && Bytes
+                                ? MoreThanAnyFile
+                                : Caller->CallersBytes + Bytes);
+    }
+  }
+}
+
 MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
                             MutableArrayRef<Job> Jobs,
                             const OutputOptions &Options) {
   if (Options.WithLines)
     enableLineTables(*Copy);
+  arrangeSubroutines(*Copy, TM);
   JobMap ByName;
   for (Job &J : Jobs)
     if (const Function *F = Copy->getFunction(J.F->getName());
@@ -125,8 +163,10 @@ MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
     trace("retry") << F.getName() << " uses the strategy '" << Current << "'\n";
     F.addFnAttr(StrategyAttribute, Current);
     static_cast<MachineReport &>(*J) = {};
+    J->IsUntried = false;
     J->LiveBytes = lower(F, *TargetHooks::create(F, TM));
   }
+  noteCallersBytes(*Copy, ByName);
 
   const Overrides Settings(Copy->getContext(), TM, ByName, Options.IsTrial);
   MachineCode Code;

@@ -11,6 +11,8 @@
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/IR/Signature.h"
+#include "llvm_pass/IR/Subroutine.h"
+#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Options.h"
 #include "llvm_pass/Overflow/Overflow.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -18,6 +20,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -56,10 +59,34 @@ static Job *jobNamed(MutableArrayRef<Job> Jobs, StringRef Symbol) {
 static bool resortToSpills(Job &J) {
   static constexpr Strategy Plain{Strategy::Spill},
       InOrder{Strategy::Spill | Strategy::KeepOrder};
-  if (!isWaived(*J.F, Rule::Store) || J.uses(Strategy::Spill))
+  if (isSubroutine(*J.F) || !isWaived(*J.F, Rule::Store) ||
+      J.uses(Strategy::Spill))
     return false;
   J.Strategies = J.F->hasFnAttribute(ScheduledAttribute) ? InOrder : Plain;
   return true;
+}
+
+/// Starts \p J afresh, with its subroutines inlined, if it has any.
+static bool resortToInlining(Job &J) {
+  // With a stack to fall back on, a long search is not worth its time.
+  constexpr uint64_t LargestTrial = 8000;
+  if (isSubroutine(*J.F) ||
+      (mayOverflow(*J.F) && expandedSize(*J.F) > LargestTrial) ||
+      !inlineSubroutines(*J.F))
+    return false;
+  trace("retry") << J.symbol() << " inlines its subroutines\n";
+  J.Strategies = strategiesFor(*J.F);
+  J.Outcome.Fits = false;
+  J.IsUntried = true;
+  return true;
+}
+
+static SetVector<Function *> callersOf(Function &F) {
+  SetVector<Function *> Callers;
+  for (User *U : F.users())
+    if (auto *Call = dyn_cast<CallBase>(U))
+      Callers.insert(Call->getFunction());
+  return Callers;
 }
 
 namespace {
@@ -91,6 +118,9 @@ private:
   void makeWrappers();
   void explainDepths();
   bool allFit() const;
+  bool awaitsSubroutine(const Job &J);
+  bool dissolve(Job &J);
+  void tidySubroutines();
   void makeFit();
   bool answer(const Objections &Raised);
   Objections settle();
@@ -175,11 +205,20 @@ void Builder::screen(Job &J) {
 void Builder::screen() {
   for (Job &J : Jobs)
     if (const auto T = TargetHooks::create(*J.F, TM);
-        !T || !mayOverflow(*J.F) ||
-        (whyAbandoned(*J.F).empty() && isWorthTryingInRegisters(*J.F, *T)))
-      screen(J);
-    else
+        T && mayOverflow(*J.F) &&
+        !(whyAbandoned(*J.F).empty() && isWorthTryingInRegisters(*J.F, *T)))
       resortToOverflow(J);
+  makeWrappers();
+  for (Job &J : Jobs)
+    if (!isWrapper(*J.F) &&
+        (staysInRegisters(*J.F) || !TargetHooks::create(*J.F, TM)))
+      screen(J);
+  for (Job &J : Jobs)
+    if (isSubroutine(*J.F) && !J.IsRefused &&
+        !interfaceFits(*J.F, *TargetHooks::create(*J.F, TM)) && !dissolve(J)) {
+      explainOverflow(J, TM);
+      J.IsRefused = true;
+    }
   makeWrappers();
 }
 
@@ -193,15 +232,15 @@ bool Builder::resortToOverflow(Job &J) {
 
 /// Takes them together, so that they share the copies of their helpers.
 void Builder::makeWrappers() {
-  if (Overflowing.empty())
-    return;
-  for (Function *Copy : overflow(Overflowing.getArrayRef(), TM))
-    Jobs.emplace_back(*Copy, strategiesFor(*Copy));
+  if (!Overflowing.empty())
+    for (Function *Copy : overflow(Overflowing.getArrayRef(), TM))
+      Jobs.emplace_back(*Copy, strategiesFor(*Copy));
   for (Job &J : Jobs)
     if (Overflowing.remove(J.F)) {
       J = Job(*J.F, strategiesFor(*J.F));
       screen(J);
     }
+  tidySubroutines();
 }
 
 void Builder::explainDepths() {
@@ -219,19 +258,59 @@ bool Builder::allFit() const {
                 [](const Job &J) { return J.IsRefused || J.Outcome.Fits; });
 }
 
+/// A function is not compiled until its subroutines fit.
+bool Builder::awaitsSubroutine(const Job &J) {
+  return any_of(subroutinesOf(*J.F), [&](const Function *F) {
+    return !jobNamed(Jobs, F->getName())->Outcome.Fits;
+  });
+}
+
+/// Has every caller do without \p J, if it is a subroutine and they all can.
+bool Builder::dissolve(Job &J) {
+  if (!isSubroutine(*J.F))
+    return false;
+  for (Job &Caller : Jobs) {
+    if (isSubroutine(*Caller.F))
+      continue;
+    // Each round inlines one level of calls.
+    while (!Overflowing.contains(Caller.F) &&
+           is_contained(subroutinesOf(*Caller.F), J.F))
+      if (!resortToInlining(Caller) && !resortToOverflow(Caller))
+        return false;
+  }
+  return true;
+}
+
+/// Erases those that nothing calls, and refuses the callers of the refused.
+void Builder::tidySubroutines() {
+  auto IsUnused = [](const Job &J) {
+    return isSubroutine(*J.F) && callersOf(*J.F).empty();
+  };
+  for (Job *J; (J = find_if(Jobs, IsUnused)) != Jobs.end(); Jobs.erase(J)) {
+    removeFromUsedLists(M, [&](const Constant *C) { return C == J->F; });
+    J->F->removeDeadConstantUsers();
+    J->F->eraseFromParent();
+  }
+  for (Job &J : Jobs)
+    J.IsRefused |= any_of(subroutinesOf(*J.F), [&](const Function *F) {
+      return jobNamed(Jobs, F->getName())->IsRefused;
+    });
+}
+
 /// Goes on until each function fits or is refused.
 void Builder::makeFit() {
   while (!allFit()) {
     for (Job &J : Jobs)
-      if (!J.IsRefused && !J.Outcome.Fits && !escalate(J) &&
-          !resortToSpills(J) && !resortToOverflow(J)) {
+      if (!J.IsRefused && !J.Outcome.Fits && !J.IsUntried &&
+          !awaitsSubroutine(J) && !escalate(J) && !resortToInlining(J) &&
+          !dissolve(J) && !resortToSpills(J) && !resortToOverflow(J)) {
         explainOverflow(J, TM);
         J.IsRefused = true;
       }
+    makeWrappers();
     if (!allFit())
       compileTrial([](const Job &J) { return !J.Outcome.Fits; });
   }
-  makeWrappers();
 }
 
 /// What the verifier objects to may be the work of a pass that a later strategy
@@ -240,7 +319,11 @@ bool Builder::answer(const Objections &Raised) {
   const bool HasMore = count_if(Raised, [&](const Objection &O) {
     trace("retry") << O.Symbol << " is not proved: " << O.Detail << '\n';
     Job *J = jobNamed(Jobs, O.Symbol);
-    return J && (escalate(*J) || resortToOverflow(*J));
+    if (!J)
+      return false;
+    for (const Function *F : subroutinesOf(*J->F))
+      escalate(*jobNamed(Jobs, F->getName()));
+    return escalate(*J) || resortToInlining(*J) || resortToOverflow(*J);
   });
   makeWrappers();
   return HasMore;

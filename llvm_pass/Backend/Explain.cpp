@@ -4,6 +4,7 @@
 #include "llvm_pass/Analysis/Violations.h"
 #include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
@@ -301,7 +302,8 @@ void Explainer::explainSignature(const Function &Declared,
 }
 
 void Explainer::explainAll() {
-  explainSignature(F, positionOf(F));
+  if (!isSubroutine(F))
+    explainSignature(F, positionOf(F));
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))
       if (const Function *Callee = Call->getCalledFunction();

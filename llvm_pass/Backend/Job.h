@@ -19,6 +19,8 @@ struct Job : MachineReport {
   llvm::ArrayRef<Strategy> Strategies;
   /// An error has been reported on it.
   bool IsRefused = false;
+  /// It has changed since it was last compiled.
+  bool IsUntried = false;
   unsigned LiveBytes = 0;
   /// Of a wrapper: the bytes of its overflow stack, or why they have no limit.
   uint64_t Depth = 0;

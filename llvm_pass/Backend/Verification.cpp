@@ -34,8 +34,9 @@ static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
   if (overflowMode() == OverflowMode::Wiped)
     Words.push_back("--allow=wiped-store");
   for (const Job &J : Jobs)
-    for (Rule R : waiversOf(*J.F))
-      Words.push_back(("--allow=" + spell(R) + ":" + J.symbol()).str());
+    if (hasRecords(*J.F))
+      for (Rule R : waiversOf(*J.F))
+        Words.push_back(("--allow=" + spell(R) + ":" + J.symbol()).str());
   Words.push_back(Input->path());
 
   std::string Failure;

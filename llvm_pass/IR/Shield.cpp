@@ -51,6 +51,8 @@ void onsoc::shield(Function &F) {
     F.removeFnAttr(Conflicting);
   F.addFnAttr(Attribute::OptimizeNone);
   F.addFnAttr(Attribute::NoInline);
+  // Or a clone of it would be specialised for constant arguments.
+  F.addFnAttr(Attribute::NoDuplicate);
   optOutOfInstrumentation(F);
 
   // Interprocedural passes change the signatures of the functions they own.
@@ -64,6 +66,7 @@ void onsoc::shield(Function &F) {
 
 void onsoc::unshield(Function &F) {
   F.removeFnAttr(Attribute::OptimizeNone);
+  F.removeFnAttr(Attribute::NoDuplicate);
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Call = dyn_cast<CallInst>(&I))
       if (Call->getCalledOperand()->getName() == Tripwire)

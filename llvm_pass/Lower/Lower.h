@@ -19,6 +19,15 @@ namespace onsoc {
 
 class TargetHooks;
 
+// Pack.cpp
+
+/// Whether the target has registers for all that \p Subroutine takes and
+/// returns.
+bool interfaceFits(const llvm::Function &Subroutine, const TargetHooks &T);
+/// Replaces the subroutine \p Old, here and in its callers, by one that has a
+/// value for each register of the convention.
+llvm::Function &packSubroutine(llvm::Function &Old, const TargetHooks &T);
+
 // Rematerialise.cpp
 
 /// Reads a secret again where it is needed, rather than keep it in between. If

@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "llvm_pass/Machine/NarrowSpills.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Machine/SpillWebs.h"
@@ -48,6 +49,8 @@ struct ParkingRegister {
   SmallVector<BitVector, 8> Units;
   /// The total weight of the values in its lowest lane.
   double LowWeight = 0;
+  /// Whether every call to a subroutine leaves it alone.
+  bool OutlastsCalls = true;
 };
 
 class LaneAllocator {
@@ -59,6 +62,8 @@ public:
   const SpilledValue *assign(MutableArrayRef<SpilledValue> Values,
                              bool Tightly);
   void rewrite(const SpilledValue &V, const TargetHooks &T) const;
+  /// Gives up \p Count of the registers that the function does not use yet.
+  void leave(size_t Count);
 
 private:
   bool reserveScratch(const SpilledValue &V);
@@ -69,6 +74,8 @@ private:
   const SpillWebs &Spills;
   const ParkingArea &Area;
   SmallVector<ParkingRegister, 0> Registers;
+  /// The positions of the calls.
+  BitVector Calls;
   DenseMap<const MachineInstr *, MCRegister> Scratch;
 };
 
@@ -76,7 +83,7 @@ private:
 
 LaneAllocator::LaneAllocator(MachineFunction &MF, const SpillWebs &Spills,
                              const ParkingArea &Area)
-    : Spills(Spills), Area(Area) {
+    : Spills(Spills), Area(Area), Calls(Spills.positions()) {
   const BitVector Nowhere(Spills.positions());
   for (MCRegister R : Area.Registers)
     if (!MF.getRegInfo().isReserved(R))
@@ -95,26 +102,41 @@ LaneAllocator::LaneAllocator(MachineFunction &MF, const SpillWebs &Spills,
       // registers of the spill that they replace, and those of another class.
       if (!Spills.hasPosition(MI))
         continue;
+      Calls[Spills.positionOf(MI)] = MI.isCall();
       LiveRegUnits Touched = Live;
       Touched.accumulate(MI);
       for (ParkingRegister &P : Registers)
-        if (MI.isCall() || !Touched.available(P.Register))
+        if (const bool IsSubroutineCall = subroutineCalledBy(MI);
+            (MI.isCall() && !IsSubroutineCall) ||
+            !Touched.available(P.Register)) {
           P.Busy.set(Spills.positionOf(MI));
+          P.OutlastsCalls &= !IsSubroutineCall;
+        }
       Live.stepBackward(MI);
     }
   }
 }
 
-/// Takes from the far end, so that the scratch is mostly the same register.
+void LaneAllocator::leave(size_t Count) {
+  for (size_t Index = Registers.size(); Count && Index--;)
+    if (Registers[Index].Busy.none()) {
+      Registers.erase(Registers.begin() + Index);
+      --Count;
+    }
+}
+
+/// Takes from the far end, so that the scratch is mostly the same register, and
+/// spares those in which a value can outlast a call.
 bool LaneAllocator::reserveScratch(const SpilledValue &V) {
   return all_of(V.Web->Accesses, [&](const Access &A) {
     const unsigned Position = Spills.positionOf(*A.MI);
-    for (ParkingRegister &P : reverse(Registers))
-      if (!P.Busy[Position]) {
-        P.Busy.set(Position);
-        Scratch[A.MI] = P.Register;
-        return true;
-      }
+    for (const bool Outlasting : {false, true})
+      for (ParkingRegister &P : reverse(Registers))
+        if (P.OutlastsCalls == Outlasting && !P.Busy[Position]) {
+          P.Busy.set(Position);
+          Scratch[A.MI] = P.Register;
+          return true;
+        }
     return false;
   });
 }
@@ -173,9 +195,11 @@ const SpilledValue *LaneAllocator::assign(MutableArrayRef<SpilledValue> Values,
   for (const SpilledValue &V : Values)
     if (Area.NeedsScratch && !reserveScratch(V))
       return &V;
-  for (SpilledValue &V : Values)
-    if (!place(V, Tightly))
-      return &V;
+  // What outlasts a call has the fewest registers to choose from.
+  for (const bool Outlasting : {true, false})
+    for (SpilledValue &V : Values)
+      if (V.Web->Live.anyCommon(Calls) == Outlasting && !place(V, Tightly))
+        return &V;
   return nullptr;
 }
 
@@ -271,36 +295,47 @@ static ParkingOutcome overflowAt(const SpilledValue &V) {
 static ParkingOutcome parkValues(MachineFunction &MF, const TargetHooks &T,
                                  const SpillWebs &Spills,
                                  MutableArrayRef<SpilledValue> Values,
-                                 ArrayRef<ParkingArea> Areas) {
+                                 ArrayRef<ParkingArea> Areas,
+                                 unsigned CallersBytes = 0) {
   if (Values.empty())
     return {};
   ParkingOutcome Failure = overflowAt(Values.front());
   for (const ParkingArea &Area : Areas) {
     const LaneAllocator Empty(MF, Spills, Area);
-    for (bool Tightly : {false, true}) {
-      LaneAllocator Attempt = Empty;
-      if (const SpilledValue *LeftOut = Attempt.assign(Values, Tightly)) {
-        trace("park") << MF.getName() << " has no lane for %stack."
-                      << LeftOut->Web->Accesses.front().Slot << " in "
-                      << Area.Registers.size() << " registers of "
-                      << Area.RegisterBytes << " bytes\n";
-        Failure = overflowAt(*LeftOut);
-        continue;
+    // A caller needs a register or two more, as it cannot fill every lane.
+    size_t Left = CallersBytes
+                      ? divideCeil(CallersBytes, Areas.back().RegisterBytes) + 1
+                      : 0;
+    Left = std::min(Left, Area.Registers.size());
+    // In a smaller area a subroutine leaves all that is wanted, or moves on.
+    const size_t Least = &Area == &Areas.back() ? 0 : Left;
+    for (++Left; Left-- > Least;)
+      for (bool Tightly : {false, true}) {
+        LaneAllocator Attempt = Empty;
+        Attempt.leave(Left);
+        if (const SpilledValue *LeftOut = Attempt.assign(Values, Tightly)) {
+          trace("park") << MF.getName() << " has no lane for %stack."
+                        << LeftOut->Web->Accesses.front().Slot << " in "
+                        << Area.Registers.size() << " registers of "
+                        << Area.RegisterBytes << " bytes\n";
+          Failure = overflowAt(*LeftOut);
+          continue;
+        }
+        for (const SpilledValue &V : Values)
+          Attempt.rewrite(V, T);
+        return summarise(Values);
       }
-      for (const SpilledValue &V : Values)
-        Attempt.rewrite(V, T);
-      return summarise(Values);
-    }
   }
   return Failure;
 }
 
 ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
-                                  const Secrecy &S) {
+                                  const Secrecy &S, unsigned CallersBytes) {
   const SpillWebs Spills(MF);
   if (Spills.webs().empty())
     return {};
   const RegisterSecrecy Secrets(MF, T, S, &Spills);
+  const BitVector Narrow = findNarrowWebs(MF, T, Spills);
   MachineDominatorTree Dominators(MF);
   const MachineLoopInfo Loops(Dominators);
 
@@ -310,6 +345,8 @@ ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
     if (!Secrets.isSecretWeb(Number))
       continue;
     if (SpilledValue V{&Web}; measure(V, T, Loops)) {
+      if (Narrow[Number])
+        V.Bytes = LaneUnit;
       Scalars.push_back(V);
       continue;
     }
@@ -322,7 +359,8 @@ ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
     Halves.append({{&Web, 8, 0}, {&Web, 8, 8}});
   }
 
-  ParkingOutcome Outcome = parkValues(MF, T, Spills, Scalars, T.parkingAreas());
+  ParkingOutcome Outcome =
+      parkValues(MF, T, Spills, Scalars, T.parkingAreas(), CallersBytes);
   if (!Outcome.Fits)
     return Outcome;
   if (ParkingOutcome ForVectors = parkValues(MF, T, Spills, Halves, General);

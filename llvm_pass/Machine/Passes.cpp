@@ -3,6 +3,7 @@
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Lower/Strategy.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/CodeGen/LiveIntervals.h"
@@ -56,6 +57,25 @@ struct StatusPass : ConfiningPass<StatusPass> {
   }
 };
 
+struct ApplyClobbersPass : ConfiningPass<ApplyClobbersPass> {
+  using ConfiningPass::ConfiningPass;
+
+  void run(MachineFunction &MF, const TargetHooks &T, MachineReport &Report) {
+    Report.Outcome.Fits = applyClobbers(MF, T, [&](const Function &Callee) {
+      return Reports ? Reports(Callee) : nullptr;
+    });
+  }
+};
+
+struct CollectClobbersPass : ConfiningPass<CollectClobbersPass> {
+  using ConfiningPass::ConfiningPass;
+
+  void run(MachineFunction &MF, const TargetHooks &, MachineReport &Report) {
+    if (isSubroutine(MF.getFunction()))
+      Report.Clobbers = collectClobbers(MF);
+  }
+};
+
 struct PinPass : ConfiningPass<PinPass> {
   using ConfiningPass::ConfiningPass;
 
@@ -79,7 +99,7 @@ struct ParkPass : ConfiningPass<ParkPass> {
   void run(MachineFunction &MF, const TargetHooks &T, MachineReport &Report) {
     Function &F = MF.getFunction();
     if (staysInRegisters(F) && !Strategy::of(F).uses(Strategy::Spill))
-      Report.Outcome = parkSecrets(MF, T, Secrecy(F));
+      Report.Outcome = parkSecrets(MF, T, Secrecy(F), Report.CallersBytes);
   }
 };
 
@@ -119,6 +139,10 @@ struct MeasureFramePass : ConfiningPass<MeasureFramePass> {
 static RegisterPass<StatusPass>
     Restore("onsoc-restore-status",
             "Keep secrets out of the sticky status bits");
+static RegisterPass<ApplyClobbersPass>
+    Apply("onsoc-apply-clobbers", "Give calls to subroutines exact clobbers");
+static RegisterPass<CollectClobbersPass>
+    Collect("onsoc-collect-clobbers", "List what a subroutine writes");
 static RegisterPass<PinPass> Pin("onsoc-pin",
                                  "Forbid the spills that cannot be parked");
 static RegisterPass<ParkPass> Park("onsoc-park",
@@ -132,10 +156,12 @@ static RegisterPass<MeasureFramePass> Measure("onsoc-measure-frame",
 
 void onsoc::insertMachinePasses(TargetPassConfig &Config,
                                 const ReportFinder &Reports) {
+  Config.insertPass(&FinalizeISelID, new ApplyClobbersPass(Reports));
   Config.insertPass(&ProcessImplicitDefsID, new StatusPass(Reports));
   Config.insertPass(&MachineSchedulerID, new PinPass(Reports));
   Config.insertPass(&StackSlotColoringID, new ParkPass(Reports));
   Config.insertPass(&StackMapLivenessID, new ScrubPass(Reports));
+  Config.insertPass(&StackMapLivenessID, new CollectClobbersPass(Reports));
   Config.insertPass(&StackMapLivenessID, new CountMarksPass(Reports));
   Config.insertPass(&StackMapLivenessID, new MeasureFramePass(Reports));
 }

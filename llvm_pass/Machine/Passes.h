@@ -9,6 +9,7 @@
 #define ONSOC_LLVM_PASS_MACHINE_PASSES_H
 
 #include "llvm_pass/Analysis/Secrecy.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/IR/DebugLoc.h"
 
 namespace llvm {
@@ -39,8 +40,9 @@ struct ParkingOutcome {
 };
 
 /// After allocation: moves each spilled secret to a lane of a vector register.
+/// It tries to leave whole registers for \p CallersBytes.
 ParkingOutcome parkSecrets(llvm::MachineFunction &MF, const TargetHooks &T,
-                           const Secrecy &S);
+                           const Secrecy &S, unsigned CallersBytes);
 
 /// Last: clears what is left of secrets wherever other code gets control.
 void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
@@ -75,8 +77,20 @@ struct MachineReport {
   ParkingOutcome Outcome;
   StackFrame Frame;
   unsigned MarksInCopies = 0;
+  /// For a subroutine: by register, whether a call to it may change that one.
+  llvm::BitVector Clobbers;
+  /// For a subroutine: the most secrets that its callers keep across a call.
+  unsigned CallersBytes = 0;
 };
 using ReportFinder = std::function<MachineReport *(const llvm::Function &)>;
+
+/// Before allocation: gives each call to a subroutine its exact clobbers, and
+/// relieves a subroutine of saving registers. Returns false if a call cannot be
+/// made.
+bool applyClobbers(llvm::MachineFunction &MF, const TargetHooks &T,
+                   const ReportFinder &Reports);
+/// Once the code of a subroutine is final.
+llvm::BitVector collectClobbers(const llvm::MachineFunction &MF);
 
 /// Puts each pass in its place in the stock pipeline.
 void insertMachinePasses(llvm::TargetPassConfig &Config,

@@ -2,6 +2,7 @@
 
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -24,6 +25,15 @@ bool onsoc::isUsersAssembly(const MachineInstr &MI) {
   return !assemblyOf(MI).trim().empty() && !markOf(MI) && !isFunctionRecord(MI);
 }
 
+const Function *onsoc::subroutineCalledBy(const MachineInstr &MI) {
+  if (MI.isCall())
+    for (const MachineOperand &MO : MI.operands())
+      if (const auto *F =
+              MO.isGlobal() ? dyn_cast<Function>(MO.getGlobal()) : nullptr)
+        return isSubroutine(*F) ? F : nullptr;
+  return nullptr;
+}
+
 RegisterSecrecy::RegisterSecrecy(MachineFunction &MF, const TargetHooks &T,
                                  const Secrecy &S, const SpillWebs *Spills,
                                  bool StackIsSecret)
@@ -33,11 +43,17 @@ RegisterSecrecy::RegisterSecrecy(MachineFunction &MF, const TargetHooks &T,
       SecretWebs(Spills ? Spills->webs().size() : 0),
       SecretVirtualRegisters(MF.getRegInfo().getNumVirtRegs()) {
   const Function &F = MF.getFunction();
-  const SmallVector<Place> Places = T.convention(F).placeArguments(F);
+  State &AtEntry = Entries[MF.front().getNumber()];
+  // The caller of a subroutine may have left a secret anywhere.
+  if (isSubroutine(F))
+    for (MCRegister R :
+         concat<MCRegister>(T.generalRegisters(), T.otherRegisters()))
+      setSecret(R, true, AtEntry);
+  const SmallVector<Place> Places = T.placeArguments(F);
   for (auto [A, Where] : zip(F.args(), Places))
-    if (S.isSecret(&A))
-      for (const Place::Part &Part : Where.Parts)
-        setSecret(T.reg(Part.Register), true, Entries[MF.front().getNumber()]);
+    for (const Place::Part &Part : Where.Parts)
+      if (S.isSecret(&A) || isSubroutine(F))
+        setSecret(T.reg(Part.Register), S.isSecret(&A), AtEntry);
 
   for (const Instruction &I : instructions(F))
     if (const auto *Call = dyn_cast<CallBase>(&I);
@@ -145,13 +161,15 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
       Changed = true;
     }
 
-  // Both sides of a call scrub the registers that it may clobber.
+  // Both sides of a call scrub the registers that it may clobber, unless it is
+  // to a subroutine: then neither does.
+  const bool LeavesSecrets = subroutineCalledBy(MI);
   for (const MachineOperand &MO : MI.operands())
     if (MO.isRegMask())
-      for (unsigned Unit : Units.set_bits())
+      for (unsigned Unit : seq(Units.size()))
         if (MO.clobbersPhysReg(
                 *MCRegUnitRootIterator(static_cast<MCRegUnit>(Unit), &TRI)))
-          Units.reset(Unit);
+          Units[Unit] = LeavesSecrets;
 
   // A copy scrubs nothing.
   if (const Function *Callee = calleeOf(MI); Callee && isCopy(*Callee)) {

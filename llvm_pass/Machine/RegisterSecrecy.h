@@ -23,6 +23,9 @@ llvm::StringRef assemblyOf(const llvm::MachineInstr &MI);
 /// Whether \p MI is inline assembly from the source that has instructions.
 bool isUsersAssembly(const llvm::MachineInstr &MI);
 
+/// Null unless \p MI calls a subroutine.
+const llvm::Function *subroutineCalledBy(const llvm::MachineInstr &MI);
+
 /// A register that is dead still counts for as long as it keeps its value.
 class RegisterSecrecy {
 public:

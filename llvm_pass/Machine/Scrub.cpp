@@ -1,5 +1,6 @@
 //===- Scrub.cpp - Clearing registers on the way out ----------------------===//
 
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
@@ -13,6 +14,9 @@ using namespace onsoc;
 /// Whether other code may see the registers at \p MI. Assembly that clobbers
 /// memory may enable interrupts or make a system call.
 static bool isExit(const MachineInstr &MI) {
+  if (subroutineCalledBy(MI) ||
+      (MI.isReturn() && isSubroutine(MI.getMF()->getFunction())))
+    return false;
   if (!MI.isInlineAsm())
     return MI.isCall() || MI.isReturn() || MI.getDesc().isTrap();
   return MI.hasUnmodeledSideEffects() && MI.mayStore() && isUsersAssembly(MI);
@@ -114,6 +118,8 @@ void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,
   Scrubber Worker(MF, T, S, SpillsSecrets);
   for (MachineBasicBlock &MBB : MF)
     Worker.scrub(MBB);
+  if (isSubroutine(MF.getFunction()))
+    T.scrubPrologue(MF.front());
 }
 
 void onsoc::scrubBeforeTraps(MachineFunction &MF, const TargetHooks &T) {

@@ -2,8 +2,10 @@
 
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/Analysis/Violations.h"
 #include "llvm_pass/IR/Declared.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Prepare/Reshaper.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -47,6 +49,8 @@ static void markBoundary(Function &Copy, const Signature &Declared) {
 }
 
 Function &Inliner::copyOf(Function &F) {
+  if (isSubroutine(F))
+    return F;
   if (Function *Copy = Copies.lookup(&F))
     return *Copy;
   ValueToValueMapTy Map;
@@ -82,8 +86,29 @@ bool Inliner::canInline(CallBase &Call) {
                                                                        Callee));
 }
 
+Function *Inliner::bodyFor(CallBase &Call) {
+  return canInline(Call) ? &copyOf(*Call.getCalledFunction()) : nullptr;
+}
+
+bool Inliner::hasMarks(Function &Helper) {
+  return any_of(instructions(copyOf(Helper)), [](const Instruction &I) {
+    return markerOf(I).value_or(Marker::Member) != Marker::Member;
+  });
+}
+
+SmallVector<Function *> Inliner::absorb(CallBase &Call) {
+  Function &Draft = *Call.getFunction();
+  if (inlineCall(Call))
+    Reshaper(FAM, *this).run(Draft);
+  SmallVector<Function *> Helpers(inlinedInto(Draft));
+  Inlined.erase(&Draft);
+  return Helpers;
+}
+
 bool Inliner::isWorthInlining(Function &Callee) {
-  if (isInlineOnly(&Callee) || Callee.hasFnAttribute(Attribute::AlwaysInline))
+  if (isSubroutine(Callee))
+    return false;
+  if (Callee.hasFnAttribute(Attribute::AlwaysInline))
     return true;
   if (isAnnotated(Callee) && !Callee.isDiscardableIfUnused())
     return false;
@@ -113,30 +138,72 @@ bool Inliner::inlineCall(CallBase &Call) {
   Call.setCalledFunction(&copyOf(*Callee));
   InlineFunctionInfo Info;
   if (InlineFunction(Call, Info, /*MergeAttributes=*/true).isSuccess()) {
-    Inlined[Caller].insert(Callee);
+    if (!isSubroutine(*Callee))
+      Inlined[Caller].insert(Callee);
     return true;
   }
   Call.setCalledFunction(Callee);
   return false;
 }
 
+/// Each of \p Calls is to a helper that is repeated.
+bool Inliner::shareOrInline(ArrayRef<CallBase *> Calls, const Secrecy &S) {
+  // S holds only until the first of them is replaced.
+  const auto Replacements = map_to_vector<0>(
+      Calls, [&](CallBase *Call) { return Shared.replacementFor(*Call, S); });
+  bool Changed = false;
+  for (auto [Call, Replacement] : zip_equal(Calls, Replacements)) {
+    if (Replacement) {
+      Inlined[Call->getFunction()].insert_range(Replacement->Helpers);
+      replaceCall(*Call, Replacement->Form, Replacement->How);
+    }
+    Changed |= Replacement || inlineCall(*Call);
+  }
+  return Changed;
+}
+
 bool Inliner::inlineCalls(Function &F, const Secrecy &S) {
   if (F.getInstructionCount() > LargestCaller)
     return false;
-  SmallVector<CallBase *> Candidates, Chosen;
+  SmallVector<CallBase *> Candidates, Chosen, Repeated;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I); Call && canInline(*Call))
       Candidates.push_back(Call);
-  for (CallBase *Call : Candidates)
-    if (isWorthInlining(*Call->getCalledFunction()) ||
-        passesUndeclaredSecret(*Call, S))
+  if (Candidates.empty())
+    return false;
+  Shared.countCopies(F);
+  for (CallBase *Call : Candidates) {
+    Function &Callee = *Call->getCalledFunction();
+    const bool IsRepeated = Shared.isRepeated(*Call);
+    if (passesUndeclaredSecret(*Call, S) || isInlineOnly(&Callee))
+      (IsRepeated ? Repeated : Chosen).push_back(Call);
+    else if (!IsRepeated && isWorthInlining(Callee))
       Chosen.push_back(Call);
+  }
 
   // A callee would save the registers of a secret that outlives the call.
-  if (Chosen.empty() && !Candidates.empty()) {
+  if (Chosen.empty() && Repeated.empty()) {
     const auto Crossings = SecretLiveness(F, S).liveAcrossCalls();
-    copy_if(Candidates, std::back_inserter(Chosen),
-            [&](CallBase *Call) { return Crossings.contains(Call); });
+    for (CallBase *Call : Candidates) {
+      // A subroutine would make secrets of public locals.
+      const bool PassesLocal = any_of(Call->args(), [&](const Use &Argument) {
+        return !S.factsOf(Argument).Locals.empty();
+      });
+      if (Crossings.contains(Call))
+        (Shared.isRepeated(*Call) && !PassesLocal ? Repeated : Chosen)
+            .push_back(Call);
+    }
   }
-  return count_if(Chosen, [&](CallBase *Call) { return inlineCall(*Call); });
+  // Inlining comes first, as it may show more of the arguments to be secret.
+  return count_if(Chosen, [&](CallBase *Call) { return inlineCall(*Call); }) ||
+         shareOrInline(Repeated, S);
+}
+
+bool Inliner::retractSubroutines(Function &F) {
+  if (subroutineCallsIn(F).empty() || findViolations(F, Secrecy(F)).empty())
+    return false;
+  bool Changed = false;
+  while (inlineSubroutines(F))
+    Changed = true;
+  return Changed;
 }

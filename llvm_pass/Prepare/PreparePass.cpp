@@ -154,11 +154,14 @@ prepareAll(Module &M, FunctionAnalysisManager &FAM, Templates &Sources) {
     }
     Helpers.preserve(*F);
     Shaper.run(*F);
+    if (Helpers.retractSubroutines(*F))
+      Shaper.run(*F);
     Declared.bind(*F, Helpers.inlinedInto(*F));
     if (dependsOnCaller(*F))
       Helpers.setInlineOnly(*F);
     Confined.push_back(F);
   }
+  Confined.append(Helpers.takeSubroutines());
   return Confined;
 }
 

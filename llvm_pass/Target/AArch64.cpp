@@ -1,5 +1,6 @@
 //===- AArch64.cpp - AArch64 ----------------------------------------------===//
 
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -27,6 +28,17 @@ public:
       return "q" + std::to_string(Slot);
     };
     return C;
+  }
+
+  const abi::SubroutineConvention &subroutineRegisters() const override {
+    return abi::AArch64Subroutines;
+  }
+  CallingConv::ID subroutineConvention() const override {
+    return CallingConv::PreserveNone;
+  }
+  void tuneForSubroutines(Function &F) const override {
+    if (isSubroutine(F))
+      reserveFramePointer(F);
   }
 
   unsigned generalBytes() const override { return 30 * 8; }

@@ -40,6 +40,18 @@ public:
     return C;
   }
 
+  const abi::SubroutineConvention &subroutineRegisters() const override {
+    return IsThumb ? abi::ThumbSubroutines : abi::ArmSubroutines;
+  }
+  CallingConv::ID subroutineConvention() const override {
+    return CallingConv::ARM_AAPCS_VFP;
+  }
+  /// A subroutine pushes it to align the stack, so no caller has a secret in
+  /// it.
+  void tuneForSubroutines(Function &F) const override {
+    reserveFramePointer(F);
+  }
+
   unsigned generalBytes() const override { return 14 * 4; }
 
   StringRef vectorConstraint(unsigned Bytes) const override {

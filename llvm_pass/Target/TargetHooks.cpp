@@ -1,6 +1,7 @@
 //===- TargetHooks.cpp - What the targets have in common ------------------===//
 
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -88,6 +89,22 @@ void TargetHooks::appendRegisters(SmallVectorImpl<MCRegister> &List,
                                   unsigned Last) const {
   for (unsigned Number : seq_inclusive(First, Last))
     List.push_back(reg(Prefix + Twine(Number)));
+}
+
+SmallVector<Place> TargetHooks::placeArguments(const Function &F) const {
+  Convention C = convention(F);
+  if (isSubroutine(F)) {
+    C.Arguments = subroutineRegisters().Arguments;
+    C.VectorSlots = subroutineRegisters().VectorArguments *
+                    (C.VectorSlotBytes ? 16 / C.VectorSlotBytes : 1);
+  }
+  return C.placeArguments(F);
+}
+
+void TargetHooks::reserveFramePointer(Function &F) {
+  if (is_contained({"", "none"},
+                   F.getFnAttribute("frame-pointer").getValueAsString()))
+    F.addFnAttr("frame-pointer", "reserved");
 }
 
 unsigned TargetHooks::vectorBytes() const {

@@ -3,6 +3,7 @@
 #ifndef ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H
 #define ONSOC_LLVM_PASS_TARGET_TARGETHOOKS_H
 
+#include "abi/SubroutineConvention.h"
 #include "llvm_pass/Target/Convention.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -70,6 +71,11 @@ public:
   virtual ~TargetHooks() = default;
 
   virtual Convention convention(const llvm::Function &F) const = 0;
+  virtual const abi::SubroutineConvention &subroutineRegisters() const = 0;
+  /// The convention of LLVM's that passes values in those registers.
+  virtual llvm::CallingConv::ID subroutineConvention() const = 0;
+  /// Sets what a subroutine, or a function that calls one, needs besides.
+  virtual void tuneForSubroutines(llvm::Function &) const {}
   /// Of the general registers that the allocator may use.
   virtual unsigned generalBytes() const = 0;
   unsigned vectorBytes() const;
@@ -99,6 +105,9 @@ public:
   virtual ParkingArea areaForVector(llvm::MCRegister /*Value*/) const {
     return {};
   }
+  /// Whether \p R is the low half of a general register, to write which is to
+  /// clear the rest, and a lane of that size will do for the whole.
+  virtual bool clearsUpperHalf(llvm::MCRegister /*R*/) const { return false; }
   virtual void park(InsertionPoint At, const LaneMove &Move) const = 0;
   virtual void unpark(InsertionPoint At, const LaneMove &Move) const = 0;
 
@@ -107,6 +116,8 @@ public:
   virtual llvm::SmallVector<llvm::MCRegister, 32> otherRegisters() const = 0;
   virtual llvm::MCRegister flagsRegister() const = 0;
   virtual void scrub(InsertionPoint At, const Scrub &What) const = 0;
+  /// Keeps a subroutine from pushing a register that holds nothing of its own.
+  virtual void scrubPrologue(llvm::MachineBasicBlock &) const {}
 
   /// None if the function's flags leave it no such register.
   virtual std::optional<StatusRegister> statusRegister() const = 0;
@@ -127,7 +138,13 @@ public:
   llvm::MCRegister reg(const llvm::Twine &Name) const;
   unsigned opcode(const llvm::Twine &Name) const;
 
+  /// Where the arguments of \p F arrive, be it a subroutine or not.
+  llvm::SmallVector<Place> placeArguments(const llvm::Function &F) const;
+
 protected:
+  /// Stops the allocator from using the frame pointer.
+  static void reserveFramePointer(llvm::Function &F);
+
   TargetHooks(const llvm::Function &F,
               const llvm::TargetSubtargetInfo &Subtarget);
 

@@ -1,5 +1,6 @@
 //===- X86.cpp - x86-64 ---------------------------------------------------===//
 
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
@@ -36,6 +37,20 @@ public:
     return C;
   }
 
+  const abi::SubroutineConvention &subroutineRegisters() const override {
+    return abi::X86Subroutines;
+  }
+  CallingConv::ID subroutineConvention() const override {
+    return CallingConv::X86_RegCall;
+  }
+  void tuneForSubroutines(Function &F) const override {
+    if (!isSubroutine(F))
+      return;
+    reserveFramePointer(F);
+    // Its caller may have parked secrets in the upper halves.
+    disable(F, "-vzeroupper");
+  }
+
   unsigned generalBytes() const override { return 15 * 8; }
 
   StringRef vectorConstraint(unsigned Bytes) const override {
@@ -53,11 +68,8 @@ public:
   /// The first two branch to a narrower division if the operands allow it. The
   /// rest make up APX.
   void tune(Function &F) const override {
-    StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-    F.addFnAttr("target-features", (Features + (Features.empty() ? "" : ",") +
-                                    "-idivq-to-divl,-idivl-to-divb,-egpr,-ndd,-"
-                                    "nf,-ccmp,-cf,-push2pop2,-ppx,-zu")
-                                       .str());
+    disable(F, "-idivq-to-divl,-idivl-to-divb,"
+               "-egpr,-ndd,-nf,-ccmp,-cf,-push2pop2,-ppx,-zu");
   }
 
   SmallVector<ParkingArea, 2> parkingAreas() const override {
@@ -89,6 +101,10 @@ public:
     if (!HasSSE41 || !isInClass(Value, "VR128"))
       return {};
     return {generalRegisters(), 8, false};
+  }
+
+  bool clearsUpperHalf(MCRegister R) const override {
+    return isInClass(R, "GR32");
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override;
@@ -131,6 +147,18 @@ public:
     return accessSlot(At, V + "LDMXCSR", Slot, MachineMemOperand::MOLoad);
   }
 
+  /// The prologue aligns the stack by pushing whatever rax holds.
+  void scrubPrologue(MachineBasicBlock &Entry) const override {
+    for (MachineInstr &MI : make_early_inc_range(Entry))
+      if (MI.getFlag(MachineInstr::FrameSetup) && nameOf(MI) == "PUSH64r" &&
+          MI.getOperand(0).isUndef()) {
+        emit({Entry, MI.getIterator()}, "PUSH64i8")
+            .addImm(0)
+            .setMIFlag(MachineInstr::FrameSetup);
+        MI.eraseFromParent();
+      }
+  }
+
   bool isWriteBack(const MachineOperand &) const override { return false; }
 
   bool keepsDefinedRegisters(const MachineInstr &MI) const override {
@@ -138,6 +166,12 @@ public:
   }
 
 private:
+  static void disable(Function &F, StringRef Unwanted) {
+    StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+    F.addFnAttr("target-features",
+                (Features + (Features.empty() ? "" : ",") + Unwanted).str());
+  }
+
   MCRegister generalRegisterOf(MCRegister R) const {
     for (MCRegister Whole : Subtarget.getRegisterInfo()->superregs_inclusive(R))
       if (isInClass(Whole, "GR64"))
