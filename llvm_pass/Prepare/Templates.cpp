@@ -6,6 +6,7 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/Prepare/Heap.h"
 #include "llvm_pass/Prepare/Steps.h"
@@ -111,6 +112,7 @@ void Templates::simplify(Function &Template) {
   cantFail(PassBuilder().parsePassPipeline(Passes,
                                            "mem2reg,lower-expect,simplifycfg"));
   Passes.run(Template, FAM);
+  promoteIndirectCalls(Template);
   recogniseBlockOperations(Template);
   inlineAllWipes(Template);
   dropAllStackBurners(Template);
