@@ -59,6 +59,10 @@ bool onsoc::choosesLinker(StringRef Flag) {
   return Flag.starts_with("-fuse-ld=") || Flag.starts_with("--ld-path=");
 }
 
+bool onsoc::savesTemps(StringRef Flag) {
+  return is_contained({"-save-temps", "--save-temps"}, Flag.split('=').first);
+}
+
 static bool namesLibrary(StringRef Word) {
   return Word.starts_with("-l") || Word.contains(",-l") ||
          Word.ends_with(".a") || Word.ends_with(".so") || Word.contains(".so.");
@@ -87,7 +91,9 @@ static void observe(CommandLine &Line, StringRef Previous, StringRef Word) {
     Line.UsesLto = Key == "-flto" && Value != "none";
   if (choosesLinker(Word))
     Line.Linker = Value;
-  if (Word.starts_with("-") && (choosesLinker(Word) || shapesDiagnostics(Word)))
+  Line.SavesTemps |= savesTemps(Word);
+  if (Word.starts_with("-") &&
+      (choosesLinker(Word) || savesTemps(Word) || shapesDiagnostics(Word)))
     Line.LinkFlags.emplace_back(Word);
 }
 

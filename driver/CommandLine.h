@@ -25,7 +25,7 @@ struct CommandLine {
   /// The flags that still matter when a link compiles its bitcode.
   std::vector<std::string> LinkFlags;
   bool IsKernel = false, OnlyPreprocesses = false;
-  bool UsesLto = false;
+  bool UsesLto = false, SavesTemps = false;
   /// Whether a flag relies on the optimiser running as each file is compiled.
   bool OptimisesEarly = false;
   /// Whether a link would hold all the code that it is meant for: it makes a
@@ -39,6 +39,7 @@ struct CommandLine {
 };
 
 bool choosesLinker(llvm::StringRef Flag);
+bool savesTemps(llvm::StringRef Flag);
 
 llvm::Expected<std::vector<std::string>>
 expandResponseFiles(llvm::ArrayRef<const char *> Arguments);

@@ -38,6 +38,45 @@ std::optional<std::string> onsoc::sectionOf(const std::string &File,
                                   : sectionIn<object::ELF32LE>(Bytes, Name);
 }
 
+template <typename Layout>
+static Error strengthenIn(WritableMemoryBuffer &Bytes, const Words &Names) {
+  auto File = object::ELFFile<Layout>::create(
+      StringRef(Bytes.getBufferStart(), Bytes.getBufferSize()));
+  if (!File)
+    return File.takeError();
+  // The object is Clang's, and so well formed.
+  for (const auto &Table : cantFail(File->sections())) {
+    if (Table.sh_type != ELF::SHT_SYMTAB)
+      continue;
+    const StringRef Strings = cantFail(File->getStringTableForSymtab(Table));
+    for (const auto &Symbol : cantFail(File->symbols(&Table)))
+      if (Symbol.isDefined() && Symbol.getBinding() == ELF::STB_WEAK &&
+          is_contained(Names, cantFail(Symbol.getName(Strings))))
+        const_cast<typename Layout::Sym &>(Symbol).setBinding(ELF::STB_GLOBAL);
+  }
+  return Error::success();
+}
+
+Error onsoc::strengthen(const std::string &File, const Words &Symbols) {
+  if (Symbols.empty())
+    return Error::success();
+  auto Bytes = WritableMemoryBuffer::getFile(File);
+  if (!Bytes)
+    return createFileError(File, Bytes.getError());
+  const StringRef Text((*Bytes)->getBufferStart(), (*Bytes)->getBufferSize());
+  const auto [Class, Order] = object::getElfArchType(Text);
+  if (Order != ELF::ELFDATA2LSB)
+    return createStringError("--wrap with -flto needs a little-endian target");
+  if (Error E = Class == ELF::ELFCLASS64
+                    ? strengthenIn<object::ELF64LE>(**Bytes, Symbols)
+                    : strengthenIn<object::ELF32LE>(**Bytes, Symbols))
+    return E;
+  return writeToOutput(File, [&](raw_ostream &Out) {
+    Out << Text;
+    return Error::success();
+  });
+}
+
 static Expected<std::string> runVerifier(const std::string &File,
                                          const CommandLine &Line,
                                          const Toolchain &Tools, Words Waivers,

@@ -13,6 +13,9 @@ namespace onsoc {
 std::optional<std::string> sectionOf(const std::string &File,
                                      llvm::StringRef Name);
 
+/// Makes global those of \p Symbols that the object \p File defines as weak.
+llvm::Error strengthen(const std::string &File, const Words &Symbols);
+
 struct Verdicts {
   /// The symbols of the functions that are.
   Words Proved;

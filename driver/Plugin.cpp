@@ -10,6 +10,7 @@
 #include "llvm_pass/Backend/Backend.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/Link/Defer.h"
+#include "llvm_pass/Link/Excerpts.h"
 #include "llvm_pass/Link/Policy.h"
 #include "llvm_pass/PassRegistry.h"
 #include "llvm_pass/Prepare/PreparePass.h"
@@ -26,6 +27,7 @@ static void registerPasses(PassBuilder &Builder) {
         // A file with no annotations of its own may yet be confined.
         if (hasPolicy() || wantsDeferring())
           LowerAnnotationsPass::LinesAreOnlyForErrors = false;
+        Passes.addPass(ShowExcerptsPass());
         Passes.addPass(CheckOverrunsPass());
         Passes.addPass(LowerAnnotationsPass());
         Passes.addPass(ResumePass());

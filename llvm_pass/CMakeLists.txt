@@ -29,6 +29,7 @@ add_library(onsoc-llvm-pass OBJECT
   IR/Subroutine.cpp
   IR/Variable.cpp
   Link/Defer.cpp
+  Link/Excerpts.cpp
   Link/IndirectCalls.cpp
   Link/Merge.cpp
   Link/Place.cpp

@@ -73,9 +73,21 @@ static SourcePosition positionOfFrame(const DILocation &Frame) {
   return {pathOf(*Frame.getScope()), Frame.getLine(), Frame.getColumn()};
 }
 
+/// Whether \p Frame lies in the main file of another translation unit than that
+/// of \p Outer, as it may after a link.
+static bool isInOtherSource(const DILocation &Frame,
+                            const DISubprogram &Outer) {
+  const DICompileUnit *Unit = Frame.getScope()->getSubprogram()->getUnit();
+  return Unit && Unit != Outer.getUnit() &&
+         sys::path::filename(Frame.getFilename()) ==
+             sys::path::filename(Unit->getFilename());
+}
+
 static const DILocation *frameToShow(const DILocation *Loc, const Function &F) {
   const DISubprogram *SP = F.getSubprogram();
-  while (Loc && (!Loc->getLine() || !SP || Loc->getFile() != SP->getFile()))
+  while (Loc &&
+         (!Loc->getLine() || !SP ||
+          (Loc->getFile() != SP->getFile() && !isInOtherSource(*Loc, *SP))))
     Loc = Loc->getInlinedAt();
   return Loc;
 }

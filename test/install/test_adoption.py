@@ -30,6 +30,10 @@ def test_other_build_systems(user, sources, system, program):
     assert user.runs(f"./{program}") == WORKS
 
 
+def test_calls_across_files(user):
+    user.follows(manual.page("docs/build-systems.md", "Calls across files"))
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_do_what_the_page_shows(user, page):
     user.follows(manual.page(page))
