@@ -48,14 +48,14 @@ Place Place::after(const GEPOperator &Step, const DataLayout &DL,
     if (Index->getSExtValue() < -1 && Element == 1)
       LeaveArray();
   }
-  if (Repeats)
+  // Callers are not told apart, so a step that another's longer buffer takes
+  // may seem to leave this one.
+  if (Repeats || (!P.Stride && (P.Offset < P.Low || P.Offset >= P.High)))
     P.Stride = std::gcd(P.Stride, P.Offset - Offset);
   if (P.Low < 0 || P.High > ObjectSize)
     return Anywhere;
   if (P.Stride)
     P.Offset = P.Low + mod(P.Offset - P.Low, P.Stride);
-  else if (P.Offset < 0 || P.Offset > ObjectSize)
-    return Anywhere;
   return P;
 }
 

@@ -31,6 +31,29 @@ void beside_an_array(size_t size) {
   c.second();
 }
 
+static void fill_blocks(unsigned char *bytes, size_t size) {
+  for (; size > 64; size -= 64)
+    bytes += 64;
+  fill(bytes, size);
+}
+
+// CHECK-LABEL: @beside_a_short_array(
+// CHECK: icmp eq ptr %{{.*}}, @two
+void beside_a_short_array(size_t size) {
+  struct context c = {one, {0}, two};
+  fill_blocks(c.buffer, size);
+  c.second();
+}
+
+// CHECK-LABEL: @walked_backwards(
+// CHECK-COUNT-2: icmp eq ptr %{{.*}}, @{{one|two}}
+void walked_backwards(void) {
+  Action *list[3];
+  list[0] = one, list[1] = one, list[2] = two;
+  for (Action **next = list + 3; next != list;)
+    (*--next)();
+}
+
 // CHECK-LABEL: @copied_to_the_heap(
 // CHECK: icmp eq ptr %{{.*}}, @one
 void copied_to_the_heap(void) {
