@@ -17,6 +17,7 @@ choose_compilers() {
     [[ $flag == -fonsoc-* ]] || stock+=("$flag")
     [[ $flag != -fonsoc-overflow=wiped ]] || waivers=(--allow=wiped-store)
   done
+  linker=("${stock[@]}")
   case $("${stock[@]}" -dumpmachine) in
     x86_64-*) triple=x86_64-linux-gnu ;;
     aarch64-*) triple=aarch64-linux-gnu ;;
@@ -49,10 +50,11 @@ cached() (
 )
 
 # link_test PROGRAM INPUT...
-# Links a test, which stock Clang compiles, with an array in place of SRAM.
+# Links a test with an array in place of SRAM. `linker` is stock Clang unless a recipe changes it.
 link_test() {
   local prefix
   prefix=$(dirname "$(readlink -f "$(command -v onsoc-cc)")")/..
-  "${stock[@]}" "${link_flags[@]}" -o "$@" -I"$prefix/lib/onsoc/include" "$examples/no_sram.c" \
+  "${stock[@]}" -I"$prefix/lib/onsoc/include" -c "$examples/no_sram.c"
+  "${linker[@]}" "${link_flags[@]}" -o "$@" no_sram.o \
     -L. -Wl,-rpath,"$PWD" -L"$prefix/lib/$triple" -L"$prefix/lib" -lonsoc_onchip
 }

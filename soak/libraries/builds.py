@@ -44,12 +44,14 @@ class Build:
         return self.file.with_suffix(".log")
 
     def _inputs(self, *caller_flags: str) -> list[str | Path]:
-        """The caller is machine code already, so the library's functions are not inlined in it."""
         flags = [*self.machine.flags, *self.operation.library.flags(self.machine)]
-        caller, exports = self.file.with_suffix(".o"), HERE / "exports.map"
-        caller.parent.mkdir(parents=True, exist_ok=True)
-        own = ["-O2", "-fPIC", "-fvisibility=default", "-fno-stack-protector", *caller_flags]
-        must_run(CLANG, *flags, *own, "-c", self.operation.caller, "-o", caller)
+        caller, exports = self.operation.caller, HERE / "exports.map"
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        if not self.operation.shows_caller:
+            # As machine code, so that the library's functions are not inlined in it.
+            own = ["-O2", "-fPIC", "-fvisibility=default", "-fno-stack-protector", *caller_flags]
+            caller = self.file.with_suffix(".o")
+            must_run(CLANG, *flags, *own, "-c", self.operation.caller, "-o", caller)
         sources = self.operation.sources(self.machine)
         return [*flags, *FLAGS, LINKER_FLAGS, f"-Wl,--version-script={exports}", caller, *sources]
 

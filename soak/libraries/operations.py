@@ -74,6 +74,7 @@ class Operation:
     patterns: str  # Of its source files.
     patterns_32_bit: str = ""  # If they are others.
     in_registers: tuple[str, ...] = ()  # The machines on which it must build without overflow.
+    shows_caller: bool = False  # The caller takes part in link-time optimisation.
 
     @property
     def caller(self) -> Path:
@@ -157,6 +158,7 @@ _ALL = (
         " br_gcm_get_tag br_gcm_check_tag",
         "aead/gcm.c symcipher/aes_ct.c symcipher/aes_ct_ctr.c symcipher/aes_ct_enc.c"
         " hash/ghash_ctmul32.c",
+        shows_caller=True,
     ),
     Operation(
         "bearssl_p256",

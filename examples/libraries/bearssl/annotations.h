@@ -3,22 +3,14 @@
 #include <bearssl.h>
 #include <onsoc.h>
 
-#define STATE ONSOC_SECRET ONSOC_OUTPUT
-
 // Between calls, the expanded key is in its owner's memory.
 ONSOC_STATE_FIELD(br_aes_ct_ctr_keys, skey);
 void br_aes_ct_ctr_init(br_aes_ct_ctr_keys *ctx, ONSOC_SECRET const void *key,
                         size_t len);
+uint32_t br_aes_ct_ctr_run(const br_aes_ct_ctr_keys *ctx, const void *iv,
+                           uint32_t cc, ONSOC_OUTPUT void *data, size_t len);
 
-// GCM gives these parts of its own context. Its counter is secret too, since it
-// comes from the hash key unless the IV has 12 bytes.
-ONSOC_SECRET uint32_t br_aes_ct_ctr_run(const br_aes_ct_ctr_keys *ctx,
-                                        ONSOC_SECRET const void *iv,
-                                        ONSOC_SECRET uint32_t cc,
-                                        STATE void *data, size_t len);
-void br_ghash_ctmul32(STATE void *y, ONSOC_SECRET const void *h,
-                      ONSOC_SECRET const void *data, size_t len);
-
+// GCM's counter is secret too: unless the IV has 12 bytes, it is a hash of it.
 ONSOC_STATE_FIELD(br_gcm_context, h);
 ONSOC_STATE_FIELD(br_gcm_context, j0_1);
 ONSOC_STATE_FIELD(br_gcm_context, j0_2);
@@ -37,5 +29,3 @@ ONSOC_OUTPUT uint32_t br_gcm_check_tag(br_gcm_context *ctx,
 ONSOC_OUTPUT uint32_t br_gcm_check_tag_trunc(br_gcm_context *ctx,
                                              ONSOC_SECRET const void *tag,
                                              size_t len);
-
-#undef STATE

@@ -6,7 +6,8 @@ build_library() {
   local cc=("${confined[@]}" -flto -fonsoc-policy="$2/annotations.policy")
   make --silent -j"$jobs" -f "$scheme/Makefile" VPATH="$scheme:$common" CC="${cc[*]}" AR=llvm-ar-22 \
     CFLAGS="-std=c99 -fPIC -fno-semantic-interposition -I$common" all fips202.o
-  "${cc[@]}" -shared "${link_flags[@]}" ./*.o -o libmlkem.so
+  "${cc[@]}" -shared "${link_flags[@]}" fips202.o \
+    -Wl,--whole-archive libml-kem-768_clean.a -Wl,--no-whole-archive -o libmlkem.so
 }
 
 # The functional test, and NIST's known answers, whose hash is in the scheme's metadata.
