@@ -17,7 +17,9 @@ using namespace llvm;
 using namespace onsoc;
 
 /// Bounds the time for one function, in a way that is the same on any machine.
-static constexpr uint64_t MostWork = 4'000'000;
+static constexpr uint64_t MostWork = 2'000'000;
+/// In instructions, once optimised. The back end may compile it several times.
+static constexpr unsigned LargestResult = 60'000;
 
 static FunctionPassManager pipeline(StringRef Text) {
   FunctionPassManager Passes;
@@ -84,10 +86,12 @@ StringRef Reshaper::takeStep(Function &F) {
 }
 
 /// Charges for one step, and abandons \p F if that is too much.
-bool Reshaper::staysWithinBudget(Function &F) {
+bool Reshaper::staysWithinBudget(Function &F, unsigned Largest) {
   const unsigned Size = F.getInstructionCount();
   Work += Size;
-  if (Size <= LargestFunction && Work <= MostWork)
+  if (!whyAbandoned(F).empty())
+    return false;
+  if (Size <= Largest && Work <= MostWork)
     return true;
   abandon(
       F,
@@ -111,7 +115,7 @@ bool Reshaper::settle(Function &F) {
     if (isTraced("reshape"))
       trace("reshape") << F.getName() << ": " << Step << " leaves "
                        << F.getInstructionCount() << " instructions\n";
-    if (!staysWithinBudget(F))
+    if (!staysWithinBudget(F, LargestFunction))
       return false;
     simplify(F);
   }
@@ -131,5 +135,6 @@ void Reshaper::run(Function &F) {
   do
     apply(Optimise, F);
   while (settle(F));
-  clampPublicStores(F, Secrecy(F), FAM);
+  if (staysWithinBudget(F, LargestResult))
+    clampPublicStores(F, Secrecy(F), FAM);
 }

@@ -26,7 +26,7 @@ public:
 
 private:
   llvm::StringRef takeStep(llvm::Function &F);
-  bool staysWithinBudget(llvm::Function &F);
+  bool staysWithinBudget(llvm::Function &F, unsigned Largest);
   void simplify(llvm::Function &F);
   bool settle(llvm::Function &F);
   void apply(llvm::FunctionPassManager &Passes, llvm::Function &F);

@@ -21,7 +21,7 @@ namespace onsoc {
 /// No register file is this large, so a larger local is not worth splitting.
 inline constexpr uint64_t LargestSplitLocal = 4096;
 /// In instructions. A function that grows past this is refused.
-inline constexpr unsigned LargestFunction = 250'000;
+inline constexpr unsigned LargestFunction = 150'000;
 
 // Steps.cpp
 
