@@ -143,6 +143,22 @@ static void noteCallersBytes(Module &M, const JobMap &Jobs) {
   }
 }
 
+/// The code generator takes longest over what has no chance. The margin allows
+/// for bytes, which are counted as words but may be merged into one.
+static void skipIfHopeless(Function &F, Job &J, const TargetHooks &T) {
+  if (!staysInRegisters(F) || J.uses(Strategy::Spill) ||
+      J.LiveBytes <= 4 * (T.generalBytes() + T.vectorBytes()))
+    return;
+  trace("retry") << F.getName() << " is not compiled, as " << J.LiveBytes
+                 << " bytes are live\n";
+  J.Outcome.Fits = false;
+  for (BasicBlock &BB : F)
+    BB.dropAllReferences();
+  while (!F.empty())
+    F.back().eraseFromParent();
+  new UnreachableInst(F.getContext(), BasicBlock::Create(F.getContext(), "", &F));
+}
+
 MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
                             MutableArrayRef<Job> Jobs,
                             const OutputOptions &Options) {
@@ -164,7 +180,9 @@ MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
     F.addFnAttr(StrategyAttribute, Current);
     static_cast<MachineReport &>(*J) = {};
     J->IsUntried = false;
-    J->LiveBytes = lower(F, *TargetHooks::create(F, TM));
+    const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
+    J->LiveBytes = lower(F, *T);
+    skipIfHopeless(F, *J, *T);
   }
   noteCallersBytes(*Copy, ByName);
 
