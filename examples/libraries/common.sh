@@ -17,7 +17,6 @@ choose_compilers() {
     [[ $flag == -fonsoc-* ]] || stock+=("$flag")
     [[ $flag != -fonsoc-overflow=wiped ]] || waivers=(--allow=wiped-store)
   done
-  linker=("${stock[@]}")
   case $("${stock[@]}" -dumpmachine) in
     x86_64-*) triple=x86_64-linux-gnu ;;
     aarch64-*) triple=aarch64-linux-gnu ;;
@@ -50,11 +49,10 @@ cached() (
 )
 
 # link_test PROGRAM INPUT...
-# Links a test with an array in place of SRAM. `linker` is stock Clang unless a recipe changes it.
+# Builds a test with stock Clang, and with an array in place of SRAM.
 link_test() {
   local prefix
   prefix=$(dirname "$(readlink -f "$(command -v onsoc-cc)")")/..
-  "${stock[@]}" -I"$prefix/lib/onsoc/include" -c "$examples/no_sram.c"
-  "${linker[@]}" "${link_flags[@]}" -o "$@" no_sram.o \
+  "${stock[@]}" "${link_flags[@]}" -o "$@" -I"$prefix/lib/onsoc/include" "$examples/no_sram.c" \
     -L. -Wl,-rpath,"$PWD" -L"$prefix/lib/$triple" -L"$prefix/lib" -lonsoc_onchip
 }

@@ -45,13 +45,11 @@ class Build:
 
     def _inputs(self, *caller_flags: str) -> list[str | Path]:
         flags = [*self.machine.flags, *self.operation.library.flags(self.machine)]
-        caller, exports = self.operation.caller, HERE / "exports.map"
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        if not self.operation.shows_caller:
-            # As machine code, so that the library's functions are not inlined in it.
-            own = ["-O2", "-fPIC", "-fvisibility=default", "-fno-stack-protector", *caller_flags]
-            caller = self.file.with_suffix(".o")
-            must_run(CLANG, *flags, *own, "-c", self.operation.caller, "-o", caller)
+        caller, exports = self.file.with_suffix(".o"), HERE / "exports.map"
+        caller.parent.mkdir(parents=True, exist_ok=True)
+        # As machine code, so that the library's functions are not inlined in it.
+        own = ["-O2", "-fPIC", "-fvisibility=default", "-fno-stack-protector", *caller_flags]
+        must_run(*STOCK_CC, *flags, *own, "-c", self.operation.caller, "-o", caller)
         sources = self.operation.sources(self.machine)
         return [*flags, *FLAGS, LINKER_FLAGS, f"-Wl,--version-script={exports}", caller, *sources]
 
@@ -85,7 +83,7 @@ class Build:
             limited = ["timeout", str(TIMEOUT), *command]
             status = subprocess.run(limited, stdout=log, stderr=log).returncode
         if status:
-            errors = re.findall(r"^.*\berror: .*", self.log.read_text(), re.MULTILINE)
+            errors = re.findall(r"^.*\berror: .*[^:\n]$", self.log.read_text(), re.MULTILINE)
             cause = errors[0] if errors else f"status {status}"
             raise Failure(f"not built: {cause}\n  The command and the rest are in {self.log}")
         return _children_seconds() - before

@@ -69,12 +69,3 @@ def _relocate(elf: ELFFile, image: bytearray, addresses: list[int]) -> None:
         elif is_relative or kind == ARM_ABS32:
             value += int.from_bytes(image[place], "little")
         image[place] = value.to_bytes(width, "little")
-
-
-def state_section(file: Path) -> range:
-    """The addresses of the contexts that the caller keeps in variables of its own."""
-    with file.open("rb") as stream:
-        section = ELFFile(stream).get_section_by_name("state")
-    if section is None:
-        return range(0)
-    return range(start := BASE + section["sh_addr"], start + section["sh_size"])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from soak.libraries.builds import Build
 from soak.libraries.inputs import Inputs
-from soak.libraries.loader import BASE, load, state_section
+from soak.libraries.loader import BASE, load
 from tools.execution.call import (
     BUFFER_SIZE,
     BUFFER_SPACING,
@@ -55,7 +55,6 @@ class Subject:
     def __init__(self, build: Build) -> None:
         self.build, self.abi = build, build.machine.abi
         self.executable = load(build.machine, build.file)
-        self.state = state_section(build.file)
 
     def run(self, inputs: Inputs) -> Run:
         call = prepare_call(self.executable, self.abi, _entry(inputs.size), PUBLIC_BYTES)
@@ -89,9 +88,7 @@ class Subject:
         chosen = [
             index
             for index, mine, theirs, differs in rows
-            if mine != theirs
-            or mine in output
-            or (differs and mine not in overflow.addresses and mine not in self.state)
+            if mine != theirs or mine in output or (differs and mine not in overflow.addresses)
         ]
         recordings = [
             replace(run.recording, accesses=[read_access(run.accesses, i) for i in chosen])

@@ -54,7 +54,7 @@ def _libsodium_flags(machine: Machine) -> list[str]:
 OWN = Library("onsoc")
 MONOCYPHER = Library("monocypher")
 LIBSODIUM = Library("libsodium", "src/libsodium", ("include",), _libsodium_flags)
-BEARSSL = Library("bearssl", "src", (".", "../inc"))
+BEARSSL = Library("bearssl", "src", (".", "../inc", str(EXAMPLES / "bearssl")))
 LINUX = Library(
     "linux",
     "lib/crypto",
@@ -74,7 +74,7 @@ class Operation:
     patterns: str  # Of its source files.
     patterns_32_bit: str = ""  # If they are others.
     in_registers: tuple[str, ...] = ()  # The machines on which it must build without overflow.
-    shows_caller: bool = False  # The caller takes part in link-time optimisation.
+    own_source: Path | None = None
 
     @property
     def caller(self) -> Path:
@@ -84,7 +84,7 @@ class Operation:
         patterns = (machine.abi.word_size == 4 and self.patterns_32_bit) or self.patterns
         found = [sorted(self.library.source.glob(each)) for each in patterns.split()]
         assert all(found), f"{self.library.source} lacks one of {patterns}"
-        return [file for files in found for file in files]
+        return [file for files in found for file in files] + [*filter(None, [self.own_source])]
 
     def modes(self, machine: Machine) -> tuple[str, ...]:
         overflow = OVERFLOW_MODES if machine.name in TARGET_MACHINES else ()
@@ -154,11 +154,10 @@ _ALL = (
         "bearssl_gcm",
         "AES-GCM",
         BEARSSL,
-        "br_aes_ct_ctr_init br_gcm_init br_gcm_reset br_gcm_aad_inject br_gcm_flip br_gcm_run"
-        " br_gcm_get_tag br_gcm_check_tag",
+        "aes_gcm_seal aes_gcm_open",
         "aead/gcm.c symcipher/aes_ct.c symcipher/aes_ct_ctr.c symcipher/aes_ct_enc.c"
         " hash/ghash_ctmul32.c",
-        shows_caller=True,
+        own_source=EXAMPLES / "bearssl/aes_gcm.c",
     ),
     Operation(
         "bearssl_p256",

@@ -1,26 +1,27 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # The other scripts set and use the variables.
-# BearSSL's GCM calls AES and GHASH through pointers in its context. Those calls can be confined only
-# in a link that sees every context, so the product is a program: BearSSL's own test. The files that
-# have no part in AES-GCM or P-256 are built once, by stock Clang.
+# shellcheck shell=bash disable=SC2154 # common.sh sets the variables.
+# BearSSL's Makefile builds the constant-time AES-GCM and P-256. GCM calls AES and GHASH through
+# pointers in its context, so only aes_gcm.c, which makes that context, is exported.
 
-product=testcrypto
+build_library() {
+  local objects=(gcm aes_ct aes_ct_ctr aes_ct_enc ghash_ctmul32 ec_p256_m31 ec_secp256r1 ccopy)
+  local cc=("${confined[@]}" -flto -fonsoc-policy="$2/annotations.policy" -fPIC)
+  objects=("${objects[@]/#/$PWD/obj/}")
+  mkdir -p obj
+  make --silent -j"$jobs" -C "$1" BUILD="$PWD" CC="${cc[*]}" CFLAGS= "${objects[@]/%/.o}"
+  "${cc[@]}" -shared "${link_flags[@]}" -Wl,--version-script="$2/exports.map" -I"$1/inc" \
+    "$2/aes_gcm.c" "${objects[@]/%/.o}" -o libbearssl.so
+}
 
 build_the_rest() {
   make --silent -j"$jobs" -C "$1" BUILD="$PWD" CC="${*:2}" CFLAGS='-O1 -fPIC' AR=llvm-ar-22 \
     lib "$PWD/obj/test_crypto.o"
 }
 
-build_library() {
-  local rest objects=(gcm aes_ct aes_ct_ctr aes_ct_enc ghash_ctmul32 ec_p256_m31 ccopy test_crypto)
-  rest=$(cached bearssl build_the_rest "$1" "${stock[@]}")
-  linker=("${confined[@]}" -flto -fonsoc-policy="$2/annotations.policy")
-  objects=("${objects[@]/#/$PWD/obj/}")
-  mkdir -p obj
-  make --silent -j"$jobs" -C "$1" BUILD="$PWD" CC="${linker[*]}" \
-    CFLAGS="-fPIC -include $2/annotations.h" "${objects[@]/%/.o}"
-  link_test testcrypto "${objects[@]/%/.o}" "$rest/libbearssl.a"
-}
-
+# The shared library comes first, so the archive gives only what that lacks.
 check_library() {
-  "${emulator[@]}" ./testcrypto AES_ct GHASH_ctmul32 GCM EC_p256_m31
+  local rest
+  rest=$(cached bearssl build_the_rest "$1" "${stock[@]}")
+  link_test test -O0 -w -DONSOC_ALLOW_UNPROTECTED -I"$1"/{inc,src,test} "$2/test.c" -lbearssl \
+    "$rest/libbearssl.a"
+  "${emulator[@]}" ./test
 }

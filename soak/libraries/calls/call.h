@@ -12,9 +12,7 @@ enum { NONCE = 0x3000, EXTRA_DATA = 0x3040, EXTRA_SIZE = 21 };
 // `secret` holds a key and then a tag. `out` gets a text and then a tag.
 enum { TAG = 0x3000 };
 
-// Returns 0 if the library reports success. Contexts go in `state`, or in this
-// section.
-#define STATE_SECTION "state"
+// Returns 0 if the library reports success. Contexts go in `state`.
 long run(uint8_t *out, const uint8_t *in, const uint8_t *secret, void *state,
          size_t size);
 
