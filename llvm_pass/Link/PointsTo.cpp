@@ -72,6 +72,7 @@ private:
 
   NodeID newNode();
   void add(NodeID To, Address A);
+  void addAll(NodeID To, const SparseBitVector<> &Numbers);
   void flow(NodeID From, NodeID To);
   void forEach(NodeID N, std::function<void(Address)> Rule);
   void solve();
@@ -129,10 +130,15 @@ void Solver::add(NodeID To, Address A) {
     Changed.insert(To);
 }
 
-void Solver::flow(NodeID From, NodeID To) {
-  if (From != Nothing && Nodes[From].Successors.insert(To) &&
-      (Nodes[To].Addresses |= Nodes[From].Addresses))
+void Solver::addAll(NodeID To, const SparseBitVector<> &Numbers) {
+  const bool HasGrown = Nodes[To].Addresses |= Numbers;
+  if (HasGrown)
     Changed.insert(To);
+}
+
+void Solver::flow(NodeID From, NodeID To) {
+  if (From != Nothing && Nodes[From].Successors.insert(To))
+    addAll(To, Nodes[From].Addresses);
 }
 
 /// Rules are all made before solve() starts.
@@ -147,8 +153,7 @@ void Solver::solve() {
       const SparseBitVector<> Fresh = Current.Addresses - Current.Handled;
       Current.Handled |= Fresh;
       for (const NodeID Next : Current.Successors)
-        if ((Nodes[Next].Addresses |= Fresh))
-          Changed.insert(Next);
+        addAll(Next, Fresh);
       for (const auto &Rule : Current.Rules)
         for (const unsigned Number : Fresh)
           Rule(Addresses[Number]);
