@@ -4,6 +4,7 @@
 build_library() {
   # libtool drops flags that it does not know from a link, unless they are part of CC.
   local cc="${confined[*]} -flto ${link_flags[*]} -Wno-unused-command-line-argument"
+  local configured
   configured=$("$2/configured" "${stock[@]:2}")
   cp -a "$configured/." .
   sed -i "s|^CC=.*|CC=\"$cc\"|" libtool
@@ -17,6 +18,8 @@ check_library() {
   local name objects tests=(
     aead_chacha20poly1305 aead_chacha20poly13052 auth auth2 auth3 auth6 box_easy box_easy2
     onetimeauth7 secretbox_easy secretbox_easy2 sign verify1)
+  local configured
+  configured=$("$2/configured" "${stock[@]:2}")
   local sources=("${tests[@]/#/$1/test/default/}")
   objects=$(cached libsodium-tests "${stock[@]}" -c -w -DTEST_SRCDIR="\"$1/test/default\"" \
     -I"$1"/{test/quirks,src/libsodium/include{,/sodium}} -I"$configured"/src/libsodium/include{,/sodium} \
