@@ -63,8 +63,8 @@ add_library(onsoc-llvm-pass OBJECT
   Overflow/Checks.cpp
   Overflow/Copies.cpp
   Overflow/Optimise.cpp
-  Overflow/OutputLoops.cpp
   Overflow/Overflow.cpp
+  Overflow/SimpleLoops.cpp
   Overflow/Wrapper.cpp
   PassRegistry.cpp
   Prepare/Addresses.cpp

@@ -284,7 +284,7 @@ bool Builder::dissolve(Job &J) {
 /// Erases those that nothing calls, and refuses the callers of the refused.
 void Builder::tidySubroutines() {
   auto IsUnused = [](const Job &J) {
-    return isSubroutine(*J.F) && callersOf(*J.F).empty();
+    return (isSubroutine(*J.F) || isCopy(*J.F)) && callersOf(*J.F).empty();
   };
   for (Job *J; (J = find_if(Jobs, IsUnused)) != Jobs.end(); Jobs.erase(J)) {
     removeFromUsedLists(M, [&](const Constant *C) { return C == J->F; });

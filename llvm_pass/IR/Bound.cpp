@@ -1,4 +1,4 @@
-//===- Bound.cpp - The limits of a store into an array --------------------===//
+//===- Bound.cpp - The limits of an access to an array --------------------===//
 
 #include "llvm_pass/IR/Bound.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -7,7 +7,8 @@
 using namespace llvm;
 using namespace onsoc;
 
-static constexpr StringLiteral OffsetName = "onsoc.bounded.offset",
+static constexpr StringLiteral StoreName = "onsoc.bounded.store",
+                               LoadName = "onsoc.bounded.load",
                                LengthName = "onsoc.bounded.length";
 
 /// The optimiser may drop such a call, but not move it before a condition.
@@ -42,15 +43,16 @@ static uint64_t limitOf(const CallInst &Call) {
       ->getZExtValue();
 }
 
-Value *BoundedOffset::create(IRBuilderBase &B, Value *Offset, uint64_t Last) {
-  return createCall(B, OffsetName, {Offset}, Last);
+Value *BoundedOffset::create(IRBuilderBase &B, Value *Offset, uint64_t Last, bool IsForLoad) {
+  return createCall(B, IsForLoad ? LoadName : StoreName, {Offset}, Last);
 }
 
 std::optional<BoundedOffset> BoundedOffset::match(Value &V) {
-  CallInst *Call = asCallTo(V, OffsetName);
+  CallInst *Load = asCallTo(V, LoadName);
+  CallInst *Call = Load ? Load : asCallTo(V, StoreName);
   if (!Call)
     return std::nullopt;
-  return BoundedOffset{Call, Call->getArgOperand(0), limitOf(*Call)};
+  return BoundedOffset{Call, Call->getArgOperand(0), limitOf(*Call), Load != nullptr};
 }
 
 Value *BoundedLength::create(IRBuilderBase &B, Value *Length, Value *Array,

@@ -1,4 +1,4 @@
-//===- Bound.h - The limits of a store into an array ------------*- C++ -*-===//
+//===- Bound.h - The limits of an access to an array ------------*- C++ -*-===//
 //
 // Where secrets lie on a stack, public counters lie beside them, and the
 // verifier must see that a store stays in its array. These calls carry an
@@ -16,12 +16,13 @@ namespace onsoc {
 /// A call that returns an offset, and traps if that is past the last one.
 struct BoundedOffset {
   static llvm::Value *create(llvm::IRBuilderBase &B, llvm::Value *Offset,
-                             uint64_t Last);
+                             uint64_t Last, bool IsForLoad = false);
   static std::optional<BoundedOffset> match(llvm::Value &V);
 
   llvm::CallInst *Call;
   llvm::Value *Offset;
   uint64_t Last;
+  bool IsForLoad;
 };
 
 /// A call that returns the length of a copy or fill, which starts at an offset

@@ -30,6 +30,8 @@ inline constexpr llvm::StringLiteral MustOverflowAttribute =
     "onsoc-must-overflow";
 /// On a wrapper: the name of the constant that says how much stack to wipe.
 inline constexpr llvm::StringLiteral DepthAttribute = "onsoc-depth";
+/// On a wrapper and its copies, once faster ones have not been proved.
+inline constexpr llvm::StringLiteral CautiousAttribute = "onsoc-cautious";
 /// On a copy that has marks: the name of the wrapper whose records they are.
 inline constexpr llvm::StringLiteral OwnerAttribute = "onsoc-owner";
 

@@ -76,6 +76,8 @@ Function &Copier::copy(Function &Template, Function &Wrapper, bool IsOwned) {
                     ? Wrapper.getName().str() + "."
                     : "") +
                Source + Suffix);
+  if (Wrapper.hasFnAttribute(CautiousAttribute))
+    Copy.addFnAttr(CautiousAttribute);
   if (IsOwned) {
     Copy.addFnAttr(OwnerAttribute, Wrapper.getName());
     Copy.setComdat(Wrapper.getComdat());
@@ -87,7 +89,8 @@ Function &Copier::copy(Function &Template, Function &Wrapper, bool IsOwned) {
 }
 
 Function &Copier::copyOfCallee(Function &Template, Function &Wrapper) {
-  const bool IsOwned = hasMarks(Template);
+  const bool IsOwned =
+ hasMarks(Template) || Wrapper.hasFnAttribute(CautiousAttribute);
   const std::pair Key(&Template, IsOwned ? &Wrapper : nullptr);
   if (Function *Known = Copies.lookup(Key))
     return *Known;

@@ -158,7 +158,7 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
                                               ThinOrFullLTOPhase::None));
   Passes.addPass(
       createModuleToFunctionPassAdaptor(ClampRemaindersPass{{}, TM}));
-  Passes.addPass(KeepOutputLoopsSimplePass());
+  Passes.addPass(KeepLoopsSimplePass());
   cantFail(Builder.parsePassPipeline(Passes, LatePipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));
   Passes.run(M, MAM);

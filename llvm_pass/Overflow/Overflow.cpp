@@ -15,7 +15,7 @@ using namespace llvm;
 using namespace onsoc;
 
 bool onsoc::mayOverflow(const Function &F) {
-  return F.hasFnAttribute(TemplateAttribute) && !isWrapper(F);
+  return F.hasFnAttribute(TemplateAttribute) && !F.hasFnAttribute(CautiousAttribute);
 }
 
 bool onsoc::isWorthTryingInRegisters(Function &F, const TargetHooks &T) {
@@ -48,6 +48,9 @@ std::unique_ptr<Module> onsoc::withoutTemplates(const Module &M) {
 SmallVector<Function *> onsoc::overflow(ArrayRef<Function *> Functions,
                                         TargetMachine &TM) {
   Module &M = *Functions.front()->getParent();
+  for (Function *F : Functions)
+    if (isWrapper(*F))
+      F->addFnAttr(CautiousAttribute);
   for (auto [F, Root] : zip_equal(Functions, copyCallTrees(Functions)))
     wrap(*F, *Root, *TargetHooks::create(*F, TM));
   optimiseCopies(M, TM);

@@ -23,14 +23,15 @@ namespace onsoc {
 
 class TargetHooks;
 
-/// Whether \p F has a template, and is not a wrapper yet.
+/// Whether \p F has a template, and a way to use it that it has not tried.
 bool mayOverflow(const llvm::Function &F);
 
 /// Whether \p F, as it stands, may turn out to fit. Also true if it has a fault
 /// that is best reported from this form.
 bool isWorthTryingInRegisters(llvm::Function &F, const TargetHooks &T);
 
-/// Makes a wrapper of each of \p Functions, and returns the new copies.
+/// Makes a wrapper of each of \p Functions, and returns the new copies. One that
+/// is a wrapper already gets cautious copies, which are slower and easier to prove.
 llvm::SmallVector<llvm::Function *>
 overflow(llvm::ArrayRef<llvm::Function *> Functions, llvm::TargetMachine &TM);
 

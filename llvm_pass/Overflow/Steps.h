@@ -29,12 +29,11 @@ copyCallTrees(llvm::ArrayRef<llvm::Function *> Functions);
 /// Replaces the code of \p F by a call to \p Root, on a stack that it wipes.
 void wrap(llvm::Function &F, llvm::Function &Root, const TargetHooks &T);
 
-// OutputLoops.cpp
+// SimpleLoops.cpp
 
-/// Keeps the loops of unknown length that write an output from being vectorised
-/// or unrolled.
-struct KeepOutputLoopsSimplePass
-    : llvm::PassInfoMixin<KeepOutputLoopsSimplePass> {
+/// Keeps some loops from being vectorised or unrolled.
+struct KeepLoopsSimplePass
+    : llvm::PassInfoMixin<KeepLoopsSimplePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM);
 };

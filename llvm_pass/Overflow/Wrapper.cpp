@@ -96,8 +96,9 @@ void WrapperBuilder::wipe() {
 
 void WrapperBuilder::build(Function &Root) {
   // The back end fills it in, once it has laid out the frames.
-  Depth = new GlobalVariable(
-      M, Word, /*isConstant=*/true, GlobalValue::InternalLinkage,
+  Depth = isWrapper(F)
+              ? M.getNamedGlobal(F.getFnAttribute(DepthAttribute).getValueAsString())
+              : new GlobalVariable(M, Word, /*isConstant=*/true, GlobalValue::InternalLinkage,
       ConstantInt::get(Word, DepthUnit), F.getName() + ".depth");
   Depth->setComdat(F.getComdat());
   F.addFnAttr(DepthAttribute, Depth->getName());

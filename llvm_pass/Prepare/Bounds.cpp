@@ -1,7 +1,8 @@
-//===- Bounds.cpp - Which stores need their limits checked ----------------===//
+//===- Bounds.cpp - Which accesses need their limits checked --------------===//
 
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/IR/Bound.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/Utils/Local.h"
@@ -109,21 +110,24 @@ static bool isBounded(Value *Address) {
   return Step && BoundedOffset::match(*Step->getOperand(1));
 }
 
-/// Bounds the address in \p Address, at which \p Bytes are written.
-static void boundStore(Use &Address, uint64_t Bytes) {
+/// Bounds the address in \p Address, at which \p Bytes are accessed.
+static void boundAccess(Use &Address, uint64_t Bytes) {
   const Element At = elementAt(Address);
   if (At.IsConstant || !At.ArrayBytes || Bytes > At.ArrayBytes ||
       isBounded(Address))
     return;
+  const bool IsLoad = isa<LoadInst>(Address.getUser());
+  if (IsLoad && isa<Constant>(getUnderlyingObject(At.Start)))
+    return;
   IRBuilder<> B(cast<Instruction>(Address.getUser()));
   Address.set(B.CreateInBoundsPtrAdd(
       At.Start, BoundedOffset::create(B, offsetOf(B, At, Address),
-                                      At.ArrayBytes - Bytes)));
+                                      At.ArrayBytes - Bytes, IsLoad)));
 }
 
 static void boundBlock(MemIntrinsic &Operation) {
   if (auto *Length = dyn_cast<ConstantInt>(Operation.getLength()))
-    return boundStore(Operation.getRawDestUse(), Length->getZExtValue());
+    return boundAccess(Operation.getRawDestUse(), Length->getZExtValue());
   const Element At = elementAt(Operation.getRawDest());
   if (!At.ArrayBytes || BoundedLength::match(*Operation.getLength()))
     return;
@@ -136,12 +140,15 @@ static void boundBlock(MemIntrinsic &Operation) {
       Operation.getLength()->getType()));
 }
 
-void onsoc::boundStores(Function &F) {
+void onsoc::boundAccesses(Function &F) {
   for (Instruction &I : instructions(F))
     if (auto *Store = dyn_cast<StoreInst>(&I))
-      boundStore(Store->getOperandUse(StoreInst::getPointerOperandIndex()),
+      boundAccess(Store->getOperandUse(StoreInst::getPointerOperandIndex()),
                  F.getDataLayout().getTypeStoreSize(
                      Store->getValueOperand()->getType()));
+    else if (auto *Load = dyn_cast<LoadInst>(&I))
+      boundAccess(Load->getOperandUse(LoadInst::getPointerOperandIndex()),
+                  F.getDataLayout().getTypeStoreSize(Load->getType()));
     else if (auto *Operation = dyn_cast<MemIntrinsic>(&I))
       boundBlock(*Operation);
 }
@@ -182,10 +189,12 @@ PreservedAnalyses FoldBoundsPass::run(Function &F,
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (const auto Bound = BoundedOffset::match(I)) {
-      auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-      if (!isPlainlyAtMost(SE, SE.getSCEV(Bound->Offset), Bound->Last))
-        continue;
-      SE.forgetValue(Bound->Call);
+      if (!Bound->IsForLoad || F.hasFnAttribute(CautiousAttribute)) {
+        auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+        if (!isPlainlyAtMost(SE, SE.getSCEV(Bound->Offset), Bound->Last))
+          continue;
+        SE.forgetValue(Bound->Call);
+      }
       replace(*Bound->Call, Bound->Offset);
       Changed = true;
     } else if (const auto Block = BoundedLength::match(I)) {

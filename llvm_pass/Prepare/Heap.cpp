@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -38,6 +39,14 @@ static uint64_t bytesAllocatedBy(const Instruction &I) {
   return Bytes <= LargestAllocation && I.getType()->isPointerTy() ? Bytes : 0;
 }
 
+/// Whether \p I makes an integer of an address just to take a distance.
+static bool isSubtractedOnly(const Instruction &I) {
+  return isa<PtrToIntInst>(I) && all_of(I.users(), [](const User *By) {
+           return Operator::getOpcode(By) == Instruction::Sub &&
+                  all_of(By->operands(), IsaPred<PtrToIntInst>);
+         });
+}
+
 /// Whether \p Allocation is only read, written and freed, here and in the
 /// templates that get it. In a loop it must not meet the one before it.
 static bool staysPrivate(Instruction &Allocation) {
@@ -58,7 +67,7 @@ static bool staysPrivate(Instruction &Allocation) {
       else if (!isa<LoadInst, ICmpInst, MemIntrinsic>(By) &&
                !(isa<StoreInst>(By) && U.getOperandNo() == 1) &&
                !(isFree(*By) && U.get() == &Allocation) &&
-               !BoundedLength::match(*By))
+               !BoundedLength::match(*By) && !isSubtractedOnly(*By))
         return false;
     }
   return true;

@@ -142,7 +142,7 @@ void Templates::bound(Function &Template) {
     if (CallBase *Call = Calls.pop_back_val(); hidesArrayFrom(*Call))
       if (InlineFunctionInfo Info; InlineFunction(*Call, Info).isSuccess())
         append_range(Calls, Info.InlinedCallSites);
-  boundStores(Template);
+  boundAccesses(Template);
   IndexedParameters.insert_range(
       indexedParametersOf(Template, [&](const Argument &A) {
         return IndexedParameters.contains(&A);

@@ -132,6 +132,10 @@ Word Interpreter::laneResult(const Effect &E, unsigned At,
     return Word{8 * E.A.Bytes.Size - uint64_t(llvm::bit_width(Counted.Value))}
         .dependOn(Counted);
   }
+  if (E.Does == Op::CarryOfSub) {
+    const Word A = value(E.A, 4), B = value(E.B, 4), Carry = whole(E.C);
+    return Word{A.Value + Carry.Value > B.Value}.dependOn(A).dependOn(B).dependOn(Carry);
+  }
   if (E.Does == Op::HighProduct) {
     const Word A = whole(E.A), B = whole(E.B);
     const unsigned Bits = 8 * E.Dst.Size;

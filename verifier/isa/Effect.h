@@ -105,13 +105,16 @@ enum class Op : uint8_t {
   /// affects only the same lane, and any other affects every lane.
   Mix,
 
-  // Each of the next five is a Mix, of which the analysis may know more.
+  // Each of the next six is a Mix, of which the analysis may know more.
 
   /// Dst is the number of zero bits above the highest one in A, a register.
   CountLeadingZeros,
   /// Dst is the high half of the product of the registers A and B, which are
   /// signed if the constant C is 1. Division by a constant is done so.
   HighProduct,
+  /// Dst is Arm's carry out of the four-byte A - B - !C, where C is a carry too.
+  /// So are double words compared.
+  CarryOfSub,
   /// Dst is the pointer A, signed under the modifier B and key number C.
   Sign,
   /// Undoes Sign. Dst is the pointer that was signed if that was a return

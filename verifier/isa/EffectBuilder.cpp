@@ -230,6 +230,15 @@ Slice EffectBuilder::highProduct(Slice A, Slice B, bool Signed) {
   return Dst;
 }
 
+void EffectBuilder::flagsOfSubWithCarry(Operand A, Operand B, Slice Carry,
+                                        Slice Flags) {
+  require(fits(A, 4) && fits(B, 4));
+  const Slice CarryOut = temporary(1);
+  emit(Op::CarryOfSub, CarryOut, A, B, Carry);
+  mix(Flags, {A, B, Carry});
+  copy(Carry, CarryOut);
+}
+
 void EffectBuilder::signature(Op Does, Slice Dst, Slice Pointer,
                               Operand Modifier, unsigned Key) {
   require(fits(Pointer, Dst.Size) && fits(Modifier, Dst.Size));

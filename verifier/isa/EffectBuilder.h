@@ -103,6 +103,7 @@ public:
 
   void countLeadingZeros(Slice Dst, Slice Source);
   Slice highProduct(Slice A, Slice B, bool Signed);
+  void flagsOfSubWithCarry(Operand A, Operand B, Slice Carry, Slice Flags);
   /// Emits Op::Sign or Op::Authenticate.
   void signature(Op Does, Slice Dst, Slice Pointer, Operand Modifier,
                  unsigned Key);

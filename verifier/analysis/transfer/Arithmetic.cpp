@@ -364,6 +364,31 @@ void Arithmetic::highProduct(const Effect &Does, MutableCells Into) {
                                       scrambled(From).Provenance));
 }
 
+void Arithmetic::carryOfSub(const Effect &Does, MutableCells Into) {
+  constexpr unsigned Half = 4, CarryFlag = 3;
+  const CellBuffer HighA = M.operand(Now, Does.A, Half),
+                   HighB = M.operand(Now, Does.B, Half);
+  const Cell Carry = Now[Does.C.Bytes].front();
+  if (const auto A = constantIn(HighA), B = constantIn(HighB); A && B) {
+    Into[0] = *A == *B ? Carry : Cell::constant(*A > *B);
+    return;
+  }
+  const Definition *Low = M.Past.definitionOf(Carry.node());
+  if (Carry.isSecret() || anySecret(HighA) || anySecret(HighB) || !Low ||
+      Low->Is != Definition::Kind::Effect || Low->Does != Op::FlagsOfSub ||
+      Low->A.size() != Half || Carry.index() != CarryFlag)
+    return mix(Does, Into);
+
+  CellBuffer A{Cells(Low->A)}, B{Cells(Low->B)};
+  A.append(HighA);
+  B.append(HighB);
+  Taint From = M.Values.taintOf(A) | M.Values.taintOf(B);
+  From.Provenance &= region::Guarded;
+  const NodeId Id = M.Values.createOpaque(scrambled(From));
+  M.Past.define(Id, {Definition::Kind::Effect, Does.Does, Cells(A), Cells(B)});
+  Into[0] = Cell(Id, CarryFlag, /*Secret=*/false);
+}
+
 void Arithmetic::countLeadingZeros(Cells From, MutableCells Into) {
   const Taint Counted = scrambled(M.Values.taintOf(From));
   const Bounds Range = M.Values.read(From, Now.Known).range().asUnsigned();
@@ -501,6 +526,9 @@ void Arithmetic::perform(const Effect &Does) {
     break;
   case Op::HighProduct:
     highProduct(Does, Result);
+    break;
+  case Op::CarryOfSub:
+    carryOfSub(Does, Result);
     break;
   case Op::Permute:
     permute(Now[Does.A.Bytes], Now[Does.B.Bytes], Result);

@@ -22,6 +22,7 @@ private:
   void mix(const Effect &Does, MutableCells Into);
   void countLeadingZeros(Cells From, MutableCells Into);
   void highProduct(const Effect &Does, MutableCells Into);
+  void carryOfSub(const Effect &Does, MutableCells Into);
   void permute(Cells Table, Cells Indices, MutableCells Into);
   void setFlags(const Effect &Does, MutableCells Into);
   void test(Condition Cond, MutableCells Into);

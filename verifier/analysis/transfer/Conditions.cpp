@@ -268,6 +268,30 @@ asSubtraction(const Definition &Of, Condition Cond, const Abi &Convention) {
                   IsInverted ? opposite(Cond) : Cond};
 }
 
+/// The low halves decide where the high halves are equal, as they are if the
+/// word that is at least as large has a high half of zero.
+static void compareDoubleWords(Machine &M, const State &Now, Cells A, Cells B,
+                               Condition Cond, Choice &Outcomes) {
+  const unsigned Half = A.size() / 2;
+  const Cells LowA = A.take_front(Half), LowB = B.take_front(Half);
+  Choice ByLow = Outcomes;
+  compare(M, Now, LowA, LowB, Cond, ByLow);
+  recordBranches(M, ByLow, {LowA, LowB, false, Cond});
+  RegionSet Shown = M.Values.taintOf(A.drop_front(Half)).Provenance |
+                    M.Values.taintOf(B.drop_front(Half)).Provenance;
+  for (const auto &Path : {ByLow.IfTrue, ByLow.IfFalse})
+    Shown |= Path ? Path->Exposed : 0;
+
+  for (const bool Holds : {true, false}) {
+    const Cells Larger = (Cond == Condition::Below) == Holds ? B : A;
+    if (M.Values.read(Larger.drop_front(Half), Now.Known).constant() == 0U)
+      (Holds ? Outcomes.IfTrue : Outcomes.IfFalse) =
+          Holds ? ByLow.IfTrue : ByLow.IfFalse;
+  }
+  Outcomes.Limits = ByLow.Limits;
+  expose(Outcomes, Shown);
+}
+
 Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   const Cells Flags = Now[M.Convention.Flags];
   const unsigned Used = flagsUsedBy(Cond);
@@ -295,6 +319,14 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   if (!Outcomes.isOpen())
     return Outcomes;
 
+  if (const Definition *Long = M.Past.definitionOf(Flags.back().node());
+      Used == C && Long && Long->Is == Definition::Kind::Effect &&
+      Long->Does == Op::CarryOfSub) {
+    // Recording a branch may move the definition.
+    const Definition Compared = *Long;
+    compareDoubleWords(M, Now, Compared.A, Compared.B, Cond, Outcomes);
+    return Outcomes;
+  }
   const Definition *Of = comparisonBehind(M, Flags, Used);
   const std::optional<Relation> Tested =
       Of ? asSubtraction(*Of, Cond, M.Convention) : std::nullopt;

@@ -46,6 +46,8 @@ void ArmLifterBase::computeWithCarry(Op Does, Slice Dst, Operand A, Operand B,
   if (!Flags.empty()) {
     if (Does == Op::Sub && sameRegister(A, B))
       mix(Flags, {CarryIn});
+    else if (Does == Op::Sub && Dst.Size == 4)
+      flagsOfSubWithCarry(A, B, Carry, Flags);
     else
       mix(Flags, {A, B, CarryIn});
   }
