@@ -14,7 +14,8 @@ static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 // A short loop may take a byte in each round, and so stay in one word.
-static constexpr unsigned SweepingRounds = 1 << 16, RoundsInAWord = 8;
+static constexpr unsigned SweepingRounds = 1 << 16, FewRounds = 16,
+                          RoundsInAWord = 8;
 static constexpr uint64_t ShortRound = 256;
 
 bool Activation::traps(unsigned Index) const {
@@ -79,7 +80,12 @@ bool Activation::isSweeping(const Round &Last, unsigned Rounds,
 
 bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
                               uint64_t Spent) const {
-  if (!Outer.Options.IsThorough || M.Steps > StepsWhileUnrolling)
+  if (!Outer.Options.IsThorough)
+    return false;
+  // Beside secrets, a counter that is not exact is likely to lose the proof.
+  if (Last.IsFixed && Last.Footprint && Rounds < FewRounds)
+    return M.Steps < Outer.Options.Effort / 2;
+  if (M.Steps > StepsWhileUnrolling)
     return false;
   if (Last.IsFixed)
     return Rounds < FixedRounds && Spent < FixedSteps;

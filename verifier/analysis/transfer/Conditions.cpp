@@ -232,6 +232,26 @@ static void compare(Machine &M, const State &Now, Cells A, Cells B,
   Learn(Outcomes.IfFalse, opposite(Cond));
 }
 
+/// Arm compares with a large constant by shifting both right. Gives the
+/// comparison that this stands for.
+static std::optional<Relation> beforeShift(const Machine &M, Relation Tested) {
+  const unsigned Size = Tested.A.size();
+  const Definition *Shift = M.Past.madeBy(Op::ShiftRight, Tested.A);
+  if (!Shift || Shift->A.size() != Size || runLength(Tested.A) != Size ||
+      Tested.Cond < Condition::Below || Tested.Cond > Condition::Above)
+    return std::nullopt;
+  const std::optional<uint64_t> Count = constantIn(Shift->B),
+                                Number = constantIn(Tested.B);
+  if (!Count || !Number || *Count >= 8 * Size ||
+      *Number > Interval::maskOf(Size) >> *Count)
+    return std::nullopt;
+  const uint64_t Rest = Tested.Cond >= Condition::BelowOrEqual
+                            ? maskTrailingOnes<uint64_t>(*Count)
+                            : 0;
+  return Relation{Shift->A, Word::constant(*Number << *Count | Rest, Size),
+                  false, Tested.Cond};
+}
+
 /// The one comparison that set all of the flags in Used.
 static const Definition *comparisonBehind(const Machine &M, Cells Flags,
                                           unsigned Used) {
@@ -330,10 +350,13 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   const Definition *Of = comparisonBehind(M, Flags, Used);
   const std::optional<Relation> Tested =
       Of ? asSubtraction(*Of, Cond, M.Convention) : std::nullopt;
-  if (Tested && !From.Secret)
+  if (Tested && !From.Secret) {
     compare(M, Now, Tested->A, Tested->B, Tested->Cond, Outcomes);
-  else
+    if (const std::optional<Relation> Whole = beforeShift(M, *Tested))
+      compare(M, Now, Whole->A, Whole->B, Whole->Cond, Outcomes);
+  } else {
     expose(Outcomes, From.Provenance);
+  }
   if (Tested)
     recordBranches(M, Outcomes, *Tested);
   else if (Of && Used == Z)
