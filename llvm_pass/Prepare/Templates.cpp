@@ -108,9 +108,11 @@ static void trapInsteadOfExiting(Function &F) {
 
 void Templates::simplify(Function &Template) {
   trapInsteadOfExiting(Template);
+  // Threading undoes the detours that Clang makes to end a local's lifetime.
+  // It is safe while no select has been made of a mask.
   FunctionPassManager Passes;
-  cantFail(PassBuilder().parsePassPipeline(Passes,
-                                           "mem2reg,lower-expect,simplifycfg"));
+  cantFail(PassBuilder().parsePassPipeline(
+      Passes, "mem2reg,lower-expect,jump-threading,simplifycfg"));
   Passes.run(Template, FAM);
   promoteIndirectCalls(Template);
   recogniseBlockOperations(Template);

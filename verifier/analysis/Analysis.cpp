@@ -18,6 +18,9 @@ enum class Strategy : uint8_t {
   Guessing,
   /// Unrolls, and does not guess.
   Thorough,
+  /// The same, but for loops of unknown length that write an output. Each of
+  /// their rounds would add a path to tell the stores apart on.
+  KeepingOutputLoops,
 };
 
 class Attempt {
@@ -47,7 +50,8 @@ Outcome Attempt::run(uint64_t Start, const Signature &Declared, Strategy How,
                   {Options.Effort, How != Strategy::Quick,
                    Options.States    ? Snapshots::States
                    : Options.Listing ? Snapshots::Secrets
-                                     : Snapshots::None},
+                                     : Snapshots::None,
+ How == Strategy::KeepingOutputLoops},
                   IsSettled);
   Fixpoint.solve(Start, Declared);
   if (const std::optional<Event> &Limit = Fixpoint.exhaustion())
@@ -85,6 +89,9 @@ Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
   MachineOptions Setting;
   Setting.Kernel = Options.Kernel;
   Setting.AllowsWipedStores = Options.AllowsWipedStores;
+  Setting.IsWipedWrapper = any_of(
+      make_range(Code.Subject.Notes.RecordedWaivers.equal_range(Start)),
+      [](const auto &Each) { return Each.second == Rule::WipedStore; });
   Setting.WatchesRegisters =
       Options.Kernel || Options.Listing || Options.States;
   Setting.IsCompiled =
@@ -98,8 +105,13 @@ Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
   if (!Found.hasProblems())
     return Found;
   Found = Try(Strategy::Guessing);
-  if (!Found.breaksARule() && Found.hasProblems())
-    if (Outcome Sound = Try(Strategy::Thorough); !Sound.hasProblems())
+  auto IsAboutOutputs = [](const Violation &Each) {
+    return Each.Broken == Rule::Scratch || Each.Broken == Rule::WipedStore;
+  };
+  if (Found.hasProblems() && all_of(Found.Violations, IsAboutOutputs))
+    if (Outcome Sound = Try(Found.breaksARule() ? Strategy::KeepingOutputLoops
+                                                : Strategy::Thorough);
+        !Sound.hasProblems())
       return Sound;
   return Found;
 }

@@ -37,7 +37,7 @@ private:
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
     /// What it has added to the machine's.
-    uint64_t Steps = 0, Footprint = 0;
+    uint64_t Steps = 0, Footprint = 0, OutputStores = 0;
     llvm::SmallVector<Limit, 8> Limits = {};
   };
   using Paths = llvm::SmallVector<State, 2>;

@@ -89,6 +89,8 @@ bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
     return false;
   if (Last.IsFixed)
     return Rounds < FixedRounds && Spent < FixedSteps;
+  if (Last.OutputStores && Outer.Options.KeepsOutputLoops)
+    return false;
   return Last.IsNarrow && Rounds < SmallRounds && Spent < SmallSteps;
 }
 
@@ -97,13 +99,15 @@ Activation::Round Activation::runRound(unsigned Head,
                                        std::optional<State> Start) {
   Round This{Head, Graph.Blocks[Head].LoopEnd};
   M.Events.begin();
-  const uint64_t FootprintBefore = M.Footprint, StepsBefore = M.Steps;
+  const uint64_t FootprintBefore = M.Footprint, StepsBefore = M.Steps,
+                 StoresBefore = M.OutputStores;
   Loops.push_back(&This);
   if (Start)
     runBlock(Head, std::move(*Start));
   runBlocks(Head + 1, This.End);
   Loops.pop_back();
   This.Steps = M.Steps - StepsBefore;
+  This.OutputStores = M.OutputStores - StoresBefore;
   This.Footprint = M.Footprint - FootprintBefore;
   return This;
 }

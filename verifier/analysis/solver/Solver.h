@@ -12,6 +12,8 @@ struct SolverOptions {
   /// Whether to follow short loops round by round, and more calls one by one.
   bool IsThorough = false;
   enum class Snapshots : uint8_t { None, Secrets, States } Takes;
+  /// Whether to widen the loops of unknown length that write an output.
+  bool KeepsOutputLoops = false;
 };
 
 class Solver {

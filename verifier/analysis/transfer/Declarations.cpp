@@ -124,6 +124,15 @@ void Declarations::leave(const Signature &Declared) {
 }
 
 void Declarations::addKind(MutableCells Pointer, Kind Is) {
+  // Nothing on an overflow stack is published, so all of it must be wiped.
+  if ((M.Options.IsWipedWrapper || Now.isOnChipStack()) &&
+      Is != Kind::OnChipPointer && takesSecrets(Is) &&
+      all_of(M.Values.read(Pointer, Now.Known).Forms,
+             [](const Form &Each) { return Each.Plus & region::Stacks; })) {
+    if (Is == Kind::SecretOutputPointer)
+      addKind(Pointer, Kind::SecretPointer);
+    return;
+  }
   const RegionSet Mark =
       setOf(Is == Kind::SecretPointer   ? region::SecretMark
             : Is == Kind::OnChipPointer ? region::OnChipMark

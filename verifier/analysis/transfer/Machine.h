@@ -38,6 +38,8 @@ struct MachineOptions {
   /// See event::Standing::Guessed.
   bool MayGuess = false;
   bool AllowsWipedStores = false;
+  /// Whether the function records that it needs that waiver.
+  bool IsWipedWrapper = false;
 };
 
 /// The code, the values that states share, and the place that is being run.
@@ -129,6 +131,7 @@ public:
   llvm::function_ref<void(StackRange)> NoteStackAccess;
   /// The work done so far: about one for each instruction.
   uint64_t Steps = 0;
+  uint64_t OutputStores = 0;
   /// Whether a secret has been allowed on a stack, and whether the address of
   /// one has been stored elsewhere.
   bool HasOverflowed = false, HasStoredSecretAddress = false;

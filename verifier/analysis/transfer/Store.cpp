@@ -74,6 +74,7 @@ void Access::recordOutputStore(const Destination &To, OutputStore Stored) {
   if (!Output)
     return;
   Stored.Output = *Output;
+  ++M.OutputStores;
   Now.Path = M.Past.store(Now.Path, std::move(Stored));
   M.record(event::OutputWrite{Now.Path}, Now);
 }
