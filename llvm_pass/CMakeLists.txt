@@ -9,6 +9,7 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/Depth.cpp
   Backend/Explain.cpp
   Backend/ExplainBudget.cpp
+  Backend/ExplainObjection.cpp
   Backend/Overrides.cpp
   Backend/Split.cpp
   Backend/Verification.cpp

@@ -8,8 +8,6 @@
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/ADT/StringSwitch.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -22,25 +20,6 @@ using namespace onsoc;
 
 /// How many values are searched for the field that a secret came through.
 static constexpr size_t MostAncestors = 256;
-
-static std::string calleeOf(const Value &Call) {
-  const Function *Callee = cast<CallBase>(Call).getCalledFunction();
-  return Callee ? quoted(*Callee) : "a function pointer";
-}
-
-/// Whether the code of what \p Call calls could be had by linking first.
-static bool isInAnotherFile(const CallBase &Call) {
-  const Module &M = *Call.getModule();
-  // Clang sets this flag on all that it compiles with -flto.
-  if (M.getModuleFlag("EnableSplitLTOUnit") || Call.isInlineAsm() ||
-      Call.getFunctionType()->isVarArg())
-    return false;
-  const Function *Callee = Call.getCalledFunction();
-  LibFunc Standard = NotLibFunc;
-  return !Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
-                     !TargetLibraryInfoImpl(M.getTargetTriple())
-                          .getLibFunc(*Callee, Standard));
-}
 
 namespace {
 
@@ -234,22 +213,13 @@ void Explainer::noteField(const Violation &V) {
 std::string Explainer::remedyFor(const Violation &V,
                                  const Instruction &At) const {
   if (V.What == Violation::Stored && !fieldOf(At).empty())
-    return formatv("if '{0}' is state that its owner keeps in DRAM between "
-                   "calls, say so with ONSOC_STATE_FIELD",
-                   fieldOf(At));
+    return stateAdvice(fieldOf(At));
   const bool NeedsRoom = V.What == Violation::LeftInMemory;
   if (!NeedsRoom && (V.rule() != Rule::Call || !isa<CallBase>(At)))
     return "";
   const auto *Call = dyn_cast<CallBase>(&At);
-  if (Call && isRealCall(At) && !definedCallee(*Call)) {
-    if (!isInAnotherFile(*Call))
-      return "";
-    return Call->getCalledFunction()
-               ? calleeOf(At) + " is not defined in this file; -flto confines "
-                                "it too, if onsoc-cc compiles and links both"
-               : "-flto confines a call through a pointer, if all its targets "
-                 "are in the link";
-  }
+  if (Call && isRealCall(At) && !definedCallee(*Call))
+    return linkingAdvice(*Call);
   const bool HasFixedSize =
       !NeedsRoom || cast<AllocaInst>(V.Place)->isStaticAlloca();
   return overflowMode() == OverflowMode::Refuse && HasFixedSize &&
@@ -341,35 +311,4 @@ void onsoc::explainViolations(Function &F, const TargetMachine &TM) {
          quoted(F) + " cannot be confined for " + TM.getTargetTriple().str() +
              ": onsoc supports x86-64, AArch64 and ARMv7-A, little-endian and "
              "ELF");
-}
-
-static std::optional<SourcePosition> parsePosition(StringRef Text) {
-  auto [FileAndLine, Column] = Text.rsplit(':');
-  auto [File, Line] = FileAndLine.rsplit(':');
-  SourcePosition Where{File.str()};
-  if (Line.getAsInteger(10, Where.Line) ||
-      Column.getAsInteger(10, Where.Column) || !Where.Line)
-    return std::nullopt;
-  return Where;
-}
-
-void onsoc::explainObjection(Module &M, const Objection &O, const Job *J) {
-  const StringRef Fault =
-      StringSwitch<StringRef>(O.Rule)
-          .Case("store", "the code for this stores a secret to memory")
-          .Case("address", "in the code for this, a secret decides an address")
-          .Case("branch", "in the code for this, a secret decides a branch")
-          .Case("call", "a secret is in a register when this calls other code")
-          .Case("residue", "a secret is left in a register on return")
-          .Case("interrupts",
-                "a secret is in a register while interrupts may be on")
-          .Case("scratch", "an output is used as working space; keep the "
-                           "intermediate value in a local")
-          .Default("the code for this cannot be proved");
-  const SourcePosition Function = J ? positionOf(*J->F) : SourcePosition{};
-  report(M, Severity::Error, parsePosition(O.Source).value_or(Function),
-         Fault + (O.Rule.empty() ? "" : " [" + O.Rule + "]"));
-  report(M, Severity::Note, Function,
-         "onsoc-verify does not prove " + (J ? quoted(*J->F) : O.Symbol) +
-             ": " + O.Detail);
 }

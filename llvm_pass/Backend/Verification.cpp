@@ -53,6 +53,15 @@ static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
   return json::parse(*Text);
 }
 
+static SmallVector<std::string, 0> sourcesOf(const json::Array *Sites) {
+  SmallVector<std::string, 0> Sources;
+  if (Sites)
+    for (const json::Value &Each : *Sites)
+      if (const json::Object *Site = Each.getAsObject())
+        Sources.emplace_back(Site->getString("source").value_or(""));
+  return Sources;
+}
+
 static Objection objectionTo(const json::Object &Function, StringRef Symbol) {
   Objection O{Symbol.str(), "", "", ""};
   for (StringRef List : {"findings", "unknown"}) {
@@ -70,6 +79,9 @@ static Objection objectionTo(const json::Object &Function, StringRef Symbol) {
             (&Register == Registers->data() ? "; the secret is in " : ", ") +
             Register.getAsString().value_or("").str();
     O.Source = First->getString("source").value_or("");
+    O.Origin = First->getString("origin").value_or("");
+    O.Path = sourcesOf(First->getArray("path"));
+    O.Callers = sourcesOf(First->getArray("callers"));
     break;
   }
   return O;

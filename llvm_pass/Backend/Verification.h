@@ -22,6 +22,10 @@ struct Objection {
   std::string Detail;
   /// "FILE:LINE:COLUMN", if the object has line tables.
   std::string Source;
+  /// Where the secret of a finding came from, in the verifier's words.
+  std::string Origin = {};
+  /// As Source: the steps by which it came, and the calls that led there.
+  llvm::SmallVector<std::string, 0> Path = {}, Callers = {};
 };
 
 /// Fails if the verifier cannot be run, or does not report on every job that

@@ -3,9 +3,11 @@
 #include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -38,4 +40,40 @@ std::string onsoc::budgetOf(const TargetHooks &T) {
   return formatv(
       "{0} are available ({1} in general registers, {2} in vector registers)",
       registerBytes(T), T.generalBytes(), T.vectorBytes());
+}
+
+std::string onsoc::calleeOf(const Value &Call) {
+  const Function *Callee = cast<CallBase>(Call).getCalledFunction();
+  return Callee ? quoted(*Callee) : "a function pointer";
+}
+
+std::string onsoc::stateAdvice(StringRef Field) {
+  return formatv("if '{0}' is state that its owner keeps in DRAM between "
+                 "calls, say so with ONSOC_STATE_FIELD",
+                 Field);
+}
+
+/// Whether the code of what \p Call calls could be had by linking first.
+static bool isInAnotherFile(const CallBase &Call) {
+  const Module &M = *Call.getModule();
+  // Clang sets this flag on all that it compiles with -flto.
+  if (M.getModuleFlag("EnableSplitLTOUnit") || Call.isInlineAsm() ||
+      Call.getFunctionType()->isVarArg())
+    return false;
+  const Function *Callee = Call.getCalledFunction();
+  LibFunc Standard = NotLibFunc;
+  return !Callee || (Callee->isDeclaration() && !Callee->isIntrinsic() &&
+                     !Callee->getName().starts_with("onsoc.") &&
+                     !TargetLibraryInfoImpl(M.getTargetTriple())
+                          .getLibFunc(*Callee, Standard));
+}
+
+std::string onsoc::linkingAdvice(const CallBase &Call) {
+  if (!isInAnotherFile(Call))
+    return "";
+  return Call.getCalledFunction()
+             ? calleeOf(Call) + " is not defined in this file; -flto confines "
+                                "it too, if onsoc-cc compiles and links both"
+             : "-flto confines a call through a pointer, if all its targets "
+               "are in the link";
 }

@@ -6,6 +6,10 @@
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Variable.h"
 
+namespace llvm {
+class CallBase;
+} // namespace llvm
+
 namespace onsoc {
 
 class TargetHooks;
@@ -14,6 +18,11 @@ inline constexpr llvm::StringLiteral OverflowAdvice =
     "-fonsoc-overflow=onchip keeps what cannot be in registers in on-chip "
     "memory; -fonsoc-overflow=wiped keeps it on the stack, and erases it";
 
+std::string stateAdvice(llvm::StringRef Field);
+/// Empty if -flto would not help.
+std::string linkingAdvice(const llvm::CallBase &Call);
+
+std::string calleeOf(const llvm::Value &Call);
 /// The variable that \p V is or was made from, in quotes; empty if not known.
 std::string nameOf(const llvm::Value *V);
 

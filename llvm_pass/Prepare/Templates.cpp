@@ -9,6 +9,7 @@
 #include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Bounds.h"
 #include "llvm_pass/Prepare/Heap.h"
+#include "llvm_pass/Prepare/Names.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/IRBuilder.h"
@@ -107,6 +108,7 @@ static void trapInsteadOfExiting(Function &F) {
 }
 
 void Templates::simplify(Function &Template) {
+  nameVariables(Template);
   trapInsteadOfExiting(Template);
   // Threading undoes the detours that Clang makes to end a local's lifetime.
   // It is safe while no select has been made of a mask.

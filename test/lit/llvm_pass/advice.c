@@ -4,6 +4,17 @@
 // RUN:     | FileCheck %s --implicit-check-not=-flto --implicit-check-not=onsoc-verify || exit; \
 // RUN: done
 
+// In an overflow mode, the verifier is the first to see a fault.
+// RUN: not onsoc-cc -O2 -fonsoc-overflow=wiped -c %s -o %t.o -fno-caret-diagnostics 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LATE --implicit-check-not=-flto
+// LATE: error: in the code for this, a secret decides an address
+// LATE: note: the secret comes from 'sponge', memory behind argument 1
+// LATE: note: the field 'filled' is secret here
+// LATE: note: the secret comes from 'key', argument 2
+// LATE: note: if 'lanes' is state that its owner keeps in DRAM between calls
+// LATE: note: 'elsewhere' is not defined in this file; -flto confines it too
+// LATE: note: -flto confines a call through a pointer
+
 // The advice works.
 // RUN: for mode in onchip wiped; do \
 // RUN:   onsoc-cc -O2 -DONLY_ROOM -fonsoc-overflow=$mode -c %s -o %t.o || exit; \
