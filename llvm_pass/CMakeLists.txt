@@ -86,6 +86,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Neon.cpp
   Prepare/Outputs.cpp
   Prepare/OutputsAcrossCalls.cpp
+  Prepare/Overlap.cpp
   Prepare/Peel.cpp
   Prepare/PreparePass.cpp
   Prepare/Require.cpp

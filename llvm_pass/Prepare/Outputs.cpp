@@ -16,6 +16,7 @@
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Variable.h"
+#include "llvm_pass/Prepare/Overlap.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm_pass/Prepare/Unroll.h"
 #include "llvm_pass/Prepare/WipeCalls.h"
@@ -27,12 +28,10 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/ConstantRangeList.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include <bitset>
 
@@ -50,6 +49,17 @@ using Bytes = std::bitset<FollowedBytes>;
 
 static Bytes bytesIn(uint64_t Begin, uint64_t End) {
   return Bytes().set() >> (FollowedBytes - (End - Begin)) << Begin;
+}
+
+/// The runs of set bits in \p Set.
+static ByteRanges runsOf(const Bytes &Set) {
+  ByteRanges Runs;
+  for (unsigned Byte = 0; Byte < FollowedBytes; ++Byte)
+    if (Set[Byte] && Byte && Set[Byte - 1])
+      ++Runs.back().End;
+    else if (Set[Byte])
+      Runs.push_back({Byte, Byte + 1});
+  return Runs;
 }
 
 namespace {
@@ -73,13 +83,6 @@ struct Parked {
   Bytes Maybe, Surely;
 };
 
-/// An access by another pointer, while the bytes in Held are parked.
-struct Rival {
-  Instruction *At;
-  Value *Pointer, *Size;
-  Bytes Held;
-};
-
 /// The bytes at a base: an output, or a computed address within one. In a loop,
 /// each round has a base of its own.
 class Output {
@@ -95,7 +98,7 @@ private:
                  FunctionAnalysisManager &FAM) const;
   SetVector<Instruction *> findClashes(FunctionAnalysisManager &FAM) const;
   bool expandBlocks();
-  bool unrollStores(const SetVector<Instruction *> &Clashing,
+  bool unrollAround(const SetVector<Instruction *> &Indexed,
                     FunctionAnalysisManager &FAM);
   bool splitPartlyOverwritten();
   void findOverwrites();
@@ -107,7 +110,6 @@ private:
   bool planRival(Instruction &I, Value *Pointer, Value *Size,
                  const Parked &Now);
   void redirect(ScalarEvolution &SE);
-  void guardAgainstOverlap();
 
   Function &F;
   const Secrecy &S;
@@ -243,14 +245,14 @@ bool Output::expandBlocks() {
   return !Blocks.empty();
 }
 
-/// Unrolls a loop whose stores overwrite others, or are overwritten.
-bool Output::unrollStores(const SetVector<Instruction *> &Clashing,
+/// Unrolls a loop whose counter decides where one of \p Indexed goes.
+bool Output::unrollAround(const SetVector<Instruction *> &Indexed,
                           FunctionAnalysisManager &FAM) {
   const auto &LI = FAM.getResult<LoopAnalysis>(F);
-  return any_of(Clashing, [&](Instruction *Store) {
-    Loop *L = LI.getLoopFor(Store->getParent());
+  return any_of(Indexed, [&](Instruction *I) {
+    Loop *L = LI.getLoopFor(I->getParent());
     const auto *Computed = dyn_cast<Instruction>(&Base);
-    return L && !Accesses[Store].isExact() &&
+    return L && !Accesses[I].isExact() &&
            !(Computed && L->contains(Computed)) &&
            unrollFully(*L, LargestUnrolledStores, FAM);
   });
@@ -400,7 +402,7 @@ bool Output::planRival(Instruction &I, Value *Pointer, Value *Size,
   }
   if (!MayOverlap)
     return true;
-  Rivals.push_back({&I, Pointer, Size, Now.Maybe});
+  Rivals.push_back({&I, Pointer, Size, runsOf(Now.Maybe)});
   return Now.Maybe == Now.Surely && !S.isSecret(Pointer) && !S.isSecret(Size);
 }
 
@@ -470,75 +472,11 @@ void Output::redirect(ScalarEvolution &SE) {
   }
 }
 
-/// The runs of set bits in \p Set.
-static ByteRanges runsOf(const Bytes &Set) {
-  ByteRanges Runs;
-  for (unsigned Byte = 0; Byte < FollowedBytes; ++Byte)
-    if (Set[Byte] && Byte && Set[Byte - 1])
-      ++Runs.back().End;
-    else if (Set[Byte])
-      Runs.push_back({Byte, Byte + 1});
-  return Runs;
-}
-
-/// Traps exactly where a rival would touch a parked byte, so that a caller may
-/// still work in place if each byte is read before it is stored to.
-void Output::guardAgainstOverlap() {
-  IRBuilder<> B(F.getContext());
-  Type *IndexType = DL.getIndexType(Base.getType());
-  SmallVector<std::pair<Instruction *, Value *>> Traps;
-  auto TrapIfWithin = [&](Value *Pointer, Value *Low, Value *High,
-                          Value *Condition) {
-    Value *Distance = B.CreateSub(B.CreatePtrToInt(Pointer, IndexType),
-                                  B.CreatePtrToInt(&Base, IndexType));
-    Value *IsWithin =
-        B.CreateICmpULT(B.CreateSub(Distance, Low), B.CreateSub(High, Low));
-    Traps.emplace_back(&*B.GetInsertPoint(), B.CreateAnd(IsWithin, Condition));
-  };
-  auto Number = [&](int64_t N) { return ConstantInt::getSigned(IndexType, N); };
-
-  // One check serves a block's accesses at fixed offsets from one pointer.
-  struct Check {
-    Instruction *First;
-    ConstantRangeList Distances;
-  };
-  MapVector<std::pair<BasicBlock *, Value *>, Check> Checks;
-  for (const Rival &R : Rivals) {
-    int64_t Offset = 0;
-    Value *Root = stripConstantSteps(R.Pointer, Offset);
-    const auto *Fixed = dyn_cast<ConstantInt>(R.Size);
-    B.SetInsertPoint(R.At);
-    for (const ByteRange &Run : runsOf(R.Held)) {
-      if (Fixed && !Fixed->isZero() && Fixed->getValue().isIntN(31)) {
-        Checks.try_emplace({R.At->getParent(), Root}, Check{R.At, {}})
-            .first->second.Distances.insert(Run.Begin + 1 -
-                                                Fixed->getSExtValue() - Offset,
-                                            Run.End - Offset);
-        continue;
-      }
-      Value *Size = B.CreateZExtOrTrunc(R.Size, IndexType);
-      TrapIfWithin(R.Pointer, B.CreateSub(Number(Run.Begin + 1), Size),
-                   Number(Run.End), B.CreateIsNotNull(Size));
-    }
-  }
-  for (auto &[Key, Each] : Checks) {
-    B.SetInsertPoint(Each.First);
-    for (const ConstantRange &Range : Each.Distances)
-      TrapIfWithin(Key.second, Number(Range.getLower().getSExtValue()),
-                   Number(Range.getUpper().getSExtValue()), B.getTrue());
-  }
-  for (auto [Before, Overlaps] : Traps) {
-    B.SetInsertPoint(
-        SplitBlockAndInsertIfThen(Overlaps, Before, /*Unreachable=*/true));
-    B.CreateIntrinsic(Intrinsic::trap, {});
-  }
-}
-
 Parking Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
   const SetVector<Instruction *> Clashing = findClashes(FAM);
   if (Clashing.empty())
     return Parking::Nothing;
-  if (expandBlocks() || unrollStores(Clashing, FAM))
+  if (expandBlocks() || unrollAround(Clashing, FAM))
     return Parking::Prepared;
   append_range(PostOrder, post_order(&F));
   findOverwrites();
@@ -557,8 +495,15 @@ Parking Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
       step(I, Now);
     }
   }
+  // A loop that also reads final bytes would copy them all in every round.
+  SetVector<Instruction *> Straddling;
+  for (const auto &[I, InMemory] : Redirected)
+    if (InMemory.any())
+      Straddling.insert(I);
+  if (unrollAround(Straddling, FAM))
+    return Parking::Prepared;
   redirect(FAM.getResult<ScalarEvolutionAnalysis>(F));
-  guardAgainstOverlap();
+  guardAgainstOverlap(Base, Rivals);
   return Parking::Parked;
 }
 

@@ -149,8 +149,9 @@ static bool inlineUsersOf(Argument &Output, FunctionAnalysisManager &FAM) {
     auto IsOutput = [&](Value *V) { return Addresses.contains(V); };
     if ((isSmall(*Callee) || any_of(Call->args(), IsOutput)) &&
         isInlineViable(*Callee).isSuccess() &&
-        FAM.getResult<TargetIRAnalysis>(*Callee).areInlineCompatible(&F,
-                                                                     Callee))
+        (Callee->hasFnAttribute(Attribute::AlwaysInline) ||
+         FAM.getResult<TargetIRAnalysis>(*Callee).areInlineCompatible(&F,
+                                                                      Callee)))
       Calls.push_back(Call);
   }
   unsigned Size = F.getInstructionCount();
