@@ -32,6 +32,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include <bitset>
 
@@ -101,6 +102,9 @@ private:
   bool unrollAround(const SetVector<Instruction *> &Indexed,
                     FunctionAnalysisManager &FAM);
   bool splitPartlyOverwritten();
+  Loop *loopRepeating(Instruction &Write, FunctionAnalysisManager &FAM) const;
+  SmallVector<StoreInst *> storeAgainAfterLoops(FunctionAnalysisManager &FAM);
+  bool planAll();
   void findOverwrites();
   bool chooseParkedStores();
   void step(Instruction &I, Parked &Now) const;
@@ -284,9 +288,76 @@ bool Output::splitPartlyOverwritten() {
   return Changed;
 }
 
+/// Those that lead to a trap publish nothing, and are left out.
+static SmallVector<Loop::Edge> exitsOf(const Loop &L) {
+  SmallVector<Loop::Edge> Exits;
+  L.getExitEdges(Exits);
+  erase_if(Exits, [](const Loop::Edge &Exit) {
+    return isa<UnreachableInst>(Exit.second->getTerminator());
+  });
+  return Exits;
+}
+
+/// The outermost loop in each round of which \p Write stores a secret to the
+/// same bytes.
+Loop *Output::loopRepeating(Instruction &Write,
+                            FunctionAnalysisManager &FAM) const {
+  const auto *Store = dyn_cast<StoreInst>(&Write);
+  if (!Store || !Store->isSimple() || !Accesses.lookup(&Write).isExact())
+    return nullptr;
+  const auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  Loop *Found = nullptr;
+  for (Loop *L = FAM.getResult<LoopAnalysis>(F).getLoopFor(Write.getParent());
+       L && L->isLoopInvariant(&Base); L = L->getParentLoop()) {
+    const SmallVector<Loop::Edge> Exits = exitsOf(*L);
+    if (all_of(make_first_range(Exits), [&](BasicBlock *BB) {
+          return isa<BranchInst>(BB->getTerminator()) &&
+                 DT.dominates(Write.getParent(), BB);
+        }))
+      Found = L;
+  }
+  return Found && mayStoreSecret(Write, S) ? Found : nullptr;
+}
+
+/// What a loop's last round stores is a result. With a copy of it onto itself
+/// after the loop, every round's store is overwritten, and so can be parked.
+SmallVector<StoreInst *>
+Output::storeAgainAfterLoops(FunctionAnalysisManager &FAM) {
+  MapVector<Loop *, SmallVector<StoreInst *>> Results;
+  for (auto &[I, A] : Accesses)
+    if (Loop *L =
+            (A.Reach & ~A.Overwritten).any() ? loopRepeating(*I, FAM) : nullptr)
+      Results[L].push_back(cast<StoreInst>(I));
+  SmallVector<StoreInst *> Copies;
+  for (auto &[L, Stores] : Results) {
+    for (auto [From, To] : exitsOf(*L)) {
+      BasicBlock *After =
+          To->getSinglePredecessor()
+              ? To
+              : SplitEdge(From, To, &FAM.getResult<DominatorTreeAnalysis>(F),
+                          &FAM.getResult<LoopAnalysis>(F));
+      IRBuilder<> B(&*After->getFirstInsertionPt());
+      for (StoreInst *Store : Stores) {
+        B.SetCurrentDebugLocation(Store->getDebugLoc());
+        Value *Pointer = Store->getPointerOperand();
+        LoadInst *Last = B.CreateAlignedLoad(getLoadStoreType(Store), Pointer,
+                                             Store->getAlign());
+        Copies.push_back(
+            B.CreateAlignedStore(Last, Pointer, Store->getAlign()));
+        auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+        add(Last->getOperandUse(LoadInst::getPointerOperandIndex()), SE);
+        add(Copies.back()->getOperandUse(StoreInst::getPointerOperandIndex()),
+            SE);
+      }
+    }
+  }
+  return Copies;
+}
+
 /// A backward analysis. A path that ends in a trap publishes nothing, and one
 /// that runs for ever publishes all.
 void Output::findOverwrites() {
+  PostOrder = to_vector_of<BasicBlock *>(post_order(&F));
   df_iterator_default_set<BasicBlock *> Returning;
   for (BasicBlock *BB : PostOrder)
     if (isa<ReturnInst>(BB->getTerminator()))
@@ -472,28 +543,45 @@ void Output::redirect(ScalarEvolution &SE) {
   }
 }
 
-Parking Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
-  const SetVector<Instruction *> Clashing = findClashes(FAM);
-  if (Clashing.empty())
-    return Parking::Nothing;
-  if (expandBlocks() || unrollAround(Clashing, FAM))
-    return Parking::Prepared;
-  append_range(PostOrder, post_order(&F));
-  findOverwrites();
-  if (splitPartlyOverwritten())
-    return Parking::Prepared;
+/// Returns whether some stores can be parked, and nothing stands in the way.
+bool Output::planAll() {
   if (!chooseParkedStores())
-    return Parking::Nothing;
+    return false;
   const DenseMap<const BasicBlock *, Parked> AtEntry = findParkedBytes();
   for (BasicBlock *BB : reverse(PostOrder)) {
     Parked Now = AtEntry.lookup(BB);
     for (Instruction &I : *BB) {
       if (!plan(I, Now)) {
         trace("outputs") << "cannot park past" << I << '\n';
-        return Parking::Nothing;
+        return false;
       }
       step(I, Now);
     }
+  }
+  return true;
+}
+
+Parking Output::keepParkedValuesOut(FunctionAnalysisManager &FAM) {
+  const SetVector<Instruction *> Clashing = findClashes(FAM);
+  if (Clashing.empty() &&
+      none_of(make_first_range(Accesses),
+              [&](Instruction *I) { return loopRepeating(*I, FAM); }))
+    return Parking::Nothing;
+  if (expandBlocks() || unrollAround(Clashing, FAM))
+    return Parking::Prepared;
+  findOverwrites();
+  if (splitPartlyOverwritten())
+    return Parking::Prepared;
+  const SmallVector<StoreInst *> Copies = storeAgainAfterLoops(FAM);
+  if (!Copies.empty())
+    findOverwrites();
+  if (!planAll()) {
+    for (StoreInst *Copy : Copies) {
+      auto *Last = cast<LoadInst>(Copy->getValueOperand());
+      Copy->eraseFromParent();
+      Last->eraseFromParent();
+    }
+    return Parking::Nothing;
   }
   // A loop that also reads final bytes would copy them all in every round.
   SetVector<Instruction *> Straddling;
@@ -545,7 +633,7 @@ static SetVector<Value *> basesOf(ArrayRef<Use *> Pointers,
 Parking onsoc::parkInLocals(Function &F, const Secrecy &S,
                             FunctionAnalysisManager &FAM) {
   const SmallVector<Use *, 0> Pointers = outputAccessesOf(F, S);
-  if (Pointers.size() < 2)
+  if (Pointers.empty())
     return Parking::Nothing;
   FAM.invalidate(F, PreservedAnalyses::none());
   auto &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);

@@ -119,6 +119,12 @@ Survey::Writes Survey::through(Argument &Pointer) {
         Sites[From].emplace_back(I, New);
       };
       Add(Root, Bytes);
+      // A loop may write the same bytes in each round.
+      BasicBlock *Home = cast<Instruction>(U.getUser())->getParent();
+      All.MayOverlap |=
+          Root == &Pointer && any_of(successors(Home), [&](BasicBlock *Next) {
+            return isPotentiallyReachable(Next, Home);
+          });
       if (auto *Indexed = dyn_cast<GetElementPtrInst>(Root)) {
         Root = stripConstantSteps(Indexed->getPointerOperand(), Begin);
         Add(Root, {Begin, Unbounded});

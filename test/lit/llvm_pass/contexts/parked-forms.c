@@ -31,6 +31,16 @@ FUNCTION(rounds_in_place) {
   scramble(out, key, size);
 }
 
+FUNCTION(the_last_round_is_the_result) {
+  out[0] = key[0];
+  out[1] = key[1];
+  do {
+    out[0] += out[1] * 5 + key[size % 16];
+    out[1] ^= out[0] >> 1;
+    out[0] ^= in[size];
+  } while (size--);
+}
+
 FUNCTION(block_by_block) {
   for (; size >= 8; size -= 8, in += 8, out += 8) {
     for (int i = 0; i < 8; i++)
@@ -63,7 +73,8 @@ FUNCTION(replaced_by_public_bytes) {
 int main(void) {
   void (*const functions[])(byte *, const byte *, const byte *, size_t) = {
       one_byte_of_a_word, rounds_in_place, block_by_block,
-      byte_by_byte,       after_the_text,  replaced_by_public_bytes};
+      byte_by_byte,       after_the_text,  replaced_by_public_bytes,
+      the_last_round_is_the_result};
   byte key[16], in[32];
   for (int i = 0; i < 32; i++)
     in[i] = i * 11 + 1, key[i / 2] = i * 37 + 7;
