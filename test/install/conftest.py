@@ -58,7 +58,7 @@ def user(prefix, scratch):
 @pytest.fixture(scope="session")
 def sources():
     """The sample project's, as the tutorial leaves them."""
-    return manual.files(manual.page("docs/tutorial.md"))
+    return manual.files(manual.page("docs/tutorial.md").split("\n## A whole library\n")[0])
 
 
 def clone_work_tree(repository, clone):

@@ -36,7 +36,8 @@ def test_calls_across_files(user):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_do_what_the_page_shows(user, page):
-    user.follows(manual.page(page))
+    # test/libraries follows the tutorial's last section, which needs a download.
+    user.follows(manual.page(page).split("\n## A whole library\n")[0])
 
 
 def test_the_readme_installs_as_the_tested_page_does():
