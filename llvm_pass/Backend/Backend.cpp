@@ -75,7 +75,9 @@ static bool resortToInlining(Job &J) {
       !inlineSubroutines(*J.F))
     return false;
   trace("retry") << J.symbol() << " inlines its subroutines\n";
-  J.Strategies = strategiesFor(*J.F);
+  static constexpr Strategy Extremes[] = {
+      {}, {Strategy::KeepOrder | Strategy::Pin | Strategy::Thrift}};
+  J.Strategies = mayOverflow(*J.F) ? ArrayRef(Extremes) : strategiesFor(*J.F);
   J.Outcome.Fits = false;
   J.IsUntried = true;
   return true;

@@ -4,6 +4,7 @@
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Abandoned.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Inliner.h"
 #include "llvm_pass/Prepare/Names.h"
@@ -20,6 +21,8 @@ using namespace onsoc;
 static constexpr uint64_t MostWork = 2'000'000;
 /// In instructions, once optimised. The back end may compile it several times.
 static constexpr unsigned LargestResult = 60'000;
+/// A function that may overflow instead is given up sooner.
+static constexpr unsigned LargestWithFallback = 20'000;
 
 static FunctionPassManager pipeline(StringRef Text) {
   FunctionPassManager Passes;
@@ -91,6 +94,8 @@ bool Reshaper::staysWithinBudget(Function &F, unsigned Largest) {
   Work += Size;
   if (!whyAbandoned(F).empty())
     return false;
+  if (F.hasFnAttribute(TemplateAttribute))
+    Largest = LargestWithFallback;
   if (Size <= Largest && Work <= MostWork)
     return true;
   abandon(

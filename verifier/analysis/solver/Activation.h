@@ -34,6 +34,8 @@ private:
     std::map<unsigned, State> Exits = {};
     /// Whether none of them goes on, other than to a trap.
     bool IsFixed = true;
+    /// Whether a test that could have ended it was decided, as a counter's is.
+    bool IsCounted = false;
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
     /// What it has added to the machine's.

@@ -14,9 +14,9 @@ static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 // A short loop may take a byte in each round, and so stay in one word.
-static constexpr unsigned SweepingRounds = 1 << 16, FewRounds = 16,
-                          RoundsInAWord = 8;
-static constexpr uint64_t ShortRound = 256;
+static constexpr unsigned SweepingRounds = 1 << 16, CountedRounds = 256,
+                          FewRounds = 16, RoundsInAWord = 8;
+static constexpr uint64_t ShortRound = 1024;
 
 bool Activation::traps(unsigned Index) const {
   return Index != Exit && !Graph.Blocks[Index].Items.empty() &&
@@ -61,6 +61,9 @@ void Activation::noteTest(const Choice &Outcomes) {
                           });
     if (!MayLeave)
       continue;
+    Loop->IsCounted |= !Outcomes.isOpen() && Current->Successors.size() == 2 &&
+                       none_of(Current->Successors,
+                               [&](unsigned Next) { return traps(Next); });
     Loop->IsNarrow &= !Outcomes.isOpen() || Outcomes.IsNarrow;
     for (const Limit &Each : Outcomes.Limits)
       if (Loop->Limits.size() < 16 && !is_contained(Loop->Limits, Each))
@@ -73,7 +76,11 @@ void Activation::noteTest(const Choice &Outcomes) {
 /// Repeats is how many rounds in a row have accessed the same bytes again.
 bool Activation::isSweeping(const Round &Last, unsigned Rounds,
                             unsigned Repeats) const {
-  return Last.IsFixed && Last.Footprint && Rounds < SweepingRounds &&
+  // One that may end early is followed too, if it is short and has a limit.
+  const bool HasLimit = Last.IsCounted && !Last.OutputStores &&
+                        Last.Steps < ShortRound && Rounds < CountedRounds;
+  return (Last.IsFixed || HasLimit) && Last.Footprint &&
+         Rounds < SweepingRounds &&
          Repeats < (Last.Steps < ShortRound ? RoundsInAWord : 1) &&
          M.Steps < Outer.Options.Effort / 2;
 }
