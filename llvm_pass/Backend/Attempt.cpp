@@ -126,8 +126,17 @@ static void arrangeSubroutines(Module &M, const TargetMachine &TM) {
   }
 }
 
+/// The room that \p Caller asks for, to keep \p Bytes across a call. It asks
+/// for more each time that it fails.
+static unsigned roomFor(const Job &Caller, unsigned Bytes) {
+  constexpr unsigned Margin = 32, MoreThanAnyFile = 4096;
+  if (!Bytes || !Caller.uses(Strategy::Pin))
+    return Bytes;
+  return Caller.uses(Strategy::Thrift | Strategy::Fence) ? MoreThanAnyFile
+                                                         : Bytes + Margin;
+}
+
 static void noteCallersBytes(Module &M, const JobMap &Jobs) {
-  constexpr unsigned MoreThanAnyFile = 4096;
   for (Function &F : reverse(M)) {
     const Job *Caller = Jobs.lookup(F.getName());
     if (!Caller || subroutineCallsIn(F).empty())
@@ -135,10 +144,7 @@ static void noteCallersBytes(Module &M, const JobMap &Jobs) {
     for (auto [Callee, Bytes] :
          SecretLiveness(F, Secrecy(F)).bytesAcrossSubroutines()) {
       unsigned &Most = Jobs.at(Callee->getName())->CallersBytes;
-      // A caller that has failed once is left all the room that there can be.
-      Most = std::max(Most, Caller->uses(Strategy::KeepOrder) && Bytes
-                                ? MoreThanAnyFile
-                                : Caller->CallersBytes + Bytes);
+      Most = std::max(Most, Caller->CallersBytes + roomFor(*Caller, Bytes));
     }
   }
 }
@@ -156,7 +162,8 @@ static void skipIfHopeless(Function &F, Job &J, const TargetHooks &T) {
     BB.dropAllReferences();
   while (!F.empty())
     F.back().eraseFromParent();
-  new UnreachableInst(F.getContext(), BasicBlock::Create(F.getContext(), "", &F));
+  new UnreachableInst(F.getContext(),
+                      BasicBlock::Create(F.getContext(), "", &F));
 }
 
 MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,

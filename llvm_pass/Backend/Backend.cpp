@@ -26,7 +26,7 @@ using namespace llvm;
 using namespace onsoc;
 
 /// From the fastest code to the least demanding.
-static ArrayRef<Strategy> strategiesFor(const Function &F) {
+static ArrayRef<Strategy> strategiesFor(Function &F) {
   constexpr unsigned Strict = Strategy::KeepOrder | Strategy::Pin;
   static constexpr Strategy General[] = {
       {},
@@ -37,6 +37,10 @@ static ArrayRef<Strategy> strategiesFor(const Function &F) {
       {Strict | Strategy::Fence | Strategy::Thrift}};
   if (!staysInRegisters(F) || isWrapper(F))
     return ArrayRef(General).take_front();
+  // Caller and subroutine share the registers, and scheduling takes more of
+  // them.
+  if (isSubroutine(F) || !subroutineCallsIn(F).empty())
+    return ArrayRef(General).drop_front();
   return F.hasFnAttribute(ScheduledAttribute) ? ArrayRef(General).slice(1, 2)
                                               : General;
 }

@@ -118,12 +118,14 @@ static bool isUnfitForSubroutine(const Instruction &I) {
                            !Assembly->getAsmString().trim().empty());
 }
 
-static bool canBeSubroutine(Function &Draft) {
+static bool canBeSubroutine(Function &Draft, uint64_t Copies) {
   if (count_if(instructions(Draft), IsaPred<ReturnInst>) != 1 ||
       any_of(instructions(Draft), isUnfitForSubroutine))
     return false;
-  // If it is too large to inline, this is where its faults are best reported.
-  return expandedSize(Draft) > LargestExpansion ||
+  // If the copies are too many to inline, this is where its faults are best
+  // reported.
+  return SaturatingMultiply<uint64_t>(Draft.getInstructionCount(), Copies) >
+             LargestExpansion ||
          findViolations(Draft, Secrecy(Draft)).empty();
 }
 
@@ -157,7 +159,7 @@ Subroutines::Made Subroutines::make(CallBase &Call, const Shape &Form) {
   CallInst &Inner = draftSubroutine(Call, Form);
   Function &Draft = *Inner.getFunction();
   Made Result{{}, Source.absorb(Inner)};
-  if (!canBeSubroutine(Draft)) {
+  if (!canBeSubroutine(Draft, Count)) {
     trace("calls") << Name << " cannot be a subroutine as\n" << Draft;
     discard(Draft);
     return {};

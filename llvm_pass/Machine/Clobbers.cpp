@@ -70,6 +70,11 @@ bool onsoc::applyClobbers(MachineFunction &MF, const TargetHooks &T,
       const MachineReport *Report = Reports(*Callee);
       if (!Report || Report->Clobbers.empty())
         return false;
+      // The allocator cannot move a base pointer out of the way.
+      if (any_of(T.generalRegisters(), [&](MCRegister R) {
+            return Report->Clobbers[R.id()] && MF.getRegInfo().isReserved(R);
+          }))
+        return false;
       Found = true;
       for (MachineOperand &MO : MI.operands())
         if (MO.isRegMask())

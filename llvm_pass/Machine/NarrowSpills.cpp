@@ -3,6 +3,7 @@
 #include "llvm_pass/Machine/NarrowSpills.h"
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -22,7 +23,7 @@ public:
   BitVector run();
 
 private:
-  /// One bit for each of General, set if its upper half may not be zero.
+  /// One bit for each of General, set if its upper half may matter.
   using State = uint64_t;
 
   State bitsOf(Register R) const;
@@ -70,17 +71,25 @@ void WidthFinder::step(const MachineInstr &MI, State &Wide) {
     Wide = ~State{0};
   for (const MachineOperand &Def : MI.all_defs())
     Wide |= bitsOf(Def.getReg());
-  if (MI.isInlineAsm() || MI.isIdentityCopy())
+  if (MI.isIdentityCopy())
     return;
-  for (const MachineOperand &Def : MI.defs())
-    if (T.clearsUpperHalf(Def.getReg()) ||
-        (MovesNarrowValue && is_contained(General, Def.getReg().asMCReg())))
-      Wide &= ~bitsOf(Def.getReg());
+  // Nothing may rely on the upper half of a call's or assembly's narrow result.
+  const bool IsOpaque = MI.isCall() || MI.isInlineAsm();
+  for (const MachineOperand &Def : MI.all_defs()) {
+    const MCRegister R = Def.getReg().asMCReg();
+    if ((IsOpaque || !Def.isImplicit()) &&
+        (T.clearsUpperHalf(R) ||
+         (MovesNarrowValue && is_contained(General, R))))
+      Wide &= ~bitsOf(R);
+  }
 }
 
 BitVector WidthFinder::run() {
   SmallVector<State, 0> Entries(MF.getNumBlockIDs());
-  Entries[MF.front().getNumber()] = ~State{0};
+  State &AtEntry = Entries[MF.front().getNumber()] = ~State{0};
+  for (const auto &Argument : MF.getRegInfo().liveins())
+    if (T.clearsUpperHalf(Argument.first))
+      AtEntry &= ~bitsOf(Argument.first);
   do {
     Changed = false;
     for (const MachineBasicBlock &MBB : MF) {

@@ -14,8 +14,9 @@ namespace onsoc {
 class SpillWebs;
 class TargetHooks;
 
-/// For each web, whether the upper half of all that it holds is zero. x86-64
-/// spills eight bytes of every 32-bit value that it adds with `lea`.
+/// For each web, whether the upper half of all that it holds is zero or
+/// undefined. x86-64 spills eight bytes of every 32-bit value that it adds with
+/// `lea`.
 llvm::BitVector findNarrowWebs(llvm::MachineFunction &MF, const TargetHooks &T,
                                const SpillWebs &Spills);
 

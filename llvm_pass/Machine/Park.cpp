@@ -27,6 +27,7 @@ using namespace onsoc;
 using Access = SpillWebs::Access;
 
 static constexpr unsigned LaneUnit = 4;
+static constexpr unsigned LooseAttempts = 4;
 
 namespace {
 
@@ -38,6 +39,8 @@ struct SpilledValue {
   double Weight = 0;
   /// Its lane, once assigned: an index into Registers, and a byte offset.
   unsigned RegisterIndex = 0, Offset = 0;
+  /// An earlier attempt had no lane left for it.
+  bool WasLeftOut = false;
 };
 
 /// A register to park in. The bit vectors are indexed by instruction position.
@@ -61,11 +64,14 @@ public:
   /// Returns the first value for which there is no room, if any.
   const SpilledValue *assign(MutableArrayRef<SpilledValue> Values,
                              bool Tightly);
-  void rewrite(const SpilledValue &V, const TargetHooks &T) const;
+  /// Writes the moves for \p Values, which have been assigned.
+  ParkingOutcome commit(ArrayRef<SpilledValue> Values,
+                        const TargetHooks &T) const;
   /// Gives up \p Count of the registers that the function does not use yet.
   void leave(size_t Count);
 
 private:
+  void rewrite(const SpilledValue &V, const TargetHooks &T) const;
   bool reserveScratch(const SpilledValue &V);
   bool isFree(const ParkingRegister &P, unsigned Offset,
               const SpilledValue &V) const;
@@ -195,12 +201,25 @@ const SpilledValue *LaneAllocator::assign(MutableArrayRef<SpilledValue> Values,
   for (const SpilledValue &V : Values)
     if (Area.NeedsScratch && !reserveScratch(V))
       return &V;
-  // What outlasts a call has the fewest registers to choose from.
-  for (const bool Outlasting : {true, false})
-    for (SpilledValue &V : Values)
-      if (V.Web->Live.anyCommon(Calls) == Outlasting && !place(V, Tightly))
+  // Those with the least choice go first. What was left out is long-lived and
+  // seldom used, so it is packed tightly.
+  auto RankOf = [&](const SpilledValue &V) {
+    if (V.Web->Live.anyCommon(Calls))
+      return 0;
+    return V.WasLeftOut && !Tightly ? 1 : 2;
+  };
+  const auto Ranks = map_to_vector(Values, RankOf);
+  const SpilledValue *LeftOut = nullptr;
+  for (const int Rank : {0, 1, 2})
+    for (auto [V, Own] : zip_equal(Values, Ranks)) {
+      if (Own != Rank || place(V, Tightly || V.WasLeftOut))
+        continue;
+      if (Tightly)
         return &V;
-  return nullptr;
+      V.WasLeftOut = true;
+      LeftOut = LeftOut ? LeftOut : &V;
+    }
+  return LeftOut;
 }
 
 void LaneAllocator::rewrite(const SpilledValue &V, const TargetHooks &T) const {
@@ -271,15 +290,17 @@ static void vacateSlots(MachineFunction &MF, const SpillWebs &Spills,
     MF.getFrameInfo().RemoveStackObject(Slot);
 }
 
-static ParkingOutcome summarise(ArrayRef<SpilledValue> Values) {
-  DenseSet<unsigned> Registers;
+ParkingOutcome LaneAllocator::commit(ArrayRef<SpilledValue> Values,
+                                     const TargetHooks &T) const {
+  DenseSet<unsigned> Used;
   DenseSet<std::pair<unsigned, unsigned>> Units;
   for (const SpilledValue &V : Values) {
-    Registers.insert(V.RegisterIndex);
+    rewrite(V, T);
+    Used.insert(V.RegisterIndex);
     for (unsigned Done = 0; Done < V.Bytes; Done += LaneUnit)
       Units.insert({V.RegisterIndex, V.Offset + Done});
   }
-  return {true, {}, Units.size() * LaneUnit, Registers.size()};
+  return {true, {}, Units.size() * LaneUnit, Used.size()};
 }
 
 static ParkingOutcome overflowAt(const SpilledValue &V) {
@@ -309,22 +330,29 @@ static ParkingOutcome parkValues(MachineFunction &MF, const TargetHooks &T,
     Left = std::min(Left, Area.Registers.size());
     // In a smaller area a subroutine leaves all that is wanted, or moves on.
     const size_t Least = &Area == &Areas.back() ? 0 : Left;
-    for (++Left; Left-- > Least;)
-      for (bool Tightly : {false, true}) {
-        LaneAllocator Attempt = Empty;
-        Attempt.leave(Left);
-        if (const SpilledValue *LeftOut = Attempt.assign(Values, Tightly)) {
-          trace("park") << MF.getName() << " has no lane for %stack."
-                        << LeftOut->Web->Accesses.front().Slot << " in "
-                        << Area.Registers.size() << " registers of "
-                        << Area.RegisterBytes << " bytes\n";
-          Failure = overflowAt(*LeftOut);
-          continue;
-        }
-        for (const SpilledValue &V : Values)
-          Attempt.rewrite(V, T);
-        return summarise(Values);
+    for (++Left; Left-- > Least;) {
+      LaneAllocator Smaller = Empty;
+      Smaller.leave(Left);
+      for (SpilledValue &V : Values)
+        V.WasLeftOut = false;
+      if (LaneAllocator Loose = Smaller; !Loose.assign(Values, false))
+        return Loose.commit(Values, T);
+      LaneAllocator Chosen = Smaller;
+      auto Tight = to_vector<0>(Values);
+      if (const SpilledValue *LeftOut = Chosen.assign(Tight, true)) {
+        trace("park") << MF.getName() << " has no lane for %stack."
+                      << LeftOut->Web->Accesses.front().Slot << " in "
+                      << Area.Registers.size() << " registers of "
+                      << Area.RegisterBytes << " bytes\n";
+        Failure = overflowAt(*LeftOut);
+        continue;
       }
+      // It fits. Each loose attempt, for faster code, learns from the last.
+      for (unsigned Round = 0; Round < LooseAttempts; ++Round)
+        if (LaneAllocator Loose = Smaller; !Loose.assign(Values, false))
+          return Loose.commit(Values, T);
+      return Chosen.commit(Tight, T);
+    }
   }
   return Failure;
 }

@@ -5,6 +5,7 @@
 #include "llvm_pass/Analysis/Violations.h"
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/IR/Shield.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
@@ -15,11 +16,15 @@ using namespace llvm;
 using namespace onsoc;
 
 bool onsoc::mayOverflow(const Function &F) {
-  return F.hasFnAttribute(TemplateAttribute) && !F.hasFnAttribute(CautiousAttribute);
+  return F.hasFnAttribute(TemplateAttribute) &&
+         !F.hasFnAttribute(CautiousAttribute);
 }
 
 bool onsoc::isWorthTryingInRegisters(Function &F, const TargetHooks &T) {
-  if (F.hasFnAttribute(MustOverflowAttribute))
+  if (F.hasFnAttribute(MustOverflowAttribute) ||
+      any_of(subroutinesOf(F), [](Function *Callee) {
+        return !findViolations(*Callee, Secrecy(*Callee)).empty();
+      }))
     return false;
   const Secrecy S(F);
   SmallVector<Violation> Found = findViolations(F, S);
