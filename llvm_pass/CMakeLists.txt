@@ -11,6 +11,7 @@ add_library(onsoc-llvm-pass OBJECT
   Backend/ExplainBudget.cpp
   Backend/ExplainObjection.cpp
   Backend/Overrides.cpp
+  Backend/Plan.cpp
   Backend/Split.cpp
   Backend/Verification.cpp
   Backend/Wording.cpp

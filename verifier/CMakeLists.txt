@@ -38,6 +38,7 @@ set(sources
   analysis/transfer/ImageData.cpp
   analysis/transfer/Load.cpp
   analysis/transfer/Machine.cpp
+  analysis/transfer/Mixes.cpp
   analysis/transfer/Modes.cpp
   analysis/transfer/Outside.cpp
   analysis/transfer/Overflow.cpp

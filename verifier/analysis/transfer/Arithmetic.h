@@ -19,12 +19,16 @@ public:
 private:
   void copy(const Effect &Does, MutableCells Into);
   void signExtend(Cells From, MutableCells Into);
-  void mix(const Effect &Does, MutableCells Into);
-  void countLeadingZeros(Cells From, MutableCells Into);
-  void highProduct(const Effect &Does, MutableCells Into);
-  void carryOfSub(const Effect &Does, MutableCells Into);
   void permute(Cells Table, Cells Indices, MutableCells Into);
   void setFlags(const Effect &Does, MutableCells Into);
+
+  // In Mixes.cpp.
+  static Taint scrambled(Taint From);
+  void mix(const Effect &Does, MutableCells Into);
+  void highProduct(const Effect &Does, MutableCells Into);
+  void carryOfSub(const Effect &Does, MutableCells Into);
+  void countLeadingZeros(Cells From, MutableCells Into);
+
   void test(Condition Cond, MutableCells Into);
   void select(const Effect &Does, MutableCells Into);
 
