@@ -3,6 +3,7 @@
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/InstIterator.h"
 
