@@ -3,6 +3,7 @@
 #include "llvm_pass/Calls/Interface.h"
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"

@@ -3,6 +3,7 @@
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"

@@ -12,6 +12,7 @@
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 

@@ -13,6 +13,7 @@
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/LivePhysRegs.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineDominators.h"

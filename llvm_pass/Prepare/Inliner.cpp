@@ -7,6 +7,7 @@
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Prepare/Reshaper.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
