@@ -6,6 +6,7 @@
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -90,7 +91,7 @@ Function &Copier::copy(Function &Template, Function &Wrapper, bool IsOwned) {
 
 Function &Copier::copyOfCallee(Function &Template, Function &Wrapper) {
   const bool IsOwned =
- hasMarks(Template) || Wrapper.hasFnAttribute(CautiousAttribute);
+      hasMarks(Template) || Wrapper.hasFnAttribute(CautiousAttribute);
   const std::pair Key(&Template, IsOwned ? &Wrapper : nullptr);
   if (Function *Known = Copies.lookup(Key))
     return *Known;

@@ -125,9 +125,10 @@ struct KeepWorkOutOfOutputsPass : PassInfoMixin<KeepWorkOutOfOutputsPass> {
 
 void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
   PassInstrumentationCallbacks Gate;
-  Gate.registerShouldRunOptionalPassCallback([](StringRef Pass, Any Unit) {
-    return isAboutFreshCopy(Unit) && !is_contained(HarmfulPasses, Pass);
-  });
+  Gate.registerShouldRunOptionalPassCallback(
+      [](StringRef Pass, const Any &Unit) {
+        return isAboutFreshCopy(Unit) && !is_contained(HarmfulPasses, Pass);
+      });
   LoopAnalysisManager LAM;
   FunctionAnalysisManager FAM;
   CGSCCAnalysisManager CGAM;

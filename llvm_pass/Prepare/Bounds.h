@@ -4,6 +4,7 @@
 #define ONSOC_LLVM_PASS_PREPARE_BOUNDS_H
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/Argument.h"
 #include "llvm/IR/PassManager.h"
 
 namespace onsoc {
@@ -20,8 +21,8 @@ llvm::SmallPtrSet<const llvm::Argument *, 2>
 indexedParametersOf(llvm::Function &F,
                     llvm::function_ref<bool(const llvm::Argument &)> IsIndexed);
 
-/// Drops the bounds that are known to hold and, unless the function is cautious,
-/// those of loads.
+/// Drops the bounds that are known to hold and, unless the function is
+/// cautious, those of loads.
 struct FoldBoundsPass : llvm::PassInfoMixin<FoldBoundsPass> {
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &FAM);
