@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Argument.h"
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
