@@ -16,23 +16,13 @@ static void start(br_gcm_context *gcm, br_aes_ct_ctr_keys *keys,
   br_gcm_flip(gcm);
 }
 
-// In pieces of fixed size. Of one call for any size, the verifier cannot show
-// that the last bytes are stored apart from the blocks before them.
-static void run(br_gcm_context *gcm, int encrypts, char *text, size_t size) {
-  for (; size >= 256; text += 256, size -= 256)
-    br_gcm_run(gcm, encrypts, text, 256);
-  for (; size >= 16; text += 16, size -= 16)
-    br_gcm_run(gcm, encrypts, text, 16);
-  br_gcm_run(gcm, encrypts, text, size);
-}
-
 void aes_gcm_seal(void *text, size_t size, void *tag, const void *key,
                   size_t key_size, const void *iv, size_t iv_size,
                   const void *aad, size_t aad_size) {
   br_aes_ct_ctr_keys keys;
   br_gcm_context gcm;
   start(&gcm, &keys, key, key_size, iv, iv_size, aad, aad_size);
-  run(&gcm, 1, text, size);
+  br_gcm_run(&gcm, 1, text, size);
   br_gcm_get_tag(&gcm, tag);
 }
 
@@ -42,6 +32,6 @@ int aes_gcm_open(void *text, size_t size, const void *tag, const void *key,
   br_aes_ct_ctr_keys keys;
   br_gcm_context gcm;
   start(&gcm, &keys, key, key_size, iv, iv_size, aad, aad_size);
-  run(&gcm, 0, text, size);
+  br_gcm_run(&gcm, 0, text, size);
   return (int)br_gcm_check_tag(&gcm, tag);
 }
