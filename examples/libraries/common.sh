@@ -33,7 +33,7 @@ choose_compilers() {
 # Prints a folder outside the checkout in which COMMAND has run, once for each text of the command.
 cached() (
   local folder
-  folder=$cache/stock/$1-$({ echo "${@:2}" && declare -f "$2" || true; } | sha256sum | cut -c-12)
+  folder=$cache/stock/$1-$({ echo "${@:2}"; declare -f "$2" || true; } | sha256sum | cut -c-12)
   mkdir -p "$cache/stock"
   exec 9>"$folder.lock"
   flock 9
