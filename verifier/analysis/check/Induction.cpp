@@ -143,12 +143,12 @@ bool Prover::isInvariant(const Constraint &Bound, PointId Loop) {
          refutes(below(*Next, 0), Past[Loop].Other, Loop);
 }
 
-/// A cursor often stops just at the limit that it is compared
+/// A cursor whose step varies often stops just at the limit that it is compared
 /// with. Each such guess is kept if induction proves it.
 void Prover::addLimits(PointId Loop, Induction &Of) {
   auto Varies = [&](Cells Word) {
     return any_of(Of.Phis, [&](const LoopPhi &Phi) {
-      return Words.of(Word).coefficientOf(Phi.Id);
+      return !Phi.Step && Words.of(Word).coefficientOf(Phi.Id);
     });
   };
   for (PointId At = Past[Loop].Other; At > Loop; At = dominatorOf(At)) {
