@@ -102,9 +102,11 @@ SmallVector<Place> TargetHooks::placeArguments(const Function &F) const {
 }
 
 void TargetHooks::reserveFramePointer(Function &F) {
-  if (is_contained({"", "none"},
-                   F.getFnAttribute("frame-pointer").getValueAsString()))
+  const StringRef Policy = F.getFnAttribute("frame-pointer").getValueAsString();
+  if (Policy.empty() || Policy == "none")
     F.addFnAttr("frame-pointer", "reserved");
+  else if (Policy == "non-leaf-no-reserve")
+    F.addFnAttr("frame-pointer", "non-leaf");
 }
 
 unsigned TargetHooks::vectorBytes() const {
