@@ -10,7 +10,8 @@
 /* This file includes nothing, since the first system header fixes the meaning
  * of feature macros such as _GNU_SOURCE. A header for -include must not either,
  * and spells the types of <stddef.h> and <stdint.h> in this way. */
-#if defined(__SIZE_TYPE__) && defined(__UINT64_TYPE__) && !defined(__ASSEMBLER__)
+#if defined(__SIZE_TYPE__) && defined(__UINT64_TYPE__) &&                      \
+    !defined(__ASSEMBLER__)
 typedef __SIZE_TYPE__ onsoc_size_t;
 typedef __INT8_TYPE__ onsoc_int8_t;
 typedef __INT16_TYPE__ onsoc_int16_t;

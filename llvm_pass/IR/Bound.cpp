@@ -43,7 +43,8 @@ static uint64_t limitOf(const CallInst &Call) {
       ->getZExtValue();
 }
 
-Value *BoundedOffset::create(IRBuilderBase &B, Value *Offset, uint64_t Last, bool IsForLoad) {
+Value *BoundedOffset::create(IRBuilderBase &B, Value *Offset, uint64_t Last,
+                             bool IsForLoad) {
   return createCall(B, IsForLoad ? LoadName : StoreName, {Offset}, Last);
 }
 
@@ -52,7 +53,8 @@ std::optional<BoundedOffset> BoundedOffset::match(Value &V) {
   CallInst *Call = Load ? Load : asCallTo(V, StoreName);
   if (!Call)
     return std::nullopt;
-  return BoundedOffset{Call, Call->getArgOperand(0), limitOf(*Call), Load != nullptr};
+  return BoundedOffset{Call, Call->getArgOperand(0), limitOf(*Call),
+                       Load != nullptr};
 }
 
 Value *BoundedLength::create(IRBuilderBase &B, Value *Length, Value *Array,

@@ -112,8 +112,8 @@ void onsoc::registerLoweringPasses(PassBuilder &Builder) {
       [](StringRef Name, ModulePassManager &Passes,
          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name.consume_front("onsoc-"))
-          for (const Step *S :
-               {&Reorder, &Rematerialise, &Clamp, &Divide, &Harden, &Record, &Fence})
+          for (const Step *S : {&Reorder, &Rematerialise, &Clamp, &Divide,
+                                &Harden, &Record, &Fence})
             if (Name == S->Name) {
               Passes.addPass(StepPass(*S));
               return true;

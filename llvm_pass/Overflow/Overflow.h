@@ -30,8 +30,9 @@ bool mayOverflow(const llvm::Function &F);
 /// that is best reported from this form.
 bool isWorthTryingInRegisters(llvm::Function &F, const TargetHooks &T);
 
-/// Makes a wrapper of each of \p Functions, and returns the new copies. One that
-/// is a wrapper already gets cautious copies, which are slower and easier to prove.
+/// Makes a wrapper of each of \p Functions, and returns the new copies. One
+/// that is a wrapper already gets cautious copies, which are slower and easier
+/// to prove.
 llvm::SmallVector<llvm::Function *>
 overflow(llvm::ArrayRef<llvm::Function *> Functions, llvm::TargetMachine &TM);
 

@@ -53,7 +53,8 @@ static Addresses addressesFrom(Module &M, function_ref<bool(Kind)> IsWanted) {
 }
 
 template <typename Access>
-static bool accesses(const Loop &L, function_ref<bool(const Value *)> IsWanted) {
+static bool accesses(const Loop &L,
+                     function_ref<bool(const Value *)> IsWanted) {
   return any_of(L.blocks(), [&](const BasicBlock *BB) {
     return any_of(*BB, [&](const Instruction &I) {
       return isa<Access>(I) && IsWanted(getLoadStorePointerOperand(&I));
@@ -75,8 +76,9 @@ PreservedAnalyses KeepLoopsSimplePass::run(Module &M,
       if (!L->isInnermost())
         continue;
       const bool IsCautious = F.hasFnAttribute(CautiousAttribute);
-      const bool IsVariable = !FAM.getResult<ScalarEvolutionAnalysis>(F)
-                                   .getSmallConstantTripCount(L);
+      const bool IsVariable =
+          !FAM.getResult<ScalarEvolutionAnalysis>(F).getSmallConstantTripCount(
+              L);
       const bool NeedsGuard =
           (IsCautious || (accesses<LoadInst>(*L, IsCallers) &&
                           accesses<StoreInst>(*L, std::not_fn(IsOutput)))) &&

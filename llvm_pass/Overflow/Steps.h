@@ -32,8 +32,7 @@ void wrap(llvm::Function &F, llvm::Function &Root, const TargetHooks &T);
 // SimpleLoops.cpp
 
 /// Keeps some loops from being vectorised or unrolled.
-struct KeepLoopsSimplePass
-    : llvm::PassInfoMixin<KeepLoopsSimplePass> {
+struct KeepLoopsSimplePass : llvm::PassInfoMixin<KeepLoopsSimplePass> {
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &MAM);
 };

@@ -97,9 +97,11 @@ void WrapperBuilder::wipe() {
 void WrapperBuilder::build(Function &Root) {
   // The back end fills it in, once it has laid out the frames.
   Depth = isWrapper(F)
-              ? M.getNamedGlobal(F.getFnAttribute(DepthAttribute).getValueAsString())
-              : new GlobalVariable(M, Word, /*isConstant=*/true, GlobalValue::InternalLinkage,
-      ConstantInt::get(Word, DepthUnit), F.getName() + ".depth");
+              ? M.getNamedGlobal(
+                    F.getFnAttribute(DepthAttribute).getValueAsString())
+              : new GlobalVariable(
+                    M, Word, /*isConstant=*/true, GlobalValue::InternalLinkage,
+                    ConstantInt::get(Word, DepthUnit), F.getName() + ".depth");
   Depth->setComdat(F.getComdat());
   F.addFnAttr(DepthAttribute, Depth->getName());
   F.addFnAttr(AccountsForAttribute,

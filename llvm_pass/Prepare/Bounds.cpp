@@ -144,8 +144,8 @@ void onsoc::boundAccesses(Function &F) {
   for (Instruction &I : instructions(F))
     if (auto *Store = dyn_cast<StoreInst>(&I))
       boundAccess(Store->getOperandUse(StoreInst::getPointerOperandIndex()),
-                 F.getDataLayout().getTypeStoreSize(
-                     Store->getValueOperand()->getType()));
+                  F.getDataLayout().getTypeStoreSize(
+                      Store->getValueOperand()->getType()));
     else if (auto *Load = dyn_cast<LoadInst>(&I))
       boundAccess(Load->getOperandUse(LoadInst::getPointerOperandIndex()),
                   F.getDataLayout().getTypeStoreSize(Load->getType()));

@@ -134,7 +134,10 @@ Word Interpreter::laneResult(const Effect &E, unsigned At,
   }
   if (E.Does == Op::CarryOfSub) {
     const Word A = value(E.A, 4), B = value(E.B, 4), Carry = whole(E.C);
-    return Word{A.Value + Carry.Value > B.Value}.dependOn(A).dependOn(B).dependOn(Carry);
+    return Word{A.Value + Carry.Value > B.Value}
+        .dependOn(A)
+        .dependOn(B)
+        .dependOn(Carry);
   }
   if (E.Does == Op::HighProduct) {
     const Word A = whole(E.A), B = whole(E.B);

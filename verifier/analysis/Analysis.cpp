@@ -51,7 +51,7 @@ Outcome Attempt::run(uint64_t Start, const Signature &Declared, Strategy How,
                    Options.States    ? Snapshots::States
                    : Options.Listing ? Snapshots::Secrets
                                      : Snapshots::None,
- How == Strategy::KeepingOutputLoops},
+                   How == Strategy::KeepingOutputLoops},
                   IsSettled);
   Fixpoint.solve(Start, Declared);
   if (const std::optional<Event> &Limit = Fixpoint.exhaustion())
@@ -89,9 +89,9 @@ Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
   MachineOptions Setting;
   Setting.Kernel = Options.Kernel;
   Setting.AllowsWipedStores = Options.AllowsWipedStores;
-  Setting.IsWipedWrapper = any_of(
-      make_range(Code.Subject.Notes.RecordedWaivers.equal_range(Start)),
-      [](const auto &Each) { return Each.second == Rule::WipedStore; });
+  Setting.IsWipedWrapper =
+      any_of(make_range(Code.Subject.Notes.RecordedWaivers.equal_range(Start)),
+             [](const auto &Each) { return Each.second == Rule::WipedStore; });
   Setting.WatchesRegisters =
       Options.Kernel || Options.Listing || Options.States;
   Setting.IsCompiled =

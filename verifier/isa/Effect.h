@@ -112,7 +112,8 @@ enum class Op : uint8_t {
   /// Dst is the high half of the product of the registers A and B, which are
   /// signed if the constant C is 1. Division by a constant is done so.
   HighProduct,
-  /// Dst is Arm's carry out of the four-byte A - B - !C, where C is a carry too.
+  /// Dst is Arm's carry out of the four-byte A - B - !C, where C is a carry
+  /// too.
   /// So are double words compared.
   CarryOfSub,
   /// Dst is the pointer A, signed under the modifier B and key number C.

@@ -29,6 +29,8 @@ struct Mark {
   Slice Register;
   /// What it stands for, if that is known: "the value at aes.c:12".
   std::string Source = {};
+  /// Whether it stands for a secret local that has stayed on the stack.
+  bool IsAddressOfLocal = false;
 };
 
 /// How far the records of a function could be checked.

@@ -300,7 +300,8 @@ Expected<Signature> place(const Prototype &Declared, Architecture Arch,
     if (isAnnotated(Each) && !IsKnown)
       return failure("the C ABI has no place for its annotated arguments");
     // A public pointer matters, since a caller may pass a secret's address.
-    // An integer on the stack would be taken for whatever the caller left there.
+    // An integer on the stack would be taken for whatever the caller left
+    // there.
     const bool IsStackedInteger = Argument.Registers.empty() &&
                                   Each.Types.size() == 1 &&
                                   Each.Types.front().Is == Class::Integer;

@@ -32,6 +32,7 @@ static bool canStandFor(Kind Marked, Kind Declared) {
   if (Declared == Kind::SecretOutputPointer)
     return Marked == Kind::SecretPointer || Marked == Kind::OutputPointer;
   // A secret local may stay in memory, under a waiver or on an overflow stack.
+  // The analysis checks that such a mark is on an address in the stack.
   return Marked == Kind::SecretPointer && Declared == Kind::Secret;
 }
 
@@ -94,7 +95,10 @@ void checkMarks(const FunctionRecords &Records,
     Mark &Added = Into.Result.Marks.emplace(Each.Address, Each.Says)->second;
     if (Each.Declaration) {
       Marked.insert(*Each.Declaration);
-      Added.Source = Declared.Values.at(*Each.Declaration).Description.str();
+      const auto &[Is, Description] = Declared.Values.at(*Each.Declaration);
+      Added.Source = Description.str();
+      Added.IsAddressOfLocal =
+          Is == Kind::Secret && Added.Is == Kind::SecretPointer;
     }
   }
 

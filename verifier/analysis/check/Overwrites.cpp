@@ -87,11 +87,12 @@ Overwrites::Verdict Overwrites::compareWithEarlier(const Extent &Later,
         const SaveAndRestore Cleared(Facts.Settled, Marks);
         return Ask();
       };
-      const bool IsBelow = MayBeBelow && OnOtherPaths([&] {
-        return Written.isAtMost(Earlier.End, Later.Begin, From, At,
-                                EndsLoop ? Prover::Depth::AllJoins
-                                         : Prover::Depth::Rounds);
-      });
+      const bool IsBelow =
+          MayBeBelow && OnOtherPaths([&] {
+            return Written.isAtMost(Earlier.End, Later.Begin, From, At,
+                                    EndsLoop ? Prover::Depth::AllJoins
+                                             : Prover::Depth::Rounds);
+          });
       if (IsBelow && isHighWaterMark(Earlier)) {
         Marks.push_back(At);
         return false;

@@ -26,8 +26,8 @@ public:
   Overwrites(const Domain &Shared, uint64_t Budget)
       : Past(Shared.Past), Words(Shared), Facts(Shared, Words),
         Written(Shared, Words, Facts) {
- Facts.Budget = Budget;
- }
+    Facts.Budget = Budget;
+  }
 
   /// Judges a store or a call. Each must be judged after those before it.
   llvm::SmallVector<Overwrite, 1> check(PointId At);

@@ -123,12 +123,17 @@ void Declarations::leave(const Signature &Declared) {
   leaveArea(M, Now);
 }
 
+static bool isInStack(const Machine &M, const State &Now, Cells Pointer) {
+  return Pointer.size() == M.Convention.PointerSize &&
+         all_of(M.Values.read(Pointer, Now.Known).Forms,
+                [](const Form &Each) { return Each.Plus & region::Stacks; });
+}
+
 void Declarations::addKind(MutableCells Pointer, Kind Is) {
   // Nothing on an overflow stack is published, so all of it must be wiped.
   if ((M.Options.IsWipedWrapper || Now.isOnChipStack()) &&
       Is != Kind::OnChipPointer && takesSecrets(Is) &&
-      all_of(M.Values.read(Pointer, Now.Known).Forms,
-             [](const Form &Each) { return Each.Plus & region::Stacks; })) {
+      isInStack(M, Now, Pointer)) {
     if (Is == Kind::SecretOutputPointer)
       addKind(Pointer, Kind::SecretPointer);
     return;
@@ -193,6 +198,8 @@ void Declarations::declassify(MutableCells Bytes, const Twine &What) {
 
 void Declarations::applyMark(const Mark &Says) {
   const MutableCells Bytes = Now.edit(Says.Register);
+  if (Says.IsAddressOfLocal && !isInStack(M, Now, Bytes))
+    M.giveUp("the mark for " + Says.Source + " is not on a local's address");
   if (Says.Is == Kind::Public)
     declassify(Bytes,
                Says.Source.empty() ? "the value at " + M.here() : Says.Source);
