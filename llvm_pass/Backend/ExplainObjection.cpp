@@ -46,7 +46,8 @@ static SmallVector<const Instruction *> codeAt(const Module &M,
 /// Names the last field that the secret was read from on its way.
 static void noteField(Module &M, const Objection &O) {
   for (const std::string &Step : reverse(O.Path))
-    if (const std::optional<SourcePosition> Where = parsePosition(Step))
+    if (const std::optional<SourcePosition> Where = parsePosition(Step);
+        Where && Step != O.Source)
       for (const Instruction *I : codeAt(M, *Where))
         if (isa<LoadInst>(I) && !fieldOf(*I).empty())
           return report(M, Severity::Note, *Where,

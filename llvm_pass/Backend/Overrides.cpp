@@ -109,8 +109,8 @@ bool Overrides::shouldRunPass(StringRef Pass, StringRef Unit) const {
   setOptionsFor(J);
   if (!J)
     return true;
-  // CodeGenPrepare would merge the blocks that Strategy::Fence has split.
-  if (Pass == "codegenprepare")
+  // These would merge the blocks that Strategy::Fence has split.
+  if (Pass == "codegenprepare" || Pass == "simplifycfg")
     return !J->uses(Strategy::Fence);
   return !is_contained(HarmfulPasses, Pass) &&
          !(J->uses(Strategy::KeepOrder) &&

@@ -63,7 +63,8 @@ static Element elementAt(Value *Address) {
       Walk.IsConstant &= Step->hasAllConstantIndices();
       if (Walk.Steps)
         Walk.Steps->push_back(Step);
-      if ((Walk.ArrayBytes = arrayBytesOf(*Step)))
+      Walk.ArrayBytes = arrayBytesOf(*Step);
+      if (Walk.ArrayBytes)
         Found = Walk;
     } else if (auto *Cursor = dyn_cast<PHINode>(Walk.Start);
                Cursor && !Found.Start && startOf(*Cursor)) {
