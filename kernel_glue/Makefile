@@ -8,15 +8,16 @@ aes-$(CONFIG_X86_64) := vaes_avx512 vaes_avx2 aesni_avx aesni ssse3
 aes-$(CONFIG_ARM64) := armv8_ce armv8_neon
 aes-$(CONFIG_ARM) := armv7_neon
 
-ONSOC_CONFINE := confined.o pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
+ONSOC_CONFINE := module/confined.o module/pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
 pager := adopt cipher counters device exec_guard fault frames lock mapping page pager pin \
 	 process region tree turn window
 
-onsoc-y := main.o backend.o backlog.o control.o drivers.o key.o master.o registers.o \
-	   request.o sram.o stacks.o $(pager:%=pager/%.o) $(ONSOC_CONFINE)
+core := main backend backlog control drivers key master registers request sram stacks
 
-ccflags-y += -I$(src) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+onsoc-y := $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
+
+ccflags-y += -I$(src)/module -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 include $(dir $(lastword $(MAKEFILE_LIST)))onsoc.mk

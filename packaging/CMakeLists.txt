@@ -116,10 +116,8 @@ if("kernel" IN_LIST ONSOC_COMPONENTS)
 endif()
 
 if("kernel" IN_LIST ONSOC_COMPONENTS AND "aes" IN_LIST ONSOC_COMPONENTS)
-  file(GLOB sources RELATIVE ${glue} CONFIGURE_DEPENDS
-       ${glue}/*.[ch] ${glue}/arch/*.h ${glue}/pager/*.[ch])
-  list(FILTER sources EXCLUDE REGEX "\\.mod\\.c$") # Left by a build in that folder.
-  foreach(source IN LISTS sources ITEMS Makefile onsoc.mk)
+  file(GLOB_RECURSE sources RELATIVE ${glue} CONFIGURE_DEPENDS ${glue}/module/*.[ch])
+  foreach(source IN LISTS sources ITEMS Makefile onsoc.mk clang-config.h)
     cmake_path(GET source PARENT_PATH folder)
     install(FILES ${glue}/${source} DESTINATION ${module_source}/${folder} COMPONENT onsoc-dkms)
   endforeach()

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from kernel_glue.vm.boards import X86_64
-from kernel_glue.vm.kernels import stock_kernel
+from test.vm.boards import X86_64
+from test.vm.kernels import stock_kernel
 from tools import manual
 
 

@@ -9,15 +9,16 @@ from luks import LUKS2, PBKDF2, format_volume, three_volumes
 from machine import Machine
 from pager import Dumps
 
-from kernel_glue.vm.boards import BOARDS
-from kernel_glue.vm.guest import boot
-from kernel_glue.vm.kernels import checked_kernel, stock_kernel
-from kernel_glue.vm.product import GLUE, build_folder, build_module, guest_files, loadable
-from kernel_glue.vm.userland import Userland
+from test.vm.boards import BOARDS
+from test.vm.guest import boot
+from test.vm.kernels import checked_kernel, stock_kernel
+from test.vm.product import GLUE, build_folder, build_module, guest_files, loadable
+from test.vm.userland import Userland
 from tools.paths import BUILD, CLANG, ONSOC_CC, ROOT
 from tools.schedule import jobs_for
 from tools.targets import TARGETS
 
+GUEST = Path(__file__).with_name("guest")
 KERNELS = [*BOARDS, "checked"]
 # The checked kernel is for AArch64, so each architecture has every store that it can.
 CONFIGURATIONS = [
@@ -104,7 +105,7 @@ def manuals_example(userland, folder):
 
 
 def borrowing_program(board, userland, folder):
-    source, unit, target = GLUE / "test/borrower", folder / "mix.o", TARGETS[board.name]
+    source, unit, target = GUEST / "borrower", folder / "mix.o", TARGETS[board.name]
     flags = [*target.flags, "-O2", "-fPIC", "-fonsoc-overflow=onchip"]
     subprocess.run([ONSOC_CC, *flags, "-c", source / "mix.c", "-o", unit], check=True)
     inputs = [source / "program.c", unit, target.libraries / "libonsoc_onchip.a"]
@@ -113,7 +114,7 @@ def borrowing_program(board, userland, folder):
 
 def borrowing_module(kernel):
     exports = f"KBUILD_EXTRA_SYMBOLS={build_folder(kernel)}/onsoc/Module.symvers"
-    return loadable(build_module(kernel, GLUE / "test/borrower", "borrower", exports))
+    return loadable(build_module(kernel, GUEST / "borrower", "borrower", exports))
 
 
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
@@ -123,7 +124,7 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
     library = GLUE / "library/memory.c"
     tools = [
-        userland.compile([file, library], folder / file.stem) for file in GLUE.glob("test/*.c")
+        userland.compile([file, library], folder / file.stem) for file in GUEST.glob("*.c")
     ]
     if name == "aarch64":
         tools.append(manuals_example(userland, folder))
@@ -134,7 +135,7 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     files = guest_files(kernel, *tools)
     if store == "sram":
         files["borrower.ko"] = borrowing_module(kernel)
-    files["tamper.ko"] = loadable(build_module(kernel, GLUE / "test/tamper", "tamper"))
+    files["tamper.ko"] = loadable(build_module(kernel, GUEST / "tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):
         files[f"volumes/{volume.name}"] = volume.header
     # The extra self-tests are slow, so only the test of them turns them on.

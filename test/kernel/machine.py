@@ -10,8 +10,8 @@ from typing import Any
 
 from luks import Volume
 
-from kernel_glue.vm.guest import PATIENCE, Guest
-from kernel_glue.vm.product import GUEST_MODULE
+from test.vm.guest import PATIENCE, Guest
+from test.vm.product import GUEST_MODULE
 
 TROUBLE = re.compile(
     r"WARNING|BUG|Oops|Call [Tt]race|INFO: |onsoc:.*damaged"

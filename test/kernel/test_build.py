@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kernel_glue.vm.product import GLUE, BuildError, build_module, make
+from test.vm.product import GLUE, BuildError, build_module, make
 from tools.paths import ONSOC_VERIFY, ROOT
 
 BACKENDS = {

@@ -5,7 +5,7 @@ import os
 import pytest
 from luks import PBKDF2
 
-from kernel_glue.vm.product import GUEST_MODULE
+from test.vm.product import GUEST_MODULE
 
 MALFORMED = {
     "EINVAL": "empty odd-size pair-without-xts xts-short xts-odd-size huge unknown-flag",

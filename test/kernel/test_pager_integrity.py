@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 from elftools.elf.elffile import ELFFile
 from pager import text_of
 
-from kernel_glue.vm.product import build_folder
+from test.vm.product import build_folder
 
 # With encryption alone, with tags, and with the tree. A second outcome is after undoing the attack.
 # The wrong data that the weaker levels give is the control.

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kernel_glue.vm.boards import ARM, sram_node
-from kernel_glue.vm.product import GUEST_MODULE
+from test.vm.boards import ARM, sram_node
+from test.vm.product import GUEST_MODULE
 
 pytestmark = pytest.mark.only("arm-sram")
 PAGE = 4096

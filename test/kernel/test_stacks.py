@@ -2,8 +2,8 @@
 
 import pytest
 
-from kernel_glue.vm.boards import SRAM_SIZE
-from kernel_glue.vm.product import GUEST_MODULE
+from test.vm.boards import SRAM_SIZE
+from test.vm.product import GUEST_MODULE
 
 pytestmark = pytest.mark.only("sram")
 

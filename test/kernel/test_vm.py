@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
-from kernel_glue.vm.boards import DRAM_SIZE
+from test.vm.boards import DRAM_SIZE
 
-VM = [sys.executable, "-m", "kernel_glue.vm"]
+VM = [sys.executable, "-m", "test.vm"]
 SCRIPT = """
 nproc
 blockdev --getsize64 /dev/ram1

@@ -6,10 +6,10 @@ import termios
 import tty
 from pathlib import Path
 
-from kernel_glue.vm.boards import BOARDS
-from kernel_glue.vm.guest import Guest, GuestError, boot
-from kernel_glue.vm.kernels import stock_kernel
-from kernel_glue.vm.product import GUEST_MODULE, BuildError, guest_files
+from test.vm.boards import BOARDS
+from test.vm.guest import Guest, GuestError, boot
+from test.vm.kernels import stock_kernel
+from test.vm.product import GUEST_MODULE, BuildError, guest_files
 
 FAILED = 125
 """The exit status when the fault is not the script's."""

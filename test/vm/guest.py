@@ -15,9 +15,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from kernel_glue.vm.boards import DRAM_SIZE, qemu_command, write_device_tree
-from kernel_glue.vm.kernels import Kernel
-from kernel_glue.vm.userland import write_initramfs
+from test.vm.boards import DRAM_SIZE, qemu_command, write_device_tree
+from test.vm.kernels import Kernel
+from test.vm.userland import write_initramfs
 
 PATIENCE = 600.0
 """Seconds until a guest counts as hung. Nothing should come near it, even on a busy host."""

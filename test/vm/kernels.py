@@ -9,9 +9,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from kernel_glue.vm.boards import AARCH64, ARM, Board
-from kernel_glue.vm.cache import cached
-from kernel_glue.vm.debian import Archive
+from test.vm.boards import AARCH64, ARM, Board
+from test.vm.cache import cached
+from test.vm.debian import Archive
 from tools.linux import ARCHIVE
 
 HERE = Path(__file__).parent

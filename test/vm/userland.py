@@ -10,9 +10,9 @@ from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
 from elftools.elf.segments import InterpSegment
 
-from kernel_glue.vm.boards import Board
-from kernel_glue.vm.cache import cached
-from kernel_glue.vm.debian import Archive
+from test.vm.boards import Board
+from test.vm.cache import cached
+from test.vm.debian import Archive
 from tools.paths import CLANG, ROOT
 
 PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dmsetup", "sqlite3"]

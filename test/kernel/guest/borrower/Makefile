@@ -6,4 +6,4 @@ borrower-y := main.o mix.o
 ONSOC_CONFINE := mix.o
 ONSOC_CFLAGS := -fonsoc-overflow=onchip
 
-include $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../../onsoc.mk
+include $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../../../../kernel_glue/onsoc.mk

@@ -3,7 +3,7 @@
 obj-m := tamper.o
 tamper-y := master.o pages.o sram.o tasks.o
 
-glue := $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../..
-ccflags-y += -I$(glue)
+glue := $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../../../../kernel_glue
+ccflags-y += -I$(glue)/module
 
 include $(glue)/onsoc.mk

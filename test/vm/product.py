@@ -5,9 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from kernel_glue.vm.cache import locked
-from kernel_glue.vm.kernels import Kernel
-from kernel_glue.vm.userland import Userland
+from test.vm.cache import locked
+from test.vm.kernels import Kernel
+from test.vm.userland import Userland
 from tools.paths import BUILD, ROOT
 
 GLUE = ROOT / "kernel_glue"

@@ -1,1 +1,0 @@
-"""The Python in here runs the module's test guests: see vm/."""
