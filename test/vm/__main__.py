@@ -8,7 +8,7 @@ from pathlib import Path
 
 from test.vm.boards import BOARDS
 from test.vm.guest import Guest, GuestError, boot
-from test.vm.kernels import stock_kernel
+from test.vm.kernels import DEFAULT_VERSION, VERSIONS, stock_kernel
 from test.vm.product import GUEST_MODULE, BuildError, guest_files
 
 FAILED = 125
@@ -34,6 +34,13 @@ def run_script(guest: Guest) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev vm", description=__doc__)
     parser.add_argument("arch", choices=BOARDS)
+    parser.add_argument("--kernel", choices=VERSIONS, default=DEFAULT_VERSION)
+    parser.add_argument(
+        "--disk", type=Path, action="append", default=[], metavar="IMAGE", help="attach as /dev/vdX"
+    )
+    parser.add_argument(
+        "--module", action="append", default=[], metavar="NAME", help="load one of Debian's too"
+    )
     parser.add_argument("--dump", type=Path, metavar="FILE", help="then write all DRAM to FILE")
     parser.add_argument("script", nargs="?", type=Path, metavar="SCRIPT")
     options = parser.parse_intermixed_args()
@@ -46,9 +53,12 @@ def main() -> int:
             script = b"#!/bin/sh\n" + script
         if options.dump:
             options.dump.open("ab").close()
+        for disk in options.disk:
+            disk.open("r+b").close()
 
-        kernel = stock_kernel(BOARDS[options.arch])
-        with boot(kernel, guest_files(kernel) | {"script": script}) as guest:
+        kernel = stock_kernel(BOARDS[options.arch], options.kernel)
+        files = guest_files(kernel) | {"script": script}
+        with boot(kernel, files, disks=options.disk, modules=options.module) as guest:
             guest.run(f"insmod {GUEST_MODULE} {kernel.board.sram_parameter}")
             status = run_shell(guest) if interactive else run_script(guest)
             if options.dump:

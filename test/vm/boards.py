@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Board:
     stock_aes: str
     """The module with the kernel's own fastest AES for this CPU."""
     dram: int
+    virtio_mmio: Sequence[int] = ()
+    """The transports, in the order in which Linux finds them. A board with none has PCI."""
     sram: int | None = None
     stock_device_tree: str | None = None
     other_sram: tuple[tuple[int, int], ...] = ()
@@ -65,6 +68,7 @@ AARCH64 = Board(
     serial="ttyAMA",
     stock_aes="aes-ce-blk",
     dram=0,
+    virtio_mmio=range(7, -1, -1),
     sram=0xFFFC0000,
 )
 ARM = Board(
@@ -79,6 +83,7 @@ ARM = Board(
     serial="ttyAMA",
     stock_aes="aes-arm-bs",
     dram=0x80000000,
+    virtio_mmio=range(4),
     sram=0x14000000,
     stock_device_tree="vexpress-v2p-ca15-tc1.dtb",
     # The daughterboard's 64 KiB. The last node runs past their end, where reads give zeros.
@@ -90,6 +95,21 @@ BOARDS = {board.name: board for board in (X86_64, AARCH64, ARM)}
 def qemu_command(board: Board) -> list[str]:
     isolation = ("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot")
     return [*board.qemu, *isolation, "-m", f"{DRAM_SIZE >> 20}M"]
+
+
+def disk_options(board: Board, images: Sequence[Path]) -> list[str]:
+    """Attaches raw images as /dev/vda, /dev/vdb and so on."""
+    if 0 < len(board.virtio_mmio) < len(images):
+        raise OSError(f"the {board.name} board takes at most {len(board.virtio_mmio)} disks")
+    options = []
+    for index, image in enumerate(images):
+        file = str(image).replace(",", ",,")
+        device = "virtio-blk-pci"
+        if board.virtio_mmio:
+            device = f"virtio-blk-device,bus=virtio-mmio-bus.{board.virtio_mmio[index]}"
+        options += ["-blockdev", f"driver=file,node-name=disk{index},filename={file}"]
+        options += ["-device", f"{device},drive=disk{index}"]
+    return options
 
 
 def write_device_tree(board: Board, stock: Path | None, tree: Path) -> None:

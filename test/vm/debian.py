@@ -5,11 +5,18 @@ import re
 import subprocess
 from pathlib import Path
 
+NEWEST_RELEASE = "trixie"
+BACKPORTS = f"{NEWEST_RELEASE}-backports"
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
 
 class Archive:
-    """The system's apt sources, seen as by an empty machine of one architecture."""
+    """The system's apt sources, seen as by an empty machine of one architecture.
 
-    def __init__(self, arch: str, scratch: Path) -> None:
+    With `backports`, they are instead the newest release and its backports, from the same mirror.
+    """
+
+    def __init__(self, arch: str, scratch: Path, backports: bool = False) -> None:
         self._downloads = scratch / "archives"
         (scratch / "lists/partial").mkdir(parents=True)
         (self._downloads / "partial").mkdir(parents=True)
@@ -19,6 +26,7 @@ class Archive:
             "APT::Architectures": arch,
             "APT::Install-Recommends": "false",
             "APT::Sandbox::User": "root",
+            "Acquire::IndexTargets::deb::DEP-11::DefaultEnabled": "false",
             "Acquire::Languages": "none",
             "Acquire::Retries": "3",
             "Debug::NoLocking": "true",
@@ -27,15 +35,19 @@ class Archive:
             "Dir::State": scratch,
             "Dir::State::status": scratch / "status",
         }
+        if backports:
+            settings |= {"Dir::Etc::SourceList": _list_backports(scratch)}
+            settings |= {"Dir::Etc::SourceParts": "-"}
         self._options = [f"-o{name}={value}" for name, value in settings.items()]
         self._apt("apt-get", "-qq", "update")
 
-    def dependency(self, package: str) -> str:
-        """What a metapackage stands for."""
-        return str(re.findall(r"Depends: (\S+)", self._apt("apt-cache", "depends", package))[0])
+    def dependencies(self, package: str, pattern: str) -> list[str]:
+        """Those that match a regular expression."""
+        listing = self._apt("apt-cache", "depends", package)
+        return re.findall(rf"Depends: ({pattern})$", listing, re.MULTILINE)
 
     def unpack(self, packages: list[str], root: Path, *patterns: str) -> None:
-        """Unpacks these packages alone; given patterns, only the files that match."""
+        """Unpacks these packages alone. The patterns are tar's, and choose or exclude files."""
         self._apt("apt-get", "-qq", "download", *packages)
         self._unpack_downloads(root, patterns)
 
@@ -56,3 +68,16 @@ class Archive:
             if link.is_symlink() and (target := link.readlink()).is_absolute():
                 link.unlink()
                 link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+
+
+def _list_backports(folder: Path) -> Path:
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    mirrors = subprocess.check_output(query, text=True).split()
+    mirror = next((uri for uri in mirrors if uri.endswith("/debian/")), None)
+    if not mirror:
+        raise FileNotFoundError("apt's sources name no mirror of Debian")
+    sources = folder / "sources.list"
+    with sources.open("w") as out:
+        for suite in NEWEST_RELEASE, BACKPORTS:
+            print(f"deb [signed-by={KEYRING}] {mirror} {suite} main", file=out)
+    return sources

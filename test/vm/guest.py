@@ -10,12 +10,12 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from test.vm.boards import DRAM_SIZE, qemu_command, write_device_tree
+from test.vm.boards import DRAM_SIZE, disk_options, qemu_command, write_device_tree
 from test.vm.kernels import Kernel
 from test.vm.userland import write_initramfs
 
@@ -132,10 +132,22 @@ def _start_of(token: bytes, data: bytes) -> int:
 
 
 @contextmanager
-def boot(kernel: Kernel, files: dict[str, bytes], *options: str) -> Iterator[Guest]:
-    """Boots a kernel, with those files as its root and those options on its command line."""
+def boot(
+    kernel: Kernel,
+    files: dict[str, bytes],
+    *options: str,
+    disks: Sequence[Path] = (),
+    modules: Sequence[str] = (),
+) -> Iterator[Guest]:
+    """Boots a kernel, with those files as its root and those options on its command line.
+
+    The disks are raw images, which keep what the guest has written when it ends, however abruptly.
+    The modules are the kernel's own, to be loaded beside those that every guest has.
+    """
     board = kernel.board
-    files = files | {f"lib/modules/stock/{file.name}": file.read_bytes() for file in kernel.modules}
+    drivers = ["virtio_mmio" if board.virtio_mmio else "virtio_pci", "virtio_blk"] if disks else []
+    stock = enumerate(kernel.modules([*kernel.base_modules, *drivers, *modules]).items())
+    files = files | {f"lib/modules/stock/{i:02}-{name}.ko": data for i, (name, data) in stock}
     files["init"] = Path(__file__).with_name("init").read_bytes()
     serial = [f"console={board.serial}0", f"ONSOC_PORT={board.serial}1"]
     port, guest_port = socket.socketpair()
@@ -150,7 +162,7 @@ def boot(kernel: Kernel, files: dict[str, bytes], *options: str) -> Iterator[Gue
         command += ["-chardev", f"socket,id=monitor,fd={guest_monitor.fileno()}"]
         command += ["-chardev", f"file,id=console,path={log},append=on"]
         command += ["-serial", "chardev:console", "-serial", "chardev:port"]
-        command += ["-mon", "chardev=monitor,mode=control"]
+        command += ["-mon", "chardev=monitor,mode=control", *disk_options(board, disks)]
         if board.sram:
             write_device_tree(board, kernel.device_tree, tree)
             command += ["-dtb", str(tree)]
