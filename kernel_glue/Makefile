@@ -11,8 +11,8 @@ aes-$(CONFIG_ARM) := armv7_neon
 ONSOC_CONFINE := module/confined.o module/pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
-pager := adopt cipher counters device exec_guard fault frames lock mapping page pager pin \
-	 process region tree turn window
+pager := adopt cipher counters device exec_guard fault frames lifetime lock mapping page pager pin \
+	 process region rekey sram_pool state tree turn window
 
 core := main backend backlog control drivers key master registers request sram stacks
 

@@ -11,8 +11,9 @@
 #include <linux/xarray.h>
 
 #include "adopt.h"
+#include "lifetime.h"
 #include "mapping.h"
-#include "pager.h"
+#include "state.h"
 
 /* A protected stack cannot grow, so it gets all the room that it may ever need. */
 #define LARGEST_STACK	SZ_256M

@@ -13,6 +13,7 @@
 #include "cipher.h"
 #include "master.h"
 #include "sram.h"
+#include "state.h"
 
 #define LENGTH_SIZE		3
 #define ASSOCIATED_SIZE		14
@@ -87,6 +88,7 @@ static int perform(enum operation operation, const struct onsoc_label *label, vo
 		.operation = operation, .tag = tag, .ccm = &ccm,
 	};
 
+	onsoc_pager_assert_held();
 	format(&ccm, label);
 	return onsoc_master_call_anywhere(&message.call, key_generation);
 }
@@ -123,12 +125,14 @@ u64 onsoc_cipher_fresh_counter(void)
 	u64 *on_chip = (u64 *)counter_on_chip.memory;
 	u64 counter = max(counter_in_dram, on_chip ? *on_chip : 0) + 1;
 
+	onsoc_pager_assert_held();
 	set_counter(counter);
 	return counter;
 }
 
 bool onsoc_cipher_has_key(void)
 {
+	onsoc_pager_assert_held();
 	return onsoc_master_alive(key_generation);
 }
 
@@ -139,6 +143,7 @@ int onsoc_cipher_new_key(void)
 	const struct onsoc_call derive = { .routine = ONSOC_DERIVE, .out = &pager_key, .in = seed };
 	int err;
 
+	onsoc_pager_assert_held();
 	get_random_bytes(seed, sizeof(seed));
 	err = onsoc_master_call_anywhere(&derive, generation);
 	if (err)

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks and updates the counters of a tree. A node whose own counter is 0 is empty. */
 
+#include <linux/idr.h>
 #include <linux/printk.h>
 #include <linux/string.h>
 
 #include "counters.h"
 #include "sram.h"
+#include "state.h"
 
 struct onsoc_node *onsoc_trunk[ONSOC_ROOTS];
 static struct onsoc_sram roots;
+static DEFINE_IDA(branches);
 
 struct step {
 	struct onsoc_node *node;
@@ -126,11 +129,12 @@ static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index
 	return path.steps[path.length - 1].next;
 }
 
-int onsoc_tree_get_counter(const struct onsoc_tree *tree, unsigned long index, u64 *counter)
+int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *counter)
 {
 	struct path path;
 	int err;
 
+	onsoc_pager_assert_held();
 	if (tree->branch < 0) {
 		*counter = *unchecked_counter(tree, index);
 		return 0;
@@ -140,10 +144,11 @@ int onsoc_tree_get_counter(const struct onsoc_tree *tree, unsigned long index, u
 	return err == -ENODATA || (!err && !*counter) ? -EBADMSG : err;
 }
 
-int onsoc_tree_set_counter(struct onsoc_tree *tree, unsigned long index, u64 counter)
+int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter)
 {
 	struct path path;
 
+	onsoc_pager_assert_held();
 	if (tree->branch < 0) {
 		*unchecked_counter(tree, index) = counter;
 		return 0;
@@ -163,12 +168,13 @@ static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source,
 }
 
 /* The tags stay valid, since the mapping ID is the same. Only the trunk needs new ones. */
-int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *parent)
+int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent)
 {
 	struct path path;
 	u64 counter;
 	int err;
 
+	onsoc_pager_assert_held();
 	copy_nodes(tree->top, parent->top, tree->levels);
 	if (tree->branch < 0 || !parent->written)
 		return 0;
@@ -185,10 +191,28 @@ int onsoc_tree_copy_counters(struct onsoc_tree *tree, const struct onsoc_tree *p
 	return write_counter(&path, counter, onsoc_cipher_fresh_counter());
 }
 
-void onsoc_trees_reset(void)
+void onsoc_counters_reset(void)
 {
+	onsoc_pager_assert_held();
 	for (int root = 0; roots.memory && root < ONSOC_ROOTS; root++)
 		WRITE_ONCE(((u64 *)roots.memory)[root], 0);
+}
+
+int onsoc_counters_attach(struct onsoc_tree *tree)
+{
+	int branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
+
+	if (branch < 0)
+		return -ENOMEM;
+	tree->branch = branch;
+	return onsoc_trunk_reserve(&onsoc_trunk[branch / ONSOC_BRANCHES_PER_ROOT],
+				   ONSOC_TRUNK_LEVELS, branch);
+}
+
+void onsoc_counters_detach(struct onsoc_tree *tree)
+{
+	if (tree->branch >= 0)
+		ida_free(&branches, tree->branch);
 }
 
 enum onsoc_integrity onsoc_best_integrity(void)
@@ -196,13 +220,15 @@ enum onsoc_integrity onsoc_best_integrity(void)
 	return roots.memory ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
 }
 
-void __init onsoc_roots_init(void)
+void __init onsoc_counters_init(void)
 {
 	onsoc_sram_alloc(&roots, ONSOC_ROOTS * sizeof(u64));
 }
 
-void onsoc_roots_exit(void)
+void onsoc_counters_exit(void)
 {
 	if (roots.memory)
 		onsoc_sram_free(&roots);
+	for (int root = 0; root < ONSOC_ROOTS; root++)
+		onsoc_trunk_free(onsoc_trunk[root], ONSOC_TRUNK_LEVELS);
 }

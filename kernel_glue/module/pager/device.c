@@ -7,6 +7,7 @@
 
 #include "adopt.h"
 #include "arch.h"
+#include "counters.h"
 #include "device.h"
 #include "exec_guard.h"
 #include "frames.h"

@@ -5,9 +5,10 @@
 #include <linux/sched/signal.h>
 
 #include "fault.h"
-#include "mapping.h"
-#include "pager.h"
+#include "rekey.h"
+#include "state.h"
 #include "turn.h"
+#include "view.h"
 #include "window.h"
 
 /* vm_page_prot itself never allows writing, so that the first write faults. */
@@ -16,6 +17,7 @@ static int insert(struct vm_fault *vmf, unsigned long pfn, bool writable)
 	struct vm_area_struct *vma = vmf->vma;
 	pgprot_t protection = vma->vm_page_prot;
 
+	onsoc_pager_assert_held();
 	if (writable)
 		protection = vm_get_page_prot(vma->vm_flags);
 	return vmf_insert_pfn_prot(vma, vmf->address, pfn, protection) & VM_FAULT_ERROR ?
@@ -28,7 +30,7 @@ static int map_dram(struct vm_fault *vmf, struct onsoc_region *region, unsigned 
 	int err = 0;
 
 	if (page->state == ONSOC_PAGE_SEALED)
-		err = onsoc_page_open(region, index, page_address(page->dram));
+		err = onsoc_region_open(region, index, page_address(page->dram));
 	else
 		onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
 	return err ?: insert(vmf, page_to_pfn(page->dram), true);
@@ -40,7 +42,7 @@ static int map_frame(struct vm_fault *vmf, struct onsoc_region *region, unsigned
 
 	if (IS_ERR(frame))
 		return PTR_ERR(frame);
-	return insert(vmf, PHYS_PFN(frame->sram.physical), frame->dirty);
+	return insert(vmf, PHYS_PFN(frame->page.physical), frame->dirty);
 }
 
 /* -EAGAIN: the frames are kept for another task (turn.h). -EBUSY: locked, with no frames. */
@@ -56,7 +58,7 @@ static int map(struct vm_fault *vmf, struct onsoc_region *region, unsigned long 
 	in_window = onsoc_region_needs_frames(region) || page->frame;
 	if (in_window && !onsoc_frames_total())
 		return -EBUSY;
-	err = in_window || page->state == ONSOC_PAGE_SEALED ? onsoc_regions_need_key() : 0;
+	err = in_window || page->state == ONSOC_PAGE_SEALED ? onsoc_need_key() : 0;
 	if (err || page->state == ONSOC_PAGE_LOST)
 		return -ENOKEY;
 
@@ -111,13 +113,14 @@ static int do_nothing(pte_t *pte, unsigned long address, void *unused)
 
 vm_fault_t onsoc_fault(struct vm_fault *vmf)
 {
-	struct onsoc_region *region = onsoc_mapping_region(vmf->vma);
+	const struct onsoc_view *view = vmf->vma->vm_private_data;
+	struct onsoc_region *region = view->region;
 	unsigned long index;
 	int err;
 
 	if (!region)
 		return VM_FAULT_SIGBUS;
-	index = vmf->pgoff - region->base;
+	index = onsoc_view_index(view, vmf->address);
 
 	/* Whatever may wait for memory comes before the mutex, page tables included. */
 	if (!onsoc_region_reserve(region, index, GFP_KERNEL_ACCOUNT) ||
@@ -144,9 +147,9 @@ vm_fault_t onsoc_fault(struct vm_fault *vmf)
  */
 vm_fault_t onsoc_first_write(struct vm_fault *vmf)
 {
-	struct onsoc_region *region = onsoc_mapping_region(vmf->vma);
+	const struct onsoc_view *view = vmf->vma->vm_private_data;
 
 	zap_vma_ptes(vmf->vma, vmf->address, PAGE_SIZE);
-	map(vmf, region, vmf->pgoff - region->base);
+	map(vmf, view->region, onsoc_view_index(view, vmf->address));
 	return VM_FAULT_NOPAGE;
 }

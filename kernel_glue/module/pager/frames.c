@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Takes pages of SRAM at load, and hands them out. */
+/* Takes pages from the pools at load, and hands them out. */
 
-#include <linux/io.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "arch.h"
 #include "frames.h"
+#include "sram_pool.h"
+#include "state.h"
 
 static unsigned int most_frames = 1024;
 module_param_named(frames, most_frames, uint, 0444);
 MODULE_PARM_DESC(frames, "The most pages of SRAM that the pager takes (default: 1024)");
+
+static const struct onsoc_pool *const pools[] __initconst = { &onsoc_sram_pool };
 
 static struct onsoc_frame *frames;
 static unsigned int total, free;
@@ -23,6 +26,7 @@ unsigned int onsoc_frames_total(void)
 
 unsigned int onsoc_frames_free(void)
 {
+	onsoc_pager_assert_held();
 	return free;
 }
 
@@ -40,6 +44,7 @@ struct onsoc_frame *onsoc_frame_take(void)
 {
 	struct onsoc_frame *frame = list_first_entry_or_null(&free_frames, typeof(*frame), node);
 
+	onsoc_pager_assert_held();
 	if (frame) {
 		list_del_init(&frame->node);
 		free--;
@@ -47,36 +52,41 @@ struct onsoc_frame *onsoc_frame_take(void)
 	return frame;
 }
 
-/* The zeros must reach the SRAM itself, which may outlast a reset. */
 void onsoc_frame_release(struct onsoc_frame *frame)
 {
-	memzero_explicit(frame->memory, PAGE_SIZE);
-	onsoc_write_back(frame->memory, frame->sram.physical, PAGE_SIZE);
+	onsoc_pager_assert_held();
+	frame->page.pool->wipe(&frame->page);
 	list_add(&frame->node, &free_frames);
 	free++;
 }
 
-/* The SRAM driver's own mapping is uncached, where a program's atomic operations may not work. */
-static bool __init acquire(struct onsoc_frame *frame)
+static int __init drain(const struct onsoc_pool *pool)
 {
-	if (onsoc_sram_alloc(&frame->sram, PAGE_SIZE))
-		return false;
-	frame->memory = memremap(frame->sram.physical, PAGE_SIZE, MEMREMAP_WB);
-	if (!frame->memory)
-		onsoc_sram_free(&frame->sram);
-	return frame->memory;
+	for (; total < most_frames; total++) {
+		struct onsoc_frame *frame = &frames[total];
+		int err = pool->acquire(&frame->page);
+
+		if (err)
+			return err == -ENODEV ? 0 : err;
+		frame->page.pool = pool;
+		scoped_guard(mutex, &onsoc_pager.mutex)
+			onsoc_frame_release(frame);
+	}
+	return 0;
 }
 
 int __init onsoc_frames_init(void)
 {
+	int err = 0;
+
 	frames = kvcalloc(most_frames, sizeof(*frames), GFP_KERNEL | __GFP_NOWARN);
 	if (!frames)
 		return -ENOMEM;
-	for (; total < most_frames && acquire(&frames[total]); total++)
-		onsoc_frame_release(&frames[total]);
-	if (total < onsoc_pages_per_instruction())
+	for (int i = 0; i < ARRAY_SIZE(pools); i++)
+		err = err ?: drain(pools[i]);
+	if (err || total < onsoc_pages_per_instruction())
 		onsoc_frames_exit();
-	return 0;
+	return err;
 }
 
 void onsoc_frames_exit(void)
@@ -85,8 +95,7 @@ void onsoc_frames_exit(void)
 		struct onsoc_frame *frame = onsoc_frame_numbered(total);
 
 		list_del(&frame->node);
-		memunmap(frame->memory);
-		onsoc_sram_free(&frame->sram);
+		frame->page.pool->release(&frame->page);
 	}
 	kvfree(frames);
 	frames = NULL;

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The pages of SRAM. The pager's mutex is held. */
+/* The pages of on-chip memory, from all pools. The pager's mutex is held. */
 #ifndef ONSOC_PAGER_FRAMES_H
 #define ONSOC_PAGER_FRAMES_H
 
 #include <linux/list.h>
 
-#include "sram.h"
+#include "pool.h"
 
 struct onsoc_frame {
-	struct onsoc_sram sram;
-	/* The same memory, cached as programs see it. */
-	void *memory;
+	struct onsoc_pool_page page;
 	/* In the free list, the window, or a pin. */
 	struct list_head node;
 
@@ -24,7 +22,7 @@ struct onsoc_frame {
 int onsoc_frames_init(void);
 void onsoc_frames_exit(void);
 
-/* 0 if there are fewer frames than one instruction can need. */
+/* Fixed at load. 0 if there are fewer frames than one instruction can need. */
 unsigned int onsoc_frames_total(void);
 unsigned int onsoc_frames_free(void);
 

@@ -9,9 +9,10 @@
 
 #include "lock.h"
 #include "master.h"
-#include "pager.h"
 #include "pin.h"
 #include "process.h"
+#include "rekey.h"
+#include "state.h"
 #include "window.h"
 
 #define RETRY_MS	25
@@ -41,9 +42,10 @@ static int lock(void)
 	struct onsoc_region *region;
 	int err;
 
+	onsoc_pager_assert_held();
 	/* Without a key it is better to stay unlocked, where programs can still run. */
 	onsoc_master_check();
-	err = list_empty(&onsoc_pager.regions) ? 0 : onsoc_regions_need_key();
+	err = list_empty(&onsoc_pager.regions) ? 0 : onsoc_need_key();
 	if (err)
 		return err;
 
@@ -61,6 +63,7 @@ int onsoc_lock(void)
 
 static void unlock(void)
 {
+	onsoc_pager_assert_held();
 	WRITE_ONCE(onsoc_pager.locked, false);
 	/* A page that cannot be evicted stays where it is. */
 	onsoc_window_empty(false);

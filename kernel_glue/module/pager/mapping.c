@@ -6,17 +6,17 @@
  */
 
 #include <linux/mman.h>
-#include <linux/pagemap.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "fault.h"
+#include "lifetime.h"
 #include "mapping.h"
-#include "pager.h"
+#include "state.h"
 
 static unsigned long first_index(const struct onsoc_view *view)
 {
-	return view->vma->vm_pgoff - view->region->base;
+	return onsoc_view_index(view, view->vma->vm_start);
 }
 
 /* vm_operations_struct's ->open() cannot fail, so neither can this. */
@@ -24,6 +24,7 @@ static void add_view(struct vm_area_struct *vma, struct onsoc_region *region)
 {
 	struct onsoc_view *view = kmalloc(sizeof(*view), GFP_KERNEL_ACCOUNT | __GFP_NOFAIL);
 
+	mmap_assert_write_locked(vma->vm_mm);
 	*view = (struct onsoc_view){ .vma = vma, .region = region };
 	if (region)
 		list_add(&view->node, &region->views);
@@ -95,6 +96,7 @@ struct onsoc_region *onsoc_mapping_region(const struct vm_area_struct *vma)
 {
 	const struct onsoc_view *view = vma->vm_private_data;
 
+	mmap_assert_locked(vma->vm_mm);
 	return vma->vm_ops == &mapping_operations ? view->region : NULL;
 }
 
@@ -159,7 +161,7 @@ int onsoc_mapping_discard(unsigned long start, unsigned long end)
 		if (!region || vma->vm_start > start)
 			break;
 		zap_vma_ptes(vma, start, size);
-		onsoc_region_discard(region, linear_page_index(vma, start) - region->base,
+		onsoc_region_discard(region, onsoc_view_index(vma->vm_private_data, start),
 				     PHYS_PFN(size));
 		start += size;
 	}

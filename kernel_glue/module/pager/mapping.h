@@ -3,17 +3,7 @@
 #ifndef ONSOC_PAGER_MAPPING_H
 #define ONSOC_PAGER_MAPPING_H
 
-#include <linux/mm.h>
-
-#include "region.h"
-
-/* The private data of a VMA. Splitting or moving one gives its region another view. */
-struct onsoc_view {
-	struct list_head node;
-	struct vm_area_struct *vma;
-	/* NULL if fork could not copy it. */
-	struct onsoc_region *region;
-};
+#include "view.h"
 
 /* @options may be NULL, as for onsoc_region_create(). */
 int onsoc_mapping_create(struct vm_area_struct *vma, const struct onsoc_options *options);

@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One protected page, and the steps between its states. The pager's mutex is held. */
+/* One protected page, and its DRAM. */
 #ifndef ONSOC_PAGER_PAGE_H
 #define ONSOC_PAGER_PAGE_H
 
 #include "cipher.h"
-
-struct onsoc_frame;
-struct onsoc_region;
 
 /* The state of a page's copy in DRAM. If the page has a dirty frame, that is newer. */
 enum onsoc_page_state {
@@ -24,21 +21,14 @@ struct onsoc_page {
 	enum onsoc_page_state state;
 };
 
+/* These two need the pager's mutex. */
 void onsoc_page_set_state(struct onsoc_page *page, enum onsoc_page_state state);
-
-/* Encrypts @plain, which is the page's frame or its own DRAM, under a fresh counter. */
-int onsoc_page_seal(struct onsoc_region *region, unsigned long index, const void *plain);
-
-/*
- * Decrypts into @plain, likewise. Fails with -EBADMSG if the page was tampered
- * with, and then leaves its DRAM as it found it.
- */
-int onsoc_page_open(struct onsoc_region *region, unsigned long index, void *plain);
-
 /* Wipes the page's DRAM and frees it. Nothing maps it, and it has no frame. */
 void onsoc_page_free(struct onsoc_page *page);
 
-/* Frees a page of DRAM that may hold plaintext. Needs no mutex. */
+/* After overwriting plaintext, which DRAM holds until the caches are written back. */
+void onsoc_dram_write_back(struct page *dram);
+/* Frees a page of DRAM that may hold plaintext. */
 void onsoc_wipe_and_free(struct page *dram);
 
 #endif /* ONSOC_PAGER_PAGE_H */

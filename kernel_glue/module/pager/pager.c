@@ -2,20 +2,16 @@
 /* Sets the pager up, and reports on it. */
 
 #include <linux/pfn.h>
+#include <linux/sched/mm.h>
 
 #include "arch.h"
 #include "cipher.h"
+#include "counters.h"
 #include "frames.h"
 #include "pager.h"
 #include "pin.h"
 #include "process.h"
-#include "tree.h"
-
-struct onsoc_pager onsoc_pager = {
-	.mutex = __MUTEX_INITIALIZER(onsoc_pager.mutex),
-	.unlocked = __WAIT_QUEUE_HEAD_INITIALIZER(onsoc_pager.unlocked),
-	.regions = LIST_HEAD_INIT(onsoc_pager.regions),
-};
+#include "state.h"
 
 void onsoc_pager_status(struct onsoc_pager_status *status)
 {
@@ -39,21 +35,32 @@ void onsoc_pager_status(struct onsoc_pager_status *status)
 	onsoc_processes_status(status);
 }
 
+/* If reclaim could take the mutex, lockdep reports any allocation under it. */
+static void __init forbid_allocation_under_mutex(void)
+{
+	fs_reclaim_acquire(GFP_KERNEL);
+	might_lock(&onsoc_pager.mutex);
+	fs_reclaim_release(GFP_KERNEL);
+}
+
 /* Frames come last, because they take all the SRAM that is left. */
 int __init onsoc_pager_init(void)
 {
 	int err;
 
+	forbid_allocation_under_mutex();
 	onsoc_cipher_init();
 	err = onsoc_trees_init();
 	if (err)
 		goto undo_cipher;
+	onsoc_counters_init();
 	err = onsoc_frames_init();
 	if (err)
-		goto undo_trees;
+		goto undo_counters;
 	return 0;
 
-undo_trees:
+undo_counters:
+	onsoc_counters_exit();
 	onsoc_trees_exit();
 undo_cipher:
 	onsoc_cipher_exit();
@@ -63,6 +70,7 @@ undo_cipher:
 void onsoc_pager_exit(void)
 {
 	onsoc_frames_exit();
+	onsoc_counters_exit();
 	onsoc_trees_exit();
 	onsoc_cipher_exit();
 }

@@ -7,8 +7,8 @@
 #include <linux/slab.h>
 
 #include "arch.h"
-#include "pager.h"
 #include "pin.h"
+#include "state.h"
 #include "window.h"
 
 static unsigned int pin_limit = 4;
@@ -32,6 +32,7 @@ static unsigned int pinned_by(kuid_t user)
 	unsigned int count = 0;
 	const struct pin *pin;
 
+	onsoc_pager_assert_held();
 	list_for_each_entry(pin, &pins, node) {
 		if (!uid_valid(user) || uid_eq(pin->user, user))
 			count += pin->count;
@@ -80,7 +81,7 @@ static vm_fault_t map_pinned(struct vm_fault *vmf)
 	const struct pin *pin = vmf->vma->vm_private_data;
 
 	return vmf_insert_pfn(vmf->vma, vmf->address,
-			      PHYS_PFN(pin->frames[vmf->pgoff]->sram.physical));
+			      PHYS_PFN(pin->frames[vmf->pgoff]->page.physical));
 }
 
 static const struct vm_operations_struct pin_operations = {

@@ -8,8 +8,8 @@
 #include <linux/pfn.h>
 #include <linux/slab.h>
 
-#include "pager.h"
 #include "process.h"
+#include "state.h"
 
 static DEFINE_HASHTABLE(processes, 6);
 
@@ -91,7 +91,7 @@ struct onsoc_lock_result onsoc_processes_count_stray(void)
 	struct onsoc_process *process;
 	int bucket;
 
-	lockdep_assert_held(&onsoc_pager.mutex);
+	onsoc_pager_assert_held();
 	hash_for_each(processes, bucket, process, node) {
 		if (process->defaults.flags & ONSOC_OPTION_PROCESS)
 			count_stray(process->mm, &result);
@@ -105,6 +105,7 @@ void onsoc_processes_status(struct onsoc_pager_status *status)
 	struct onsoc_process *process;
 	int bucket;
 
+	onsoc_pager_assert_held();
 	hash_for_each(processes, bucket, process, node)
 		status->processes++;
 	status->stray_bytes = onsoc_processes_count_stray().stray_bytes;

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The shape of a tree. counters.c has what its nodes hold. */
 
-#include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "counters.h"
-#include "pager.h"
+#include "state.h"
 #include "tree.h"
 
 static struct kmem_cache *leaves, *inner_nodes;
 static atomic64_t last_mapping_id;
-static DEFINE_IDA(branches);
 
 static struct onsoc_node *ensure_node(struct onsoc_node **link, struct kmem_cache *cache, gfp_t gfp)
 {
@@ -56,39 +52,31 @@ static void free_nodes(struct onsoc_node *node, int level, struct kmem_cache *lo
 	kmem_cache_free(cache, node);
 }
 
-static int take_branch(void)
+int onsoc_trunk_reserve(struct onsoc_node **top, int levels, unsigned long index)
 {
-	int branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
-
-	if (branch < 0)
-		return -ENOMEM;
-	if (ensure_path(&onsoc_trunk[branch / ONSOC_BRANCHES_PER_ROOT], ONSOC_TRUNK_LEVELS, branch,
-			inner_nodes, GFP_KERNEL))
-		return branch;
-	ida_free(&branches, branch);
-	return -ENOMEM;
+	return ensure_path(top, levels, index, inner_nodes, GFP_KERNEL) ? 0 : -ENOMEM;
 }
 
-int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, bool checked,
-		      const struct onsoc_tree *parent)
+void onsoc_trunk_free(struct onsoc_node *top, int levels)
+{
+	free_nodes(top, levels, inner_nodes);
+}
+
+int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, const struct onsoc_tree *parent)
 {
 	int levels = max(1, DIV_ROUND_UP(order_base_2(pages), ONSOC_FAN_BITS));
 
-	if (levels > ONSOC_MOST_LEVELS)
-		return -ENOMEM;
 	*tree = (struct onsoc_tree){
 		.mapping_id = parent ? parent->mapping_id : atomic64_inc_return(&last_mapping_id),
-		.levels = parent ? parent->levels : levels,
-		.branch = checked ? take_branch() : -1,
+		.levels = levels,
+		.branch = -1,
 	};
-	return checked && tree->branch < 0 ? -ENOMEM : 0;
+	return levels > ONSOC_MOST_LEVELS ? -ENOMEM : 0;
 }
 
 void onsoc_tree_destroy(struct onsoc_tree *tree)
 {
 	free_nodes(tree->top, tree->levels, leaves);
-	if (tree->branch >= 0)
-		ida_free(&branches, tree->branch);
 }
 
 struct onsoc_page *onsoc_tree_reserve(struct onsoc_tree *tree, unsigned long index, gfp_t gfp)
@@ -140,15 +128,11 @@ int __init onsoc_trees_init(void)
 		onsoc_trees_exit();
 		return -ENOMEM;
 	}
-	onsoc_roots_init();
 	return 0;
 }
 
 void onsoc_trees_exit(void)
 {
-	onsoc_roots_exit();
-	for (int root = 0; root < ONSOC_ROOTS; root++)
-		free_nodes(onsoc_trunk[root], ONSOC_TRUNK_LEVELS, inner_nodes);
 	kmem_cache_destroy(inner_nodes);
 	kmem_cache_destroy(leaves);
 }

@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 
 #include "arch.h"
+#include "state.h"
 #include "turn.h"
 
 /* A page can fault on a read, on a write, and after the clock unmaps it. The rest is margin. */
@@ -38,6 +39,7 @@ void onsoc_turn_ask(void)
 {
 	bool over = holder == current ? !faults_left : !holder || time_after(jiffies, expiry);
 
+	onsoc_pager_assert_held();
 	if (over)
 		pass_to(next ?: current);
 	if (holder != current && !next)
@@ -46,6 +48,7 @@ void onsoc_turn_ask(void)
 
 void onsoc_turn_note_use(struct onsoc_frame *frame)
 {
+	onsoc_pager_assert_held();
 	if (holder != current)
 		return;
 	if (frame->used_in_turn != uses)
@@ -56,6 +59,7 @@ void onsoc_turn_note_use(struct onsoc_frame *frame)
 
 bool onsoc_turn_protects(const struct onsoc_frame *frame)
 {
+	onsoc_pager_assert_held();
 	return holder != current && frame->used_in_turn &&
 	       uses - frame->used_in_turn < onsoc_pages_per_instruction();
 }

@@ -6,8 +6,7 @@
 
 #include <linux/err.h>
 
-#include "pager.h"
-#include "process.h"
+#include "state.h"
 #include "turn.h"
 #include "window.h"
 
@@ -28,8 +27,12 @@ static void unmap(struct onsoc_frame *frame)
 
 int onsoc_window_clean(struct onsoc_frame *frame)
 {
-	int err = frame->dirty ? onsoc_page_seal(frame->region, frame->index, frame->memory) : 0;
+	int err;
 
+	onsoc_pager_assert_held();
+	if (!frame->dirty)
+		return 0;
+	err = onsoc_region_seal(frame->region, frame->index, frame->page.memory);
 	if (!err)
 		frame->dirty = false;
 	return err;
@@ -37,6 +40,7 @@ int onsoc_window_clean(struct onsoc_frame *frame)
 
 void onsoc_window_drop(struct onsoc_frame *frame)
 {
+	onsoc_pager_assert_held();
 	page_in(frame)->frame = 0;
 	frame->region->process->frames--;
 	list_del(&frame->node);
@@ -100,7 +104,8 @@ static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index
 	if (IS_ERR(frame))
 		return frame;
 
-	err = page->state == ONSOC_PAGE_SEALED ? onsoc_page_open(region, index, frame->memory) : 0;
+	if (page->state == ONSOC_PAGE_SEALED)
+		err = onsoc_region_open(region, index, frame->page.memory);
 	if (err) {
 		onsoc_frame_release(frame);
 		return ERR_PTR(err);
@@ -119,6 +124,7 @@ struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned lon
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
 	struct onsoc_frame *frame;
 
+	onsoc_pager_assert_held();
 	onsoc_turn_ask();
 	frame = page->frame ? onsoc_frame_numbered(page->frame) : load(region, index, page);
 	if (IS_ERR(frame))
@@ -135,6 +141,7 @@ int onsoc_window_empty(bool all)
 	struct onsoc_frame *frame, *next;
 	int err = 0;
 
+	onsoc_pager_assert_held();
 	list_for_each_entry_safe(frame, next, &resident, node) {
 		if (all || !frame->region->always)
 			err = err ?: evict(frame);
