@@ -14,7 +14,11 @@ ONSOC_WAIVE := store:onsoc_move_master_key
 pager := adopt cipher counters device exec_guard fault frames lifetime lock mapping page pager pin \
 	 process region rekey sram_pool state tree turn window
 
-core := main backend backlog control drivers key master registers request sram stacks
+master := call holders hotplug idle install master sealed_copy
+store := kvm on_chip registers store
+
+core := main backend backlog control drivers key request seal shutdown sram stacks suspend \
+	user_key $(master:%=master/%) $(store:%=store/%)
 
 onsoc-y := $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
 

@@ -10,6 +10,7 @@
  * ONSOC_WRITE_INSN(name)	and that writes it
  * onsoc_breakpoint_slots()	how many of each the kernel hands out on one CPU,
  * onsoc_watchpoint_slots()	or -1 if that leaves out a key register
+ * onsoc_second_argument(regs)	as an lvalue, in a probe on a function's entry
  * onsoc_pages_per_instruction()	the most data pages that an instruction touches
  * onsoc_write_back()		writes a range from the caches to its memory
  * onsoc_touch()		maps a kernel address now, if a first use would fault

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Requests that need another CPU, or a key that has gone stale.
+ * Requests that need another CPU, a key that has gone stale, or a sealed master key.
  *
  * The work items belong to CPUs and not to requests, because a work item that
  * queues itself while it runs stays on the CPU where it is.
@@ -12,6 +12,7 @@
 #include "backlog.h"
 #include "master.h"
 
+/* Guards both lists and the count. Requests may arrive in any context. */
 static DEFINE_SPINLOCK(backlog_lock);
 static LIST_HEAD(ready);
 static LIST_HEAD(waiting);
@@ -43,6 +44,7 @@ static void wake_worker(void)
 {
 	unsigned int cpu = onsoc_master_pick_cpu();
 
+	lockdep_assert_held(&backlog_lock);
 	/* With no master key, requests only wait or fail, which any CPU can decide. */
 	if (cpu >= nr_cpu_ids)
 		cpu = raw_smp_processor_id();
@@ -88,25 +90,35 @@ static void pass_on(struct skcipher_request *req)
 static bool wait_for_key(struct skcipher_request *req)
 {
 	const struct onsoc_key *key = onsoc_request_key(req);
+	bool alive;
 
 	guard(spinlock_irqsave)(&backlog_lock);
-	if (onsoc_master_alive(onsoc_key_generation(key))) {
+	alive = onsoc_master_alive(onsoc_key_generation(key));
+	if (alive && !onsoc_master_is_sealed()) {
 		list_add(&req->base.list, &ready);
 		return true;
 	}
-	if (!key->restorable || !READ_ONCE(wait_for_resume))
+	if ((!alive && !key->restorable) || !READ_ONCE(wait_for_resume))
 		return false;
-	if (list_empty(&waiting))
+	if (list_empty(&waiting) && alive)
+		pr_info("I/O waits for `onsocctl unseal`\n");
+	else if (list_empty(&waiting))
 		pr_warn("I/O waits for `onsocctl resume`: its key was under a lost master key\n");
 	list_add_tail(&req->base.list, &waiting);
 	return true;
+}
+
+static bool lacks_master_key(int err)
+{
+	return err == -ENOKEY || err == -EKEYEXPIRED;
 }
 
 static void complete_request(struct skcipher_request *req, int err)
 {
 	if (err)
 		pr_err_ratelimited("a request fails: its key is %s\n",
-				   err == -ENOKEY ? "wiped, or under a lost master key" : "damaged");
+				   err == -ENOKEY ? "wiped, or under a lost master key" :
+				   err == -EKEYEXPIRED ? "under a sealed master key" : "damaged");
 	local_bh_disable();
 	skcipher_request_complete(req, err);
 	local_bh_enable();
@@ -123,7 +135,7 @@ static void drain(struct work_struct *work)
 			pass_on(req);
 			return;
 		}
-		if (err != -ENOKEY || !wait_for_key(req))
+		if (!lacks_master_key(err) || !wait_for_key(req))
 			complete_request(req, err);
 		cond_resched();
 	}

@@ -2,8 +2,6 @@
 /* The only C in the module that handles a key. onsoc-cc compiles it. */
 
 #include <linux/errno.h>
-#include <linux/random.h>
-#include <linux/string.h>
 
 #include "aes_backends.h"
 #include "confined.h"
@@ -20,6 +18,7 @@ static __always_inline int call_##name(void *out, const u8 *in, u8 *chain,		\
 											\
 	switch (call->routine) {							\
 	case ONSOC_WRAP:								\
+		onsoc_touch(in);							\
 		return onsoc_aes_##name##_wrap(out, sram, in, call->format);		\
 	case ONSOC_DERIVE:								\
 		return onsoc_aes_##name##_derive(out, sram, call->in);			\
@@ -64,14 +63,6 @@ int onsoc_confined_call(ONSOC_OUTPUT void *out, ONSOC_SECRET const u8 *in, ONSOC
 	return err;
 }
 
-/* The RNG leaves ChaCha's state on the stack, and its output follows from that. */
-static noinline void wipe_dead_stack(void)
-{
-	unsigned long dead[192];
-
-	memzero_explicit(dead, sizeof(dead));
-}
-
 /*
  * The module's only waiver: no path but DRAM leads from the RNG to a register,
  * or from one CPU's registers to another's.
@@ -81,11 +72,6 @@ void onsoc_move_master_key(struct onsoc_transit *transit, ONSOC_ONCHIP u8 *sram,
 			   enum onsoc_transit_step step)
 {
 	int i;
-
-	if (step == ONSOC_TRANSIT_CREATE) {
-		get_random_bytes(transit, sizeof(*transit));
-		wipe_dead_stack();
-	}
 
 	onsoc_irqs_mask();
 	if (step == ONSOC_TRANSIT_SEND) {
@@ -100,7 +86,6 @@ void onsoc_move_master_key(struct onsoc_transit *transit, ONSOC_ONCHIP u8 *sram,
 	for (i = 0; i < ONSOC_KEY_REGISTERS; i++) {
 		ONSOC_SECRET unsigned long word = READ_ONCE(transit->words[i]);
 
-		WRITE_ONCE(transit->words[i], 0);
 		if (!sram)
 			onsoc_write_key_register(i, word & ONSOC_KEY_REGISTER_BITS);
 		else if (i < ONSOC_AES_MASTER_SIZE / sizeof(word))

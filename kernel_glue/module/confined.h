@@ -65,11 +65,11 @@ struct onsoc_transit {
 };
 
 enum onsoc_transit_step {
-	ONSOC_TRANSIT_CREATE,	/* From the RNG to @sram or this CPU, then wipe. */
 	ONSOC_TRANSIT_SEND,	/* From this CPU. */
-	ONSOC_TRANSIT_RECEIVE,	/* To this CPU, then wipe. */
+	ONSOC_TRANSIT_RECEIVE,	/* To @sram, or else to this CPU. */
 };
 
+/* The caller wipes @transit afterwards. */
 void onsoc_move_master_key(struct onsoc_transit *transit, u8 *sram,
 			   enum onsoc_transit_step step);
 

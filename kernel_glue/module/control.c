@@ -8,7 +8,6 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
 #include "backend.h"
 #include "backlog.h"
@@ -17,6 +16,9 @@
 #include "master.h"
 #include "pager/device.h"
 #include "pager/lock.h"
+#include "seal.h"
+#include "shutdown.h"
+#include "user_key.h"
 
 static int get_status(struct onsoc_status __user *result)
 {
@@ -29,36 +31,14 @@ static int get_status(struct onsoc_status __user *result)
 	onsoc_keys_status(&status);
 	onsoc_backlog_status(&status);
 	onsoc_drivers_status(&status);
+	onsoc_shutdown_status(&status);
 	return copy_to_user(result, &status, sizeof(status)) ? -EFAULT : 0;
-}
-
-/* Confined code reads the key from the caller's own pages: the kernel makes no copy. */
-static int wrap_user_key(struct onsoc_wrapped_key *wrapped, unsigned long address, size_t size,
-			 bool xts)
-{
-	int count = DIV_ROUND_UP(offset_in_page(address) + size, PAGE_SIZE);
-	struct page *pages[2];
-	int pinned, err;
-	u8 *mapping;
-
-	pinned = pin_user_pages_fast(address & PAGE_MASK, count, 0, pages);
-	if (pinned < 0)
-		return -EFAULT;
-
-	mapping = pinned == count ? vmap(pages, count, VM_MAP, PAGE_KERNEL) : NULL;
-	if (mapping) {
-		err = onsoc_keys_restore(wrapped, mapping + offset_in_page(address), size, xts);
-		vunmap(mapping);
-	} else {
-		err = pinned == count ? -ENOMEM : -EFAULT;
-	}
-	unpin_user_pages(pages, pinned);
-	return err;
 }
 
 static int wrap(struct onsoc_wrap __user *argument)
 {
 	struct onsoc_wrapped_key wrapped;
+	struct onsoc_user_key key;
 	struct onsoc_wrap request;
 	int err;
 
@@ -67,10 +47,13 @@ static int wrap(struct onsoc_wrap __user *argument)
 	if ((request.flags & ~ONSOC_WRAP_XTS) ||
 	    request.key_size < AES_MIN_KEY_SIZE || request.key_size > 2 * AES_MAX_KEY_SIZE)
 		return -EINVAL;
-	if (request.key > ULONG_MAX || !access_ok(u64_to_user_ptr(request.key), request.key_size))
-		return -EFAULT;
 
-	err = wrap_user_key(&wrapped, request.key, request.key_size, request.flags & ONSOC_WRAP_XTS);
+	err = onsoc_user_key_map(&key, request.key, request.key_size);
+	if (err)
+		return err;
+	err = onsoc_keys_restore(&wrapped, key.bytes, request.key_size,
+				 request.flags & ONSOC_WRAP_XTS);
+	onsoc_user_key_unmap(&key);
 	if (err)
 		return err;
 	onsoc_backlog_retry();
@@ -79,6 +62,10 @@ static int wrap(struct onsoc_wrap __user *argument)
 
 static long control_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
+	long result = onsoc_seal_ioctl(command, argument);
+
+	if (result != -ENOIOCTLCMD)
+		return result;
 	switch (command) {
 	case ONSOC_IOC_STATUS:
 		return get_status((void __user *)argument);

@@ -9,16 +9,16 @@
 
 #include <linux/random.h>
 #include <linux/spinlock.h>
-#include <linux/suspend.h>
 
 #include "key.h"
 #include "master.h"
 
 #define WRAPPED_MAGIC "onsoc-key-1"
 
+/* Guards the list, the flag, and changes to a key. Requests read their key without it. */
 static DEFINE_SPINLOCK(keys_lock);
 static LIST_HEAD(keys);
-static bool sleeping;
+static bool refusing_unwrapped;
 
 /* A fingerprint is this block, encrypted. It is random so that no user of the key encrypts it. */
 static u8 challenge[ONSOC_AES_BLOCK_SIZE] __ro_after_init;
@@ -59,12 +59,15 @@ static int wrap(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t size, b
 
 	if (err == -ENOKEY)
 		pr_warn_ratelimited("no key can be set until `onsocctl resume`\n");
+	else if (err == -EKEYEXPIRED)
+		pr_warn_ratelimited("no key can be set until `onsocctl unseal`\n");
 	strscpy_pad(wrapped->magic, WRAPPED_MAGIC);
 	return err;
 }
 
 static void install(struct onsoc_key *key, const struct onsoc_aes_key *aes, unsigned int generation)
 {
+	lockdep_assert_held(&keys_lock);
 	key->aes = *aes;
 	smp_store_release(&key->generation, generation); /* Pairs with onsoc_key_generation(). */
 }
@@ -102,7 +105,7 @@ int onsoc_key_set_raw(struct onsoc_key *key, const u8 *raw, size_t size, bool xt
 		return err;
 
 	guard(spinlock_irqsave)(&keys_lock);
-	if (sleeping)
+	if (refusing_unwrapped)
 		return -EBUSY;
 	track(key, &wrapped, &wrapped.aes, generation, false);
 	return 0;
@@ -181,82 +184,28 @@ int onsoc_keys_restore(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t 
 	return 0;
 }
 
-static void count_keys(struct onsoc_status *status)
+void onsoc_keys_status(struct onsoc_status *status)
 {
 	struct onsoc_key *key;
 
-	lockdep_assert_held(&keys_lock);
+	guard(spinlock_irqsave)(&keys_lock);
 	list_for_each_entry(key, &keys, node) {
 		status->keys++;
 		if (!onsoc_master_alive(key->generation))
 			status->stale_keys++;
 		else if (!key->restorable)
-			status->keys_blocking_suspend++;
+			status->unwrapped_keys++;
 	}
+	status->keys_blocking_suspend = onsoc_master_has_sealed_copy() ? 0 : status->unwrapped_keys;
 }
 
-void onsoc_keys_status(struct onsoc_status *status)
+void onsoc_keys_refuse_unwrapped(bool refuse)
 {
 	guard(spinlock_irqsave)(&keys_lock);
-	count_keys(status);
+	refusing_unwrapped = refuse;
 }
 
-/* Assumes that sleep loses the master key: whether SRAM keeps it is up to the firmware. */
-static int prepare_for_sleep(void)
-{
-	struct onsoc_status status = {};
-
-	scoped_guard(spinlock_irqsave, &keys_lock) {
-		count_keys(&status);
-		sleeping = !status.keys_blocking_suspend;
-	}
-	if (status.keys_blocking_suspend) {
-		pr_err("refusing to suspend: `onsocctl resume` could not restore %u keys in use\n",
-		       status.keys_blocking_suspend);
-		return -EBUSY;
-	}
-	onsoc_master_allow_loss(true);
-	return 0;
-}
-
-static void wake_up_from_sleep(void)
-{
-	onsoc_master_allow_loss(false);
-	scoped_guard(spinlock_irqsave, &keys_lock)
-		sleeping = false;
-	onsoc_master_check();
-	if (!onsoc_master_alive(onsoc_master_generation()))
-		pr_warn("the master key did not survive suspend; run `onsocctl resume`\n");
-}
-
-static int sleep_event(struct notifier_block *block, unsigned long event, void *unused)
-{
-	switch (event) {
-	case PM_SUSPEND_PREPARE:
-	case PM_HIBERNATION_PREPARE:
-		return notifier_from_errno(prepare_for_sleep());
-	case PM_RESTORE_PREPARE:
-		/* The kernel that is restored replaces this one, keys and all. */
-		onsoc_master_allow_loss(true);
-		break;
-	case PM_POST_SUSPEND:
-	case PM_POST_HIBERNATION:
-	case PM_POST_RESTORE:
-		wake_up_from_sleep();
-		break;
-	}
-	return NOTIFY_OK;
-}
-
-static struct notifier_block sleep_notifier = { .notifier_call = sleep_event };
-
-int __init onsoc_keys_init(void)
+void __init onsoc_keys_init(void)
 {
 	get_random_bytes(challenge, sizeof(challenge));
-	return register_pm_notifier(&sleep_notifier);
-}
-
-void onsoc_keys_exit(void)
-{
-	unregister_pm_notifier(&sleep_notifier);
 }

@@ -30,9 +30,11 @@ struct onsoc_key {
 	bool was_set;
 };
 
-int onsoc_keys_init(void);
-void onsoc_keys_exit(void);
+void onsoc_keys_init(void);
 void onsoc_keys_status(struct onsoc_status *status);
+
+/* Makes onsoc_key_set_raw() fail with -EBUSY, while a sleep may lose the master key. */
+void onsoc_keys_refuse_unwrapped(bool refuse);
 
 /* Wraps @raw, and restores the stale keys in use that were made from it. */
 int onsoc_keys_restore(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t size, bool xts);

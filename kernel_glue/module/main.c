@@ -10,7 +10,9 @@
 #include "key.h"
 #include "master.h"
 #include "pager/pager.h"
+#include "shutdown.h"
 #include "stacks.h"
+#include "suspend.h"
 
 static int __init onsoc_init(void)
 {
@@ -18,12 +20,11 @@ static int __init onsoc_init(void)
 
 	if (err)
 		return err;
-	err = onsoc_keys_init();
-	if (err)
-		goto undo_master;
+	onsoc_keys_init();
+	onsoc_shutdown_init();
 	err = onsoc_backlog_init();
 	if (err)
-		goto undo_keys;
+		goto undo_shutdown;
 	/* Before the pager, which takes the rest of the SRAM. */
 	err = onsoc_stacks_init();
 	if (err)
@@ -31,9 +32,12 @@ static int __init onsoc_init(void)
 	err = onsoc_pager_init();
 	if (err)
 		goto undo_stacks;
-	err = onsoc_control_init();
+	err = onsoc_suspend_init();
 	if (err)
 		goto undo_pager;
+	err = onsoc_control_init();
+	if (err)
+		goto undo_suspend;
 	err = onsoc_drivers_init();
 	if (err)
 		goto undo_control;
@@ -41,15 +45,16 @@ static int __init onsoc_init(void)
 
 undo_control:
 	onsoc_control_exit();
+undo_suspend:
+	onsoc_suspend_exit();
 undo_pager:
 	onsoc_pager_exit();
 undo_stacks:
 	onsoc_stacks_exit();
 undo_backlog:
 	onsoc_backlog_exit();
-undo_keys:
-	onsoc_keys_exit();
-undo_master:
+undo_shutdown:
+	onsoc_shutdown_exit();
 	onsoc_master_exit();
 	return err;
 }
@@ -58,10 +63,11 @@ static void __exit onsoc_exit(void)
 {
 	onsoc_drivers_exit();
 	onsoc_control_exit();
+	onsoc_suspend_exit();
 	onsoc_pager_exit();
 	onsoc_stacks_exit();
 	onsoc_backlog_exit();
-	onsoc_keys_exit();
+	onsoc_shutdown_exit();
 	onsoc_master_exit();
 }
 

@@ -13,8 +13,10 @@
 #include <linux/of.h>
 #include <linux/of_platform.h>
 #include <linux/platform_device.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 
+#include "arch.h"
 #include "sram.h"
 
 #define MAX_POOLS 8
@@ -26,14 +28,39 @@ MODULE_PARM_DESC(sram, "Device-tree paths of the SRAM that onsoc may overwrite (
 
 static struct gen_pool *pools[MAX_POOLS] __ro_after_init;
 
+struct allocation {
+	struct list_head node;
+	struct rcu_head rcu;
+	struct onsoc_sram sram;
+};
+
+/* Guards changes to the list, which onsoc_sram_wipe_all() reads under RCU. */
+static DEFINE_MUTEX(allocations_lock);
+static LIST_HEAD(allocations);
+
 bool onsoc_sram_is_named(void)
 {
 	return path_count;
 }
 
-static void wipe(struct onsoc_sram *sram)
+void onsoc_sram_wipe(const struct onsoc_sram *sram)
 {
 	memset_io((void __iomem __force *)sram->memory, 0, sram->size);
+}
+
+void onsoc_sram_wipe_all(void)
+{
+	const struct allocation *allocation;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(allocation, &allocations, node) {
+		const struct onsoc_sram *sram = &allocation->sram;
+
+		/* Frames and stacks have cached mappings too, whose lines must not land later. */
+		onsoc_write_back(sram->memory, sram->physical, sram->size);
+		onsoc_sram_wipe(sram);
+	}
+	mb(); /* A reset must not overtake the zeros. */
 }
 
 static bool alloc_from(struct onsoc_sram *sram, struct gen_pool *pool, size_t size)
@@ -49,23 +76,53 @@ static bool alloc_from(struct onsoc_sram *sram, struct gen_pool *pool, size_t si
 	return address;
 }
 
-int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size)
+static void give_back(const struct onsoc_sram *sram)
+{
+	onsoc_sram_wipe(sram);
+	gen_pool_free(sram->pool, (unsigned long)sram->memory, sram->size);
+}
+
+static bool alloc_from_any(struct onsoc_sram *sram, size_t size)
 {
 	for (int i = 0; IS_ENABLED(CONFIG_SRAM) && i < path_count; i++) {
-		if (pools[i] && alloc_from(sram, pools[i], size)) {
-			wipe(sram);
-			return 0;
-		}
+		if (pools[i] && alloc_from(sram, pools[i], size))
+			return true;
 	}
-	return -ENODEV;
+	return false;
+}
+
+int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size)
+{
+	struct allocation *allocation = kmalloc(sizeof(*allocation), GFP_KERNEL);
+
+	if (!allocation)
+		return -ENOMEM;
+	if (!alloc_from_any(sram, size)) {
+		kfree(allocation);
+		return -ENODEV;
+	}
+	onsoc_sram_wipe(sram);
+	allocation->sram = *sram;
+	guard(mutex)(&allocations_lock);
+	list_add_rcu(&allocation->node, &allocations);
+	return 0;
 }
 
 void onsoc_sram_free(struct onsoc_sram *sram)
 {
+	struct allocation *allocation;
+
 	if (!IS_ENABLED(CONFIG_SRAM))
 		return;
-	wipe(sram);
-	gen_pool_free(sram->pool, (unsigned long)sram->memory, sram->size);
+	guard(mutex)(&allocations_lock);
+	list_for_each_entry(allocation, &allocations, node) {
+		if (allocation->sram.memory == sram->memory) {
+			list_del_rcu(&allocation->node);
+			kfree_rcu(allocation, rcu);
+			break;
+		}
+	}
+	give_back(sram);
 }
 
 enum pattern { PATTERN_ADDRESS, PATTERN_INVERSE, PATTERN_ZEROS, PATTERN_COUNT };
@@ -149,7 +206,7 @@ static int __init test_pools(void)
 		err = err ?: take_free_memory(pools[i], &blocks, &count);
 	err = err ?: test_blocks(blocks, count);
 	while (count)
-		onsoc_sram_free(&blocks[--count]);
+		give_back(&blocks[--count]);
 	kfree(blocks);
 	return err;
 }

@@ -23,6 +23,11 @@ int onsoc_sram_alloc(struct onsoc_sram *sram, size_t size);
 /* Overwrites @sram, and leaves it zeroed. -EIO if it does not read back as it was written. */
 int onsoc_sram_test(struct onsoc_sram *sram);
 
+void onsoc_sram_wipe(const struct onsoc_sram *sram);
+
+/* Wipes all that is allocated, and its cache lines. Takes no lock, so a panic may call it. */
+void onsoc_sram_wipe_all(void);
+
 /* Wipes @sram, and returns it to its pool. */
 void onsoc_sram_free(struct onsoc_sram *sram);
 

@@ -33,10 +33,12 @@ CONFIGURATIONS = [
 def pytest_addoption(parser):
     shards = [*CONFIGURATIONS, "rest"]
     parser.addoption("--shard", choices=shards, help="one configuration, or the tests with none")
+    parser.addoption("--ending", help="how test_ending.py ends the guest")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
+    config.addinivalue_line("markers", "last: ends the guest, so it runs after the other tests")
 
 
 def shard_of(item):
@@ -50,6 +52,7 @@ def pytest_collection_modifyitems(config, items):
         return not mark or any(word in shard_of(item) for word in mark.args)
 
     items[:] = filter(applies, items)
+    items.sort(key=lambda item: bool(item.get_closest_marker("last")))
     if shard := config.getoption("shard"):
         for needed in {f"--shard={shard_of(item)}" for item in items}:
             if not any(needed in job.arguments for job in jobs_for(["test/kernel"])):
@@ -123,23 +126,28 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     kernel = kernel_named(name)
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
     library = GLUE / "library/memory.c"
-    tools = [
-        userland.compile([file, library], folder / file.stem) for file in GUEST.glob("*.c")
-    ]
+    tools = [userland.compile([file, library], folder / file.stem) for file in GUEST.glob("*.c")]
     if name == "aarch64":
         tools.append(manuals_example(userland, folder))
     if name == "x86_64":
         tools.append(userland.program("sbin/apparmor_parser"))
+        tools += [userland.compile([file], folder / file.stem) for file in GUEST.glob("x86/*.c")]
     if store == "sram":
         tools.append(borrowing_program(kernel.board, userland, folder))
     files = guest_files(kernel, *tools)
     if store == "sram":
         files["borrower.ko"] = borrowing_module(kernel)
+    if name == "x86_64":
+        for order, module in enumerate(kernel.modules(["kvm-amd"]).values()):
+            files[f"kvm/{order}.ko"] = module
     files["tamper.ko"] = loadable(build_module(kernel, GUEST / "tamper", "tamper"))
     for volume in (*volumes, *cold_volumes, *unsupported.values()):
         files[f"volumes/{volume.name}"] = volume.header
     # The extra self-tests are slow, so only the test of them turns them on.
-    with boot(kernel, files, "cryptomgr.noextratests=1") as guest:
+    options = ["cryptomgr.noextratests=1"]
+    if request.config.getoption("ending") == "kdump":
+        options.append("crashkernel=16M")
+    with boot(kernel, files, *options) as guest:
         guest.run("insmod /tamper.ko; dmesg -c")
         yield Machine(guest, store)
 

@@ -149,6 +149,19 @@ class Machine:
         churn.await_progress()
         churn.stop()
 
+    @contextmanager
+    def busy_volumes(self, volumes: Sequence[Volume]) -> Iterator["Churn"]:
+        """Runs checked I/O throughout, then has stock dm-crypt read what reached the disks."""
+        self.insert(*volumes)
+        self.open(*volumes)
+        with self.churning(volumes) as churn:
+            yield churn
+        self.close(*volumes)
+        self.unload()
+        self.open(*volumes, tool="cryptsetup")
+        for volume, last_round in zip(volumes, churn.last_rounds, strict=True):
+            self.run(f"churn check {volume.mapped} {last_round}")
+
 
 class Churn:
     def __init__(self, machine: Machine, volumes: Sequence[Volume]) -> None:

@@ -1,26 +1,11 @@
 """Whatever happens to the master key, no data is lost."""
 
 import os
-from contextlib import contextmanager
 
 import pytest
 from machine import wait_until
 
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
-
-
-@contextmanager
-def busy_volumes(machine, volumes):
-    """Runs checked I/O throughout, then has stock dm-crypt read what reached the disks."""
-    machine.insert(*volumes)
-    machine.open(*volumes)
-    with machine.churning(volumes) as churn:
-        yield churn
-    machine.close(*volumes)
-    machine.unload()
-    machine.open(*volumes, tool="cryptsetup")
-    for volume, last_round in zip(volumes, churn.last_rounds, strict=True):
-        machine.run(f"churn check {volume.mapped} {last_round}")
 
 
 def read_on_cpu(machine, cpu):
@@ -54,7 +39,7 @@ def assert_io_waits_until_resume(machine, volumes, churn):
 
 def test_hotplug_luks_suspend_and_clobbering(machine, volumes):
     in_registers = machine.store == "registers"
-    with busy_volumes(machine, volumes) as churn:
+    with machine.busy_volumes(volumes) as churn:
         for _ in range(2):
             machine.run(f"echo 0 >{CPU1}")
             churn.await_progress()
@@ -81,6 +66,22 @@ def test_hotplug_luks_suspend_and_clobbering(machine, volumes):
 
         # The table still holds the key as it was wrapped at first.
         machine.run("dmsetup table --showkeys disk1 | dmsetup load disk1 && dmsetup resume disk1")
+
+
+@pytest.mark.only("registers")
+def test_any_one_register_may_be_overwritten(machine):
+    """As KVM does for a guest with a breakpoint. I/O starts on that CPU before anything checks."""
+    key = os.urandom(64).hex()
+    table = "0 128 crypt {}-xts-plain64 {} 0 /dev/ram3 0 2 no_read_workqueue no_write_workqueue"
+    machine.run(f"""
+        dmsetup create ours --table "{table.format("onsoc_aes", f"$(poke wrap 1 {key})")}" &&
+        dmsetup create stock --table "{table.format("aes", key)}" """)
+    for index, word in enumerate(machine.key_registers()):
+        machine.tamper("overwrite", value=f'"{index} {0 if index % 2 and word else 0x401000:x}"')
+        machine.run(f"taskset 1 churn fill /dev/mapper/ours {index}")
+        machine.run(f"churn check /dev/mapper/stock {index} && onsocctl resume")
+        assert machine.key_registers()[index] == word
+    assert machine.counter("deferred_requests") > index
 
 
 @pytest.mark.only("registers")
@@ -115,7 +116,7 @@ def test_a_cpu_that_was_offline_at_load_gets_the_key_at_resume(bare):
 @pytest.mark.only("x86_64")
 def test_suspend_to_ram(machine, volumes):
     guest = machine.guest
-    with busy_volumes(machine, volumes) as churn:
+    with machine.busy_volumes(volumes) as churn:
         guest.start("echo deep >/sys/power/mem_sleep && echo mem >/sys/power/state")
         wait_until(lambda: guest.monitor("query-status")["status"] == "suspended")
         guest.monitor("system_wakeup")

@@ -21,13 +21,18 @@ enum onsoc_store {
 #define ONSOC_STATUS_OUTRANKS		(1 << 0) /* Users of "aes" get our drivers. */
 #define ONSOC_STATUS_INIT_ON_FREE	(1 << 1) /* The kernel wipes what it frees. */
 #define ONSOC_STATUS_TIMED		(1 << 2) /* longest_irqs_off_ns is kept. */
+#define ONSOC_STATUS_SEAL_PREPARED	(1 << 3) /* There is a sealed copy of the master key. */
+#define ONSOC_STATUS_SEALED		(1 << 4) /* And no other. */
+#define ONSOC_STATUS_REFUSES_KVM	(1 << 5) /* KVM_CREATE_VM fails. */
+#define ONSOC_STATUS_WIPES_AT_CRASH	(1 << 6) /* On every CPU, and before kdump too. */
+#define ONSOC_STATUS_KEEPS_CPU_AWAKE	(1 << 7) /* One CPU stays out of deep idle. */
 
 struct onsoc_status {
 	__u32 store;
 	__u32 flags;
 	char backend[16];
 	__u32 online_cpus;
-	__u32 cpus_with_key;	/* 0: the master key is lost. */
+	__u32 cpus_with_key;	/* 0: the master key is lost or sealed. */
 	__u32 keys;
 	__u32 stale_keys;	/* Wrapped under a master key that was lost. */
 	__u32 keys_blocking_suspend;
@@ -35,7 +40,8 @@ struct onsoc_status {
 	__u64 deferred_requests;
 	__u64 master_key_losses;
 	__u64 longest_irqs_off_ns;
-	__u64 reserved[8];
+	__u64 unwrapped_keys;	/* Set as real keys, of which their users may keep a copy. */
+	__u64 reserved[7];
 };
 
 #define ONSOC_WRAP_XTS		(1 << 0) /* The key is a pair, for XTS. */
@@ -62,6 +68,49 @@ struct onsoc_wrap {
  * none has it. Needs CAP_SYS_ADMIN.
  */
 #define ONSOC_IOC_RESUME	_IO(ONSOC_IOC_MAGIC, 0xa2)
+
+/*
+ * Sealing. A sealed copy is the master key encrypted under a key of the caller's. While
+ * one exists, a master key that is wiped or lost is only sealed: I/O and protected
+ * programs wait, and ioctls that need it, ONSOC_IOC_RESUME too, fail with EKEYEXPIRED.
+ *
+ * All of these need CAP_SYS_ADMIN. Those that need a sealed copy fail with ENODATA.
+ */
+
+#define ONSOC_SEALING_KEY_SIZE	32
+
+/* The caller's own note of how to get the sealing key again. It is not secret. */
+struct onsoc_seal_label {
+	char text[256];
+};
+
+struct onsoc_seal {
+	__u64 key;	/* The address of the sealing key: a multiple of 8. */
+	struct onsoc_seal_label label;
+};
+
+/* Makes the sealed copy, in place of any other. The sealing key must be beyond guessing. */
+#define ONSOC_IOC_PREPARE_SEAL	_IOW(ONSOC_IOC_MAGIC, 0xc0, struct onsoc_seal)
+#define ONSOC_IOC_SEAL_LABEL	_IOR(ONSOC_IOC_MAGIC, 0xc1, struct onsoc_seal_label)
+
+/* Encrypts all protected memory, and wipes the master key. */
+#define ONSOC_IOC_SEAL		_IO(ONSOC_IOC_MAGIC, 0xc2)
+
+/*
+ * Has the next suspend do that, once tasks are frozen. The caller is to unseal on waking.
+ * While a sealed copy exists, a suspend that is not armed is refused.
+ */
+#define ONSOC_IOC_ARM_SEAL	_IO(ONSOC_IOC_MAGIC, 0xc3)
+#define ONSOC_IOC_DISARM_SEAL	_IO(ONSOC_IOC_MAGIC, 0xc4)
+
+/*
+ * As ONSOC_IOC_RESUME, but restores the master key from the sealed copy, which stays. The
+ * label is ignored. A wrong key gives EKEYREJECTED, and a damaged copy that or EBADMSG.
+ */
+#define ONSOC_IOC_UNSEAL	_IOW(ONSOC_IOC_MAGIC, 0xc5, struct onsoc_seal)
+
+/* Drops the sealed copy. A master key that was sealed is then lost. */
+#define ONSOC_IOC_FORGET_SEAL	_IO(ONSOC_IOC_MAGIC, 0xc6)
 
 /*
  * The pager. Each mmap() of the device, with MAP_SHARED and offset 0, is new

@@ -17,6 +17,10 @@
 
 #define onsoc_irqs_save(flags)		((flags) = local_daif_save())
 #define onsoc_irqs_restore(flags)	local_daif_restore(flags)
+#elif defined(CONFIG_ARM)
+/* The kernel leaves FIQ on. Restoring the flags restores its mask too. */
+#define onsoc_irqs_save(flags)		do { local_irq_save(flags); local_fiq_disable(); } while (0)
+#define onsoc_irqs_restore(flags)	local_irq_restore(flags)
 #else
 #define onsoc_irqs_save(flags)		local_irq_save(flags)
 #define onsoc_irqs_restore(flags)	local_irq_restore(flags)
@@ -29,7 +33,7 @@ static __always_inline void onsoc_irqs_mask(void)
 #elif defined(CONFIG_ARM64)
 	asm volatile("msr daifset, #0xf" : : : "memory");
 #else
-	asm volatile("cpsid i" : : : "memory");
+	asm volatile("cpsid if" : : : "memory");
 #endif
 }
 

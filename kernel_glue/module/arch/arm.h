@@ -22,6 +22,8 @@
 #define ONSOC_READ_INSN(name)	"mrc p14, 0, %0, c0, " name
 #define ONSOC_WRITE_INSN(name)	"mcr p14, 0, %0, c0, " name
 
+#define onsoc_second_argument(saved) ((saved)->ARM_r1)
+
 #define ONSOC_DIDR_WATCHPOINTS	GENMASK(31, 28)
 #define ONSOC_DIDR_BREAKPOINTS	GENMASK(27, 24)
 #define ONSOC_DIDR_VERSION	GENMASK(19, 16)

@@ -21,6 +21,8 @@
 #define ONSOC_READ_INSN(name)	"mrs %0, " name "_el1"
 #define ONSOC_WRITE_INSN(name)	"msr " name "_el1, %0"
 
+#define onsoc_second_argument(saved) ((saved)->regs[1])
+
 static inline int onsoc_breakpoint_slots(void)
 {
 	return get_num_brps() >= 4 ? get_num_brps() : -1;

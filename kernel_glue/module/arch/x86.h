@@ -42,6 +42,8 @@
 #define ONSOC_READ_INSN(name)	"mov %%" name ", %0"
 #define ONSOC_WRITE_INSN(name)	"mov %0, %%" name
 
+#define onsoc_second_argument(saved) ((saved)->si)
+
 /* DR0-3 serve as both breakpoints and watchpoints, so they are counted once. */
 static inline int onsoc_breakpoint_slots(void)
 {

@@ -5,7 +5,6 @@
 
 #include "counters.h"
 #include "lifetime.h"
-#include "master.h"
 #include "rekey.h"
 #include "state.h"
 #include "window.h"
@@ -74,10 +73,8 @@ static int create_tree(struct onsoc_region *region, const struct onsoc_tree *par
 void onsoc_region_destroy(struct onsoc_region *region)
 {
 	onsoc_region_discard(region, 0, region->pages);
-	scoped_guard(mutex, &onsoc_pager.mutex) {
+	scoped_guard(mutex, &onsoc_pager.mutex)
 		list_del(&region->node);
-		onsoc_master_retain(!list_empty(&onsoc_pager.regions));
-	}
 	onsoc_counters_detach(&region->tree);
 	onsoc_tree_destroy(&region->tree);
 	onsoc_process_put(region->process);
@@ -122,7 +119,6 @@ struct onsoc_region *onsoc_region_create(struct vm_area_struct *vma,
 	region->base = next_base;
 	next_base += region->pages;
 	list_add(&region->node, &onsoc_pager.regions);
-	onsoc_master_retain(true);
 	return region;
 }
 

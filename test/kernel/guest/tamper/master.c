@@ -56,6 +56,46 @@ static int print_backtrace(const char *value, const struct kernel_param *param)
 	return 0;
 }
 
+/* As KVM loads a guest's: takes "INDEX VALUE". */
+static int overwrite_register(const char *value, const struct kernel_param *param)
+{
+	unsigned long word;
+	int index;
+
+	if (sscanf(value, "%d %lx", &index, &word) != 2)
+		return -EINVAL;
+	guard(irqsave)();
+	onsoc_write_key_register(index, word);
+	return 0;
+}
+
+#ifdef CONFIG_ARM
+static bool fiq_is_masked(void)
+{
+	return arch_local_save_flags() & PSR_F_BIT;
+}
+
+static int show_fiq_mask(char *text, const struct kernel_param *param)
+{
+	bool by_kernel, by_mask, by_save;
+	unsigned long flags;
+
+	scoped_guard(irqsave) {
+		by_kernel = fiq_is_masked();
+		onsoc_irqs_mask();
+		by_mask = fiq_is_masked();
+	}
+	onsoc_irqs_save(flags);
+	by_save = fiq_is_masked();
+	onsoc_irqs_restore(flags);
+	return sprintf(text, "local_irq_save=%d mask=%d save=%d restore=%d", by_kernel, by_mask,
+		       by_save, fiq_is_masked());
+}
+
+ACTION(fiq, show_fiq_mask, NULL);
+#endif
+
+ACTION(overwrite, NULL, overwrite_register);
 ACTION(inverted, show_inverted, NULL);
 ACTION(flip, NULL, flip_one_bit);
 ACTION(leak, NULL, leak_to_dram);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps the rest of the kernel, and so ptrace and perf, away from the debug registers. */
+/* The master key in the debug registers, which the kernel, ptrace and perf are kept away from. */
 
 #include <linux/cpu.h>
 #include <linux/hw_breakpoint.h>
@@ -9,7 +9,8 @@
 #include <linux/smp.h>
 
 #include "arch.h"
-#include "registers.h"
+#include "store/kvm.h"
+#include "store/store.h"
 
 /* No architecture has more than 16 breakpoints and 16 watchpoints. */
 #define MAX_SLOTS 32
@@ -19,14 +20,15 @@ struct claim {
 	int count;
 };
 
+/* A claim changes only under onsoc_master_mutex, or as the module goes. */
 static DEFINE_PER_CPU(struct claim, claims);
 
 #ifdef CONFIG_X86
 /* Every backtrace would print DR0-3. SHOW_REGS_USER leaves them out. */
 static int shorten_register_dump(struct kprobe *probe, struct pt_regs *regs)
 {
-	if ((enum show_regs_mode)regs->si == SHOW_REGS_ALL)
-		regs->si = SHOW_REGS_USER;
+	if ((enum show_regs_mode)onsoc_second_argument(regs) == SHOW_REGS_ALL)
+		onsoc_second_argument(regs) = SHOW_REGS_USER;
 	return 0;
 }
 
@@ -55,7 +57,7 @@ static void show_in_backtraces(void)
 }
 #endif
 
-void onsoc_registers_wipe(void)
+static void clear_registers(void)
 {
 	for (int i = 0; i < ONSOC_KEY_REGISTERS; i++)
 		onsoc_write_key_register(i, 0);
@@ -107,11 +109,11 @@ static int check_claim(void *claim)
 		onsoc_write_key_register(i, ONSOC_KEY_REGISTER_BITS);
 		kept &= onsoc_read_key_register(i);
 	}
-	onsoc_registers_wipe();
+	clear_registers();
 	return kept == ONSOC_KEY_REGISTER_BITS ? 0 : -ENODEV;
 }
 
-int onsoc_registers_claim(unsigned int cpu)
+static int claim_cpu(unsigned int cpu)
 {
 	struct claim *claim = per_cpu_ptr(&claims, cpu);
 	int err;
@@ -131,7 +133,17 @@ int onsoc_registers_claim(unsigned int cpu)
 	return err;
 }
 
-int __init onsoc_registers_init(void)
+static int claim_online_cpus(void)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_online_cpu(cpu)
+		err = err ?: claim_cpu(cpu);
+	return err;
+}
+
+static int open_registers(void)
 {
 	int err;
 
@@ -140,23 +152,47 @@ int __init onsoc_registers_init(void)
 		return -ENODEV;
 	}
 	err = hide_from_backtraces();
-	if (err)
+	if (err) {
 		pr_err("cannot keep the debug registers out of backtraces: kprobe error %d\n", err);
+		return err;
+	}
+	err = onsoc_kvm_refuse();
+	if (err)
+		show_in_backtraces();
 	return err;
 }
 
-static void wipe_if_claimed(void *unused)
-{
-	if (this_cpu_ptr(&claims)->count)
-		onsoc_registers_wipe();
-}
-
-void onsoc_registers_exit(void)
+static void close_registers(void)
 {
 	unsigned int cpu;
 
-	on_each_cpu(wipe_if_claimed, NULL, true);
 	for_each_possible_cpu(cpu)
 		release(per_cpu_ptr(&claims, cpu));
+	onsoc_kvm_allow();
 	show_in_backtraces();
 }
+
+static u8 *no_address(void)
+{
+	return NULL;
+}
+
+/* On any other CPU the registers are someone else's, or the debug unit is off. */
+static void wipe_if_claimed(void)
+{
+	if (this_cpu_ptr(&claims)->count)
+		clear_registers();
+}
+
+const struct onsoc_store_ops onsoc_register_store = {
+	.id = ONSOC_STORE_REGISTERS,
+	.name = "registers",
+	.description = "debug registers",
+	.per_cpu = true,
+	.status_flags = IS_ENABLED(CONFIG_KVM) ? ONSOC_STATUS_REFUSES_KVM : 0,
+	.open = open_registers,
+	.close = close_registers,
+	.address = no_address,
+	.wipe = wipe_if_claimed,
+	.reserve = claim_online_cpus,
+};
