@@ -2,12 +2,14 @@
 
 find_library(CRYPTSETUP_LIBRARY cryptsetup REQUIRED)
 find_library(DEVMAPPER_LIBRARY devmapper REQUIRED)
+find_library(JSON_LIBRARY json-c REQUIRED)
 
 include_directories(include)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
 
 add_executable(onsocctl
+  onsocctl/header.c
   onsocctl/main.c
   onsocctl/mapping.c
   onsocctl/module.c
@@ -15,10 +17,12 @@ add_executable(onsocctl
   onsocctl/process.c
   onsocctl/run.c
   onsocctl/status.c
+  onsocctl/token.c
+  onsocctl/unlock.c
   onsocctl/volume.c
   run/program.c)
 target_compile_definitions(onsocctl PRIVATE ONSOC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(onsocctl PRIVATE ${CRYPTSETUP_LIBRARY} ${DEVMAPPER_LIBRARY})
+target_link_libraries(onsocctl PRIVATE ${CRYPTSETUP_LIBRARY} ${DEVMAPPER_LIBRARY} ${JSON_LIBRARY})
 
 add_library(onsoc-run MODULE
   run/audit.c

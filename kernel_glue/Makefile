@@ -17,8 +17,8 @@ pager := adopt cipher counters device exec_guard fault frames lifetime lock mapp
 master := call holders hotplug idle install master sealed_copy
 store := kvm on_chip registers store
 
-core := main backend backlog control drivers key request seal shutdown sram stacks suspend \
-	user_key $(master:%=master/%) $(store:%=store/%)
+core := main backend backlog control drivers essiv key request seal shutdown sram stacks \
+	suspend user_key $(master:%=master/%) $(store:%=store/%)
 
 onsoc-y := $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
 

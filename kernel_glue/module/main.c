@@ -7,6 +7,7 @@
 #include "backlog.h"
 #include "control.h"
 #include "drivers.h"
+#include "essiv.h"
 #include "key.h"
 #include "master.h"
 #include "pager/pager.h"
@@ -41,8 +42,13 @@ static int __init onsoc_init(void)
 	err = onsoc_drivers_init();
 	if (err)
 		goto undo_control;
+	err = onsoc_essiv_init();
+	if (err)
+		goto undo_drivers;
 	return 0;
 
+undo_drivers:
+	onsoc_drivers_exit();
 undo_control:
 	onsoc_control_exit();
 undo_suspend:
@@ -61,6 +67,7 @@ undo_shutdown:
 
 static void __exit onsoc_exit(void)
 {
+	onsoc_essiv_exit();
 	onsoc_drivers_exit();
 	onsoc_control_exit();
 	onsoc_suspend_exit();

@@ -2,7 +2,9 @@
 /* onsocctl: the command line. */
 
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,10 @@
 
 static const char usage[] =
 	"usage: onsocctl status [--json]\n"
-	"       onsocctl open DEVICE NAME [--key-file FILE] [--readonly]\n"
+	"       onsocctl open DEVICE NAME [UNLOCKING] [--readonly] [--allow-discards]\n"
+	"                     [--perf-<flag>]...\n"
 	"       onsocctl close NAME\n"
-	"       onsocctl resume [NAME] [--key-file FILE]\n"
+	"       onsocctl resume [NAME [UNLOCKING]]\n"
 	"       onsocctl run [--frames N] [--always] [--integrity LEVEL] [--permissive]\n"
 	"                    -- COMMAND...\n"
 	"       onsocctl lock | unlock\n"
@@ -31,7 +34,24 @@ static const char usage[] =
 	"            --permissive       Let it start static and setuid programs, unprotected.\n"
 	"  lock    Encrypts every protected page, and returns once DRAM holds none in the clear.\n"
 	"          Exits 3 if a protected program also has memory outside the pager.\n"
-	"  unlock  Lets pages be decrypted into DRAM again.\n";
+	"  unlock  Lets pages be decrypted into DRAM again.\n"
+	"\n"
+	"UNLOCKING is by a LUKS2 token if one works, and otherwise by a passphrase:\n"
+	"  --header FILE        The volume's detached header.\n"
+	"  --key-file FILE      All of FILE is the passphrase; - is standard input.\n"
+	"  --keyfile-offset N   Skip N bytes of it.\n"
+	"  --keyfile-size N     Read N bytes of it.\n"
+	"  --key-slot N         Try only that key slot.\n"
+	"  --token-id N         Try only that token, and ask for its PIN if it needs one.\n"
+	"  --token-type TYPE    The same for tokens of a type, such as systemd-tpm2.\n"
+	"  --token-only         The same for any token, and take no passphrase.\n"
+	"  --askpass PROGRAM    Run it with the prompt as its argument, in place of prompting.\n"
+	"  --tries N            Prompt N times, or with 0 until it is right. The default is 3.\n";
+
+/* Each option is known by a letter, and each command by the letters that it takes. */
+#define UNLOCKING "HdolSItOAT"
+/* In the order of enum crypt_flag. */
+#define CRYPT_FLAGS "012345"
 
 static _Noreturn void wrong_usage(void)
 {
@@ -39,14 +59,22 @@ static _Noreturn void wrong_usage(void)
 	leave(EXIT_ERROR);
 }
 
-static unsigned int parse_frames(const char *text)
+static uint64_t parse_number(const char *option, const char *text, uint64_t most)
 {
-	unsigned long long frames;
+	unsigned long long number;
 	char *end;
 
-	frames = strtoull(text, &end, 10);
-	if (!isdigit((unsigned char)*text) || *end || frames > UINT32_MAX)
-		die(0, "--frames takes a number, not '%s'", text);
+	errno = 0;
+	number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || number > most)
+		die(0, "%s takes a number up to %" PRIu64 ", not '%s'", option, most, text);
+	return number;
+}
+
+static unsigned int parse_frames(const char *text)
+{
+	unsigned int frames = parse_number("--frames", text, UINT32_MAX);
+
 	if (!frames)
 		die(0, "--frames 0 is too few: one instruction can need %u",
 		    module_pager_status().fewest_frames);
@@ -62,28 +90,81 @@ static enum onsoc_integrity parse_integrity(const char *name)
 	die(0, "--integrity takes none, tags or tree, not '%s'", name);
 }
 
+static void parse_unlocking(struct unlock_options *unlock, int letter, const char *text)
+{
+	switch (letter) {
+	case 'A':
+		unlock->source.askpass = text;
+		break;
+	case 'd':
+		unlock->source.key_file = text;
+		break;
+	case 'o':
+		unlock->source.offset = parse_number("--keyfile-offset", text, INT64_MAX);
+		break;
+	case 'l':
+		unlock->source.size = parse_number("--keyfile-size", text, INT32_MAX);
+		break;
+	case 'S':
+		unlock->key_slot = parse_number("--key-slot", text, crypt_keyslot_max(CRYPT_LUKS2) - 1);
+		break;
+	case 'I':
+		unlock->token = parse_number("--token-id", text, crypt_token_max(CRYPT_LUKS2) - 1);
+		break;
+	case 't':
+		unlock->token_type = text;
+		break;
+	case 'O':
+		unlock->token_only = true;
+		break;
+	case 'T':
+		unlock->tries = parse_number("--tries", text, UINT32_MAX);
+		break;
+	default:
+		wrong_usage();
+	}
+}
+
 /* Each option's letter is added to @given. */
 static struct options parse_options(int argc, char **argv, char *given)
 {
 	static const struct option known[] = {
+		{ "allow-discards", no_argument, NULL, '0' + FLAG_ALLOW_DISCARDS },
 		{ "always", no_argument, NULL, 'a' },
+		{ "askpass", required_argument, NULL, 'A' },
 		{ "frames", required_argument, NULL, 'f' },
+		{ "header", required_argument, NULL, 'H' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "integrity", required_argument, NULL, 'i' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "key-file", required_argument, NULL, 'd' },
+		{ "key-slot", required_argument, NULL, 'S' },
+		{ "keyfile-offset", required_argument, NULL, 'o' },
+		{ "keyfile-size", required_argument, NULL, 'l' },
+		{ "perf-high_priority", no_argument, NULL, '0' + FLAG_HIGH_PRIORITY },
+		{ "perf-no_read_workqueue", no_argument, NULL, '0' + FLAG_NO_READ_WORKQUEUE },
+		{ "perf-no_write_workqueue", no_argument, NULL, '0' + FLAG_NO_WRITE_WORKQUEUE },
+		{ "perf-same_cpu_crypt", no_argument, NULL, '0' + FLAG_SAME_CPU_CRYPT },
+		{ "perf-submit_from_crypt_cpus", no_argument, NULL,
+		  '0' + FLAG_SUBMIT_FROM_CRYPT_CPUS },
 		{ "permissive", no_argument, NULL, 'p' },
 		{ "readonly", no_argument, NULL, 'r' },
+		{ "token-id", required_argument, NULL, 'I' },
+		{ "token-only", no_argument, NULL, 'O' },
+		{ "token-type", required_argument, NULL, 't' },
+		{ "tries", required_argument, NULL, 'T' },
 		{ "version", no_argument, NULL, 'V' },
 		{}
 	};
 	/* The options of a program that is run are its own, even with no `--`. */
 	const bool is_run = argc > 1 && !strcmp(argv[1], "run");
-	struct options options = {};
+	struct options options = {
+		.unlock = { .key_slot = CRYPT_ANY_SLOT, .token = CRYPT_ANY_TOKEN, .tries = 3 },
+	};
 	int letter;
 
 	optind += is_run;
-	while ((letter = getopt_long(argc, argv, is_run ? "+h" : "hd:r", known, NULL)) != -1) {
+	while ((letter = getopt_long(argc, argv, is_run ? "+h" : "hd:l:rS:T:", known, NULL)) != -1) {
 		switch (letter) {
 		case 'h':
 			fputs(usage, stdout);
@@ -106,14 +187,17 @@ static struct options parse_options(int argc, char **argv, char *given)
 		case 'j':
 			options.json = true;
 			break;
-		case 'd':
-			options.key_file = optarg;
+		case 'H':
+			options.header = optarg;
 			break;
 		case 'r':
 			options.read_only = true;
 			break;
+		case '0' ... '0' + FLAG_COUNT - 1:
+			options.crypt_flags |= 1 << (letter - '0');
+			break;
 		default:
-			wrong_usage();
+			parse_unlocking(&options.unlock, letter, optarg);
 		}
 		if (!strchr(given, letter))
 			given[strlen(given)] = letter;
@@ -125,7 +209,7 @@ static struct options parse_options(int argc, char **argv, char *given)
 
 int main(int argc, char **argv)
 {
-	char given[16] = "";
+	char given[64] = "";
 	const struct options options = parse_options(argc, argv, given);
 	const char *command = optind < argc ? argv[optind++] : "";
 	char **operands = argv + optind;
@@ -134,11 +218,11 @@ int main(int argc, char **argv)
 #define IS(name, letters) (!strcmp(command, name) && !given[strspn(given, letters)])
 	if (IS("status", "j") && count == 0)
 		print_status(&options);
-	else if (IS("open", "dr") && count == 2)
+	else if (IS("open", UNLOCKING CRYPT_FLAGS "r") && count == 2)
 		open_volume(operands[0], operands[1], &options);
 	else if (IS("close", "") && count == 1)
 		close_volume(operands[0]);
-	else if (IS("resume", "d") && count <= 1)
+	else if (IS("resume", UNLOCKING) && count <= 1)
 		resume_volume(operands[0], &options);
 	else if (IS("run", "afip") && count > 0)
 		run_program(operands, &options);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/sysmacros.h>
 
 #include <libdevmapper.h>
@@ -17,7 +18,8 @@ static struct dm_task *new_task(int type, const char *name)
 {
 	struct dm_task *task = dm_task_create(type);
 
-	if (!task || !dm_task_set_name(task, name))
+	/* A table or a message may hold a key, so both sides wipe their copies. */
+	if (!task || !dm_task_set_name(task, name) || !dm_task_secure_data(task))
 		die(0, "cannot use the device mapper for %s", name);
 	return task;
 }
@@ -33,17 +35,45 @@ static bool run_with_udev(struct dm_task *task)
 	return done;
 }
 
+static struct dm_task *look_up(int type, const char *name)
+{
+	struct dm_task *task = new_task(type, name);
+
+	if (!dm_task_run(task))
+		die(0, "cannot look up %s", name);
+	return task;
+}
+
 enum mapping_state mapping_state(const char *name)
 {
-	struct dm_task *task = new_task(DM_DEVICE_INFO, name);
+	struct dm_task *task = look_up(DM_DEVICE_INFO, name);
 	struct dm_info info;
 
-	if (!dm_task_run(task) || !dm_task_get_info(task, &info))
+	if (!dm_task_get_info(task, &info))
 		die(0, "cannot look up %s", name);
 	dm_task_destroy(task);
 	if (!info.exists)
 		return MAPPING_ABSENT;
 	return info.suspended ? MAPPING_SUSPENDED : MAPPING_LIVE;
+}
+
+bool mapping_is_luks(const char *name)
+{
+	struct dm_task *task = look_up(DM_DEVICE_INFO, name);
+	bool is_luks = !strncmp(dm_task_get_uuid(task), "CRYPT-LUKS", strlen("CRYPT-LUKS"));
+
+	dm_task_destroy(task);
+	return is_luks;
+}
+
+bool dm_crypt_is_at_least(unsigned int minor)
+{
+	struct dm_task *task = look_up(DM_DEVICE_GET_TARGET_VERSION, "crypt");
+	const uint32_t *version = dm_task_get_versions(task)->version;
+	bool is_new = version[0] > 1 || version[1] >= minor;
+
+	dm_task_destroy(task);
+	return is_new;
 }
 
 static bool load_table(const struct mapping *mapping)

@@ -46,15 +46,26 @@ struct passphrase {
 	size_t size;
 };
 
-/* All of @key_file; without one, a line from the terminal or standard input. */
-struct passphrase read_passphrase(struct crypt_device *volume, const char *key_file);
+/* Without a @key_file: the program @askpass, or else the terminal or a line of standard input. */
+struct passphrase_source {
+	const char *key_file, *askpass;
+	uint64_t offset;
+	size_t size;	/* 0: to the end. */
+};
+
+struct passphrase read_passphrase(const char *prompt, const struct passphrase_source *source);
+/* Whether asking again could give another answer. */
+bool is_interactive(const struct passphrase_source *source);
+/* A remark on bytes that an editor may have added to a refused passphrase, or "". */
+const char *passphrase_hint(struct passphrase passphrase);
 /* Safe in a signal handler. */
 void restore_terminal(void);
 
 /* module.c */
 
 struct wrapped_key {
-	char hex[2 * ONSOC_WRAPPED_KEY_SIZE + 1];
+	/* ESSIV takes two. */
+	char hex[2 * 2 * ONSOC_WRAPPED_KEY_SIZE + 1];
 };
 
 struct onsoc_status module_status(void);
@@ -77,9 +88,83 @@ struct mapping {
 enum mapping_state { MAPPING_ABSENT, MAPPING_LIVE, MAPPING_SUSPENDED };
 
 enum mapping_state mapping_state(const char *name);
+bool mapping_is_luks(const char *name);
+/* Whether the kernel's dm-crypt is version 1.@minor or later. */
+bool dm_crypt_is_at_least(unsigned int minor);
 /* Fails, and leaves nothing behind, if another mapping holds the disk too. */
 void mapping_create(const struct mapping *mapping);
 void mapping_resume(const char *name, const struct wrapped_key *key);
+
+/* header.c */
+
+#define ESSIV_MODE "cbc-essiv:sha256"
+
+/* The bits of a set of dm-crypt's optional parameters. */
+enum crypt_flag {
+	FLAG_ALLOW_DISCARDS,
+	FLAG_SAME_CPU_CRYPT,
+	FLAG_SUBMIT_FROM_CRYPT_CPUS,
+	FLAG_NO_READ_WORKQUEUE,
+	FLAG_NO_WRITE_WORKQUEUE,
+	FLAG_HIGH_PRIORITY,
+	FLAG_COUNT
+};
+
+extern const struct crypt_flag_names {
+	const char *in_header, *in_table;
+} crypt_flag_names[FLAG_COUNT];
+
+/* Sends libcryptsetup's errors to standard error. */
+void show_library_messages(void);
+/* @data is the disk that a detached header is for, or NULL. */
+struct crypt_device *load_header(const char *path, const char *data);
+/* Why onsocctl cannot open it, to follow the device's name in a sentence; or NULL. */
+const char *header_obstacle(struct crypt_device *volume);
+unsigned int header_flags(struct crypt_device *volume);
+
+struct volume_key {
+	char bytes[64];
+	size_t size;
+};
+
+/* Returns 0 or a negative errno: -EPERM for a wrong passphrase. */
+int open_key_slot(struct crypt_device *volume, int slot, struct passphrase passphrase,
+		  struct volume_key *key);
+
+/* token.c */
+
+/* Which ways to a volume key may be tried. */
+struct unlock_options {
+	struct passphrase_source source;
+	const char *token_type;
+	int key_slot, token;	/* Or CRYPT_ANY_SLOT and CRYPT_ANY_TOKEN. */
+	unsigned int tries;	/* 0: no limit. */
+	bool token_only;
+};
+
+static inline bool asks_for_token(const struct unlock_options *options)
+{
+	return options->token_only || options->token_type || options->token != CRYPT_ANY_TOKEN;
+}
+
+static inline bool may_try_again(const struct unlock_options *options, unsigned int tried)
+{
+	return is_interactive(&options->source) && tried != options->tries;
+}
+
+bool open_by_token(struct crypt_device *volume, const struct unlock_options *options,
+		   struct volume_key *key);
+
+/* unlock.c */
+
+#define SHA256_SIZE 32
+
+/* Call protect_process() first. Exits with EXIT_BAD_PASSPHRASE if nothing unlocks @volume. */
+void unlock_volume(struct crypt_device *volume, const struct unlock_options *options,
+		   struct volume_key *key);
+/* Also wipes @key. */
+struct wrapped_key wrap_volume_key(struct crypt_device *volume, struct volume_key *key);
+void sha256(char digest[SHA256_SIZE], const char *data, size_t size);
 
 /* volume.c, run.c and status.c: the commands */
 
@@ -87,7 +172,9 @@ void mapping_resume(const char *name, const struct wrapped_key *key);
 extern const char *const integrity_names[ONSOC_INTEGRITY_TREE + 1];
 
 struct options {
-	const char *key_file;
+	struct unlock_options unlock;
+	const char *header;
+	unsigned int crypt_flags;
 	bool read_only, json, permissive;
 	struct onsoc_options pager;
 };

@@ -97,7 +97,7 @@ __attribute__((__noinline__, no_stack_protector))
 static _Noreturn void overwrite_memory_and_exit(int status)
 {
 	void (*volatile exit_now)(int) = _exit;
-	struct range ranges[256];
+	struct range ranges[512];
 	size_t count = find_writable_memory(ranges, ARRAY_SIZE(ranges));
 	/* This function's frame: @ranges, and a few words on either side. */
 	uintptr_t live_start = (uintptr_t)ranges - 256;

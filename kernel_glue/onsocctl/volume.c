@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* open, close and resume. Nothing here writes to a LUKS header. */
+/* open, close and resume. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,99 +16,34 @@
 #include "onsocctl.h"
 
 #define SECTOR_SIZE 512
-#define MAX_KEY_SIZE 64
-#define TYPED_TRIES 3
+/* The minor version of dm-crypt in Linux 6.10. */
+#define DM_CRYPT_WITH_HIGH_PRIORITY 26
 
-static void log_errors(int level, const char *message, void *stream)
+static void check_header(struct crypt_device *volume, const char *device)
 {
-	if (level == CRYPT_LOG_ERROR)
-		fprintf(stream, "onsocctl: %s", message);
+	const char *obstacle = header_obstacle(volume);
+
+	if (obstacle)
+		die(0, "%s %s", device, obstacle);
 }
 
-static bool is_luks2(struct crypt_device *volume)
+static bool is_disk(const char *path, dev_t number)
 {
-	return !strcmp(crypt_get_type(volume), CRYPT_LUKS2);
+	struct stat status;
+
+	return !stat(path, &status) && S_ISBLK(status.st_mode) && status.st_rdev == number;
 }
 
-static bool is_one_of(const char *word, size_t size, const char *const *list)
+static struct crypt_device *load_volume(const char *device, dev_t number, const char *detached)
 {
-	for (; *list; list++) {
-		if (strlen(*list) == size && !strncmp(word, *list, size))
-			return true;
-	}
-	return false;
-}
+	const char *header = detached ?: device;
+	struct crypt_device *volume = load_header(header, device);
 
-/* The other IV generators, such as ESSIV, would derive a secret from the wrapped key. */
-static bool is_supported_mode(const char *mode)
-{
-	static const char *const chainings[] = { "xts", "cbc", "ctr", "ecb", NULL };
-	static const char *const ivs[] = {
-		"", "-plain", "-plain64", "-plain64be", "-benbi", "-null", NULL
-	};
-	const char *iv = strchrnul(mode, '-');
-
-	return is_one_of(mode, iv - mode, chainings) && is_one_of(iv, strlen(iv), ivs);
-}
-
-/* Mapping any of these as plain dm-crypt would destroy data. */
-static void check_layout(struct crypt_device *volume, const char *device)
-{
-	struct crypt_params_integrity integrity = {};
-	uint32_t requirements = 0;
-	const char *json;
-
-	if (!crypt_get_data_offset(volume))
-		die(0, "%s is a detached header, which is not supported", device);
-	if (!is_luks2(volume))
-		return;
-	if (crypt_persistent_flags_get(volume, CRYPT_FLAGS_REQUIREMENTS, &requirements) ||
-	    requirements)
-		die(0, "%s is being re-encrypted, or needs a feature that onsocctl lacks", device);
-	if (!crypt_get_integrity_info(volume, &integrity) && integrity.integrity)
-		die(0, "%s has integrity protection, which is not supported", device);
-	if (crypt_dump_json(volume, &json, 0) || !strstr(json, "\"size\":\"dynamic\""))
-		die(0, "%s has a data segment of fixed size, which is not supported", device);
-}
-
-static void check_cipher(struct crypt_device *volume, const char *device)
-{
-	const char *cipher = crypt_get_cipher(volume), *mode = crypt_get_cipher_mode(volume);
-
-	if (strcmp(cipher, "aes") || !is_supported_mode(mode))
-		die(0, "%s uses %s-%s, which is not supported; `cryptsetup reencrypt` can change it",
-		    device, cipher, mode);
-}
-
-/* The only time that the real key exists outside the header. leave() wipes any copies. */
-static struct wrapped_key unlock_and_wrap(struct crypt_device *volume, const char *key_file)
-{
-	int tries = !key_file && isatty(STDIN_FILENO) ? TYPED_TRIES : 1;
-	bool xts = !strncmp(crypt_get_cipher_mode(volume), "xts", 3);
-	struct wrapped_key wrapped;
-	char key[MAX_KEY_SIZE];
-
-	while (tries--) {
-		struct passphrase passphrase = read_passphrase(volume, key_file);
-		size_t size = sizeof(key);
-		int slot;
-
-		defer_signals(true);
-		slot = crypt_volume_key_get(volume, CRYPT_ANY_SLOT, key, &size, passphrase.text,
-					    passphrase.size);
-		explicit_bzero(passphrase.text, passphrase.size);
-		defer_signals(false);
-
-		if (slot >= 0) {
-			wrapped = module_wrap(key, size, xts);
-			explicit_bzero(key, sizeof(key));
-			return wrapped;
-		}
-		if (slot != -EPERM)
-			die(-slot, "cannot unlock %s", crypt_get_device_name(volume));
-		fputs("onsocctl: no key slot takes this passphrase\n", stderr);
-	}
-	leave(EXIT_BAD_PASSPHRASE);
+	/* The mapping would cover the header. */
+	if (!crypt_get_data_offset(volume) && is_disk(header, number))
+		die(0, "%s is a detached header: give it as --header, with the data's disk", header);
+	check_header(volume, header);
+	return volume;
 }
 
 struct disk {
@@ -149,33 +84,23 @@ static struct disk examine_disk_again(const char *device, const struct disk *bef
 }
 
 /* dm-crypt's optional parameters: their number, then the words. */
-static void print_parameters(FILE *table, struct crypt_device *volume)
+static void print_parameters(FILE *table, struct crypt_device *volume, unsigned int flags)
 {
-	static const struct {
-		uint32_t flag;
-		const char *word;
-	} words[] = {
-		{ CRYPT_ACTIVATE_ALLOW_DISCARDS, "allow_discards" },
-		{ CRYPT_ACTIVATE_SAME_CPU_CRYPT, "same_cpu_crypt" },
-		{ CRYPT_ACTIVATE_SUBMIT_FROM_CRYPT_CPUS, "submit_from_crypt_cpus" },
-		{ CRYPT_ACTIVATE_NO_READ_WORKQUEUE, "no_read_workqueue" },
-		{ CRYPT_ACTIVATE_NO_WRITE_WORKQUEUE, "no_write_workqueue" },
-	};
-	uint32_t flags = 0;
-	int count = 1;
-
-	if (is_luks2(volume))
-		crypt_persistent_flags_get(volume, CRYPT_FLAGS_ACTIVATION, &flags);
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		count += !!(flags & words[i].flag);
-	fprintf(table, " %d sector_size:%d", count, crypt_get_sector_size(volume));
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (flags & words[i].flag)
-			fprintf(table, " %s", words[i].word);
+	/* As in cryptsetup, a hint that the kernel cannot take does not keep a disk shut. */
+	if ((flags & 1 << FLAG_HIGH_PRIORITY) && !dm_crypt_is_at_least(DM_CRYPT_WITH_HIGH_PRIORITY)) {
+		fputs("onsocctl: this kernel's dm-crypt has no high_priority\n", stderr);
+		flags &= ~(1 << FLAG_HIGH_PRIORITY);
+	}
+	fprintf(table, " %d sector_size:%d", 1 + __builtin_popcount(flags),
+		crypt_get_sector_size(volume));
+	for (int flag = 0; flag < FLAG_COUNT; flag++) {
+		if (flags & 1 << flag)
+			fprintf(table, " %s", crypt_flag_names[flag].in_table);
 	}
 }
 
-static char *format_table(struct crypt_device *volume, const struct wrapped_key *key, dev_t disk)
+static char *format_table(struct crypt_device *volume, const struct wrapped_key *key, dev_t disk,
+			  unsigned int flags)
 {
 	char *text;
 	size_t size;
@@ -186,7 +111,7 @@ static char *format_table(struct crypt_device *volume, const struct wrapped_key 
 	fprintf(table, ONSOC_WRAPPED_CIPHER "-%s %s %" PRIu64 " %u:%u %" PRIu64,
 		crypt_get_cipher_mode(volume), key->hex, crypt_get_iv_offset(volume),
 		major(disk), minor(disk), crypt_get_data_offset(volume));
-	print_parameters(table, volume);
+	print_parameters(table, volume, flags | header_flags(volume));
 	if (fclose(table))
 		die(errno, "cannot write the table");
 	return text;
@@ -209,6 +134,7 @@ void open_volume(const char *device, const char *name, const struct options *opt
 	char uuid[DM_UUID_LEN];
 	struct mapping mapping = { .name = name, .uuid = uuid };
 	struct crypt_device *volume;
+	struct volume_key real_key;
 	struct wrapped_key key;
 	struct disk disk;
 	uint64_t start;
@@ -220,42 +146,44 @@ void open_volume(const char *device, const char *name, const struct options *opt
 	disk = examine_disk(device);
 
 	protect_process();
-	crypt_set_log_callback(NULL, log_errors, stderr);
-	if (crypt_init(&volume, device) || crypt_load(volume, CRYPT_LUKS, NULL))
-		die(0, "%s is not a LUKS volume", device);
-	check_layout(volume, device);
-	check_cipher(volume, device);
+	volume = load_volume(device, disk.number, options->header);
 	start = crypt_get_data_offset(volume) * SECTOR_SIZE;
 	if (disk.size <= start || (disk.size - start) % crypt_get_sector_size(volume))
 		die(0, "%s does not hold a whole number of sectors after its header", device);
 
-	key = unlock_and_wrap(volume, options->key_file);
+	unlock_volume(volume, &options->unlock, &real_key);
+	key = wrap_volume_key(volume, &real_key);
 	disk = examine_disk_again(device, &disk);
 	format_uuid(uuid, volume, name);
 	mapping.disk = disk.number;
-	mapping.table = format_table(volume, &key, disk.number);
+	mapping.table = format_table(volume, &key, disk.number, options->crypt_flags);
 	mapping.sectors = (disk.size - start) / SECTOR_SIZE;
 	mapping.read_only = options->read_only || disk.read_only;
 	mapping_create(&mapping);
 }
 
-static struct crypt_device *find_open_volume(const char *name)
+static struct crypt_device *find_open_volume(const char *name, const char *header)
 {
 	struct crypt_device *volume;
-	const char *type;
 
 	if (mapping_state(name) == MAPPING_ABSENT)
 		die(0, "%s is not open", name);
-	crypt_set_log_callback(NULL, log_errors, stderr);
-	type = crypt_init_by_name(&volume, name) ? NULL : crypt_get_type(volume);
-	if (!type || (strcmp(type, CRYPT_LUKS1) && strcmp(type, CRYPT_LUKS2)))
+	if (header && access(header, R_OK))
+		die(errno, "cannot read %s", header);
+	show_library_messages();
+	/*
+	 * Without its locks, libcryptsetup repairs no header. If this volume's is detached, it
+	 * could find the second copy of an older one on the disk, and write the first over data.
+	 */
+	crypt_metadata_locking(NULL, false);
+	if (!mapping_is_luks(name) || crypt_init_by_name_and_header(&volume, name, header))
 		die(0, "%s is not a LUKS volume", name);
 	return volume;
 }
 
 void close_volume(const char *name)
 {
-	int err = crypt_deactivate(find_open_volume(name), name);
+	int err = crypt_deactivate(find_open_volume(name, NULL), name);
 
 	if (err)
 		die(-err, "cannot close %s", name);
@@ -263,17 +191,24 @@ void close_volume(const char *name)
 
 void resume_volume(const char *name, const struct options *options)
 {
-	struct crypt_device *volume = name ? find_open_volume(name) : NULL;
+	struct crypt_device *volume = name ? find_open_volume(name, options->header) : NULL;
 	bool suspended = name && mapping_state(name) == MAPPING_SUSPENDED;
 	unsigned int stale;
 
 	module_resume();
 	if (volume && (suspended || module_status().stale_keys)) {
+		struct volume_key real_key;
 		struct wrapped_key key;
 
-		check_cipher(volume, name);
+		/* libcryptsetup gives no type to a mapping whose header has another UUID. */
+		if (!crypt_get_type(volume) && options->header)
+			die(0, "%s is not the header of %s", options->header, name);
+		if (!crypt_get_type(volume))
+			die(0, "%s has a detached header: give it as --header", name);
+		check_header(volume, name);
 		protect_process();
-		key = unlock_and_wrap(volume, options->key_file);
+		unlock_volume(volume, &options->unlock, &real_key);
+		key = wrap_volume_key(volume, &real_key);
 		if (suspended)
 			mapping_resume(name, &key);
 	}

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from luks import LUKS2, PBKDF2, format_volume, three_volumes
+from luks import special_volumes, three_volumes
 from machine import Machine
 from pager import Dumps
 
@@ -81,13 +81,8 @@ def cold_volumes(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def unsupported(tmp_path_factory):
-    """Volumes that onsocctl must refuse, by a word of its reason."""
-    folder = tmp_path_factory.mktemp("luks")
-    essiv = format_volume(folder, "essiv", 3, "aes-cbc-essiv:sha256", 256, f"{LUKS2} {PBKDF2}")
-    options = f"{LUKS2} {PBKDF2} --header {folder}/detached.img"
-    detached = format_volume(folder, "detached", 3, "aes-xts-plain64", 256, options)
-    return {"essiv": essiv, "detached": detached}
+def special(tmp_path_factory):
+    return {volume.name: volume for volume in special_volumes(tmp_path_factory.mktemp("luks"))}
 
 
 @pytest.fixture(scope="session")
@@ -120,8 +115,18 @@ def borrowing_module(kernel):
     return loadable(build_module(kernel, GUEST / "borrower", "borrower", exports))
 
 
+def token_files(userland, folder):
+    source = GUEST / "token"
+    shared = "-shared", "-fPIC", f"-Wl,--version-script={source}/plugin.map"
+    plugin = userland.compile([source / "plugin.c"], folder / "plugin.so", *shared)
+    return {
+        "lib/x86_64-linux-gnu/cryptsetup/libcryptsetup-token-mock.so": plugin.read_bytes(),
+        "bin/add-key": userland.compile([source / "add-key.c"], folder / "add-key").read_bytes(),
+    }
+
+
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
-def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
+def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     name, store = request.param.split("-")
     kernel = kernel_named(name)
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
@@ -140,14 +145,16 @@ def booted(request, volumes, cold_volumes, unsupported, tmp_path_factory):
     if name == "x86_64":
         for order, module in enumerate(kernel.modules(["kvm-amd"]).values()):
             files[f"kvm/{order}.ko"] = module
+        files |= token_files(userland, folder)
     files["tamper.ko"] = loadable(build_module(kernel, GUEST / "tamper", "tamper"))
-    for volume in (*volumes, *cold_volumes, *unsupported.values()):
+    for volume in (*volumes, *cold_volumes, *special.values()):
         files[f"volumes/{volume.name}"] = volume.header
     # The extra self-tests are slow, so only the test of them turns them on.
     options = ["cryptomgr.noextratests=1"]
     if request.config.getoption("ending") == "kdump":
         options.append("crashkernel=16M")
-    with boot(kernel, files, *options) as guest:
+    modules = ["essiv"] if name in ("x86_64", "aarch64") else []
+    with boot(kernel, files, *options, modules=modules) as guest:
         guest.run("insmod /tamper.ko; dmesg -c")
         yield Machine(guest, store)
 

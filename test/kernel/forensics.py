@@ -1,5 +1,6 @@
 """What someone with a memory dump would look for, and the looking."""
 
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -81,6 +82,9 @@ def key_needles(name: str, key: bytes, is_xts: bool = False) -> Needles:
 def volume_needles(volume: Volume) -> Needles:
     needles = key_needles(f"{volume.name} key", volume.key, volume.is_xts)
     needles |= key_needles(f"{volume.name} slot key", volume.slot_key(), volume.is_xts)
+    if volume.is_essiv:
+        for name, key in {"": volume.key, "slot ": volume.slot_key()}.items():
+            needles |= key_needles(f"{volume.name} {name}ESSIV key", hashlib.sha256(key).digest())
     # PBKDF2 keeps the passphrase under HMAC's two pads.
     for pad in (0, 0x36, 0x5C):
         for piece in pieces(bytes(byte ^ pad for byte in volume.passphrase), 16):

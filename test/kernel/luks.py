@@ -7,8 +7,10 @@ import os
 import secrets
 import struct
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
@@ -30,7 +32,15 @@ class Volume:
     header: bytes
     passphrase: bytes
     key: bytes
-    is_xts: bool
+    cipher: str
+
+    @property
+    def is_xts(self) -> bool:
+        return "xts" in self.cipher
+
+    @property
+    def is_essiv(self) -> bool:
+        return "essiv" in self.cipher
 
     @property
     def mapped(self) -> str:
@@ -68,6 +78,9 @@ class Volume:
         stripes = bytearray()
         for sector in range(size * STRIPES // 512):
             iv = sector.to_bytes(16, "little")
+            if self.is_essiv:
+                essiv = Cipher(algorithms.AES(hashlib.sha256(slot_key).digest()), modes.ECB())
+                iv = essiv.encryptor().update(iv)
             cipher = Cipher(
                 algorithms.AES(slot_key), modes.XTS(iv) if self.is_xts else modes.CBC(iv)
             )
@@ -100,7 +113,7 @@ def format_volume(
     )
     with image.open("rb") as file:
         header = file.read(HEADER_SIZE)
-    return Volume(name, f"/dev/ram{disk}", header, passphrase, key, "xts" in cipher)
+    return Volume(name, f"/dev/ram{disk}", header, passphrase, key, cipher)
 
 
 def three_volumes(folder: Path, prefix: str) -> list[Volume]:
@@ -111,3 +124,46 @@ def three_volumes(folder: Path, prefix: str) -> list[Volume]:
         ("aes-cbc-plain64", 256, f"--type luks1 {PBKDF2}"),
     ]
     return [format_volume(folder, f"{prefix}{i}", i, *kind) for i, kind in enumerate(kinds)]
+
+
+def with_metadata(volume: Volume, name: str, edit: Callable[[Any], object]) -> Volume:
+    """Changes LUKS2's JSON in both copies, also in ways that this cryptsetup has no command for."""
+    header, size, checksum = bytearray(volume.header), 16384, slice(448, 512)
+    metadata = json.loads(header[4096:size].rstrip(b"\0"))
+    edit(metadata)
+    for start in 0, size:
+        copy = header[start : start + 4096] + json.dumps(metadata).encode().ljust(
+            size - 4096, b"\0"
+        )
+        copy[checksum] = bytes(64)
+        copy[checksum] = hashlib.sha256(copy).digest().ljust(64, b"\0")
+        header[start : start + size] = copy
+    return replace(volume, name=name, header=bytes(header))
+
+
+def special_volumes(folder: Path) -> list[Volume]:
+    """All are for the last disk."""
+
+    def new(name: str, cipher: str, bits: int, options: str = LUKS2) -> Volume:
+        return format_volume(folder, name, 3, cipher, bits, f"{options} {PBKDF2}")
+
+    def segment(name: str, **fields: str) -> Volume:
+        return with_metadata(plain, name, lambda json: json["segments"]["0"].update(fields))
+
+    def tokens(volume: Volume, name: str, *kinds: str) -> Volume:
+        fields = {"keyslots": ["0"], "key_description": "disk"}
+        listed = {str(number): fields | {"type": kind} for number, kind in enumerate(kinds)}
+        return with_metadata(volume, name, lambda json: json["tokens"].update(listed))
+
+    essiv, xts = "aes-cbc-essiv:sha256", "aes-xts-plain64"
+    plain, flags = new("plain", xts, 256), ["high_priority", "same-cpu-crypt", "unheard-of"]
+    return [
+        new("essiv", essiv, 128, f"{LUKS2} --sector-size 4096"),
+        new("cold-essiv", essiv, 256, "--type luks1"),
+        new("detached", xts, 256, f"{LUKS2} --header {folder}/detached.img"),
+        segment("twofish", encryption="twofish-xts-plain64"),
+        segment("fixed", size=str(1 << 20)),
+        with_metadata(plain, "flags", lambda json: json["config"].update(flags=flags)),
+        tokens(plain, "tokens", "unheard-of", "mock", "luks2-keyring"),
+        tokens(new("cold-token", xts, 256), "cold-token", "mock"),
+    ]

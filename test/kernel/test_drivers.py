@@ -16,12 +16,13 @@ EXTRA_TESTS_OFF = "/sys/module/cryptomgr/parameters/noextratests"
 
 def assert_self_tests_passed(machine):
     ours = {entry["name"]: entry for entry in machine.drivers() if entry["module"] == "onsoc"}
-    assert set(ours) == {f"{mode}({cipher})" for mode in MODES for cipher in ("aes", "onsoc_aes")}
+    wrapped = [*(f"{mode}(onsoc_aes)" for mode in MODES), "essiv(cbc(onsoc_aes),sha256)"]
+    assert set(ours) == {*wrapped, *(f"{mode}(aes)" for mode in MODES)}
     assert {entry["selftest"] for entry in ours.values()} == {"passed"}
     # The kernel also says "passed" of a driver that it has no test for.
     log = machine.take_clean_log()
     untested = re.findall(r"No test for (\S+)", log)
-    assert sorted(untested) == sorted(f"{mode}(onsoc_aes)" for mode in MODES)
+    assert sorted(untested) == sorted(wrapped)
 
 
 def test_self_tests_pass_on_every_back_end(bare):

@@ -82,7 +82,7 @@ def test_parameters(bare):
 
 
 @pytest.mark.only("x86_64")
-def test_onsocctl_refuses(machine, volumes, unsupported):
+def test_onsocctl_refuses(machine, volumes, special):
     volume = volumes[0]
     key = f"--key-file {volume.key_file}"
     machine.insert(volume)
@@ -103,7 +103,8 @@ def test_onsocctl_refuses(machine, volumes, unsupported):
     }.items():
         assert reason in machine.refused(f"onsocctl {arguments}")
 
-    for reason, other in unsupported.items():
+    for reason in "twofish", "detached", "fixed":
+        other = special[reason]
         machine.insert(other)
         assert reason in machine.refused(f"onsocctl open {other.device} x -d {other.key_file}")
 

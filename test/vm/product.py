@@ -68,7 +68,7 @@ def guest_files(kernel: Kernel, *programs: Path) -> dict[str, bytes]:
     with locked(onsocctl):
         sources = [*sorted(GLUE.glob("onsocctl/*.c")), GLUE / "run/program.c"]
         version = f'-DONSOC_VERSION="{project_version()}"'
-        userland.compile(sources, onsocctl, version, "-lcryptsetup", "-ldevmapper")
+        userland.compile(sources, onsocctl, version, "-lcryptsetup", "-ldevmapper", "-ljson-c")
         shared = "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,now"
         userland.compile(sorted(GLUE.glob("run/*.c")), library, *shared)
         files = userland.files([onsocctl, *programs]) | {"lib/onsoc/run.so": library.read_bytes()}

@@ -15,9 +15,15 @@ from test.vm.cache import cached
 from test.vm.debian import Archive
 from tools.paths import CLANG, ROOT
 
-PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dmsetup", "sqlite3"]
+PACKAGES = ["busybox-static", "cryptsetup-bin", "dash", "dbus-daemon", "dmsetup", "sqlite3"]
 # Unpacked without their dependencies.
-LONE_PACKAGES = ["apparmor", "libcryptsetup-dev", "libdevmapper-dev"]
+LONE_PACKAGES = [
+    "apparmor",
+    "libcryptsetup-dev",
+    "libdevmapper-dev",
+    "libjson-c-dev",
+    "libsystemd-dev",
+]
 PROGRAMS = ["bin/busybox", "bin/dash", "sbin/cryptsetup", "sbin/dmsetup", "usr/bin/sqlite3"]
 # glibc loads this by itself when a thread exits.
 UNDECLARED_LIBRARIES = ["libgcc_s.so.1"]

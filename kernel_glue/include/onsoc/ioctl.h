@@ -12,6 +12,8 @@
 /* In place of "aes", as in xts(onsoc_aes): the cipher that takes a wrapped key. */
 #define ONSOC_WRAPPED_CIPHER	"onsoc_aes"
 #define ONSOC_WRAPPED_KEY_SIZE	128
+/* Its key is two wrapped keys: the real one, and then the SHA-256 of that. */
+#define ONSOC_ESSIV_CIPHER	"essiv(cbc(" ONSOC_WRAPPED_CIPHER "),sha256)"
 
 enum onsoc_store {
 	ONSOC_STORE_REGISTERS,
