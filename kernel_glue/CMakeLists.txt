@@ -3,6 +3,7 @@
 find_library(CRYPTSETUP_LIBRARY cryptsetup REQUIRED)
 find_library(DEVMAPPER_LIBRARY devmapper REQUIRED)
 find_library(JSON_LIBRARY json-c REQUIRED)
+find_library(SYSTEMD_LIBRARY systemd REQUIRED)
 
 include_directories(include)
 add_compile_definitions(_GNU_SOURCE)
@@ -23,6 +24,10 @@ add_executable(onsocctl
   run/program.c)
 target_compile_definitions(onsocctl PRIVATE ONSOC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onsocctl PRIVATE ${CRYPTSETUP_LIBRARY} ${DEVMAPPER_LIBRARY} ${JSON_LIBRARY})
+
+add_executable(onsoc-lockd lockd/main.c lockd/memory.c lockd/sessions.c)
+target_compile_definitions(onsoc-lockd PRIVATE ONSOC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(onsoc-lockd PRIVATE ${SYSTEMD_LIBRARY})
 
 add_library(onsoc-run MODULE
   run/audit.c

@@ -107,12 +107,11 @@ endif()
 
 if("kernel" IN_LIST ONSOC_COMPONENTS)
   install_command(onsocctl onsocctl)
+  install_command(onsocctl onsoc-lockd)
   install(TARGETS onsoc-run DESTINATION lib/onsoc COMPONENT onsocctl)
   install_library(memory lib "Memory that is encrypted while the screen is locked")
-  install(FILES systemd/onsoc-lock.service systemd/onsoc-resume.service
+  install(FILES systemd/onsoc-lockd.service systemd/onsoc-resume.service
           DESTINATION lib/systemd/system COMPONENT onsocctl)
-  install(PROGRAMS systemd/lock-with-screen DESTINATION share/onsoc/examples COMPONENT onsocctl)
-  install(FILES systemd/50-onsoc.rules DESTINATION share/onsoc/examples COMPONENT onsocctl)
 endif()
 
 if("kernel" IN_LIST ONSOC_COMPONENTS AND "aes" IN_LIST ONSOC_COMPONENTS)

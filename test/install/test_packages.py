@@ -9,7 +9,7 @@ from tools import manual
 from tools.paths import ROOT
 
 VERSION = re.search(r"project\(onsoc VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
-COMMANDS = ["onsoc-c++", "onsoc-cc", "onsoc-verify", "onsocctl"]
+COMMANDS = ["onsoc-c++", "onsoc-cc", "onsoc-lockd", "onsoc-verify", "onsocctl"]
 
 
 def dpkg_deb(packages, name, option, *arguments):
@@ -73,7 +73,7 @@ def test_help_version_and_manual_page(user, command):
 
     own_help, *_ = user.runs(f"{command} --help").split("Clang's own options")
     options = set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]+", own_help))
-    assert len(options) >= 3
+    assert len(options) >= 2
     verbs = set(re.findall(r"onsocctl (\w+)", own_help))
     assert not [word for word in options | verbs if word not in text]
 

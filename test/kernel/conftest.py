@@ -125,6 +125,15 @@ def token_files(userland, folder):
     }
 
 
+def lockd_programs(userland, folder):
+    daemon = sorted(GLUE.glob("lockd/*.c"))
+    return [
+        userland.compile(daemon, folder / "onsoc-lockd", '-DONSOC_VERSION=""', "-lsystemd"),
+        userland.compile([GUEST / "logind/mock.c"], folder / "mock-logind", "-lsystemd"),
+        userland.program("usr/bin/dbus-daemon"),
+    ]
+
+
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
 def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     name, store = request.param.split("-")
@@ -139,7 +148,11 @@ def booted(request, volumes, cold_volumes, special, tmp_path_factory):
         tools += [userland.compile([file], folder / file.stem) for file in GUEST.glob("x86/*.c")]
     if store == "sram":
         tools.append(borrowing_program(kernel.board, userland, folder))
+    if name in ("x86_64", "aarch64"):
+        tools += lockd_programs(userland, folder)
     files = guest_files(kernel, *tools)
+    files["etc/bus.conf"] = (GUEST / "logind/bus.conf").read_bytes()
+    files["etc/passwd"] = b"root:x:0:0::/:/bin/sh\n"
     if store == "sram":
         files["borrower.ko"] = borrowing_module(kernel)
     if name == "x86_64":
