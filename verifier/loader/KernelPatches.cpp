@@ -26,10 +26,13 @@ private:
   using EntryReader = void (PatchReader::*)(uint64_t Site, uint64_t Entry);
 
   Error readTable(const Section &Table, unsigned EntrySize, EntryReader Read);
+  bool hasEntriesOf(const Section &Table, unsigned EntrySize) const;
+  template <unsigned EntrySize>
   void readAlternative(uint64_t Site, uint64_t Entry);
   void readStaticBranch(uint64_t Site, uint64_t Entry);
   void readExceptionHandler(uint64_t Site, uint64_t Entry);
   void readWarnings(const Section &Table);
+  std::optional<uint8_t> bugFlags(uint64_t Entry) const;
   void distrustSites(const Section &Table);
 
   bool isX86() const { return File.Arch == Architecture::X86_64; }
@@ -54,9 +57,11 @@ private:
 
 } // namespace
 
+/// Every layout starts with the two addresses and ends with their lengths.
+template <unsigned EntrySize>
 void PatchReader::readAlternative(uint64_t Site, uint64_t Entry) {
   const ArrayRef<uint8_t> Bytes = File.bytesFrom(Entry);
-  const unsigned Lengths = isX86() ? 12 : 10;
+  constexpr unsigned Lengths = EntrySize - 2;
   const uint64_t Resume = Site + Bytes[Lengths];
   const unsigned Length = Bytes[Lengths + 1];
   if (Length) {
@@ -84,16 +89,40 @@ void PatchReader::readExceptionHandler(uint64_t Site, uint64_t Entry) {
   detour(Site, codeAt(Entry + 4));
 }
 
+/// A bug_entry has the site, then a format (newer x86 kernels), then a file
+/// and a line (CONFIG_DEBUG_BUGVERBOSE), then the flags.
+std::optional<uint8_t> PatchReader::bugFlags(uint64_t Entry) const {
+  unsigned Strings = 0;
+  while (targetOf(Entry + 4 + 4 * Strings))
+    ++Strings;
+  bool HasLine = Strings != 0;
+  if (Strings == 1 && isX86()) {
+    // Without a file, a trap's format is empty, which no file's name is.
+    const ArrayRef<uint8_t> Text = File.bytesFrom(targetOf(Entry + 4));
+    if (Text.empty())
+      return std::nullopt;
+    HasLine = Text.front() != 0;
+  }
+  const ArrayRef<uint8_t> Flags =
+      File.bytesFrom(Entry + 4 + 4 * Strings + (HasLine ? 2 : 0));
+  if (Strings > 2 || Flags.empty())
+    return std::nullopt;
+  return Flags.front();
+}
+
 /// WARN() is a trap after which execution goes on.
 void PatchReader::readWarnings(const Section &Table) {
-  constexpr unsigned WarningFlag = 1;
+  constexpr uint8_t WarningFlag = 1;
+  constexpr uint8_t Ud2[] = {0x0f, 0x0b};
   for (uint64_t Entry = Table.Address; Entry < Table.end(); ++Entry) {
     const uint64_t Site = codeAt(Entry);
-    const bool NamesFile = targetOf(Entry + 4);
-    const ArrayRef<uint8_t> Flags =
-        File.bytesFrom(Entry + (NamesFile ? 10 : 4));
-    if (Site && (Flags.empty() || (Flags.front() & WarningFlag)))
-      detour(Site, Site + (isX86() ? 2 : 4));
+    if (!Site || !(bugFlags(Entry).value_or(WarningFlag) & WarningFlag))
+      continue;
+    // On x86 a warning with arguments is a call, and its site is no trap.
+    if (!isX86())
+      detour(Site, Site + 4);
+    else if (File.bytesFrom(Site).take_front(2) == ArrayRef(Ud2))
+      detour(Site, Site + 2);
   }
 }
 
@@ -103,23 +132,31 @@ void PatchReader::distrustSites(const Section &Table) {
       File.Unresolved[Site] = 1;
 }
 
+/// No table fits two sizes, since their relocations would overlap.
+bool PatchReader::hasEntriesOf(const Section &Table, unsigned EntrySize) const {
+  for (uint64_t Entry = Table.Address; Entry < Table.end(); Entry += EntrySize)
+    if (!codeAt(Entry))
+      return false;
+  return Table.Size % EntrySize == 0;
+}
+
 Error PatchReader::readTable(const Section &Table, unsigned EntrySize,
                              EntryReader Read) {
-  for (uint64_t Entry = Table.Address; Entry < Table.end();
-       Entry += EntrySize) {
-    const uint64_t Site = codeAt(Entry);
-    if (!Site || Table.Size % EntrySize)
-      return failure(Table.Name + " is not laid out as in Linux 6.3 and later");
-    (this->*Read)(Site, Entry);
-  }
+  if (!hasEntriesOf(Table, EntrySize))
+    return failure(Table.Name + " is not laid out as in Linux 6.1 to 7.3");
+  for (uint64_t Entry = Table.Address; Entry < Table.end(); Entry += EntrySize)
+    (this->*Read)(codeAt(Entry), Entry);
   return Error::success();
 }
 
 Error PatchReader::read() {
   const bool IsArm = File.Arch == Architecture::Arm;
   auto ReadSection = [&](const Section &Table) -> Error {
+    // Linux 6.3 gave x86's entries two bytes of flags.
     if (Table.Name == ".altinstructions")
-      return readTable(Table, isX86() ? 14 : 12, &PatchReader::readAlternative);
+      return isX86() && hasEntriesOf(Table, 14)
+                 ? readTable(Table, 14, &PatchReader::readAlternative<14>)
+                 : readTable(Table, 12, &PatchReader::readAlternative<12>);
     if (Table.Name == "__jump_table")
       return readTable(Table, IsArm ? 12 : 16, &PatchReader::readStaticBranch);
     if (Table.Name == "__ex_table")

@@ -10,7 +10,8 @@ namespace onsoc::verifier {
 class Image;
 
 /// Fills Image::Patches from an object's tables of alternatives, static
-/// branches, exception handlers and warnings, in the layouts of Linux 6.3 on.
+/// branches, exception handlers and warnings, in the layouts of Linux 6.1
+/// to 7.3.
 llvm::Error readKernelPatches(Image &File);
 
 } // namespace onsoc::verifier

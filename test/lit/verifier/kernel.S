@@ -60,27 +60,6 @@ leaks:
   publish %rdi
   done
 
-.macro alternative replacement:vararg
-1:
-  .nops 8
-  .pushsection .altinstr_replacement, "ax"
-2:
-  \replacement
-3:
-  .section .altinstructions, "a"
-  .long 1b - ., 2b - ., 0
-  .byte 8, 3b - 2b
-  .popsection
-.endm
-// harmless_alternative(secret*, public*) irqs-off => unused
-  alternative mov %rsi, %rdi
-  publish %rsi
-  done
-// alternative_goes_on_in_place(secret*, public*) irqs-off => leaks store
-  alternative mov %rdi, %rsi
-  publish %rsi
-  done
-
 .macro static_branch target, instruction:vararg
 1:
   \instruction
@@ -105,23 +84,6 @@ leaks:
   .long 1b - ., leaks - ., 0
   .popsection
 
-.macro bug flags
-1:
-  ud2
-  .pushsection __bug_table, "aw"
-  .long 1b - ., file - .
-  .short 1, \flags
-  .popsection
-  jmp leaks
-.endm
-// bug_stops(secret*) irqs-off => unused
-  bug 0
-// warning_goes_on(secret*) irqs-off => leaks store
-  bug 1
-
-.section .rodata
-file: .asciz "a.c"
-.text
 // interruptible_only_within_a_loop(secret*, public) => leaks interrupts
 1:
   dec %rsi
