@@ -52,6 +52,19 @@ else
 
 # Called by Kbuild.
 
+# A later Linux may have a mitigation, or a way to patch code, that onsoc would miss.
+onsoc_oldest := 6.1
+onsoc_newest := 7.3
+onsoc_linux := $(VERSION).$(PATCHLEVEL)
+onsoc_range := onsoc supports Linux $(onsoc_oldest) to $(onsoc_newest), and this is $(onsoc_linux)
+onsoc_ascending = $(shell printf '%s\n' $(1) | sort -CV && echo y)
+
+ifeq ($(call onsoc_ascending,$(onsoc_oldest) $(onsoc_linux)),)
+$(error $(onsoc_range))
+endif
+ifeq ($(call onsoc_ascending,$(onsoc_linux) $(onsoc_newest))$(filter 1,$(ONSOC_TRY_NEWER)),)
+$(error $(onsoc_range). Upgrade onsoc, or build with ONSOC_TRY_NEWER=1)
+endif
 ifneq ($(onsoc_unused_objects),)
 $(error ONSOC_CONFINE: no module in obj-m contains $(onsoc_unused_objects))
 endif
@@ -65,31 +78,62 @@ onsoc_triple-$(CONFIG_X86_64) := x86_64-linux-gnu
 onsoc_triple-$(CONFIG_ARM64) := aarch64-linux-gnu
 onsoc_triple-$(CONFIG_ARM) := armv7a-linux-gnueabi
 
-# Of the kernel's flags, which may be gcc's, those that decide the meaning of the
-# source or the ABI. Tracing, sanitizers and stack protectors stay behind: they
-# would save registers.
-onsoc_inherited := -D% -U% -I% -O% -std=% -g -gdwarf% -Werror \
-	-f%short-wchar -funsigned-char -fno-common -fno-PIE -fno-strict-% -fstrict-flex-arrays% \
-	-fno-delete-null-pointer-checks -fno-jump-tables -f%unwind-tables -f%omit-frame-pointer \
-	-fno-optimize-sibling-calls -ffreestanding -ffixed-% -fcf-protection=% -fsanitize=kcfi \
-	-fsanitize-cfi-icall-% -frandomize-layout-% -march=% -mabi=aapcs% -marm -mthumb -mfpu=% \
-	-mfloat-abi=% -msoft-float -mgeneral-regs-only -mbranch-protection=% -mcmodel=% \
-	-mno-red-zone -msse% -mno-sse% -mno-mmx -mavx% -mno-avx% -mno-80387 -maes \
-	-mfunction-return=% -mharden-sls=%
+# All that differs between kernels comes from their compiler flags, which may be
+# gcc's. The options behind those flags get renamed, so none is named here.
 
-# What the two compilers spell differently.
-onsoc_flags-y := --target=$(onsoc_triple-y) -fonsoc-kernel -fno-stack-protector
+# These decide the meaning of the source or the ABI. Tracing, sanitizers and stack
+# protectors stay behind: they would save registers.
+onsoc_inherited := -D% -U% -I% -O% -std=% -fms-% -g -gdwarf% -Werror \
+	-f%short-wchar -funsigned-char -fno-common -fno-PIE -fno-strict-% -fstrict-flex-arrays% \
+	-fno-delete-null-pointer-checks -f%unwind-tables -f%omit-frame-pointer \
+	-fno-optimize-sibling-calls -ffreestanding -ffixed-% -frandomize-layout-% \
+	-fexperimental-late-parse-attributes -march=% -mabi=aapcs% -marm -mthumb -mfpu=% \
+	-mfloat-abi=% -msoft-float -mgeneral-regs-only -mcmodel=% \
+	-mno-red-zone -msse% -mno-sse% -mno-mmx -mavx% -mno-avx% -mno-80387 -maes
+
+# The mitigations, as clang spells them. The padding for call depth tracking is
+# not the patchable entry that arm64's ftrace asks for.
+onsoc_mitigations := $(PADDING_CFLAGS) $(filter -mretpoline-external-thunk \
+	-mindirect-branch-cs-prefix -mfunction-return=% -mharden-sls=% -fno-jump-tables \
+	-fcf-protection=% -fsanitize=kcfi -fsanitize-cfi-icall-% -fsanitize-kcfi-% \
+	-mbranch-protection=% -msign-return-address=% -falign-functions=%, \
+	$(patsubst -mindirect-branch=thunk-extern,-mretpoline-external-thunk, \
+	$(patsubst -fmin-function-alignment=%,-falign-functions=%,$(KBUILD_CFLAGS))))
+
+# The generated AES is IR, on which those flags have no effect. This is what clang
+# would have made of them: function attributes, target features and module flags.
+onsoc_has = $(if $(filter $(1),$(onsoc_mitigations) $(filter -f%,$(KBUILD_CFLAGS))),y)
+onsoc_branch_protection := $(subst +, ,$(subst =, ,$(lastword \
+	$(filter -mbranch-protection=% -msign-return-address=%,$(onsoc_mitigations)))))
+onsoc_protects = $(if $(filter $(1),$(onsoc_branch_protection)),y)
+
+onsoc_attributes-y := noredzone "no-jump-tables"="true"
+onsoc_attributes-$(call onsoc_has,-fno-omit-frame-pointer) += "frame-pointer"="non-leaf"
+onsoc_attributes-$(call onsoc_has,-mfunction-return=thunk-extern) += fn_ret_thunk_extern
+onsoc_attributes-$(if $(PADDING_CFLAGS),y) += \
+	"patchable-function-prefix"="$(CONFIG_FUNCTION_PADDING_BYTES)"
+onsoc_attributes-$(call onsoc_protects,bti) += "branch-target-enforcement"
+onsoc_attributes-$(call onsoc_protects,pac-ret non-leaf all) += "sign-return-address-key"="a_key" \
+	"sign-return-address"="$(if $(call onsoc_protects,leaf all),all,non-leaf)"
+
+onsoc_features-$(CONFIG_ARM64) += reserve-x18
+onsoc_features-$(call onsoc_has,-mharden-sls=all) += harden-sls-ret harden-sls-ijmp
+onsoc_features-$(call onsoc_has,-mretpoline-external-thunk) += \
+	retpoline-external-thunk retpoline-indirect-branches retpoline-indirect-calls
+
+onsoc_module_flags-$(CONFIG_X86_64) += override-stack-alignment=8
+onsoc_module_flags-$(call onsoc_has,-fcf-protection=branch) += cf-protection-branch=1
+onsoc_module_flags-$(call onsoc_protects,bti) += branch-target-enforcement=2
+onsoc_module_flags-$(call onsoc_protects,pac-ret non-leaf all) += sign-return-address=2
+
+onsoc_flags-y := --target=$(onsoc_triple-y) -fonsoc-kernel -fno-stack-protector $(onsoc_mitigations)
 onsoc_flags-$(CONFIG_X86_64) += -mstack-alignment=8
-onsoc_flags-$(CONFIG_MITIGATION_RETPOLINE) += -mretpoline-external-thunk
 onsoc_flags-$(CONFIG_ARM) += -meabi gnu
-onsoc_padding := $(CONFIG_FUNCTION_PADDING_BYTES)
-onsoc_flags-$(CONFIG_CALL_PADDING) += -fpatchable-function-entry=$(onsoc_padding),$(onsoc_padding)
-onsoc_flags-y += -falign-functions=$(CONFIG_FUNCTION_ALIGNMENT)
 
 # The headers are written for these warnings to be off.
 onsoc_flags-y += -Wall -Wno-gnu -Wno-pointer-sign -Wno-address-of-packed-member \
 	-Wno-unused-but-set-variable -Wno-unused-const-variable -Wno-unknown-attributes \
-	-Wno-default-const-init-unsafe -Wno-unused-command-line-argument
+	-Wno-default-const-init-unsafe -Wno-microsoft-anon-tag -Wno-unused-command-line-argument
 
 onsoc_c_flags = -Wp,-MMD,$(depfile) -nostdinc $(LINUXINCLUDE) \
 	-include $(onsoc_glue)clang-config.h -include $(srctree)/include/linux/compiler_types.h \
@@ -102,21 +146,15 @@ $(onsoc_objects): private override c_flags = $(onsoc_c_flags)
 $(onsoc_objects): private override quiet_cmd_cc_o_c = ONSOC   $@
 $(onsoc_objects): $(onsoc_cc) $(onsoc_verify) $(ONSOC_PREFIX)/lib/onsoc/onsoc.so
 
-# onsoc_aes_BACKEND.o is the generated AES. Its IR knows no kernel, and most
-# flags act only on C, so they are given to it as attributes.
-onsoc_attributes-y := noredzone "no-jump-tables"="true"
-onsoc_attributes-$(CONFIG_MITIGATION_RETHUNK) += fn_ret_thunk_extern
-onsoc_attributes-$(CONFIG_CALL_PADDING) += "patchable-function-prefix"="$(onsoc_padding)"
-onsoc_attributes-$(CONFIG_FRAME_POINTER) += "frame-pointer"="non-leaf"
-onsoc_features-$(CONFIG_MITIGATION_SLS) := +harden-sls-ret,
-onsoc_features-$(CONFIG_ARM64) := +reserve-x18,
-onsoc_module_flag-$(CONFIG_X86_64) := !{i32 1, !"override-stack-alignment", i32 8}
+# onsoc_aes_BACKEND.o is the generated AES.
+onsoc_module_flag = -e '$$a!llvm.module.flags = !{!$(1)}' \
+	-e '$$a!$(1) = !{i32 1, !"$(subst =,"$(comma) i32 ,$(2))}'
 
 quiet_cmd_onsoc_ir = IR      $@
       cmd_onsoc_ir = sed -e '/^define /s/ $(pound)[0-9]/ $(onsoc_attributes-y)&/' \
-	-e 's/"target-features"="/&$(onsoc_features-y)/' \
-	$(if $(onsoc_module_flag-y),-e '$$a!llvm.module.flags = !{!9999}' \
-		-e '$$a!9999 = $(onsoc_module_flag-y)') $< >$@
+	-e 's/"target-features"="/&$(subst $(space),,$(onsoc_features-y:%=+%,))/' \
+	$(foreach n,1 2 3 4,$(foreach flag,$(word $n,$(onsoc_module_flags-y)), \
+		$(call onsoc_module_flag,999$n,$(flag)))) $< >$@
 
 quiet_cmd_onsoc_aes = ONSOC   $@
       cmd_onsoc_aes = $(onsoc_cc) -O2 $(onsoc_flags-y) -Wno-override-module \
@@ -144,8 +182,8 @@ onsoc_verify_module = ; $(OBJCOPY) --add-section .gnu.linkonce.this_module=/dev/
 	--set-section-flags .gnu.linkonce.this_module=alloc $@ $(tmp-target) \
 	; $(call onsoc_prove,$(tmp-target)); rm $(tmp-target)
 onsoc_module_objects := $(addprefix $(obj)/,$(onsoc_modules))
+$(onsoc_module_objects): private onsoc_last_step = $(onsoc_verify_module)
 $(sort $(onsoc_objects) $(onsoc_module_objects)): private cmd_objtool = \
-	$(and $(CONFIG_OBJTOOL),$(objtool-enabled),$(onsoc_objtool)) \
-	$(if $(filter $@,$(onsoc_module_objects)),$(onsoc_verify_module))
+	$(and $(CONFIG_OBJTOOL),$(objtool-enabled),$(onsoc_objtool)) $(onsoc_last_step)
 
 endif

@@ -52,7 +52,7 @@ describe(onsocctl "encrypts disks and memory with no key in DRAM"
   RECOMMENDS "onsoc-dkms ${same}")
 
 describe(onsoc-dkms "source of onsoc.ko, for DKMS"
-  "The module is built for each Linux 6.12, and is installed only if it is proved."
+  "The module is built for each Linux from 6.1 to 7.3, and is installed only if it is proved."
   SECTION kernel
   ARCHITECTURE all
   SHLIBDEPS OFF

@@ -1,7 +1,9 @@
 """DKMS builds the packaged source in a tree of the test's own. Nothing is installed or loaded."""
 
+import itertools
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -9,6 +11,7 @@ import pytest
 
 from test.vm.boards import X86_64
 from test.vm.kernels import stock_kernel
+from test.vm.product import supported_range
 from tools import manual
 
 
@@ -55,8 +58,17 @@ def test_a_module_that_is_not_proved_is_not_built(usr):
 
 
 def test_another_kernel_is_skipped(usr):
-    status, _, modules = dkms_build(usr, "6.1.0-test")
+    status, _, modules = dkms_build(usr, "6.0.0-test")
     assert (status, modules) == (77, [])
+
+
+def test_dkms_and_the_build_take_the_same_kernels(prefix):
+    (conf,) = prefix.glob("src/onsoc-*/dkms.conf")
+    (taken,) = re.findall(r"BUILD_EXCLUSIVE_KERNEL='(.*)'", conf.read_text())
+    oldest, newest = (tuple(map(int, version.split("."))) for version in supported_range())
+    for version in itertools.product(range(5, 12), range(32)):
+        release = "{}.{}.8+deb13-amd64".format(*version)
+        assert bool(re.search(taken, release)) == (oldest <= version <= newest), release
 
 
 def test_another_module_uses_the_installed_toolchain(usr, tmp_path):

@@ -11,7 +11,7 @@ from pager import Dumps
 
 from test.vm.boards import BOARDS
 from test.vm.guest import boot
-from test.vm.kernels import checked_kernel, stock_kernel
+from test.vm.kernels import DEFAULT_VERSION, VERSIONS, checked_kernel, stock_kernel
 from test.vm.product import GLUE, build_folder, build_module, guest_files, loadable
 from test.vm.userland import Userland
 from tools.paths import BUILD, CLANG, ONSOC_CC, ROOT
@@ -34,11 +34,14 @@ def pytest_addoption(parser):
     shards = [*CONFIGURATIONS, "rest"]
     parser.addoption("--shard", choices=shards, help="one configuration, or the tests with none")
     parser.addoption("--ending", help="how test_ending.py ends the guest")
+    parser.addoption("--kernel", choices=VERSIONS, help="use only this one of Debian's kernels")
+    parser.addoption("--soak", action="store_true", help="run the tests marked `soak` too")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
     config.addinivalue_line("markers", "last: ends the guest, so it runs after the other tests")
+    config.addinivalue_line("markers", "soak: left to ./dev soak kernels")
 
 
 def shard_of(item):
@@ -48,6 +51,8 @@ def shard_of(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     def applies(item):
+        if item.get_closest_marker("soak") and not config.getoption("soak"):
+            return False
         mark = item.get_closest_marker("only")
         return not mark or any(word in shard_of(item) for word in mark.args)
 
@@ -60,13 +65,17 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if shard_of(item) == shard]
 
 
-def kernel_named(name):
-    return checked_kernel() if name == "checked" else stock_kernel(BOARDS[name])
+def kernel_named(name, config):
+    """The name is `checked`, a board, or `BOARD@VERSION`."""
+    if name == "checked":
+        return checked_kernel()
+    board, _, version = name.partition("@")
+    return stock_kernel(BOARDS[board], config.getoption("kernel") or version or DEFAULT_VERSION)
 
 
 @pytest.fixture(scope="session", params=KERNELS)
 def kernel(request):
-    return kernel_named(request.param)
+    return kernel_named(request.param, request.config)
 
 
 @pytest.fixture(scope="session")
@@ -137,7 +146,7 @@ def lockd_programs(userland, folder):
 @pytest.fixture(scope="session", params=CONFIGURATIONS)
 def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     name, store = request.param.split("-")
-    kernel = kernel_named(name)
+    kernel = kernel_named(name, request.config)
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
     library = GLUE / "library/memory.c"
     tools = [userland.compile([file, library], folder / file.stem) for file in GUEST.glob("*.c")]

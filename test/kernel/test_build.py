@@ -3,10 +3,11 @@
 import json
 import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
-from test.vm.product import GLUE, BuildError, build_module, make
+from test.vm.product import GLUE, BuildError, build_module, make, supported_range
 from tools.paths import ONSOC_VERIFY, ROOT
 
 BACKENDS = {
@@ -63,7 +64,7 @@ def test_another_module_is_built_and_verified(kernel, example):
         make(kernel, example)
 
 
-@pytest.mark.parametrize("kernel", ["checked"], indirect=True)
+@pytest.mark.parametrize("kernel", ["checked", "x86_64@latest"], indirect=True)
 def test_a_fault_that_shows_only_once_linked_fails_the_build(kernel, example):
     # Now the function trusts its callers to mask interrupts, and main.c is not checked.
     edit(example / "match.c", "onsoc_irqs_mask();", "")
@@ -100,3 +101,27 @@ def test_two_modules_share_one_list_of_waivers(kernel, example):
         f"{second}ONSOC_WAIVE := interrupts:other_matches\ninclude ",
     )
     assert make(kernel, example).count("VERIFY") == 2
+
+
+@pytest.mark.parametrize("kernel", ["x86_64"], indirect=True)
+def test_a_kernel_outside_the_range_is_refused(kernel, example):
+    def build_as(version, *variables):
+        major, minor = version.split(".")
+        unforced = replace(kernel, make_options=())
+        return make(unforced, example, f"VERSION={major}", f"PATCHLEVEL={minor}", *variables)
+
+    oldest, newest = supported_range()
+    message = f"supports Linux {oldest} to {newest}, and this is "
+    for version in "5.15", "6.0":
+        with pytest.raises(BuildError, match=message + version):
+            build_as(version, "ONSOC_TRY_NEWER=1")
+    for version in f"{newest}0", "10.1":
+        with pytest.raises(BuildError, match=f"{message}{version}.*ONSOC_TRY_NEWER=1"):
+            build_as(version)
+    assert "VERIFY" in build_as("10.1", "ONSOC_TRY_NEWER=1")
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("kernel", ["x86_64"], indirect=True)
+def test_debians_kernel_is_in_the_range(kernel, example):
+    assert "VERIFY" in make(replace(kernel, make_options=()), example)

@@ -72,7 +72,11 @@ def stock_kernel(board: Board, version: str = DEFAULT_VERSION) -> Kernel:
     fetch = partial(stock.unpack_kernel, board, version)
     folder = cached(f"stock-{version}-{board.name}", recipe, fetch)
     modules = "brd", "dm-crypt", "xts", board.stock_aes
-    return Kernel(board.name, board, folder, base_modules=modules)
+    options: tuple[str, ...] = (f"CROSS_COMPILE={board.triple}-",)
+    if version == "latest":
+        # The backports move on. `./dev soak kernels` says when onsoc.mk's range should follow.
+        options += ("ONSOC_TRY_NEWER=1",)
+    return Kernel(board.name, board, folder, options, modules)
 
 
 def checked_kernel() -> Kernel:
@@ -93,5 +97,5 @@ def _module_name(path: str) -> str:
 def _quick_to_load(file: Path) -> bytes:
     """Drops the signature and the types, since checking them is slow under emulation."""
     module = lzma.decompress(file.read_bytes()) if file.suffix == ".xz" else file.read_bytes()
-    strip = ["llvm-objcopy-22", "--remove-section=.BTF*", "-", "-"]
+    strip = ["llvm-objcopy-22", "-R.BTF", "-R.BTF.base", "-", "-"]
     return subprocess.check_output(strip, input=module)

@@ -60,6 +60,12 @@ def project_version() -> str:
     )
 
 
+def supported_range() -> tuple[str, str]:
+    """The oldest and the newest Linux that onsoc.mk takes."""
+    oldest, newest = re.findall(r"onsoc_(?:old|new)est := (\S+)", (GLUE / "onsoc.mk").read_text())
+    return oldest, newest
+
+
 def guest_files(kernel: Kernel, *programs: Path) -> dict[str, bytes]:
     """A root file system with the module, onsocctl, Debian's tools and those programs."""
     userland = Userland(kernel.board)
