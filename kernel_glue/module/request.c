@@ -4,6 +4,7 @@
  * stop on one CPU and go on later on another, and it may allocate memory.
  */
 
+#include <crypto/scatterwalk.h>
 #include <linux/highmem.h>
 #include <linux/sched.h>
 
@@ -18,8 +19,29 @@ void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routin
 
 	state->routine = routine;
 	state->done = 0;
-	scatterwalk_start(&state->src, req->src);
-	scatterwalk_start(&state->dst, req->dst);
+	state->src = (struct onsoc_cursor){ .entry = req->src };
+	state->dst = (struct onsoc_cursor){ .entry = req->dst };
+}
+
+/* Moves to the entry that has the next byte. Returns how much of @size follows in its page. */
+static unsigned int seek(struct onsoc_cursor *at, unsigned int size)
+{
+	while (at->offset >= at->entry->length) {
+		at->offset -= at->entry->length;
+		at->entry = sg_next(at->entry);
+	}
+	return min3(size, at->entry->length - at->offset,
+		    (unsigned int)(PAGE_SIZE - offset_in_page(at->entry->offset + at->offset)));
+}
+
+static struct page *page_at(const struct onsoc_cursor *at)
+{
+	return sg_page(at->entry) + (at->entry->offset + at->offset) / PAGE_SIZE;
+}
+
+static u8 *map(const struct onsoc_cursor *at)
+{
+	return kmap_local_page(page_at(at)) + offset_in_page(at->entry->offset + at->offset);
 }
 
 static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned int size)
@@ -37,16 +59,13 @@ static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned in
 static int crypt_in_place(struct skcipher_request *req, unsigned int size)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
-	u8 *in = scatterwalk_map(&state->src);
-	u8 *out = scatterwalk_map(&state->dst);
+	u8 *in = map(&state->src);
+	u8 *out = map(&state->dst);
 	int err = call(req, out, in, size);
 
-	scatterwalk_unmap(out);
-	scatterwalk_unmap(in);
-	if (!err) {
-		scatterwalk_advance(&state->src, size);
-		scatterwalk_advance(&state->dst, size);
-	}
+	kunmap_local(out);
+	kunmap_local(in);
+	flush_dcache_page(page_at(&state->dst));
 	return err;
 }
 
@@ -54,16 +73,13 @@ static int crypt_in_place(struct skcipher_request *req, unsigned int size)
 static int crypt_through_buffer(struct skcipher_request *req, unsigned int size)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
-	struct scatter_walk src = state->src;
 	u8 buffer[2 * BLOCK];
 	int err;
 
-	scatterwalk_copychunks(buffer, &src, size, 0);
+	scatterwalk_map_and_copy(buffer, state->src.entry, state->src.offset, size, 0);
 	err = call(req, buffer, buffer, size);
-	if (!err) {
-		state->src = src;
-		scatterwalk_copychunks(buffer, &state->dst, size, 1);
-	}
+	if (!err)
+		scatterwalk_map_and_copy(buffer, state->dst.entry, state->dst.offset, size, 1);
 	memzero_explicit(buffer, sizeof(buffer));
 	return err;
 }
@@ -85,7 +101,7 @@ static int crypt_chunk(struct skcipher_request *req)
 	unsigned int size = min_t(unsigned int, left, ONSOC_CHUNK_SIZE);
 	int err;
 
-	size = scatterwalk_clamp(&state->dst, scatterwalk_clamp(&state->src, size));
+	size = seek(&state->dst, seek(&state->src, size));
 	if (size < left)
 		size = round_down(min(size, before_tail), BLOCK);
 
@@ -99,8 +115,8 @@ static int crypt_chunk(struct skcipher_request *req)
 		return err;
 
 	state->done += size;
-	scatterwalk_done(&state->src, 0, size < left);
-	scatterwalk_done(&state->dst, 1, size < left);
+	state->src.offset += size;
+	state->dst.offset += size;
 	return 0;
 }
 

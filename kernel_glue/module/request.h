@@ -3,14 +3,19 @@
 #define ONSOC_REQUEST_H
 
 #include <crypto/internal/skcipher.h>
-#include <crypto/scatterwalk.h>
 
 #include "confined.h"
 #include "key.h"
 
+/* A place in a scatterlist. The offset may lie beyond that entry. */
+struct onsoc_cursor {
+	struct scatterlist *entry;
+	unsigned int offset;
+};
+
 /* A request's progress, from which any CPU can continue it. */
 struct onsoc_request {
-	struct scatter_walk src, dst;
+	struct onsoc_cursor src, dst;
 	enum onsoc_routine routine;
 	unsigned int done;
 };
