@@ -170,6 +170,10 @@ def test_an_archive_is_its_members(assemble, tmp_path, verify):
     assert_refused(verify(ENTRY, tmp_path / "cut.a"), "truncated in 'b.o'")
     (tmp_path / "cut.a").write_bytes((tmp_path / "lib.a").read_bytes().rpartition(b"b.o/")[0])
     assert_refused(verify(ENTRY, tmp_path / "cut.a"), "lacks the member that defines 'other'")
+    damaged = bytearray((tmp_path / "lib.a").read_bytes())
+    damaged[len("!<arch>\n") + 60] = 1  # After the index's header comes its count.
+    (tmp_path / "cut.a").write_bytes(damaged)
+    assert_refused(verify(ENTRY, tmp_path / "cut.a"), "index is damaged")
 
 
 def test_reaching_a_limit_is_unknown(assemble, verify):

@@ -4,6 +4,7 @@
 #include "verifier/Support.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
+#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -44,6 +45,29 @@ static Error addMember(const object::Archive::Child &Child,
   return Error::success();
 }
 
+/// If an archive was cut between two members, only its index still tells.
+/// LLVM's iterator over the index trusts every number in it.
+static Error checkIndex(const object::Archive &Archive) {
+  const bool IsWide = Archive.kind() == object::Archive::K_GNU64;
+  if (!Archive.hasSymbolTable() ||
+      (!IsWide && Archive.kind() != object::Archive::K_GNU))
+    return Error::success();
+  const unsigned Width = IsWide ? 8 : 4;
+  const DataExtractor Index(Archive.getSymbolTable(), /*IsLittleEndian=*/false,
+                            Width);
+  uint64_t Next = 0;
+  const uint64_t Count = Index.getAddress(&Next);
+  if (Count >= Index.size() / Width)
+    return failure("the archive's index is damaged");
+  for (uint64_t Names = Width * (Count + 1), I = 0; I < Count; ++I) {
+    const StringRef Name = Index.getCStrRef(&Names);
+    if (Index.getAddress(&Next) >= Archive.getData().size())
+      return failure("the archive lacks the member that defines '" + Name +
+                     "'");
+  }
+  return Error::success();
+}
+
 static Expected<Members> readArchive(MemoryBufferRef File) {
   auto Archive = object::Archive::create(File);
   if (!Archive)
@@ -57,12 +81,8 @@ static Expected<Members> readArchive(MemoryBufferRef File) {
       return joinErrors(std::move(E), std::move(Iteration));
   if (Iteration)
     return Iteration;
-  // If it was cut between two members, only its index still tells.
-  for (const object::Archive::Symbol &Indexed : (*Archive)->symbols())
-    if (Error E = Indexed.getMember().takeError())
-      return failure("the archive lacks the member that defines '" +
-                         Indexed.getName() + "'",
-                     std::move(E));
+  if (Error E = checkIndex(**Archive))
+    return E;
   return Result;
 }
 
