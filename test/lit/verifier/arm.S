@@ -4,6 +4,19 @@
 .syntax unified
 .fpu neon
 
+// pushed_slot_is_no_restore(public*, secret*, public) => unknown "slots around its array"
+  push {r4, lr}
+  bl 1f
+  ldr r4, [r4]
+  str r4, [r0]
+  pop {r4, pc}
+1:
+  push {r5, r6}
+  sub sp, #8
+  str r1, [sp, r2]
+  ldr r4, [sp, #8]
+  add sp, #16
+  bx lr
 // both_arms_clear(public*, secret, public) => unused
   cmp r2, #0
   ite eq

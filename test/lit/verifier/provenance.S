@@ -48,7 +48,14 @@
   or %rdi, %rcx
   publish %rcx
   done
-// as_a_distance_from_a_variable(secret*) => unknown "rebuilt"
+// by_branches_as_a_distance(secret*) => unknown "rebuilt"
+  rebuilt_by_branches %rdi, %rcx
+  sub $variable, %rcx
+  lea variable(%rip), %rsi
+  add %rsi, %rcx
+  publish %rcx
+  done
+// as_a_distance_from_a_variable(secret*) => leaks store
   mov %rdi, %rcx
   rol $3, %rcx
   ror $3, %rcx

@@ -185,3 +185,67 @@ fills_its_array:
 // other_stack(public*) => unknown "stack pointer"
   mov %rdi, %rsp
   ret
+
+// What a callee has left below the stack pointer is still there.
+.macro left_below_by_a_callee
+  lea -100(%rsp), %rsi
+  call 8f
+.endm
+// read_by_another_callee(secret*) => leaks store
+  left_below_by_a_callee
+  call 9f
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
+// overwritten_on_one_path(secret*, public, public) => leaks store
+  left_below_by_a_callee
+  test %edx, %edx
+  je 1f
+  movq $0, (%rsi)
+1:
+  call 9f
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
+// overwritten_at_some_index(secret*, public, public) => leaks store
+  left_below_by_a_callee
+  and $1, %edx
+  movb $0, (%rsi,%rdx)
+  call 9f
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
+8:
+  mov %rdi, (%rsi)
+  ret
+9:
+  mov (%rsi), %rcx
+  mov (%rcx), %rcx
+  ret
+
+// A byte that was written under the allocation's other name, and perhaps again.
+.macro under_another_name rewrite:vararg
+  mov %rsp, %r8
+  and $16, %esi
+  sub %rsi, %rsp
+  mov %rdi, -16(%r8)
+  \rewrite
+  mov (%rsp), %rcx
+  mov %r8, %rsp
+  publish %rcx
+  done
+.endm
+.macro clear_on_one_path
+  test %edx, %edx
+  je 1f
+  movq $0, (%rsp)
+1:
+.endm
+.macro clear_some_byte
+  and $7, %edx
+  movb $0, (%rsp,%rdx)
+.endm
+// renamed_and_cleared_on_one_path(secret*, public, public) => leaks store
+  under_another_name clear_on_one_path
+// renamed_and_cleared_in_part(secret*, public, public) => leaks store
+  under_another_name clear_some_byte

@@ -16,8 +16,9 @@ class RestoreScan {
 public:
   using Holders = SmallVector<Slice, 4>;
 
-  RestoreScan(FileCode &Code, Isa &Target, uint64_t Start)
-      : Code(Code), Target(Target), Convention(Target.abi()), Start(Start) {}
+  RestoreScan(FileCode &Code, Isa &Target, uint64_t Start, Slice Home)
+      : Code(Code), Target(Target), Convention(Target.abi()), Start(Start),
+        Home(Home) {}
 
   /// Holding is a predicate that is known to be true.
   bool follow(const Step &Here, ArrayRef<Effect> Effects, Holders Held,
@@ -32,16 +33,14 @@ private:
   Isa &Target;
   const Abi &Convention;
   uint64_t Start;
+  Slice Home;
   unsigned Steps = 0;
 };
 
 } // namespace
 
 bool RestoreScan::isKept(Slice Bytes) const {
-  return Bytes.overlaps(Convention.Temporaries) ||
-         Bytes.overlaps(Convention.LinkRegister) ||
-         any_of(Convention.CalleeSaved,
-                [&](Slice Saved) { return Saved.overlaps(Bytes); });
+  return Bytes.overlaps(Convention.Temporaries) || Bytes.overlaps(Home);
 }
 
 bool RestoreScan::leaves(uint64_t Address) const {
@@ -93,12 +92,12 @@ bool RestoreScan::follow(const Step &Here, ArrayRef<Effect> Effects,
 }
 
 bool isRestore(FileCode &Code, Isa &Target, uint64_t Start, const Step &Here,
-               const Effect &Load) {
+               const Effect &Load, Slice Home) {
   const ArrayRef<Effect> Effects = Here.Lifted.Effects;
   // A copy of the destination to itself checks that it is a kept register.
   SmallVector<Effect> Rest = {{Op::Copy, Load.Dst, Load.Dst, {}, {}}};
   append_range(Rest, Effects.drop_front(&Load - Effects.data() + 1));
-  return RestoreScan(Code, Target, Start)
+  return RestoreScan(Code, Target, Start, Home)
       .follow(Here, Rest, {Load.Dst}, Here.Lifted.Predicate);
 }
 

@@ -7,11 +7,11 @@
 
 namespace onsoc::verifier {
 
-/// Whether what the effect Load of Here reads goes only into the return
-/// address, or into callee-saved registers that stay unread until the function
-/// that begins at Start is left.
+/// Whether what the effect Load of Here reads goes only into Home, the register
+/// that it was saved from, and stays unread there until the function that
+/// begins at Start is left. A return may read it.
 bool isRestore(FileCode &Code, Isa &Target, uint64_t Start, const Step &Here,
-               const Effect &Load);
+               const Effect &Load, Slice Home);
 
 } // namespace onsoc::verifier
 

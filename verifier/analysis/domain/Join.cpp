@@ -22,6 +22,27 @@ static bool sameCells(Cells A, Cells B) {
   return std::memcmp(A.data(), B.data(), A.size() * sizeof(Cell)) == 0;
 }
 
+void materialise(Nodes &Values, const State &In, Memory::Page &Page,
+                 Memory::ByteMask Bytes) {
+  auto Matters = [](Taint Held) {
+    return Held.Secret || (Held.Provenance & region::Tracked);
+  };
+  if (!(setOf(Page.Region) & region::Stacks) ||
+      !Matters(In.untouchedAt(Page.Region, Page.Start)))
+    return;
+  Taint Last;
+  NodeId Id = 0;
+  for (Bytes &= Page.untouched(); Bytes; Bytes &= Bytes - 1) {
+    const unsigned I = countr_zero(Bytes);
+    const Taint Held = In.untouchedAt(Page.Region, Page.Start + I);
+    if (!Matters(Held))
+      break;
+    if (!Id || !Held.covers(Last))
+      Id = Values.createOpaque(Last = Held);
+    Page.edit()[I] = Cell(Id, I, Held.Secret);
+  }
+}
+
 namespace {
 
 class Joiner {
@@ -42,7 +63,7 @@ private:
   bool covers(Cells Own, Cells Other) const;
   bool isTwoWords(Cells Own, Cells Other) const;
   void joinWord(MutableCells Into, Cells Other);
-  void unite(Memory &Into, const Memory &Other);
+  void uniteWritten(State &Into, const State &Other);
   void intersect(Memory &Into, const Memory &Other);
   void joinPage(Memory::Page &Into, const Memory::Page &Other);
   void joinArea(StackArea &Into, const StackArea &Other);
@@ -168,25 +189,32 @@ void Joiner::joinPage(Memory::Page &Into, const Memory::Page &Other) {
     copy(Own, Into.edit().begin());
 }
 
-/// For memory in which an untouched byte is any public one.
-void Joiner::unite(Memory &Into, const Memory &Other) {
+void Joiner::uniteWritten(State &Into, const State &Other) {
   std::vector<Memory::Page> Pages;
-  Pages.reserve(Into.Pages.size());
-  auto Own = Into.Pages.begin();
-  auto Theirs = Other.Pages.begin();
-  while (Own != Into.Pages.end() || Theirs != Other.Pages.end()) {
+  Pages.reserve(Into.Written.Pages.size());
+  auto Own = Into.Written.Pages.begin();
+  auto Theirs = Other.Written.Pages.begin();
+  const auto OwnEnd = Into.Written.Pages.end();
+  const auto TheirEnd = Other.Written.Pages.end();
+  while (Own != OwnEnd || Theirs != TheirEnd) {
     const bool InOwn =
-        Own != Into.Pages.end() &&
-        (Theirs == Other.Pages.end() || Own->key() <= Theirs->key());
+        Own != OwnEnd && (Theirs == TheirEnd || Own->key() <= Theirs->key());
     const auto [Region, Start] = InOwn ? Own->key() : Theirs->key();
-    const bool InTheirs = Theirs != Other.Pages.end() &&
-                          Theirs->key() == std::pair(Region, Start);
-    Pages.push_back(InOwn ? std::move(*Own++)
-                          : Memory::untouchedPage(Region, Start));
-    joinPage(Pages.back(),
-             InTheirs ? *Theirs++ : Memory::untouchedPage(Region, Start));
+    const bool InTheirs =
+        Theirs != TheirEnd && Theirs->key() == std::pair(Region, Start);
+    Memory::Page &Page = Pages.emplace_back(
+        InOwn ? std::move(*Own++) : Memory::untouchedPage(Region, Start));
+    Memory::Page Peer =
+        InTheirs ? *Theirs++ : Memory::untouchedPage(Region, Start);
+    if (Page.Data != Peer.Data)
+      if (const Memory::ByteMask OnOneSide =
+              Page.untouched() ^ Peer.untouched()) {
+        materialise(Values, Into, Page, OnOneSide);
+        materialise(Values, Other, Peer, OnOneSide);
+      }
+    joinPage(Page, Peer);
   }
-  Into.Pages = std::move(Pages);
+  Into.Written.Pages = std::move(Pages);
 }
 
 /// For memory in which an untouched byte may be secret.
@@ -231,7 +259,7 @@ void Joiner::joinArea(StackArea &Into, const StackArea &Other) {
 void Joiner::joinStates(State &Into, const State &Other) {
   const Slice Lasting = Slice().part(0, Shared.RegisterBytes);
   joinCells(Into.edit(Lasting), Other[Lasting]);
-  unite(Into.Written, Other.Written);
+  uniteWritten(Into, Other);
   intersect(Into.PublicOutput, Other.PublicOutput);
   Changed |= Values.joinFacts(Into.Known, Other.Known, How.Join != 0);
 

@@ -42,6 +42,11 @@ bool widen(Domain &Shared, State &Into, const State &Other, Widening How);
 void closeLoop(Domain &Shared, JoinId Join, const State &Entry,
                const State &Invariant, const State &BackEdge);
 
+/// An untouched byte of the stack takes its meaning from its state, which a
+/// join with a written one would lose. Gives these bytes cells that say it.
+void materialise(Nodes &Values, const State &In, Memory::Page &Page,
+                 Memory::ByteMask Bytes);
+
 /// Makes Into what it is or else Other, without saying when which.
 void blend(Domain &Shared, MutableCells Into, Cells Other, const Facts &Known);
 /// Makes Into what it is on one path and Other on the other. Returns the point

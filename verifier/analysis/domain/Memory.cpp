@@ -23,6 +23,13 @@ Memory::ByteMask Memory::Page::bytesIn(Wide Begin, Wide End) const {
   return Below(End) & ~Below(Begin);
 }
 
+Memory::ByteMask Memory::Page::untouched() const {
+  ByteMask Found = 0;
+  for (auto [I, Byte] : enumerate(Data->Bytes))
+    Found |= ByteMask(Byte.isUntouched()) << I;
+  return Found;
+}
+
 void Memory::Page::erase(ByteMask Bytes) {
   Noted = Noted & ~Bytes;
   for (; Bytes; Bytes &= Bytes - 1)
@@ -30,10 +37,7 @@ void Memory::Page::erase(ByteMask Bytes) {
       edit()[countr_zero(Bytes)] = Cell::untouched();
 }
 
-bool Memory::Page::isBlank() const {
-  return Noted == Notes() &&
-         all_of(Data->Bytes, [](Cell Byte) { return Byte.isUntouched(); });
-}
+bool Memory::Page::isBlank() const { return Noted == Notes() && !~untouched(); }
 
 Memory::Page Memory::untouchedPage(RegionId Region, int64_t Start) {
   Page Fresh{Region, Start, makeIntrusiveRefCnt<Contents>()};

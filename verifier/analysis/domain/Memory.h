@@ -50,6 +50,7 @@ public:
     MutableCells edit();
     /// Those of its bytes that lie from Begin up to End.
     ByteMask bytesIn(Wide Begin, Wide End) const;
+    ByteMask untouched() const;
     /// Makes these bytes untouched.
     void erase(ByteMask Bytes);
     bool isBlank() const;

@@ -56,6 +56,19 @@ struct State : PathKnowledge {
   }
   /// What may be read from memory that is not followed.
   Taint publicContents() const { return {0, setOf(region::Foreign) | Escaped}; }
+  /// What frames that have ended may have left at this offset, or above it.
+  Taint staleAt(RegionId Stack, int64_t Offset) const {
+    if (!hasArea(Stack))
+      return {};
+    const StackArea &Area = Areas[Stack - region::Stack];
+    return Offset < Area.StaleEnd ? Area.Stale : Taint();
+  }
+  /// All that untouched bytes may hold from there up. Those of a further area
+  /// may have been written under another name.
+  Taint untouchedAt(RegionId Stack, int64_t Offset) const {
+    return publicContents() | staleAt(Stack, Offset) |
+           (Stack == region::Stack ? Taint() : Stray);
+  }
   void adopt(PathKnowledge Learnt) {
     static_cast<PathKnowledge &>(*this) = std::move(Learnt);
   }

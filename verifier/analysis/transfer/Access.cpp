@@ -35,7 +35,9 @@ void Access::assumePublic(const Value &Pointer) {
 /// another, unless that can be guessed away.
 void Access::addRebuilt(Value Pointer, Destinations &Found) {
   const bool HasUnknownOrigin =
-      Pointer.mayBeForged() || (Pointer.DerivedFrom & setOf(region::Foreign));
+      Pointer.mayBeForged() ||
+      (Pointer.DerivedFrom &
+       (setOf(region::Foreign) | setOf(region::Subtracted)));
   const RegionSet Exposed = HasUnknownOrigin ? Now.Exposed : 0;
   // An offset that was made from an address may be the distance to it.
   if (Pointer.DerivedFrom & region::Guarded & ~Now.Escaped)

@@ -108,6 +108,19 @@ Value Arithmetic::withAddresses(const Value &Word) const {
   return M.Layout.withAddresses(Word);
 }
 
+/// A number less an absolute address may be the distance to some other memory,
+/// where it leads again once that address is added.
+bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
+                                    const Value &B) const {
+  if (!B.isNumber() || A.constant() || A.isSmall() ||
+      A.size() != M.Convention.PointerSize)
+    return false;
+  return any_of(B.Forms, [&](const Form &Each) {
+    const Interval Taken = Does == Op::Sub ? Each.Offset : -Each.Offset;
+    return Taken.isExact() && M.File.isAbsoluteAddress(Taken.first());
+  });
+}
+
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
@@ -119,6 +132,9 @@ Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
       M.File.Is == Image::Type::Executable &&
       !isInt<13>(SignExtend64(*Number, 8 * Sum.size())))
     Sum.DerivedFrom |= setOf(region::Absolute);
+  if (Sum.isNumber() && (maySubtractAddress(Does, A, B) ||
+                         (Does == Op::Add && maySubtractAddress(Does, B, A))))
+    Sum.DerivedFrom |= setOf(region::Subtracted);
   return Sum;
 }
 

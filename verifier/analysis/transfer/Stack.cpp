@@ -97,12 +97,6 @@ static void addStray(State &Now, Taint Stored) {
   Now.Stray |= Stored | Taint{0, setOf(region::Forged)};
 }
 
-/// What a byte may hold that has not been written under this name.
-static Taint unwrittenIn(const State &Now, RegionId Area) {
-  return Area == region::Stack ? Now.publicContents()
-                               : Now.publicContents() | Now.Stray;
-}
-
 static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
                               Taint Stored) {
   addStray(Now, Stored);
@@ -142,11 +136,11 @@ static bool isCanary(const Machine &M, Cell Byte) {
 
 static bool isRestore(Machine &M, Cells Bytes, const Effect *Load) {
   const Frame &Own = M.Frames.back();
-  return Load &&
-         any_of(
-             Own.Kept,
-             [&](const auto &Kept) { return Cells(Kept.second) == Bytes; }) &&
-         isRestore(M.Code, M.Target, Own.Start, *M.current(), *Load);
+  return Load && any_of(Own.Kept, [&](const auto &Kept) {
+           return Cells(Kept.second) == Bytes &&
+                  isRestore(M.Code, M.Target, Own.Start, *M.current(), *Load,
+                            Kept.first);
+         });
 }
 
 /// What else a word that is noted as Indexed or Lent may be.
@@ -210,12 +204,8 @@ void loadStack(Machine &M, State &Now, StackSlot From, MutableCells Into,
   noteAccess(M, Now, Bytes);
   Now.Written.read(From.Region, From.Offset, Into);
   if (any_of(Into, std::mem_fn(&Cell::isUntouched))) {
-    Taint Unwritten = unwrittenIn(Now, From.Region);
-    if (Now.hasArea(From.Region) &&
-        From.Offset < Now.area(From.Region).StaleEnd)
-      Unwritten |= Now.area(From.Region).Stale;
     CellBuffer Fresh(Into.size());
-    M.Values.defineOpaque(Fresh, Unwritten);
+    M.Values.defineOpaque(Fresh, Now.untouchedAt(From.Region, From.Offset));
     for (auto [Byte, New] : zip_equal(Into, Fresh))
       if (Byte.isUntouched())
         Byte = New;
@@ -246,6 +236,10 @@ void storeStack(Machine &M, State &Now, StackSlot To, Cells Bytes,
   if (IsCertain) {
     Now.Written.write(To.Region, To.Offset, Bytes);
   } else {
+    Now.Written.populate(To.Region, Range.Begin, Range.End);
+    for (Memory::Page &Page :
+         Now.Written.pagesIn(To.Region, Range.Begin, Range.End))
+      materialise(M.Values, Now, Page, Page.bytesIn(Range.Begin, Range.End));
     CellBuffer Either(Bytes.size());
     Now.Written.read(To.Region, To.Offset, Either);
     blend(M.Shared, Either, Bytes, Now.Known);
@@ -359,10 +353,9 @@ Taint IndexedAccess::load() {
   const Interval &Offsets = At.Where.Offset;
   if (Written < (Offsets.steps() + Wide(1)) *
                     std::clamp<uint64_t>(Offsets.stride(), 1, Each.Size)) {
-    Unlikely |= unwrittenIn(Now, Range.Region);
-    if (Now.hasArea(Range.Region) &&
-        Range.Begin < Now.area(Range.Region).StaleEnd)
-      (IsWild ? Unlikely : Likely) |= Now.area(Range.Region).Stale;
+    Unlikely |= Now.untouchedAt(Range.Region, Range.Begin);
+    if (!IsWild)
+      Likely |= Now.staleAt(Range.Region, Range.Begin);
   }
   if (mayAliasOtherArea())
     Likely |= loadFromOtherAreas(M, Now, Range.Region);
@@ -423,9 +416,12 @@ void IndexedAccess::store() {
         Missed |= ByteMask(1) << I;
         continue;
       }
-      M.Values.gather(Byte, Mixed);
       Hit |= ByteMask(1) << I;
     }
+    materialise(M.Values, Now, Page, Hit);
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes))
+      if (Hit >> I & 1)
+        M.Values.gather(Byte, Mixed);
     Page.Noted.Indexed |= Missed;
     if (Missed)
       addStray(Now, Each.Stored);

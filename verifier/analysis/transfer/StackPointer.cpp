@@ -1,6 +1,7 @@
 //===- StackPointer.cpp - Keeps the stack pointer exact -------------------===//
 
 #include "verifier/analysis/transfer/StackPointer.h"
+#include "verifier/analysis/domain/Join.h"
 #include "verifier/analysis/transfer/Arithmetic.h"
 #include "verifier/analysis/transfer/Overflow.h"
 
@@ -124,6 +125,19 @@ static Taint taintOf(const Machine &M, const Memory &Bytes) {
   return Found;
 }
 
+/// Whether a callee may be given the address of a byte below Top.
+static bool pointsBelow(const Machine &M, const State &Now, StackSlot Top) {
+  bool Found = false;
+  forEachWord(M.Shared, Now, {}, [&](Cells Word, ArrayRef<Cells>) {
+    if (Found || !(M.Values.provenanceOf(Word.front()) & setOf(Top.Region)))
+      return;
+    Found = any_of(M.Values.read(Word, Now.Known).Forms, [&](const Form &Each) {
+      return Each.Plus == setOf(Top.Region) && Each.Anchor < Top.Offset;
+    });
+  });
+  return Found;
+}
+
 RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
   if (!Top)
     return;
@@ -131,8 +145,13 @@ RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
   StackArea &Area = Now.area(Top->Region);
   // What a function pops before a tail call is not meant for the callee.
   const bool IsTailCall = Top->key() == M.Frames.back().Top.key();
-  Stale = std::exchange(Area.Stale, IsTailCall ? Taint() : taintOf(M, Hidden));
+  const Taint Left = taintOf(M, Hidden);
+  Stale = std::exchange(Area.Stale, IsTailCall ? Taint() : Left);
   StaleEnd = std::exchange(Area.StaleEnd, Area.Stale ? Top->Offset : INT64_MIN);
+  if ((Stale || Left) && pointsBelow(M, Now, *Top)) {
+    Area.Stale = Stale | Left;
+    Area.StaleEnd = std::max(StaleEnd, Top->Offset);
+  }
 }
 
 void RedZone::release(Machine &M, State &Now) {
