@@ -30,7 +30,9 @@ target_compile_definitions(onsoc-lockd PRIVATE ONSOC_VERSION="${PROJECT_VERSION}
 target_link_libraries(onsoc-lockd PRIVATE ${SYSTEMD_LIBRARY})
 
 add_library(onsoc-run MODULE
+  run/advice.c
   run/audit.c
+  run/device.c
   run/exec.c
   run/libc.c
   run/memory.c

@@ -11,8 +11,9 @@ aes-$(CONFIG_ARM) := armv7_neon
 ONSOC_CONFINE := module/confined.o module/pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
-pager := adopt cipher counters device exec_guard fault frames lifetime lock mapping page pager pin \
-	 process region rekey sram_pool state tree turn window
+pager := adopt advice cipher copies counters device exec_guard fault frames lifetime lock \
+	 mapping page pager pin process quota region rekey reopen sleep sram_pool state tree \
+	 turn window
 
 master := call holders hotplug idle install master sealed_copy
 store := kvm on_chip registers store

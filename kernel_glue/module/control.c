@@ -15,7 +15,7 @@
 #include "drivers.h"
 #include "master.h"
 #include "pager/device.h"
-#include "pager/lock.h"
+#include "pager/sleep.h"
 #include "seal.h"
 #include "shutdown.h"
 #include "user_key.h"

@@ -25,6 +25,7 @@ static void restart_users(void)
 	if (onsoc_master_is_sealed())
 		return;
 	onsoc_backlog_retry();
+	onsoc_pager_unpause();
 }
 
 static int seal(void)
@@ -34,7 +35,7 @@ static int seal(void)
 	lockdep_assert_held(&seal_lock);
 	if (!onsoc_master_has_sealed_copy())
 		return -ENODATA;
-	err = onsoc_lock() ?: onsoc_master_seal();
+	err = onsoc_pager_pause() ?: onsoc_master_seal();
 	if (err)
 		restart_users();
 	return err;
@@ -152,7 +153,7 @@ int onsoc_seal_begin_sleep(void)
 	guard(mutex)(&seal_lock);
 	if (!sleep_needs_sealing())
 		return 0;
-	err = check_armed() ?: onsoc_lock();
+	err = check_armed() ?: onsoc_pager_pause();
 	if (err)
 		restart_users();
 	return err;

@@ -2,11 +2,9 @@
 /* Replaces the functions that make or change private memory. */
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdint.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -21,43 +19,15 @@
 #ifndef MAP_32BIT
 #define MAP_32BIT 0
 #endif
+#ifndef MAP_DROPPABLE
+#define MAP_DROPPABLE 0x08
+#endif
 
 static uintptr_t heap_start, heap_break, heap_end;
 
-/*
- * The device is opened for each use, as programs close descriptors that they do
- * not know. Unlike open() and close(), syscall() is not a cancellation point.
- */
-static int open_device(void)
-{
-	return syscall(SYS_openat, AT_FDCWD, ONSOC_DEVICE_PATH, O_RDWR | O_CLOEXEC | O_LARGEFILE);
-}
-
-static void close_device(int device)
-{
-	int error = errno;
-
-	syscall(SYS_close, device);
-	errno = error;
-}
-
-static int ask_pager(unsigned long command, uintptr_t start, uintptr_t size,
-		     const struct onsoc_options *options)
-{
-	int device = open_device();
-	int result;
-
-	if (device < 0)
-		return -1;
-	result = options ? ioctl(device, ONSOC_IOC_CONFIGURE, options) : 0;
-	result = result ?: ioctl(device, command, &(struct onsoc_range){ start, size });
-	close_device(device);
-	return result;
-}
-
 int adopt(uintptr_t start, uintptr_t size, const struct onsoc_options *options)
 {
-	return ask_pager(ONSOC_IOC_ADOPT, start, size, options);
+	return ask_pager(ONSOC_IOC_ADOPT, RANGE(start, size), options);
 }
 
 static void *map_protected(void *address, size_t size, int protection, int flags)
@@ -86,13 +56,28 @@ static int adopt_file_mapping(void *address, size_t size, int file, off64_t offs
 	return adopt((uintptr_t)address, size, NULL);
 }
 
+/* Linux checks the request and sets the mapping's flags, and adoption keeps them. */
+static void *map_droppable(void *address, size_t size, int protection, int flags)
+{
+	address = mmap(address, size, PROT_READ | PROT_WRITE, flags & ~MAP_POPULATE, -1, 0);
+	if (address == MAP_FAILED ||
+	    (!adopt((uintptr_t)address, size, NULL) && !mprotect(address, size, protection)))
+		return address;
+	munmap(address, size);
+	errno = ENOMEM;
+	return MAP_FAILED;
+}
+
 static void *new_mmap64(void *address, size_t size, int protection, int flags, int file,
 			off64_t offset)
 {
-	bool is_private_data = (flags & MAP_TYPE) == MAP_PRIVATE && !(protection & PROT_EXEC);
+	bool is_data = !(protection & PROT_EXEC);
+	bool is_private_data = is_data && (flags & MAP_TYPE) == MAP_PRIVATE;
 
 	if (is_private_data && (flags & MAP_ANONYMOUS))
 		return (void *)with_errno((long)map_protected(address, size, protection, flags));
+	if (is_data && (flags & MAP_TYPE) == MAP_DROPPABLE && (flags & MAP_ANONYMOUS))
+		return (void *)with_errno((long)map_droppable(address, size, protection, flags));
 
 	address = mmap64(address, size, protection, flags, file, offset);
 	if (address != MAP_FAILED && is_private_data && (protection & PROT_WRITE) &&
@@ -112,7 +97,8 @@ static void *new_mmap(void *address, size_t size, int protection, int flags, int
 /* The kernel will not grow a PFN mapping. */
 static void *remap_by_copying(void *old, size_t old_size, size_t size, int flags, void *new)
 {
-	int protection = ask_pager(ONSOC_IOC_PROTECTION, (uintptr_t)old, old_size, NULL);
+	int protection = ask_pager(ONSOC_IOC_PROTECTION, RANGE(old, old_size), NULL);
+	struct onsoc_move move;
 
 	if (protection < 0 || !(flags & MREMAP_MAYMOVE)) {
 		errno = protection < 0 ? EFAULT : ENOMEM;
@@ -124,7 +110,9 @@ static void *remap_by_copying(void *old, size_t old_size, size_t size, int flags
 		new = map_protected(NULL, size, PROT_READ | PROT_WRITE, 0);
 	if (new == MAP_FAILED)
 		return new;
-	if (mprotect(old, old_size, protection | PROT_READ)) {
+	move = (struct onsoc_move){ *RANGE(old, old_size), *RANGE(new, size) };
+	if (ask_pager(ONSOC_IOC_INHERIT, &move, NULL) ||
+	    mprotect(old, old_size, protection | PROT_READ)) {
 		munmap(new, size);
 		errno = EFAULT;
 		return MAP_FAILED;
@@ -144,15 +132,6 @@ static void *new_mremap(void *old, size_t old_size, size_t size, int flags, void
 	return (void *)with_errno((long)result);
 }
 
-static int new_madvise(void *address, size_t size, int advice)
-{
-	int result = madvise(address, size, advice);
-
-	if (result && errno == EINVAL && (advice == MADV_DONTNEED || advice == MADV_FREE))
-		result = ask_pager(ONSOC_IOC_DISCARD, (uintptr_t)address, size, NULL);
-	return with_errno(result);
-}
-
 static bool move_break(uintptr_t wanted)
 {
 	uintptr_t end = roundup(wanted, HEAP_STEP), first_unused = roundup(wanted, getpagesize());
@@ -167,7 +146,7 @@ static bool move_break(uintptr_t wanted)
 	}
 	/* calloc() counts on zeros when the heap grows again. */
 	return first_unused >= heap_break ||
-	       !ask_pager(ONSOC_IOC_DISCARD, first_unused, heap_break - first_unused, NULL);
+	       !ask_pager(ONSOC_IOC_DISCARD, RANGE(first_unused, heap_break - first_unused), NULL);
 }
 
 static int new_brk(void *wanted)

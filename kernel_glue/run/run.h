@@ -36,6 +36,20 @@ void redirect(const void *own, const void *replacement);
 /* Returns @result, after giving our errno to the program if it is -1. */
 long with_errno(long result);
 
+/* device.c */
+
+#define RANGE(start, size) (&(struct onsoc_range){ (uintptr_t)(start), size })
+
+int open_device(void);
+/* Keeps errno. */
+void close_device(int device);
+/* One ioctl, with the process's default options if @options is NULL. Sets errno. */
+int ask_pager(unsigned long command, void *argument, const struct onsoc_options *options);
+
+/* advice.c */
+
+int new_madvise(void *address, size_t size, int advice);
+
 /* memory.c */
 
 /* With the process's default options if @options is NULL. Sets errno. */

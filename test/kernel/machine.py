@@ -72,6 +72,19 @@ class Machine:
             ! exists /tmp/* || rm -f /tmp/*
             [ ! -e /dev/onsoc ] || rmmod onsoc""")
 
+    def traced(self, probe: str, command: str) -> tuple[str, str]:
+        """The output of a command, and a line for each time that it hit a kprobe."""
+        tracing = "cd /sys/kernel/tracing"
+        self.run(f"""
+            mount -t tracefs none /sys/kernel/tracing; {tracing}; : >trace
+            echo 'p:probe {probe}' >kprobe_events && echo 1 >events/kprobes/probe/enable""")
+        try:
+            return self.run(command), self.run(f"{tracing}; grep probe: trace; :")
+        finally:
+            self.run(f"""
+                {tracing}; echo 0 >events/kprobes/probe/enable; : >kprobe_events
+                cd /; umount /sys/kernel/tracing""")
+
     def status(self) -> Any:
         return json.loads(self.run("onsocctl status --json"))
 

@@ -82,5 +82,8 @@ def test_the_nonce_does_not_repeat_if_sram_forgets_it(exposed, tmp_path):
     # The counter is the first thing in SRAM after the master key.
     exposed.guest.save_memory(exposed.board.sram + 32, 8, tmp_path / "counter")
     assert int.from_bytes((tmp_path / "counter").read_bytes(), "little") >= before
-    exposed.tamper("fill_sram", value=f"{exposed.board.sram + 32} 8 0")
-    assert counter_of_a_write() > before
+    for byte in 0, 0xFF:
+        exposed.tamper("fill_sram", value=f"{exposed.board.sram + 32} 8 {byte}")
+        after = counter_of_a_write()
+        assert after > before
+        before = after

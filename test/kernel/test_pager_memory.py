@@ -8,7 +8,19 @@ import pytest
 @pytest.mark.only("x86_64", "sram", "checked")
 def test_it_is_private_memory(pager):
     assert pager.run("protected semantics; protected isolation") == "ok\nok"
-    assert pager.run("poke nobody protected errors") == "ok"
+    assert pager.run("poke nobody protected errors; protected forks") == "ok\nok"
+    assert "tampered" not in pager.take_clean_log()
+
+
+@pytest.mark.only("x86_64", "sram", "checked")
+def test_advice_works_as_in_linux(pager):
+    linux = pager.run("advice")
+    assert linux.endswith(", 0 stray bytes")
+    assert pager.run("onsocctl run advice") == linux
+    if pager.guest.kernel.name == "checked":
+        assert linux.startswith("droppable")
+        assert pager.run("onsocctl lock; onsocctl run advice") == linux
+    assert "tampered" not in pager.take_clean_log()
 
 
 @pytest.mark.only("sram", "checked")
@@ -16,6 +28,12 @@ def test_likewise_in_a_small_window(bare_pager):
     bare_pager.load("frames=12")
     assert bare_pager.run("onsocctl lock; protected semantics; protected isolation") == "ok\nok"
     assert bare_pager.run("protected pins") == "ok"
+
+
+@pytest.mark.only("aarch64")
+def test_one_user_cannot_take_every_mapping(pager):
+    assert pager.run("protected shares") == "ok"
+    assert "user 1000 has reached their share" in pager.take_clean_log()
 
 
 @pytest.mark.only("x86_64", "checked")

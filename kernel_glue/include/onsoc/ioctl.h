@@ -177,16 +177,48 @@ struct onsoc_pager_status {
 
 /*
  * Makes the private writable memory in a range protected, with its contents, and
- * wipes the originals. No other thread may be using it. Fails with ENOEXEC if
- * some is executable. If it fails after unmapping the originals, the process is killed.
+ * wipes the originals. It keeps its file, and what fork does with it. No other thread
+ * may be using it. Fails with ENOEXEC if some is executable. If it fails after
+ * unmapping the originals, the process is killed.
  */
 #define ONSOC_IOC_ADOPT		_IOW(ONSOC_IOC_MAGIC, 0xa5, struct onsoc_range)
 
-/* MADV_DONTNEED for protected memory. Fails with EINVAL at the first unprotected page. */
+/*
+ * MADV_DONTNEED for protected memory: pages that were adopted from a file are read
+ * from it again, and others become zeros. Fails with EINVAL at the first unprotected page.
+ */
 #define ONSOC_IOC_DISCARD	_IOW(ONSOC_IOC_MAGIC, 0xa6, struct onsoc_range)
 
 /* Returns the PROT_ bits of a range's first page, or fails with EINVAL if it is not protected. */
 #define ONSOC_IOC_PROTECTION	_IOW(ONSOC_IOC_MAGIC, 0xa7, struct onsoc_range)
+
+enum onsoc_extent {
+	ONSOC_EXTENT_UNPROTECTED,	/* Ordinary mappings, pinned ones, and holes. */
+	ONSOC_EXTENT_ANONYMOUS,
+	ONSOC_EXTENT_FILE,		/* Adopted from a private mapping of a file. */
+};
+
+/* Returns the kind of a range's first page, and ends the range where that kind or mapping ends. */
+#define ONSOC_IOC_EXTENT	_IOWR(ONSOC_IOC_MAGIC, 0xb8, struct onsoc_range)
+
+/*
+ * MADV_WIPEONFORK and MADV_DOFORK, which Linux refuses for protected memory; their
+ * opposites work. The range is exactly one mapping, or they fail with EINVAL. To
+ * split a mapping, give a part of it MADV_RANDOM and then MADV_NORMAL.
+ */
+#define ONSOC_IOC_WIPEONFORK	_IOW(ONSOC_IOC_MAGIC, 0xb9, struct onsoc_range)
+#define ONSOC_IOC_DOFORK	_IOW(ONSOC_IOC_MAGIC, 0xba, struct onsoc_range)
+
+struct onsoc_move {
+	struct onsoc_range from;
+	struct onsoc_range to;	/* Exactly one new mapping. */
+};
+
+/*
+ * For an mremap() that has to copy: gives the new mapping the file of the old one, and
+ * what fork does with it. The pages by which it grows are read from that file.
+ */
+#define ONSOC_IOC_INHERIT	_IOW(ONSOC_IOC_MAGIC, 0xbb, struct onsoc_move)
 
 /*
  * Locking returns once DRAM holds no protected page in the clear, and fails with

@@ -19,6 +19,8 @@
 #define ASSOCIATED_SIZE		14
 #define COUNTER_FLAGS		(LENGTH_SIZE - 1)
 #define FIRST_BLOCK_FLAGS	(BIT(6) | (ONSOC_TAG_SIZE - 2) / 2 << 3 | COUNTER_FLAGS)
+/* No run reaches it. It keeps a damaged counter from wrapping around. */
+#define COUNTER_LIMIT		BIT_ULL(63)
 
 static struct onsoc_aes_key pager_key;
 static unsigned int key_generation;
@@ -29,6 +31,7 @@ static unsigned int key_generation;
  */
 static struct onsoc_sram counter_on_chip;
 static u64 counter_in_dram;
+static bool counter_damaged;
 
 enum operation { SEAL, OPEN, TAG, CHECK };
 
@@ -120,14 +123,36 @@ static void set_counter(u64 counter)
 		*(u64 *)counter_on_chip.memory = counter;
 }
 
-u64 onsoc_cipher_fresh_counter(void)
+/* The greater of the two copies. SRAM that has lost power may read as all ones. */
+static u64 last_counter(void)
 {
-	u64 *on_chip = (u64 *)counter_on_chip.memory;
-	u64 counter = max(counter_in_dram, on_chip ? *on_chip : 0) + 1;
+	u64 on_chip = counter_on_chip.memory ? *(u64 *)counter_on_chip.memory : counter_in_dram;
 
 	onsoc_pager_assert_held();
-	set_counter(counter);
-	return counter;
+	counter_damaged |= on_chip != counter_in_dram;
+	return max(counter_in_dram, on_chip < COUNTER_LIMIT ? on_chip : 0);
+}
+
+u64 onsoc_cipher_fresh_counter(void)
+{
+	u64 last = last_counter();
+
+	if (last >= COUNTER_LIMIT - 1)
+		return 0;
+	set_counter(last + 1);
+	return last + 1;
+}
+
+bool onsoc_cipher_counter_damaged(void)
+{
+	last_counter();
+	return counter_damaged;
+}
+
+void onsoc_cipher_restore_counter(void)
+{
+	set_counter(min(last_counter(), COUNTER_LIMIT - 1));
+	counter_damaged = false;
 }
 
 bool onsoc_cipher_has_key(void)
@@ -150,6 +175,7 @@ int onsoc_cipher_new_key(void)
 		return err;
 	key_generation = generation;
 	set_counter(0);
+	counter_damaged = false;
 	return 0;
 }
 

@@ -24,10 +24,13 @@ void onsoc_cipher_exit(void);
 bool onsoc_cipher_has_key(void);
 int onsoc_cipher_new_key(void);
 
-/* Never 0, and never the same twice under one key. */
+/* Never the same twice under one key. 0 if none is left, which takes tampering. */
 u64 onsoc_cipher_fresh_counter(void);
+/* Whether its copy in SRAM has differed, as after a loss of power, since it was last restored. */
+bool onsoc_cipher_counter_damaged(void);
+void onsoc_cipher_restore_counter(void);
 
-/* These are the functions of ccm.h. They also fail with -ENOKEY, and then write nothing. */
+/* These are the functions of ccm.h. They write nothing if they fail for want of the key. */
 int onsoc_cipher_seal(const struct onsoc_label *label, void *sealed, const void *plain, u8 *tag);
 int onsoc_cipher_open(const struct onsoc_label *label, void *plain, const void *sealed, u8 *tag);
 int onsoc_cipher_tag(const struct onsoc_label *label, const void *data, size_t size, u8 *tag);

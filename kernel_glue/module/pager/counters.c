@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "counters.h"
+#include "quota.h"
 #include "sram.h"
 #include "state.h"
 
@@ -149,6 +150,8 @@ int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter)
 	struct path path;
 
 	onsoc_pager_assert_held();
+	if (!counter)
+		return -EOVERFLOW;
 	if (tree->branch < 0) {
 		*unchecked_counter(tree, index) = counter;
 		return 0;
@@ -170,13 +173,13 @@ static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source,
 /* The tags stay valid, since the mapping ID is the same. Only the trunk needs new ones. */
 int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent)
 {
+	u64 counter, fresh;
 	struct path path;
-	u64 counter;
 	int err;
 
 	onsoc_pager_assert_held();
 	copy_nodes(tree->top, parent->top, tree->levels);
-	if (tree->branch < 0 || !parent->written)
+	if (tree->branch < 0 || !tree->top || !parent->written)
 		return 0;
 
 	trace_trunk(&path, parent);
@@ -186,9 +189,12 @@ int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent
 		return 0;
 	if (err)
 		return err;
+	fresh = onsoc_cipher_fresh_counter();
+	if (!fresh)
+		return -EOVERFLOW;
 	trace_trunk(&path, tree);
 	tree->written = true;
-	return write_counter(&path, counter, onsoc_cipher_fresh_counter());
+	return write_counter(&path, counter, fresh);
 }
 
 void onsoc_counters_reset(void)
@@ -200,10 +206,16 @@ void onsoc_counters_reset(void)
 
 int onsoc_counters_attach(struct onsoc_tree *tree)
 {
-	int branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
+	int branch;
 
-	if (branch < 0)
+	tree->payer = onsoc_payer();
+	if (onsoc_quota_take(tree->payer, ONSOC_BRANCHES))
 		return -ENOMEM;
+	branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
+	if (branch < 0) {
+		onsoc_quota_return(tree->payer);
+		return -ENOMEM;
+	}
 	tree->branch = branch;
 	return onsoc_trunk_reserve(&onsoc_trunk[branch / ONSOC_BRANCHES_PER_ROOT],
 				   ONSOC_TRUNK_LEVELS, branch);
@@ -211,8 +223,10 @@ int onsoc_counters_attach(struct onsoc_tree *tree)
 
 void onsoc_counters_detach(struct onsoc_tree *tree)
 {
-	if (tree->branch >= 0)
-		ida_free(&branches, tree->branch);
+	if (tree->branch < 0)
+		return;
+	ida_free(&branches, tree->branch);
+	onsoc_quota_return(tree->payer);
 }
 
 enum onsoc_integrity onsoc_best_integrity(void)

@@ -42,7 +42,7 @@ int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *c
 int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter);
 /* Gives each node of @tree the counters of its counterpart in @parent. */
 int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent);
-/* Empties every tree of its counters, for a new key. */
+/* Empties every tree of its counters, for a new key or after the roots were lost. */
 void onsoc_counters_reset(void);
 
 #endif /* ONSOC_PAGER_COUNTERS_H */

@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "adopt.h"
+#include "advice.h"
 #include "arch.h"
 #include "counters.h"
 #include "device.h"
@@ -93,27 +94,59 @@ static int lock_and_count(struct onsoc_lock_result __user *argument)
 	return copy_to_user(argument, &result, sizeof(result)) ? -EFAULT : 0;
 }
 
-static int act_on_range(struct file *file, unsigned int command,
-			const struct onsoc_range __user *argument)
+static int get_span(struct onsoc_span *span, const struct onsoc_range __user *argument)
 {
-	const struct onsoc_options *options = READ_ONCE(file->private_data);
 	struct onsoc_range range;
-	unsigned long start, end;
 
 	if (copy_from_user(&range, argument, sizeof(range)))
 		return -EFAULT;
 	if (range.address >= TASK_SIZE || !PAGE_ALIGNED(range.address))
 		return -EINVAL;
-	start = range.address;
-	end = PAGE_ALIGN(start + min_t(u64, range.size, TASK_SIZE - start));
+	span->start = range.address;
+	span->end = PAGE_ALIGN(span->start + min_t(u64, range.size, TASK_SIZE - span->start));
+	return 0;
+}
 
-	if (command == ONSOC_IOC_DISCARD)
-		return onsoc_mapping_discard(start, end);
-	if (command == ONSOC_IOC_PROTECTION)
-		return onsoc_mapping_protection(start);
+static int get_extent(struct onsoc_span span, struct onsoc_range __user *result)
+{
+	int kind = onsoc_advice_extent(&span);
+	u64 size = span.end - span.start;
+
+	return kind >= 0 && copy_to_user(&result->size, &size, sizeof(size)) ? -EFAULT : kind;
+}
+
+static int act_on_range(struct file *file, unsigned int command,
+			struct onsoc_range __user *argument)
+{
+	const struct onsoc_options *options = READ_ONCE(file->private_data);
+	struct onsoc_span span;
+	int err = get_span(&span, argument);
+
+	if (err)
+		return err;
+	switch (command) {
+	case ONSOC_IOC_DISCARD:
+		return onsoc_advice_discard(span);
+	case ONSOC_IOC_PROTECTION:
+		return onsoc_advice_protection(span.start);
+	case ONSOC_IOC_EXTENT:
+		return get_extent(span, argument);
+	case ONSOC_IOC_WIPEONFORK:
+		return onsoc_advice_wipeonfork(span);
+	case ONSOC_IOC_DOFORK:
+		return onsoc_advice_dofork(span);
+	}
 	if (options && (options->flags & (ONSOC_OPTION_PIN | ONSOC_OPTION_POPULATE)))
 		return -EINVAL;
-	return onsoc_adopt(file, start, end);
+	return onsoc_adopt(file, span.start, span.end);
+}
+
+static int inherit(const struct onsoc_move __user *move)
+{
+	struct onsoc_span from, to;
+
+	return get_span(&from, &move->from) ?: get_span(&to, &move->to) ?:
+	       onsoc_advice_inherit(from, to);
 }
 
 long onsoc_pager_ioctl(struct file *file, unsigned int command, void __user *argument)
@@ -126,7 +159,12 @@ long onsoc_pager_ioctl(struct file *file, unsigned int command, void __user *arg
 	case ONSOC_IOC_ADOPT:
 	case ONSOC_IOC_DISCARD:
 	case ONSOC_IOC_PROTECTION:
+	case ONSOC_IOC_EXTENT:
+	case ONSOC_IOC_WIPEONFORK:
+	case ONSOC_IOC_DOFORK:
 		return act_on_range(file, command, argument);
+	case ONSOC_IOC_INHERIT:
+		return inherit(argument);
 	case ONSOC_IOC_GUARD_EXEC:
 		return onsoc_guard_exec();
 	case ONSOC_IOC_LOCK:

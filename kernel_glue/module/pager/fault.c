@@ -45,7 +45,10 @@ static int map_frame(struct vm_fault *vmf, struct onsoc_region *region, unsigned
 	return insert(vmf, PHYS_PFN(frame->page.physical), frame->dirty);
 }
 
-/* -EAGAIN: the frames are kept for another task (turn.h). -EBUSY: locked, with no frames. */
+/*
+ * -EAGAIN: the frames are kept for another task (turn.h).
+ * -EBUSY: locked with no frames, or the master key is sealed.
+ */
 static int map(struct vm_fault *vmf, struct onsoc_region *region, unsigned long index)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
@@ -56,16 +59,17 @@ static int map(struct vm_fault *vmf, struct onsoc_region *region, unsigned long 
 		onsoc_turn_arrive();
 	guard(mutex)(&onsoc_pager.mutex);
 	in_window = onsoc_region_needs_frames(region) || page->frame;
-	if (in_window && !onsoc_frames_total())
+	if (onsoc_pager.paused || (in_window && !onsoc_frames_total()))
 		return -EBUSY;
 	err = in_window || page->state == ONSOC_PAGE_SEALED ? onsoc_need_key() : 0;
-	if (err || page->state == ONSOC_PAGE_LOST)
+	if (page->state == ONSOC_PAGE_LOST)
 		return -ENOKEY;
 
-	err = in_window ? map_frame(vmf, region, index) : map_dram(vmf, region, index, page);
+	if (!err)
+		err = in_window ? map_frame(vmf, region, index) : map_dram(vmf, region, index, page);
 	onsoc_pager.faults += !err;
 	onsoc_pager.damaged_pages += err == -EBADMSG;
-	return err;
+	return err == -EKEYEXPIRED ? -EBUSY : err;
 }
 
 /* An exiting process has dequeued its SIGKILL, so no signal could end a killable wait. */
@@ -74,25 +78,23 @@ static bool is_dying(void)
 	return fatal_signal_pending(current) || (current->signal->flags & SIGNAL_GROUP_EXIT);
 }
 
-static void wait_for(int reason)
+static void wait_for(int reason, unsigned int wakeups)
 {
 	if (reason == -EAGAIN) {
 		schedule_timeout_killable(1);
 		return;
 	}
 	atomic_inc(&onsoc_pager.waiting_faults);
-	/* A system call that faults may hold locks, and must freeze all the same. */
-	wait_event_state(onsoc_pager.unlocked, !READ_ONCE(onsoc_pager.locked),
-			 (TASK_KILLABLE | TASK_NOLOAD | TASK_FREEZABLE_UNSAFE));
+	onsoc_pager_wait(wakeups);
 	atomic_dec(&onsoc_pager.waiting_faults);
 }
 
-static vm_fault_t wait_and_retry(struct vm_fault *vmf, int reason)
+static vm_fault_t wait_and_retry(struct vm_fault *vmf, int reason, unsigned int wakeups)
 {
 	struct file *file;
 
 	if (!(vmf->flags & FAULT_FLAG_ALLOW_RETRY)) {
-		wait_for(reason);
+		wait_for(reason, wakeups);
 		return VM_FAULT_NOPAGE;
 	}
 	if (vmf->flags & FAULT_FLAG_RETRY_NOWAIT)
@@ -101,7 +103,7 @@ static vm_fault_t wait_and_retry(struct vm_fault *vmf, int reason)
 	/* The file keeps this module loaded if the mapping goes meanwhile. */
 	file = get_file(vmf->vma->vm_file);
 	release_fault_lock(vmf);
-	wait_for(reason);
+	wait_for(reason, wakeups);
 	fput(file);
 	return VM_FAULT_RETRY;
 }
@@ -115,6 +117,8 @@ vm_fault_t onsoc_fault(struct vm_fault *vmf)
 {
 	const struct onsoc_view *view = vmf->vma->vm_private_data;
 	struct onsoc_region *region = view->region;
+	/* Read before map() decides to wait, so that no wakeup is missed. */
+	unsigned int wakeups = READ_ONCE(onsoc_pager.wakeups);
 	unsigned long index;
 	int err;
 
@@ -131,7 +135,7 @@ vm_fault_t onsoc_fault(struct vm_fault *vmf)
 	if (!err)
 		return VM_FAULT_NOPAGE;
 	if (err == -EAGAIN || (err == -EBUSY && !is_dying()))
-		return wait_and_retry(vmf, err);
+		return wait_and_retry(vmf, err, wakeups);
 	if (err == -EBADMSG || err == -ENOKEY)
 		pr_err_ratelimited("SIGBUS for %s[%d]: its page at %#lx %s\n", current->comm,
 				   task_pid_nr(current), vmf->address,

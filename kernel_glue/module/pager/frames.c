@@ -60,6 +60,15 @@ void onsoc_frame_release(struct onsoc_frame *frame)
 	free++;
 }
 
+void onsoc_frames_wipe_free(void)
+{
+	struct onsoc_frame *frame;
+
+	onsoc_pager_assert_held();
+	list_for_each_entry(frame, &free_frames, node)
+		frame->page.pool->wipe(&frame->page);
+}
+
 static int __init drain(const struct onsoc_pool *pool)
 {
 	for (; total < most_frames; total++) {

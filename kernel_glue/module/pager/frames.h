@@ -30,6 +30,8 @@ unsigned int onsoc_frames_free(void);
 struct onsoc_frame *onsoc_frame_take(void);
 /* Wipes a frame that nothing maps and that is in no list, and frees it. */
 void onsoc_frame_release(struct onsoc_frame *frame);
+/* Wipes the free frames again, since memory that has lost power may hold anything. */
+void onsoc_frames_wipe_free(void);
 
 /* Numbers count from 1. */
 u32 onsoc_frame_number(const struct onsoc_frame *frame);

@@ -1,30 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "counters.h"
 #include "lifetime.h"
 #include "rekey.h"
+#include "reopen.h"
 #include "state.h"
 #include "window.h"
 
 int onsoc_region_install(struct onsoc_region *region, unsigned long index, struct page *dram)
 {
-	struct onsoc_page *page = onsoc_tree_reserve(&region->tree, index, GFP_KERNEL_ACCOUNT);
+	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
+	int err;
 
 	mmap_assert_write_locked(region->process->mm);
-	if (!page || cmpxchg(&page->dram, NULL, dram)) {
-		onsoc_wipe_and_free(dram);
-		return page ? -EBUSY : -ENOMEM;
-	}
-	onsoc_region_charge(region, 1);
-
 	guard(mutex)(&onsoc_pager.mutex);
+	page->dram = dram;
+	onsoc_region_charge(region, 1);
 	onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
 	if (!onsoc_region_needs_frames(region))
 		return 0;
-	return onsoc_need_key() ?: onsoc_region_seal_in_place(region, index);
+	err = onsoc_need_key() ?: onsoc_region_seal_in_place(region, index);
+	/* onsoc_pager_unpause() seals it when the master key is back. */
+	return err == -EKEYEXPIRED ? 0 : err;
 }
 
 void onsoc_region_discard(struct onsoc_region *region, unsigned long first, unsigned long count)
@@ -57,6 +58,7 @@ static struct onsoc_region *allocate(struct mm_struct *mm)
 	}
 	INIT_LIST_HEAD(&region->node);
 	INIT_LIST_HEAD(&region->views);
+	INIT_LIST_HEAD(&region->reopening);
 	atomic_long_add(sizeof(*region), &onsoc_pager.metadata_bytes);
 	return region;
 }
@@ -73,10 +75,14 @@ static int create_tree(struct onsoc_region *region, const struct onsoc_tree *par
 void onsoc_region_destroy(struct onsoc_region *region)
 {
 	onsoc_region_discard(region, 0, region->pages);
-	scoped_guard(mutex, &onsoc_pager.mutex)
+	scoped_guard(mutex, &onsoc_pager.mutex) {
 		list_del(&region->node);
+		list_del(&region->reopening);
+	}
 	onsoc_counters_detach(&region->tree);
 	onsoc_tree_destroy(&region->tree);
+	if (region->origin.file)
+		fput(region->origin.file);
 	onsoc_process_put(region->process);
 	atomic_long_sub(sizeof(*region), &onsoc_pager.metadata_bytes);
 	kfree(region);
@@ -130,7 +136,7 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	unsigned long index;
 	int err = 0;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	onsoc_pager_assert_held();
 	onsoc_for_each_page(page, parent, index, first, count) {
 		err = page->frame ? onsoc_window_clean(onsoc_frame_numbered(page->frame)) : 0;
 		if (err)
@@ -143,9 +149,26 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	region->process->most_frames = parent->process->most_frames;
 	region->process->defaults = parent->process->defaults;
 	list_add(&region->node, &onsoc_pager.regions);
+	if (!list_empty(&parent->reopening))
+		onsoc_reopen(region);
 	err = onsoc_counters_copy(&region->tree, &parent->tree);
 	/* A lost key does not fail the fork: plain pages survive, and sealed ones give SIGBUS. */
-	return err == -ENOKEY ? 0 : err;
+	return err == -ENOKEY || err == -EKEYEXPIRED ? 0 : err;
+}
+
+static int copy_contents(struct onsoc_region *region, struct onsoc_region *parent,
+			 unsigned long first, unsigned long count)
+{
+	int err;
+
+	/* A new branch of the trunk needs the key. Nothing else does while paused. */
+	if (region->integrity != ONSOC_INTEGRITY_TREE)
+		mutex_lock(&onsoc_pager.mutex);
+	else if (onsoc_pager_lock_unpaused())
+		return -EINTR;
+	err = copy_pages(region, parent, first, count);
+	mutex_unlock(&onsoc_pager.mutex);
+	return err;
 }
 
 static int reserve_same_pages(struct onsoc_region *region, const struct onsoc_region *parent,
@@ -154,6 +177,9 @@ static int reserve_same_pages(struct onsoc_region *region, const struct onsoc_re
 	struct onsoc_page *page;
 	unsigned long index;
 
+	/* A node that has a counter, but was not copied, would look tampered with. */
+	if (onsoc_tree_mirror(&region->tree, &parent->tree, first, count))
+		return -ENOMEM;
 	onsoc_for_each_page(page, parent, index, first, count) {
 		if (!onsoc_region_reserve(region, index, GFP_KERNEL_ACCOUNT) ||
 		    fatal_signal_pending(current))
@@ -175,8 +201,9 @@ struct onsoc_region *onsoc_region_fork(struct onsoc_region *parent, struct mm_st
 	region->base = parent->base;
 	region->integrity = parent->integrity;
 	region->always = parent->always;
+	onsoc_region_set_origin(region, &parent->origin);
 	if (create_tree(region, &parent->tree) || reserve_same_pages(region, parent, first, count) ||
-	    copy_pages(region, parent, first, count)) {
+	    copy_contents(region, parent, first, count)) {
 		onsoc_region_destroy(region);
 		return NULL;
 	}

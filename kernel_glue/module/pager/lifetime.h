@@ -13,7 +13,7 @@ struct onsoc_region *onsoc_region_fork(struct onsoc_region *parent, struct mm_st
 				       unsigned long first, unsigned long count);
 void onsoc_region_destroy(struct onsoc_region *region);
 
-/* Gives the plaintext in @dram to a page that has no DRAM yet. Frees @dram on failure. */
+/* Gives the plaintext in @dram to a reserved page that has no DRAM. Only sealing it can fail. */
 int onsoc_region_install(struct onsoc_region *region, unsigned long index, struct page *dram);
 /* Frees pages that are not mapped, and cannot fault. They read as zeros afterwards. */
 void onsoc_region_discard(struct onsoc_region *region, unsigned long first, unsigned long count);

@@ -1,27 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The screen-lock transitions, and sleep. */
+/* Locking and pausing: the two reasons to have no page in the clear in DRAM. */
 
 #include <linux/delay.h>
-#include <linux/module.h>
-#include <linux/pm_domain.h>
 #include <linux/sched/signal.h>
-#include <linux/suspend.h>
 
 #include "lock.h"
 #include "master.h"
-#include "pin.h"
 #include "process.h"
 #include "rekey.h"
+#include "reopen.h"
 #include "state.h"
 #include "window.h"
 
 #define RETRY_MS	25
 #define STRAY_RETRIES	40
 #define BUSY_RETRIES	400
-
-static bool sram_survives_suspend;
-module_param(sram_survives_suspend, bool, 0644);
-MODULE_PARM_DESC(sram_survives_suspend, "The firmware keeps SRAM over suspend to RAM (default: no)");
 
 static int seal_region(struct onsoc_region *region)
 {
@@ -37,21 +30,55 @@ static int seal_region(struct onsoc_region *region)
 	return err;
 }
 
-static int lock(void)
+static int check_key(void)
+{
+	onsoc_master_check();
+	return list_empty(&onsoc_pager.regions) ? 0 : onsoc_need_key();
+}
+
+static int seal_regions(void)
 {
 	struct onsoc_region *region;
-	int err;
+	int err = 0;
 
 	onsoc_pager_assert_held();
-	/* Without a key it is better to stay unlocked, where programs can still run. */
-	onsoc_master_check();
-	err = list_empty(&onsoc_pager.regions) ? 0 : onsoc_need_key();
-	if (err)
-		return err;
-
-	WRITE_ONCE(onsoc_pager.locked, true);
 	list_for_each_entry(region, &onsoc_pager.regions, node)
 		err = err ?: seal_region(region);
+	return err;
+}
+
+/* After unlocking or unpausing. */
+static void carry_on(void)
+{
+	struct onsoc_region *region;
+
+	onsoc_pager_wake();
+	if (onsoc_pager.locked || onsoc_pager.paused)
+		return;
+	/* A page that cannot be evicted stays where it is. */
+	onsoc_window_empty(false);
+	list_for_each_entry(region, &onsoc_pager.regions, node)
+		onsoc_reopen(region);
+}
+
+static void unlock(void)
+{
+	WRITE_ONCE(onsoc_pager.locked, false);
+	carry_on();
+}
+
+/* Without a key it is better to stay unlocked, where programs can still run. */
+static int lock(void)
+{
+	bool was_locked = onsoc_pager.locked;
+	int err = onsoc_pager.paused ? 0 : check_key();
+
+	if (err)
+		return err;
+	WRITE_ONCE(onsoc_pager.locked, true);
+	err = seal_regions();
+	if (err && !was_locked)
+		unlock();
 	return err;
 }
 
@@ -61,19 +88,17 @@ int onsoc_lock(void)
 	return lock();
 }
 
-static void unlock(void)
+int onsoc_lock_for_sleep(void)
 {
 	onsoc_pager_assert_held();
-	WRITE_ONCE(onsoc_pager.locked, false);
-	/* A page that cannot be evicted stays where it is. */
-	onsoc_window_empty(false);
-	wake_up_all(&onsoc_pager.unlocked);
+	return lock() ?: onsoc_window_empty(true);
 }
 
 void onsoc_unlock(void)
 {
 	guard(mutex)(&onsoc_pager.mutex);
-	unlock();
+	if (onsoc_pager.locked)
+		unlock();
 }
 
 /* -EAGAIN if waiting may leave less in the clear. */
@@ -95,8 +120,10 @@ static int try_lock_and_count(struct onsoc_lock_result *result, int retries)
 	 * Without frames, a program that is loading a library would stop before it has
 	 * handed that to the pager. Nobody has seen this lock yet, so it can be undone.
 	 */
-	if (!was_locked && !onsoc_frames_total())
-		unlock();
+	if (!was_locked && !onsoc_frames_total()) {
+		WRITE_ONCE(onsoc_pager.locked, false);
+		onsoc_pager_wake();
+	}
 	return -EAGAIN;
 }
 
@@ -109,42 +136,43 @@ int onsoc_lock_and_count(struct onsoc_lock_result *result)
 	return err;
 }
 
-/* Why the coming sleep would lose the master key, or NULL if it would not. */
-static const char *loss_in_sleep(void)
+/* -EAGAIN during an adoption, whose copies are in the clear and in no region. */
+static int try_pause(void)
 {
-	switch (pm_suspend_target_state) {
-	case PM_SUSPEND_TO_IDLE:
-		return NULL;
-	case PM_SUSPEND_ON:
-		return "no on-chip memory survives hibernation";
-	default:
-		if (!onsoc_master_is_in_sram())
-			return "the master key is in debug registers, which would not survive";
-		return sram_survives_suspend ? NULL : "sram_survives_suspend is not set";
-	}
-}
-
-/* A notifier would be too early to know which kind of sleep it is. Tasks are frozen by now. */
-static int prepare_for_sleep(struct device *device)
-{
-	const char *loss = loss_in_sleep();
 	int err;
 
 	guard(mutex)(&onsoc_pager.mutex);
-	if (loss && (!list_empty(&onsoc_pager.regions) || onsoc_pinned_frames())) {
-		pr_err("refusing to suspend while protected memory exists: %s\n", loss);
-		return -EBUSY;
-	}
-	err = lock() ?: onsoc_window_empty(true);
+	if (onsoc_pager.paused)
+		return 0;
+	if (atomic_read(&onsoc_pager.adoptions))
+		return -EAGAIN;
+	err = check_key() ?: seal_regions() ?: onsoc_window_empty(true);
 	if (err)
-		pr_err("refusing to suspend: protected memory cannot be encrypted (%pe)\n",
-		       ERR_PTR(err));
+		carry_on();
+	else
+		WRITE_ONCE(onsoc_pager.paused, true);
 	return err;
 }
 
-void onsoc_lock_on_sleep(struct device *device)
+int onsoc_pager_pause(void)
 {
-	static struct dev_pm_domain domain = { .ops.prepare = prepare_for_sleep };
+	int err;
 
-	dev_pm_domain_set(device, &domain);
+	for (int retries = 0; (err = try_pause()) == -EAGAIN && retries < BUSY_RETRIES; retries++)
+		msleep(RETRY_MS);
+	if (err)
+		pr_err("protected memory cannot be encrypted (%pe)\n", ERR_PTR(err));
+	return err == -EAGAIN ? -EBUSY : err;
+}
+
+void onsoc_pager_unpause(void)
+{
+	guard(mutex)(&onsoc_pager.mutex);
+	/* If the SRAM has lost power, only the master key has come back. */
+	if (onsoc_cipher_counter_damaged())
+		onsoc_forget_sram();
+	WRITE_ONCE(onsoc_pager.paused, false);
+	if (onsoc_pager.locked && onsoc_pager.plain_pages)
+		lock();
+	carry_on();
 }

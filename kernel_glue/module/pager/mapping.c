@@ -35,11 +35,13 @@ static void add_view(struct vm_area_struct *vma, struct onsoc_region *region)
 static struct onsoc_region *copy_for_child(const struct onsoc_view *parent, struct mm_struct *mm)
 {
 	struct vm_area_struct *vma = parent->vma;
+	unsigned long count = vma->vm_flags & VM_WIPEONFORK ? 0 : vma_pages(vma);
 	struct onsoc_region *region;
 
 	/* This stops the other threads' writes, and leaves fork no page table entry to copy. */
-	zap_vma_ptes(vma, vma->vm_start, vma->vm_end - vma->vm_start);
-	region = onsoc_region_fork(parent->region, mm, first_index(parent), vma_pages(vma));
+	if (count)
+		zap_vma_ptes(vma, vma->vm_start, vma->vm_end - vma->vm_start);
+	region = onsoc_region_fork(parent->region, mm, first_index(parent), count);
 	if (!region && !fatal_signal_pending(current))
 		pr_err_ratelimited("%s[%d] forks, but its protected memory cannot be copied\n",
 				   current->comm, task_pid_nr(current));
@@ -100,6 +102,36 @@ struct onsoc_region *onsoc_mapping_region(const struct vm_area_struct *vma)
 	return vma->vm_ops == &mapping_operations ? view->region : NULL;
 }
 
+struct vm_area_struct *onsoc_mapping_exactly(unsigned long start, unsigned long end)
+{
+	struct vm_area_struct *vma = find_exact_vma(current->mm, start, end);
+
+	return vma && onsoc_mapping_region(vma) ? vma : NULL;
+}
+
+int onsoc_mapping_inherit(unsigned long start, unsigned long end, vm_flags_t fork_flags,
+			  const struct onsoc_origin *origin)
+{
+	struct vm_area_struct *vma = onsoc_mapping_exactly(start, end);
+	struct onsoc_region *region = vma ? onsoc_mapping_region(vma) : NULL;
+
+	if (!region || region->pages != vma_pages(vma) || region->origin.file)
+		return -EINVAL;
+	vm_flags_set(vma, fork_flags);
+	onsoc_region_set_origin(region, origin);
+	return 0;
+}
+
+void onsoc_mapping_discard(struct vm_area_struct *vma, unsigned long start, unsigned long end)
+{
+	const struct onsoc_view *view = vma->vm_private_data;
+
+	/* That keeps faults out. */
+	mmap_assert_write_locked(vma->vm_mm);
+	zap_vma_ptes(vma, start, end - start);
+	onsoc_region_discard(view->region, onsoc_view_index(view, start), PHYS_PFN(end - start));
+}
+
 static int populate(struct onsoc_region *region)
 {
 	const gfp_t without_oom_killer = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
@@ -142,44 +174,4 @@ int onsoc_mapping_create(struct vm_area_struct *vma, const struct onsoc_options 
 	vma->vm_ops = &mapping_operations;
 	add_view(vma, region);
 	return 0;
-}
-
-int onsoc_mapping_discard(unsigned long start, unsigned long end)
-{
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
-
-	VMA_ITERATOR(vmi, mm, start);
-
-	/* The write lock keeps faults out. */
-	if (mmap_write_lock_killable(mm))
-		return -EINTR;
-	for_each_vma_range(vmi, vma, end) {
-		struct onsoc_region *region = onsoc_mapping_region(vma);
-		unsigned long size = min(end, vma->vm_end) - start;
-
-		if (!region || vma->vm_start > start)
-			break;
-		zap_vma_ptes(vma, start, size);
-		onsoc_region_discard(region, onsoc_view_index(vma->vm_private_data, start),
-				     PHYS_PFN(size));
-		start += size;
-	}
-	mmap_write_unlock(mm);
-	return start < end ? -EINVAL : 0;
-}
-
-int onsoc_mapping_protection(unsigned long address)
-{
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
-	int protection = -EINVAL;
-
-	mmap_read_lock(mm);
-	vma = vma_lookup(mm, address);
-	if (vma && onsoc_mapping_region(vma))
-		protection = (vma->vm_flags & VM_READ ? PROT_READ : 0) |
-			     (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0);
-	mmap_read_unlock(mm);
-	return protection;
 }

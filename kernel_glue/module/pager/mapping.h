@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Protected mappings, as the kernel's memory manager sees them. */
+/* Protected mappings, as the kernel's memory manager sees them. mmap_lock is held. */
 #ifndef ONSOC_PAGER_MAPPING_H
 #define ONSOC_PAGER_MAPPING_H
 
@@ -11,8 +11,14 @@ int onsoc_mapping_create(struct vm_area_struct *vma, const struct onsoc_options 
 /* NULL unless @vma is a protected mapping with its pages. */
 struct onsoc_region *onsoc_mapping_region(const struct vm_area_struct *vma);
 
-/* See ONSOC_IOC_DISCARD and ONSOC_IOC_PROTECTION. */
-int onsoc_mapping_discard(unsigned long start, unsigned long end);
-int onsoc_mapping_protection(unsigned long address);
+/* The current process's protected mapping with those bounds, or NULL. */
+struct vm_area_struct *onsoc_mapping_exactly(unsigned long start, unsigned long end);
+
+/* Gives a new mapping what it keeps of the one that it replaces. -EINVAL if it is not new. */
+int onsoc_mapping_inherit(unsigned long start, unsigned long end, vm_flags_t fork_flags,
+			  const struct onsoc_origin *origin);
+
+/* Frees some pages of a protected mapping, which read as zeros afterwards. */
+void onsoc_mapping_discard(struct vm_area_struct *vma, unsigned long start, unsigned long end);
 
 #endif /* ONSOC_PAGER_MAPPING_H */

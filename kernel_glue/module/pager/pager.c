@@ -11,13 +11,14 @@
 #include "pager.h"
 #include "pin.h"
 #include "process.h"
+#include "reopen.h"
 #include "state.h"
 
 void onsoc_pager_status(struct onsoc_pager_status *status)
 {
 	guard(mutex)(&onsoc_pager.mutex);
 	*status = (struct onsoc_pager_status){
-		.flags = onsoc_pager.locked ? ONSOC_PAGER_LOCKED : 0,
+		.flags = onsoc_pager.locked || onsoc_pager.paused ? ONSOC_PAGER_LOCKED : 0,
 		.integrity = onsoc_best_integrity(),
 		.frames = onsoc_frames_total(),
 		.free_frames = onsoc_frames_free(),
@@ -69,6 +70,7 @@ undo_cipher:
 
 void onsoc_pager_exit(void)
 {
+	onsoc_reopen_exit();
 	onsoc_frames_exit();
 	onsoc_counters_exit();
 	onsoc_trees_exit();

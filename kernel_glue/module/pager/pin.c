@@ -2,12 +2,12 @@
 /* Pinned mappings: frames that are never evicted. They cannot be split or inherited. */
 
 #include <linux/capability.h>
-#include <linux/cred.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "arch.h"
 #include "pin.h"
+#include "quota.h"
 #include "state.h"
 #include "window.h"
 
@@ -121,7 +121,7 @@ int onsoc_pin_create(struct vm_area_struct *vma)
 	pin = kzalloc(struct_size(pin, frames, vma_pages(vma)), GFP_KERNEL_ACCOUNT);
 	if (!pin)
 		return -ENOMEM;
-	pin->user = current_uid();
+	pin->user = onsoc_payer();
 	pin->views = 1;
 	err = take_frames(pin, vma_pages(vma), !capable(CAP_IPC_LOCK));
 	if (err) {

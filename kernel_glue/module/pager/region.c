@@ -9,7 +9,7 @@
 
 bool onsoc_region_needs_frames(const struct onsoc_region *region)
 {
-	return region->always || READ_ONCE(onsoc_pager.locked);
+	return region->always || READ_ONCE(onsoc_pager.locked) || READ_ONCE(onsoc_pager.paused);
 }
 
 void onsoc_region_unmap(struct onsoc_region *region, unsigned long first, unsigned long count)
@@ -17,6 +17,14 @@ void onsoc_region_unmap(struct onsoc_region *region, unsigned long first, unsign
 	onsoc_pager_assert_held();
 	unmap_mapping_range(region->mapping, (loff_t)(region->base + first) << PAGE_SHIFT,
 			    (loff_t)count << PAGE_SHIFT, true);
+}
+
+void onsoc_region_set_origin(struct onsoc_region *region, const struct onsoc_origin *origin)
+{
+	mmap_assert_write_locked(region->process->mm);
+	region->origin = *origin;
+	if (origin->file)
+		get_file(origin->file);
 }
 
 /* The kernel counts no page of a PFN mapping, and the OOM killer goes by this count. */

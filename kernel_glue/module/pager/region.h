@@ -8,6 +8,13 @@
 #include "process.h"
 #include "tree.h"
 
+/* A region's first @pages pages were adopted from @file, whose reference it holds. */
+struct onsoc_origin {
+	struct file *file;
+	pgoff_t offset;
+	unsigned long pages;
+};
+
 struct onsoc_region {
 	struct list_head node;
 	struct onsoc_process *process;
@@ -19,6 +26,12 @@ struct onsoc_region {
 	pgoff_t base;
 	/* Its VMAs, as struct onsoc_view. Under mmap_lock. */
 	struct list_head views;
+	/* Under mmap_lock too. */
+	struct onsoc_origin origin;
+
+	/* In reopen.c's queue, or empty; and the first page that it has not looked at. */
+	struct list_head reopening;
+	unsigned long next_to_open;
 
 	enum onsoc_integrity integrity;
 	/* ONSOC_OPTION_ALWAYS: it uses frames while unlocked too. */
@@ -29,6 +42,9 @@ struct onsoc_region {
 	for ((index) = (first);								\
 	     ((page) = onsoc_tree_next(&(region)->tree, &(index), (first) + (count)));	\
 	     (index)++, cond_resched())
+
+/* Takes a reference of its own. The region has no origin yet. */
+void onsoc_region_set_origin(struct onsoc_region *region, const struct onsoc_origin *origin);
 
 /* Counts pages of DRAM, or fewer if negative, in the process's resident size. */
 void onsoc_region_charge(struct onsoc_region *region, long pages);

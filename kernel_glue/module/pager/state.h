@@ -16,8 +16,13 @@
 
 struct onsoc_pager {
 	struct mutex mutex;
+	/* By ONSOC_IOC_LOCK, or by sleep. */
 	bool locked;
-	wait_queue_head_t unlocked;
+	/* By onsoc_pager_pause(): no page is mapped or in the clear, and the key is not used. */
+	bool paused;
+	/* Counts the times that either ended. */
+	unsigned int wakeups;
+	wait_queue_head_t waiters;
 	struct list_head regions;
 
 	u64 faults, pages_sealed, pages_opened, damaged_pages;
@@ -25,12 +30,19 @@ struct onsoc_pager {
 	/* These change outside the mutex. */
 	atomic_long_t pages, metadata_bytes;
 	atomic_t waiting_faults;
-	/* Calls of onsoc_adopt() in progress. Their plaintext may be in no mapping. */
+	/* Adoptions in progress. Their plaintext may be in no mapping. */
 	atomic_t adoptions;
 };
 
 extern struct onsoc_pager onsoc_pager;
 
 #define onsoc_pager_assert_held()	lockdep_assert_held(&onsoc_pager.mutex)
+
+/* Under the mutex. */
+void onsoc_pager_wake(void);
+/* Waits for a fatal signal, or for a wakeup after those that the caller has seen. */
+void onsoc_pager_wait(unsigned int wakeups);
+/* Takes the mutex once the pager is not paused, or fails with -EINTR. */
+int onsoc_pager_lock_unpaused(void);
 
 #endif /* ONSOC_PAGER_STATE_H */

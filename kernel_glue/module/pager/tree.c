@@ -86,6 +86,29 @@ struct onsoc_page *onsoc_tree_reserve(struct onsoc_tree *tree, unsigned long ind
 	return leaf ? &leaf->pages[onsoc_node_slot(index, 1)] : NULL;
 }
 
+/* @start is the index of the first page under @source. */
+static int mirror(struct onsoc_node **link, const struct onsoc_node *source, int level, u64 start,
+		  unsigned long first, unsigned long end)
+{
+	u64 span = BIT_ULL((level - 1) * ONSOC_FAN_BITS);
+	int err = 0;
+
+	if (!source || max_t(u64, start, first) >= min_t(u64, start + span * ONSOC_FAN, end))
+		return 0;
+	if (!ensure_node(link, level > 1 ? inner_nodes : leaves, GFP_KERNEL_ACCOUNT))
+		return -ENOMEM;
+	for (int slot = 0; !err && level > 1 && slot < ONSOC_FAN; slot++)
+		err = mirror(&(*link)->children[slot], source->children[slot], level - 1,
+			     start + slot * span, first, end);
+	return err;
+}
+
+int onsoc_tree_mirror(struct onsoc_tree *tree, const struct onsoc_tree *parent, unsigned long first,
+		      unsigned long count)
+{
+	return mirror(&tree->top, parent->top, tree->levels, 0, first, first + count);
+}
+
 /* Returns the leaf, or NULL and the level of the node that is missing. */
 static struct onsoc_node *find_leaf(const struct onsoc_tree *tree, unsigned long index, int *level)
 {

@@ -4,6 +4,7 @@
 #define ONSOC_PAGER_TREE_H
 
 #include <linux/gfp_types.h>
+#include <linux/uidgid.h>
 
 #include "page.h"
 
@@ -27,6 +28,8 @@ struct onsoc_tree {
 	u64 mapping_id;
 	/* The index of this tree's counter in the trunk; negative if counters are not checked. */
 	int branch;
+	/* Whose quota the branch counts in. */
+	kuid_t payer;
 	u8 levels;
 	/* False until the first write, while the trunk may hold the counter of a freed tree. */
 	bool written;
@@ -47,8 +50,11 @@ int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, const struct
 void onsoc_tree_destroy(struct onsoc_tree *tree);
 /* Adds the nodes that lead to a page, which then stay. Threads may do this at once. */
 struct onsoc_page *onsoc_tree_reserve(struct onsoc_tree *tree, unsigned long index, gfp_t gfp);
+/* Adds a node for each of @parent's over those pages, even if all of its own were freed. */
+int onsoc_tree_mirror(struct onsoc_tree *tree, const struct onsoc_tree *parent, unsigned long first,
+		      unsigned long count);
 
-/* Likewise for a tree whose lowest nodes have counters, but no pages. */
+/* For a tree whose lowest nodes have counters, but no pages. */
 int onsoc_trunk_reserve(struct onsoc_node **top, int levels, unsigned long index);
 void onsoc_trunk_free(struct onsoc_node *top, int levels);
 

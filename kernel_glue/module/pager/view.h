@@ -7,6 +7,9 @@
 
 #include "region.h"
 
+/* What fork does with a VMA. These flags outlast adoption and mremap(). */
+#define ONSOC_FORK_FLAGS (VM_DONTCOPY | VM_WIPEONFORK | VM_DROPPABLE)
+
 struct onsoc_view {
 	struct list_head node;
 	struct vm_area_struct *vma;

@@ -10,10 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define PAGE 4096ul
+#define READ_WRITE (PROT_READ | PROT_WRITE)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
 static inline void check(bool holds, const char *condition, int line)
@@ -23,6 +25,8 @@ static inline void check(bool holds, const char *condition, int line)
 }
 
 #define CHECK(condition) check(condition, #condition, __LINE__)
+#define FAILS(call, error) CHECK((long)(call) == -1 && errno == (error))
+#define IN_CHILD(condition) CHECK(end_of(fork() ?: (_exit(!(condition)), 0)) == 0)
 
 static inline uint32_t next_random(uint32_t *state)
 {
@@ -52,14 +56,40 @@ static inline bool is_zero(const char *place, size_t size)
 	return !*place && !memcmp(place, place + 1, size - 1);
 }
 
-/* The exit status, or minus the signal. */
+/* The exit status, or minus the signal. With -1, that of any child. */
 static inline int end_of(pid_t child)
 {
 	int status;
 
-	while (waitpid(child, &status, 0) != child)
+	while (waitpid(child, &status, 0) < 0)
 		CHECK(errno == EINTR);
 	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+static inline void fill(char *memory, int pages, uint32_t seed)
+{
+	for (int i = 0; i < pages; i++)
+		write_text(memory + i * PAGE, PAGE, seed + i);
+}
+
+static inline bool is_filled(const char *memory, int pages, uint32_t seed)
+{
+	for (int i = 0; i < pages; i++) {
+		if (!has_text(memory + i * PAGE, PAGE, seed + i))
+			return false;
+	}
+	return true;
+}
+
+static inline int end_of_writing(char *place)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		write_text(place, 1, 0);
+		_exit(0);
+	}
+	return end_of(child);
 }
 
 #endif /* ONSOC_TEST_CHECK_H */

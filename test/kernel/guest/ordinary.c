@@ -21,7 +21,6 @@
 #include "check.h"
 
 #define SIZE		64
-#define READ_WRITE	(PROT_READ | PROT_WRITE)
 #define ANONYMOUS	(MAP_PRIVATE | MAP_ANONYMOUS)
 
 static char in_data[SIZE] = { 1 }, in_bss[SIZE];

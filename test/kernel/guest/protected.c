@@ -2,7 +2,7 @@
 /*
  * Checks protected memory through <onsoc/memory.h> and the device, and prints "ok".
  *
- *   protected semantics | isolation | errors | pins | exhaustion | contention
+ *   protected semantics | forks | isolation | errors | pins | shares | exhaustion | contention
  */
 
 #include <fcntl.h>
@@ -17,8 +17,6 @@
 
 #include "check.h"
 
-#define READ_WRITE (PROT_READ | PROT_WRITE)
-#define FAILS(call, error) CHECK((long)(call) == -1 && errno == (error))
 #define IS_NULL(call, error) CHECK(!(call) && errno == (error))
 
 static int device;
@@ -44,33 +42,7 @@ static int on_range(unsigned long command, const void *address, size_t size)
 	return ioctl(device, command, &(struct onsoc_range){ (uintptr_t)address, size });
 }
 
-static void fill(char *memory, int pages, uint32_t seed)
-{
-	for (int i = 0; i < pages; i++)
-		write_text(memory + i * PAGE, PAGE, seed + i);
-}
-
-static bool is_filled(const char *memory, int pages, uint32_t seed)
-{
-	for (int i = 0; i < pages; i++) {
-		if (!has_text(memory + i * PAGE, PAGE, seed + i))
-			return false;
-	}
-	return true;
-}
-
-static int end_of_writing(char *place)
-{
-	pid_t child = fork();
-
-	if (!child) {
-		write_text(place, 1, 0);
-		_exit(0);
-	}
-	return end_of(child);
-}
-
-/* Leaves every page sealed, and the machine as it was. */
+/* Seals every page, and leaves the machine as it was. If unlocked, it then opens them again. */
 static void seal_all(void)
 {
 	bool locked = status().flags & ONSOC_PAGER_LOCKED;
@@ -128,6 +100,42 @@ static void semantics(void)
 	CHECK(has_text(moved + 2 * PAGE + 1, PAGE, 115));
 }
 
+/* The parent has a counter for a node that holds no pages, and the child writes under it. */
+static void fork_after_discarding(void)
+{
+	char *memory = map(32 * PAGE);
+
+	fill(memory + 15 * PAGE, 2, 1);
+	seal_all();
+	CHECK(!on_range(ONSOC_IOC_DISCARD, memory + 16 * PAGE, PAGE));
+	if (!fork()) {
+		fill(memory + 16 * PAGE, 1, 2);
+		seal_all();
+		_exit(!is_filled(memory + 15 * PAGE, 2, 1));
+	}
+	CHECK(end_of(-1) == 0 && !munmap(memory, 32 * PAGE));
+}
+
+/* As with the state of glibc's getrandom(), if it was made before run.so started. */
+static void adoption(void)
+{
+	char *memory = mmap(NULL, 3 * PAGE, READ_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+
+	fill(memory, 3, 1);
+	CHECK(!madvise(memory + PAGE, PAGE, MADV_WIPEONFORK));
+	CHECK(!madvise(memory + 2 * PAGE, PAGE, MADV_DONTFORK));
+	CHECK(!on_range(ONSOC_IOC_ADOPT, memory, 3 * PAGE) && status().protected_bytes == 3 * PAGE);
+	IN_CHILD(is_filled(memory, 1, 1) && is_zero(memory + PAGE, PAGE) &&
+		 madvise(memory + 2 * PAGE, PAGE, MADV_NORMAL));
+	CHECK(is_filled(memory, 3, 1) && !munmap(memory, 3 * PAGE));
+}
+
+static void forks(void)
+{
+	fork_after_discarding();
+	adoption();
+}
+
 static bool can_read(pid_t owner, char *place)
 {
 	char path[32], byte;
@@ -159,6 +167,13 @@ static void isolation(void)
 static int configure(struct onsoc_options options)
 {
 	return ioctl(open(ONSOC_DEVICE_PATH, O_RDWR), ONSOC_IOC_CONFIGURE, &options);
+}
+
+static int inherit(const char *from, const char *to)
+{
+	struct onsoc_move move = { { (uintptr_t)from, PAGE }, { (uintptr_t)to, PAGE } };
+
+	return ioctl(device, ONSOC_IOC_INHERIT, &move);
 }
 
 static void errors(void)
@@ -200,6 +215,12 @@ static void errors(void)
 	FAILS(on_range(ONSOC_IOC_DISCARD, ordinary, PAGE), EINVAL);
 	FAILS(on_range(ONSOC_IOC_DISCARD, NULL, SIZE_MAX), EINVAL);
 	FAILS(on_range(ONSOC_IOC_PROTECTION, ordinary, PAGE), EINVAL);
+	FAILS(on_range(ONSOC_IOC_EXTENT, memory, 0), EINVAL);
+	FAILS(on_range(ONSOC_IOC_WIPEONFORK, ordinary, PAGE), EINVAL);
+	FAILS(on_range(ONSOC_IOC_DOFORK, memory, 2 * PAGE), EINVAL);
+	FAILS(ioctl(device, ONSOC_IOC_INHERIT, NULL), EFAULT);
+	FAILS(inherit(ordinary, memory), EINVAL);
+	FAILS(inherit(memory, ordinary), EINVAL);
 	FAILS(ioctl(device, ONSOC_IOC_LOCK), EPERM);
 	FAILS(ioctl(device, ONSOC_IOC_LOCK_AND_COUNT, NULL), EPERM);
 	FAILS(ioctl(device, ONSOC_IOC_UNLOCK), EPERM);
@@ -237,6 +258,30 @@ static void pins(void)
 	CHECK(!setresuid(1000, 1000, 0) && onsoc_memory_pin(3 * PAGE) && !seteuid(0));
 	CHECK(end_of_pinning(1000, PAGE) == 0 && end_of_pinning(1000, 2 * PAGE) == ENOMEM);
 	CHECK(end_of_pinning(1001, 4 * PAGE) == 0);
+}
+
+static int count_mappings(void)
+{
+	int count = 0;
+
+	while (mmap(NULL, PAGE, PROT_NONE, MAP_SHARED, device, 0) != MAP_FAILED)
+		count++;
+	CHECK(errno == ENOMEM);
+	return count;
+}
+
+static bool can_map(void)
+{
+	return !munmap(map(PAGE), PAGE);
+}
+
+static void shares(void)
+{
+	CHECK(!setresuid(1000, 1000, 0) && count_mappings() == 65536 / 2);
+	/* Another user still can. */
+	CHECK(!seteuid(0) && !setresuid(1001, 1001, 0) && can_map());
+	/* And CAP_SYS_RESOURCE lifts the limit. */
+	CHECK(!seteuid(0) && !setresuid(1000, 0, 0) && can_map());
 }
 
 static size_t resident_bytes(void)
@@ -312,6 +357,7 @@ int main(int argc, char **argv)
 	} checks[] = {
 		{ "semantics", semantics }, { "isolation", isolation }, { "errors", errors },
 		{ "pins", pins }, { "exhaustion", exhaustion }, { "contention", contention },
+		{ "forks", forks }, { "shares", shares },
 	};
 
 	device = open(ONSOC_DEVICE_PATH, O_RDWR);

@@ -13,8 +13,6 @@
 
 #include "check.h"
 
-#define READ_WRITE (PROT_READ | PROT_WRITE)
-
 static void *map_file(int file, int protection, int flags)
 {
 	CHECK(!ftruncate(file, PAGE));

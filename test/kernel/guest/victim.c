@@ -37,15 +37,21 @@ static void tamper(const char *action, const char *page, const char *other)
 	CHECK(dprintf(file, "%s %p %p", action, page, other ?: page) > 0 && !close(file));
 }
 
-/* With SRAM, it stays locked, so that pages are opened into frames. */
-static void seal_all(bool stay_locked)
+/* Unlocking empties the window. It ends locked, where sealed pages stay so. */
+static void seal_all(void)
 {
-	CHECK(!ioctl(device, ONSOC_IOC_LOCK) && !ioctl(device, ONSOC_IOC_UNLOCK));
-	CHECK(!stay_locked || !ioctl(device, ONSOC_IOC_LOCK));
+	CHECK(!ioctl(device, ONSOC_IOC_UNLOCK) && !ioctl(device, ONSOC_IOC_LOCK));
 }
 
-static const char *outcome(const char *page, uint32_t seed)
+/* If it stays locked, which needs SRAM, pages are opened into frames. */
+static void allow_access(bool locked)
 {
+	CHECK(locked || !ioctl(device, ONSOC_IOC_UNLOCK));
+}
+
+static const char *outcome(const char *page, uint32_t seed, bool locked)
+{
+	allow_access(locked);
 	if (sigsetjmp(on_bus_error, true))
 		return "SIGBUS";
 	return has_text(page, PAGE, seed) ? "right" : "wrong";
@@ -66,21 +72,23 @@ static void attack(const char *name, enum onsoc_integrity level, bool locked)
 	char *memory = prepare(level, 1), *foreign = prepare(level, 3);
 	char *page = memory + TARGET * PAGE;
 
-	seal_all(locked);
+	seal_all();
 	if (!strncmp(name, "replay", 6)) {
 		tamper("record", page, NULL);
+		allow_access(locked);
 		write_text(page, PAGE, 5);
-		seal_all(locked);
+		seal_all();
 		tamper(name, page, NULL);
-		printf(" %s", outcome(page, 5));
+		printf(" %s", outcome(page, 5, locked));
 	} else if (!strcmp(name, "swap-regions")) {
 		tamper("swap", page, foreign + TARGET * PAGE);
-		printf(" %s", outcome(page, 1));
+		printf(" %s", outcome(page, 1, locked));
 	} else {
 		/* Doing it again undoes it, and then nothing may have been lost. */
 		for (int i = 0; i < 2; i++) {
+			CHECK(!ioctl(device, ONSOC_IOC_LOCK));
 			tamper(name, page, memory + OTHER * PAGE);
-			printf("%s%s", i ? "," : " ", outcome(page, 1));
+			printf("%s%s", i ? "," : " ", outcome(page, 1, locked));
 			if (level == ONSOC_INTEGRITY_NONE)
 				break;
 		}
@@ -111,10 +119,11 @@ static void describe(uint32_t seed)
 	char *memory = prepare(ONSOC_INTEGRITY_BEST, seed);
 	char line[512];
 
-	seal_all(false);
+	seal_all();
 	tamper("record", memory + TARGET * PAGE, NULL);
 	CHECK(fgets(line, sizeof(line), fopen(PARAMETER, "r")));
 	fputs(line, stdout);
+	allow_access(false);
 }
 
 int main(int argc, char **argv)
