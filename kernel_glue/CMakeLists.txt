@@ -10,6 +10,9 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${ONSOC_WERROR}>:-Werror>)
 
 add_executable(onsocctl
+  onsocctl/checks.c
+  onsocctl/disks.c
+  onsocctl/doctor.c
   onsocctl/header.c
   onsocctl/main.c
   onsocctl/mapping.c
@@ -18,6 +21,7 @@ add_executable(onsocctl
   onsocctl/process.c
   onsocctl/run.c
   onsocctl/status.c
+  onsocctl/system.c
   onsocctl/token.c
   onsocctl/unlock.c
   onsocctl/volume.c

@@ -102,15 +102,24 @@ static const char *layout_obstacle(struct crypt_device *volume)
 	return NULL;
 }
 
+const char *header_cipher(struct crypt_device *volume)
+{
+	return format("%s-%s", crypt_get_cipher(volume) ?: "unknown",
+		      crypt_get_cipher_mode(volume) ?: "unknown");
+}
+
+const char *cipher_obstacle(const char *cipher)
+{
+	if (!strncmp(cipher, "aes-", strlen("aes-")) && is_supported_mode(cipher + strlen("aes-")))
+		return NULL;
+	return format("uses %s, which is not supported; `cryptsetup reencrypt` can change it",
+		      printable(cipher));
+}
+
 const char *header_obstacle(struct crypt_device *volume)
 {
-	const char *cipher = crypt_get_cipher(volume), *mode = crypt_get_cipher_mode(volume);
-	const char *obstacle = is_luks2(volume) ? layout_obstacle(volume) : NULL;
-
-	if (obstacle || (!strcmp(cipher, "aes") && is_supported_mode(mode)))
-		return obstacle;
-	return format("uses %s-%s, which is not supported; `cryptsetup reencrypt` can change it",
-		      cipher, mode);
+	return (is_luks2(volume) ? layout_obstacle(volume) : NULL) ?:
+	       cipher_obstacle(header_cipher(volume));
 }
 
 /* crypt_persistent_flags_get() drops the flags that are newer than the library. */

@@ -13,6 +13,7 @@
 
 static const char usage[] =
 	"usage: onsocctl status [--json]\n"
+	"       onsocctl doctor [--json]\n"
 	"       onsocctl open DEVICE NAME [UNLOCKING] [--readonly] [--allow-discards]\n"
 	"                     [--perf-<flag>]...\n"
 	"       onsocctl close NAME\n"
@@ -23,6 +24,7 @@ static const char usage[] =
 	"       onsocctl --help | --version\n"
 	"\n"
 	"  status  Where the master key is, the counters, and what is left unprotected.\n"
+	"  doctor  What this machine can protect, why not the rest, and what to change.\n"
 	"  open    Opens a LUKS volume as /dev/mapper/NAME, with only a wrapped key in DRAM.\n"
 	"  close   Closes it.\n"
 	"  resume  Gives every CPU the master key. With NAME, also restores that volume's key\n"
@@ -218,6 +220,8 @@ int main(int argc, char **argv)
 #define IS(name, letters) (!strcmp(command, name) && !given[strspn(given, letters)])
 	if (IS("status", "j") && count == 0)
 		print_status(&options);
+	else if (IS("doctor", "j") && count == 0)
+		print_diagnosis(&options);
 	else if (IS("open", UNLOCKING CRYPT_FLAGS "r") && count == 2)
 		open_volume(operands[0], operands[1], &options);
 	else if (IS("close", "") && count == 1)

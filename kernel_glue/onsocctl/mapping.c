@@ -66,6 +66,23 @@ bool mapping_is_luks(const char *name)
 	return is_luks;
 }
 
+const char *mapping_cipher(const char *name)
+{
+	struct dm_task *task = dm_task_create(DM_DEVICE_TABLE);
+	char *type = NULL, *parameters;
+	const char *cipher = NULL;
+	uint64_t start, sectors;
+
+	if (!task)
+		return NULL;
+	if (dm_task_set_name(task, name) && dm_task_secure_data(task) && dm_task_run(task))
+		dm_get_next_target(task, NULL, &start, &sectors, &type, &parameters);
+	if (type && !strcmp(type, "crypt"))
+		cipher = format("%.*s", (int)strcspn(parameters, " "), parameters);
+	dm_task_destroy(task);
+	return cipher;
+}
+
 bool dm_crypt_is_at_least(unsigned int minor)
 {
 	struct dm_task *task = look_up(DM_DEVICE_GET_TARGET_VERSION, "crypt");

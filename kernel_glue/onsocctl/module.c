@@ -37,6 +37,17 @@ static void ask_module(unsigned long command, void *argument, const char *purpos
 	die(error, "cannot %s", purpose);
 }
 
+bool module_answers(void)
+{
+	int device = open(ONSOC_DEVICE_PATH, O_RDONLY | O_CLOEXEC);
+	struct onsoc_pager_status status;
+	bool answers = device >= 0 && !ioctl(device, ONSOC_IOC_PAGER_STATUS, &status);
+
+	if (device >= 0)
+		close(device);
+	return answers;
+}
+
 struct onsoc_status module_status(void)
 {
 	struct onsoc_status status;

@@ -14,6 +14,12 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
+#ifdef __x86_64__
+#define IS_X86 true
+#else
+#define IS_X86 false
+#endif
+
 /* 2 is as in cryptsetup, and 126 and 127 as in a shell. */
 enum {
 	EXIT_OK = 0,
@@ -33,11 +39,34 @@ _Noreturn void leave(int status);
 /* Prints the message, and what the errno @error means unless it is 0. */
 __attribute__((noreturn, __format__(__printf__, 2, 3)))
 void die(int error, const char *format, ...);
+/* Says that less is protected than could be. */
+void refer_to_doctor(const char *shortfall);
 /* Prints into memory that is never freed. */
 __attribute__((__format__(__printf__, 1, 2)))
 char *format(const char *pattern, ...);
+/* The same, with each byte that is not printable ASCII as \xNN: a header's text is anyone's. */
+const char *printable(const char *text);
 /* Blocks the signals that end the program, such as while a library's threads hold secrets. */
 void defer_signals(bool defer);
+
+/* system.c */
+
+/* The paths that match, and then NULL. */
+char **list_files(const char *pattern);
+bool exists(const char *pattern);
+/* Less a final newline. */
+char *read_text(const char *path);
+bool has_word(const char *text, const char *word);
+bool any_file_says(const char *pattern, const char *text);
+/* Whether /proc/cpuinfo has that feature or vendor. */
+bool cpu_has(const char *word);
+bool is_virtual_machine(void);
+bool has_iommu(void);
+/* The device tree's paths to SRAM, with commas between them, or NULL. */
+const char *sram_nodes(void);
+bool nmi_watchdog_is_on(void);
+bool has_logind(void);
+bool lockd_is_running(void);
 
 /* passphrase.c */
 
@@ -56,6 +85,8 @@ struct passphrase_source {
 struct passphrase read_passphrase(const char *prompt, const struct passphrase_source *source);
 /* Whether asking again could give another answer. */
 bool is_interactive(const struct passphrase_source *source);
+/* Whether the passphrase goes from the keyboard to this process alone. */
+bool is_typed(const struct passphrase_source *source);
 /* A remark on bytes that an editor may have added to a refused passphrase, or "". */
 const char *passphrase_hint(struct passphrase passphrase);
 /* Safe in a signal handler. */
@@ -68,6 +99,8 @@ struct wrapped_key {
 	char hex[2 * 2 * ONSOC_WRAPPED_KEY_SIZE + 1];
 };
 
+/* If not, the other functions here would end the program. */
+bool module_answers(void);
 struct onsoc_status module_status(void);
 void module_resume(void);
 struct wrapped_key module_wrap(const char *key, size_t size, bool xts);
@@ -89,6 +122,8 @@ enum mapping_state { MAPPING_ABSENT, MAPPING_LIVE, MAPPING_SUSPENDED };
 
 enum mapping_state mapping_state(const char *name);
 bool mapping_is_luks(const char *name);
+/* As its table has it, or NULL. */
+const char *mapping_cipher(const char *name);
 /* Whether the kernel's dm-crypt is version 1.@minor or later. */
 bool dm_crypt_is_at_least(unsigned int minor);
 /* Fails, and leaves nothing behind, if another mapping holds the disk too. */
@@ -118,8 +153,11 @@ extern const struct crypt_flag_names {
 void show_library_messages(void);
 /* @data is the disk that a detached header is for, or NULL. */
 struct crypt_device *load_header(const char *path, const char *data);
+/* Such as "aes-xts-plain64". */
+const char *header_cipher(struct crypt_device *volume);
 /* Why onsocctl cannot open it, to follow the device's name in a sentence; or NULL. */
 const char *header_obstacle(struct crypt_device *volume);
+const char *cipher_obstacle(const char *cipher);
 unsigned int header_flags(struct crypt_device *volume);
 
 struct volume_key {
@@ -166,7 +204,7 @@ void unlock_volume(struct crypt_device *volume, const struct unlock_options *opt
 struct wrapped_key wrap_volume_key(struct crypt_device *volume, struct volume_key *key);
 void sha256(char digest[SHA256_SIZE], const char *data, size_t size);
 
-/* volume.c, run.c and status.c: the commands */
+/* volume.c, run.c, status.c and doctor.c: the commands */
 
 /* Indexed by enum onsoc_integrity. */
 extern const char *const integrity_names[ONSOC_INTEGRITY_TREE + 1];
@@ -184,5 +222,6 @@ void close_volume(const char *name);
 void resume_volume(const char *name, const struct options *options);
 _Noreturn void run_program(char **command, const struct options *options);
 void print_status(const struct options *options);
+void print_diagnosis(const struct options *options);
 
 #endif /* ONSOCCTL_H */

@@ -120,6 +120,11 @@ bool is_interactive(const struct passphrase_source *source)
 	return (source->askpass && !source->key_file) || (is_stdin(source) && isatty(STDIN_FILENO));
 }
 
+bool is_typed(const struct passphrase_source *source)
+{
+	return is_interactive(source) && !source->askpass;
+}
+
 struct passphrase read_passphrase(const char *prompt, const struct passphrase_source *source)
 {
 	const char *path = is_stdin(source) ? NULL : source->key_file;

@@ -174,6 +174,11 @@ void die(int error, const char *format, ...)
 	leave(EXIT_ERROR);
 }
 
+void refer_to_doctor(const char *shortfall)
+{
+	fprintf(stderr, "onsocctl: %s; see `onsocctl doctor`\n", shortfall);
+}
+
 char *format(const char *pattern, ...)
 {
 	va_list arguments;
@@ -186,4 +191,13 @@ char *format(const char *pattern, ...)
 	if (size < 0)
 		die(0, "out of memory");
 	return text;
+}
+
+const char *printable(const char *text)
+{
+	char *shown = format("%*s", 4 * (int)strlen(text), ""), *end = shown;
+
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+		end += sprintf(end, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", *at);
+	return shown;
 }

@@ -73,6 +73,14 @@ static _Noreturn void refuse(const char *name, const char *reason, int error)
 	leave(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+static void mention_shortfalls(const struct onsoc_pager_status *status)
+{
+	if (!status->frames && sram_nodes())
+		refer_to_doctor("the pager has none of this machine's SRAM");
+	if (!(status->flags & ONSOC_PAGER_LOCKED) && has_logind() && !lockd_is_running())
+		refer_to_doctor("nothing locks protected memory with the screen");
+}
+
 void run_program(char **command, const struct options *options)
 {
 	const char *path = strchr(*command, '/') ? *command : search_path(*command);
@@ -85,6 +93,9 @@ void run_program(char **command, const struct options *options)
 		refuse(path ?: *command, reason, error);
 	if ((status.flags & ONSOC_PAGER_LOCKED) && !status.frames)
 		fprintf(stderr, "onsocctl: with no SRAM, %s waits for `onsocctl unlock`\n", *command);
+	/* Otherwise standard error is the program's, and may be parsed. */
+	if (isatty(STDERR_FILENO))
+		mention_shortfalls(&status);
 	set_environment(options);
 	exec_guarded(AT_FDCWD, path, command, environ, 0, &reason);
 	refuse(path, reason, errno);

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* status, for people and for scripts. */
 
-#include <glob.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "onsocctl.h"
 
@@ -21,44 +18,30 @@ struct exposure {
 	const char *text;
 };
 
-static bool exists(const char *pattern)
-{
-	glob_t found;
-	bool any = !glob(pattern, GLOB_NOSORT, NULL, &found);
-
-	globfree(&found);
-	return any;
-}
-
-static bool is_virtual_machine(void)
-{
-	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
-	bool found = exists("/sys/hypervisor/type") || exists("/sys/firmware/qemu_fw_cfg");
-	char word[64];
-
-	while (cpuinfo && !found && fscanf(cpuinfo, "%63s", word) == 1)
-		found = !strcmp(word, "hypervisor");
-	if (cpuinfo)
-		fclose(cpuinfo);
-	return found;
-}
-
 static const char *store_name(const struct onsoc_status *status)
 {
 	return status->store == ONSOC_STORE_SRAM ? "sram" : "registers";
 }
 
+static const char *truth(bool value)
+{
+	return value ? "true" : "false";
+}
+
 static void print_json(const struct onsoc_status *status, const struct onsoc_pager_status *pager,
 		       const struct counter *counters, const struct exposure *exposures)
 {
+	const bool sealed = status->flags & ONSOC_STATUS_SEALED;
 	const char *comma = "";
 
 	printf("{\"version\": 1, \"aes\": \"%s\",\n", status->backend);
-	printf(" \"master_key\": {\"store\": \"%s\", \"lost\": %s, \"cpus\": %u, \"online_cpus\": %u},\n",
-	       store_name(status), status->cpus_with_key ? "false" : "true", status->cpus_with_key,
+	printf(" \"master_key\": {\"store\": \"%s\", \"lost\": %s, \"cpus\": %u, \"online_cpus\": %u,\n",
+	       store_name(status), truth(!status->cpus_with_key && !sealed), status->cpus_with_key,
 	       status->online_cpus);
+	printf("  \"seal_prepared\": %s, \"sealed\": %s},\n",
+	       truth(status->flags & ONSOC_STATUS_SEAL_PREPARED), truth(sealed));
 	printf(" \"pager\": {\"locked\": %s, \"while_locked\": \"%s\", \"integrity\": \"%s\",\n",
-	       pager->flags & ONSOC_PAGER_LOCKED ? "true" : "false", pager->frames ? "run" : "wait",
+	       truth(pager->flags & ONSOC_PAGER_LOCKED), pager->frames ? "run" : "wait",
 	       integrity_names[pager->integrity]);
 	printf("  \"frames\": {\"total\": %u, \"free\": %u, \"pinned\": %u, \"fewest\": %u}},\n",
 	       pager->frames, pager->free_frames, pager->pinned_frames, pager->fewest_frames);
@@ -82,13 +65,16 @@ static void print_text(const struct onsoc_status *status, const struct onsoc_pag
 		       const struct counter *counters, const struct exposure *exposures)
 {
 	printf("%-28s", "Master key:");
-	if (!status->cpus_with_key)
+	if (status->flags & ONSOC_STATUS_SEALED)
+		printf("sealed; run `onsocctl unseal`\n");
+	else if (!status->cpus_with_key)
 		printf("lost; run `onsocctl resume`\n");
 	else if (status->store == ONSOC_STORE_SRAM)
 		printf("in on-chip SRAM\n");
 	else
 		printf("in the debug registers of %u of %u CPUs\n", status->cpus_with_key,
 		       status->online_cpus);
+	printf("%-28s%s\n", "Sealed copy:", status->flags & ONSOC_STATUS_SEAL_PREPARED ? "yes" : "no");
 	printf("%-28s%s\n", "AES:", status->backend);
 	printf("%-28s%s\n", "State:", pager->flags & ONSOC_PAGER_LOCKED ? "locked" : "unlocked");
 	printf("%-28s%s\n", "While locked:", pager->frames ? "protected programs run in SRAM frames" :
@@ -141,7 +127,7 @@ void print_status(const struct options *options)
 		  "With no SRAM for the counter tree's root, replay of a page is not detected." },
 		{ "stray-memory", pager.stray_bytes,
 		  "Protected programs have memory that the pager could not take." },
-		{ "real-keys", status.keys_blocking_suspend,
+		{ "real-keys", status.unwrapped_keys,
 		  "Some keys were set unwrapped; whoever set them may hold a copy in DRAM." },
 		{ "synchronous-users", outranks,
 		  "Kernel code that asks for a synchronous or single-block cipher gets stock AES." },
@@ -151,11 +137,13 @@ void print_status(const struct options *options)
 		  "Without init_on_free=1, a passphrase lingers in freed pipes and files." },
 		{ "nmi", !sram,
 		  "A non-maskable interrupt can save part of the master key as it is being read." },
-		{ "kvm", !sram && exists("/dev/kvm"),
-		  "KVM overwrites the debug registers, or saves them in DRAM, if a guest uses them." },
+		{ "smi", IS_X86,
+		  "A system management interrupt saves the registers to SMRAM, which is DRAM." },
+		{ "crash", !(status.flags & ONSOC_STATUS_WIPES_AT_CRASH),
+		  "Without kprobes, a panic or kdump can leave the master key on other CPUs." },
 		{ "sram", sram,
 		  "SRAM keeps the master key over a reset, unless the firmware clears it." },
-		{ "dma", !exists("/sys/class/iommu/*"), sram ?
+		{ "dma", !has_iommu(), sram ?
 		  "With no IOMMU, a device can read SRAM and change the kernel." :
 		  "With no IOMMU, a device can change the kernel." },
 		{ "hypervisor", is_virtual_machine(),

@@ -129,6 +129,17 @@ static void format_uuid(char uuid[DM_UUID_LEN], struct crypt_device *volume, con
 	snprintf(uuid + at, DM_UUID_LEN - at, "-%s", name);
 }
 
+static void mention_shortfalls(const struct unlock_options *unlock)
+{
+	const struct onsoc_status status = module_status();
+
+	if (!(status.flags & ONSOC_STATUS_INIT_ON_FREE) &&
+	    (!is_typed(&unlock->source) || asks_for_token(unlock)))
+		refer_to_doctor("without init_on_free=1, the passphrase may linger in freed memory");
+	if (status.store == ONSOC_STORE_REGISTERS && nmi_watchdog_is_on())
+		refer_to_doctor("the NMI watchdog can save part of the master key in DRAM");
+}
+
 void open_volume(const char *device, const char *name, const struct options *options)
 {
 	char uuid[DM_UUID_LEN];
@@ -160,6 +171,7 @@ void open_volume(const char *device, const char *name, const struct options *opt
 	mapping.sectors = (disk.size - start) / SECTOR_SIZE;
 	mapping.read_only = options->read_only || disk.read_only;
 	mapping_create(&mapping);
+	mention_shortfalls(&options->unlock);
 }
 
 static struct crypt_device *find_open_volume(const char *name, const char *header)

@@ -162,6 +162,7 @@ def special_volumes(folder: Path) -> list[Volume]:
         new("cold-essiv", essiv, 256, "--type luks1"),
         new("detached", xts, 256, f"{LUKS2} --header {folder}/detached.img"),
         segment("twofish", encryption="twofish-xts-plain64"),
+        segment("odd-text", encryption='a"\x1b[2J-b'),
         segment("fixed", size=str(1 << 20)),
         with_metadata(plain, "flags", lambda json: json["config"].update(flags=flags)),
         tokens(plain, "tokens", "unheard-of", "mock", "luks2-keyring"),

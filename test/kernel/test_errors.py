@@ -138,7 +138,7 @@ def test_a_disk_that_is_taken_during_the_prompt_is_refused(machine, volumes):
     status, output = open_around(machine, volume, "/tmp/disk", "ln -sf /dev/ram3 /tmp/disk")
     assert status == 1
     assert machine.run("dmsetup ls") == "No devices found"
-    assert open_around(machine, volume, volume.device, ":") == (0, "")
+    assert open_around(machine, volume, volume.device, ":")[0] == 0
 
 
 @pytest.mark.only("x86_64")

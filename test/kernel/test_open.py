@@ -1,5 +1,7 @@
 """Each way to open a volume gives the data that stock cryptsetup gives."""
 
+import re
+
 import pytest
 from forensics import volume_needles
 from luks import PBKDF2
@@ -172,6 +174,7 @@ def test_tokens(machine, special):
     def attempt(options, before=""):
         """The status, the output, and what the token saw."""
         status, output = opens(machine, volume, options, f": >/tmp/token.log; {before}")
+        output = re.sub(".*onsocctl doctor.*", "", output)
         return status, output, machine.run("cat /tmp/token.log").split()
 
     status, output, _ = attempt("--token-only")
