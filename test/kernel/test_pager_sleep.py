@@ -113,6 +113,30 @@ def test_programs_wait_while_the_master_key_is_sealed(pager, shell):
     assert shell.ask("echo $x") == "42"
 
 
+@pytest.mark.only("x86_64", "checked")
+def test_programs_carry_on_after_a_sleep_that_seals_the_key(machine):
+    shell = start_shell(machine)
+    machine.run("echo deep 2>&- >/sys/power/mem_sleep; seal_step prepare && seal_step arm")
+    machine.run(suspend("mem"))
+    assert (machine.cpus_with_key(), machine.counter("plaintext_bytes")) == (0, 0)
+    shell.tell("echo $x")
+    wait_until(lambda: machine.counter("waiting_faults"))
+    machine.run("seal_step unseal")
+    assert shell.answer() == "42"
+    shell.kill()
+
+
+@pytest.mark.only("x86_64")
+def test_a_sealed_copy_saves_locked_pages_from_a_lost_key(pager, shell):
+    pager.run("seal_step prepare && onsocctl lock")
+    pager.destroy_master_key()
+    pager.run("onsocctl unlock")
+    shell.tell("echo $x")
+    wait_until(lambda: pager.counter("waiting_faults"))
+    pager.run("seal_step unseal")
+    assert shell.answer() == "42"
+
+
 @pytest.mark.only("x86_64")
 def test_a_waiting_program_can_be_killed(pager, shell):
     pager.run("onsocctl lock")
