@@ -23,6 +23,7 @@ core := main backend backlog control drivers essiv key request seal shutdown sra
 
 onsoc-y := $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
 
-ccflags-y += -I$(src)/module -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ccflags-y += -I$(src)/module -include $(src)/module/compat.h
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 include $(dir $(lastword $(MAKEFILE_LIST)))onsoc.mk

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Picks the fastest AES back end that the CPU has, and that gets a known answer right. */
 
-#include <linux/fpu.h>
 #include <linux/module.h>
 #include <linux/string.h>
 
@@ -55,12 +54,12 @@ static bool __init passes_known_answer_test(void)
 		for (j = 0; j < ONSOC_AES_BLOCK_SIZE; j++)
 			blocks[i][j] = 0x11 * j;
 
-	kernel_fpu_begin();
+	onsoc_simd_begin();
 	onsoc_irqs_save(flags);
 	/* The test's key is public, and serves as its own master key. */
 	err = onsoc_backend_call(&wrap, raw) ?: onsoc_backend_call(&encrypt, raw);
 	onsoc_irqs_restore(flags);
-	kernel_fpu_end();
+	onsoc_simd_end();
 
 	for (i = 0; i < ARRAY_SIZE(blocks); i++)
 		err |= memcmp(blocks[i], expected, sizeof(expected));

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that differs between the kernels in onsoc.mk's range. Older ones get the
- * newest one's names, as macros, so that a stable backport cannot clash with them.
+ * All that differs between the kernels in onsoc.mk's range. The Makefile includes
+ * this in every file, and the module is written as for Linux 6.12. What other
+ * kernels lack is a macro where it can be, which a stable backport cannot clash with.
  */
 #ifndef ONSOC_COMPAT_H
 #define ONSOC_COMPAT_H
@@ -10,9 +11,18 @@
 #error "onsoc.ko needs <linux/cleanup.h>, which early 6.1 releases and Linux 6.2 to 6.4 lack"
 #endif
 
+#include <linux/cpu.h>
 #include <linux/mm.h>
 #include <linux/version.h>
+
+#ifdef CONFIG_X86
+#include <asm/fpu/api.h>
+#else
+#include <asm/neon.h>
+#endif
+#ifdef CONFIG_ARM64
 #include <asm/simd.h>
+#endif
 
 #if __has_include("linux/unaligned.h")
 #include <linux/unaligned.h>
@@ -50,9 +60,16 @@
 #define onsoc_dump_reason(detail)	((detail)->reason)
 #endif
 
-#if ONSOC_LINUX_BEFORE(7, 1)
-#define zap_special_vma_range		zap_vma_ptes
+#ifndef VM_DROPPABLE
+#define VM_DROPPABLE			VM_NONE
 #endif
+
+#if !ONSOC_LINUX_BEFORE(7, 1)
+#define zap_vma_ptes			zap_special_vma_range
+#endif
+
+/* Only some kernels have this guard, and none says so. */
+DEFINE_LOCK_GUARD_0(onsoc_cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 
 /* add_mm_counter() has a tracepoint that is not exported. */
 static inline void onsoc_add_mm_counter(struct mm_struct *mm, int counter, long pages)
@@ -66,28 +83,28 @@ static inline void onsoc_add_mm_counter(struct mm_struct *mm, int counter, long 
 
 /*
  * Lends the vector registers to the kernel, wherever may_use_simd(). Arm has no
- * kernel_fpu_begin() in older kernels, and arm64's refuses a softirq in newer ones,
- * where the caller supplies the room to save registers in.
+ * kernel_fpu_begin() in older kernels, and in newer ones arm64's refuses a softirq,
+ * which has to bring room for the registers that it interrupts.
  */
-#if defined(CONFIG_ARM64) && defined(scoped_ksimd)
-struct onsoc_simd {
-	struct user_fpsimd_state saved;
-};
+#if defined(CONFIG_X86)
+#define onsoc_simd_begin()	kernel_fpu_begin()
+#define onsoc_simd_end()	kernel_fpu_end()
+#elif defined(CONFIG_ARM64) && defined(scoped_ksimd)
+static __maybe_unused DEFINE_PER_CPU(struct user_fpsimd_state, onsoc_interrupted_simd);
 
-#define onsoc_simd_begin(simd)	kernel_neon_begin(&(simd)->saved)
-#define onsoc_simd_end(simd)	kernel_neon_end(&(simd)->saved)
-#elif defined(CONFIG_X86)
-struct onsoc_simd {};
+static inline void onsoc_simd_begin(void)
+{
+	kernel_neon_begin(get_cpu_ptr(&onsoc_interrupted_simd));
+}
 
-#define onsoc_simd_begin(simd)	((void)(simd), kernel_fpu_begin())
-#define onsoc_simd_end(simd)	kernel_fpu_end()
+static inline void onsoc_simd_end(void)
+{
+	kernel_neon_end(this_cpu_ptr(&onsoc_interrupted_simd));
+	put_cpu_ptr(&onsoc_interrupted_simd);
+}
 #else
-#include <asm/neon.h>
-
-struct onsoc_simd {};
-
-#define onsoc_simd_begin(simd)	((void)(simd), kernel_neon_begin())
-#define onsoc_simd_end(simd)	kernel_neon_end()
+#define onsoc_simd_begin()	kernel_neon_begin()
+#define onsoc_simd_end()	kernel_neon_end()
 #endif
 
 #endif /* ONSOC_COMPAT_H */

@@ -52,7 +52,7 @@ struct onsoc_call {
 
 /*
  * Makes @call, with the master key at @sram, or in the debug registers if that
- * is NULL. Needs kernel_fpu_begin(). The buffers of @call are passed again
+ * is NULL. Needs onsoc_simd_begin(). The buffers of @call are passed again
  * because only a parameter can be declared an output. @chain is the IV of CBC,
  * which becomes ciphertext; the other modes' IVs are public.
  */

@@ -24,7 +24,7 @@ static int get_status(struct onsoc_status __user *result)
 {
 	struct onsoc_status status = {};
 
-	strscpy(status.backend, onsoc_backend_name());
+	strscpy(status.backend, onsoc_backend_name(), sizeof(status.backend));
 	if (want_init_on_free())
 		status.flags |= ONSOC_STATUS_INIT_ON_FREE;
 	onsoc_master_status(&status);

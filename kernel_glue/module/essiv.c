@@ -52,9 +52,9 @@ static int crypt_data(struct skcipher_request *req, u32 flags)
 	return state->crypt(&state->step);
 }
 
-static void iv_done(void *data, int err)
+static void iv_done(onsoc_completion_arg *arg, int err)
 {
-	struct skcipher_request *req = data;
+	struct skcipher_request *req = onsoc_completion_data(arg);
 
 	/* Our drivers' queue has no limit, so they never answer -EBUSY. */
 	err = err ?: crypt_data(req, req->base.flags & ~CRYPTO_TFM_REQ_MAY_SLEEP);

@@ -61,7 +61,7 @@ static int wrap(struct onsoc_wrapped_key *wrapped, const u8 *raw, size_t size, b
 		pr_warn_ratelimited("no key can be set until `onsocctl resume`\n");
 	else if (err == -EKEYEXPIRED)
 		pr_warn_ratelimited("no key can be set until `onsocctl unseal`\n");
-	strscpy_pad(wrapped->magic, WRAPPED_MAGIC);
+	strscpy_pad(wrapped->magic, WRAPPED_MAGIC, sizeof(wrapped->magic));
 	return err;
 }
 

@@ -31,9 +31,9 @@ static int on_reboot(struct notifier_block *block, unsigned long action, void *u
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot, .priority = INT_MIN };
 
 /* The last hook of a reboot, a kexec or a panic, and the only one of an emergency restart. */
-static void on_last_words(struct kmsg_dumper *dumper, struct kmsg_dump_detail *detail)
+static void on_last_words(struct kmsg_dumper *dumper, onsoc_dump_detail detail)
 {
-	if (detail->reason != KMSG_DUMP_OOPS)
+	if (onsoc_dump_reason(detail) != KMSG_DUMP_OOPS)
 		wipe_everything();
 }
 

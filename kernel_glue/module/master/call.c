@@ -8,7 +8,6 @@
  * lost master key from a damaged wrapped key.
  */
 
-#include <linux/fpu.h>
 #include <linux/module.h>
 #include <linux/sched/clock.h>
 #include <asm/simd.h>
@@ -33,12 +32,12 @@ static const struct onsoc_call check_master_key = {
 	.routine = ONSOC_ECB_ENCRYPT, .key = &test_key,
 };
 
-/* On arm64 kernel_fpu_begin() leaves preemption on, so only the mask protects the registers. */
+/* On arm64 preemption may stay on, so only the mask protects the registers. */
 unsigned long onsoc_section_begin(void)
 {
 	unsigned long flags;
 
-	kernel_fpu_begin();
+	onsoc_simd_begin();
 	onsoc_irqs_save(flags);
 	return flags;
 }
@@ -46,7 +45,7 @@ unsigned long onsoc_section_begin(void)
 void onsoc_section_end(unsigned long flags)
 {
 	onsoc_irqs_restore(flags);
-	kernel_fpu_end();
+	onsoc_simd_end();
 }
 
 int onsoc_test_key_wrap(void)

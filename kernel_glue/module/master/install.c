@@ -127,7 +127,7 @@ int onsoc_install(int (*put)(void *argument), void *argument)
 
 int onsoc_master_resume(void)
 {
-	guard(cpus_read_lock)();
+	guard(onsoc_cpus_read_lock)();
 	guard(mutex)(&onsoc_master_mutex);
 	return onsoc_install(create_here, NULL);
 }

@@ -130,7 +130,7 @@ static int decrypt_here(void *sealing_key)
 
 int onsoc_master_unseal(const u8 *sealing_key)
 {
-	guard(cpus_read_lock)();
+	guard(onsoc_cpus_read_lock)();
 	guard(mutex)(&onsoc_master_mutex);
 	if (!onsoc_master_has_sealed_copy())
 		return -ENODATA;

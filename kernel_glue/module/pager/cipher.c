@@ -7,7 +7,6 @@
  */
 
 #include <linux/random.h>
-#include <linux/unaligned.h>
 
 #include "ccm.h"
 #include "cipher.h"

@@ -23,13 +23,13 @@ struct step {
 	bool unwritten;
 };
 
-struct path {
+struct node_path {
 	u64 *root;
 	struct step steps[ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS];
 	int length;
 };
 
-static void descend(struct path *path, struct onsoc_node *node, int levels, u64 mapping_id,
+static void descend(struct node_path *path, struct onsoc_node *node, int levels, u64 mapping_id,
 		    unsigned long index)
 {
 	for (int level = levels; level; level--) {
@@ -51,7 +51,7 @@ static void descend(struct path *path, struct onsoc_node *node, int levels, u64 
 	}
 }
 
-static void trace_trunk(struct path *path, const struct onsoc_tree *tree)
+static void trace_trunk(struct node_path *path, const struct onsoc_tree *tree)
 {
 	int root = tree->branch / ONSOC_BRANCHES_PER_ROOT;
 
@@ -60,7 +60,7 @@ static void trace_trunk(struct path *path, const struct onsoc_tree *tree)
 	descend(path, onsoc_trunk[root], ONSOC_TRUNK_LEVELS, 0, tree->branch);
 }
 
-static void trace(struct path *path, const struct onsoc_tree *tree, unsigned long index)
+static void trace(struct node_path *path, const struct onsoc_tree *tree, unsigned long index)
 {
 	trace_trunk(path, tree);
 	descend(path, tree->top, tree->levels, tree->mapping_id, index);
@@ -76,7 +76,7 @@ static int check(struct step *step)
 	return onsoc_cipher_check(&step->label, node->counters, sizeof(node->counters), node->tag);
 }
 
-static int read_counter(struct path *path, u64 *counter)
+static int read_counter(struct node_path *path, u64 *counter)
 {
 	*counter = *path->root;
 	for (struct step *step = path->steps; step < path->steps + path->length; step++) {
@@ -92,7 +92,7 @@ static int read_counter(struct path *path, u64 *counter)
 }
 
 /* Stores @value in the last node, and tags every node again under the counter @fresh. */
-static int write_counter(struct path *path, u64 value, u64 fresh)
+static int write_counter(struct node_path *path, u64 value, u64 fresh)
 {
 	const struct step *last = &path->steps[path->length - 1];
 	u64 counter = *path->root;
@@ -124,7 +124,7 @@ static int write_counter(struct path *path, u64 value, u64 fresh)
 
 static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index)
 {
-	struct path path = {};
+	struct node_path path = {};
 
 	descend(&path, tree->top, tree->levels, tree->mapping_id, index);
 	return path.steps[path.length - 1].next;
@@ -132,7 +132,7 @@ static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index
 
 int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *counter)
 {
-	struct path path;
+	struct node_path path;
 	int err;
 
 	onsoc_pager_assert_held();
@@ -147,7 +147,7 @@ int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *c
 
 int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter)
 {
-	struct path path;
+	struct node_path path;
 
 	onsoc_pager_assert_held();
 	if (!counter)
@@ -174,7 +174,7 @@ static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source,
 int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent)
 {
 	u64 counter, fresh;
-	struct path path;
+	struct node_path path;
 	int err;
 
 	onsoc_pager_assert_held();

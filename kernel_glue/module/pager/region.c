@@ -30,7 +30,7 @@ void onsoc_region_set_origin(struct onsoc_region *region, const struct onsoc_ori
 /* The kernel counts no page of a PFN mapping, and the OOM killer goes by this count. */
 void onsoc_region_charge(struct onsoc_region *region, long pages)
 {
-	percpu_counter_add(&region->process->mm->rss_stat[MM_ANONPAGES], pages);
+	onsoc_add_mm_counter(region->process->mm, MM_ANONPAGES, pages);
 	atomic_long_add(pages, &onsoc_pager.pages);
 }
 

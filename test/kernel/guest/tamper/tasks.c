@@ -8,6 +8,8 @@
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
 
+#include "compat.h"
+
 static pid_t wanted;
 
 static int show_range(char *text, const char *kind, const void *start, size_t size)
@@ -30,8 +32,14 @@ static int show_range(char *text, const char *kind, const void *start, size_t si
 static int show_vectors(char *text, struct task_struct *task)
 {
 #if defined(CONFIG_X86)
-	return show_range(text, "vector", &task->thread.fpu.fpstate->regs,
-			  task->thread.fpu.fpstate->size);
+#if ONSOC_LINUX_BEFORE(6, 16)
+	const struct fpstate *state = task->thread.fpu.fpstate;
+#else
+	/* x86_task_fpu() is not exported. */
+	const struct fpstate *state = ((struct fpu *)(task + 1))->fpstate;
+#endif
+
+	return show_range(text, "vector", &state->regs, state->size);
 #elif defined(CONFIG_ARM64)
 	return show_range(text, "vector", &task->thread.uw.fpsimd_state,
 			  sizeof(task->thread.uw.fpsimd_state));
