@@ -36,6 +36,10 @@ def pytest_addoption(parser):
     parser.addoption("--ending", help="how test_ending.py ends the guest")
     parser.addoption("--kernel", choices=VERSIONS, help="use only this one of Debian's kernels")
     parser.addoption("--soak", action="store_true", help="run the tests marked `soak` too")
+    campaign = parser.getgroup("test_campaign.py")
+    campaign.addoption("--board", choices=BOARDS, default="x86_64")
+    campaign.addoption("--lives", type=int, default=1, help="boots, each of which ends in a kill")
+    campaign.addoption("--dumps", type=int, default=3, help="in each life")
 
 
 def pytest_configure(config):

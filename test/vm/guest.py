@@ -100,6 +100,14 @@ class Guest:
         self._busy = False
         return int(held.split()[1])
 
+    def listen(self, output: BinaryIO, seconds: float) -> None:
+        """Copies so much of the output of a started command that is never to finish."""
+        deadline = time.monotonic() + seconds
+        while select.select([self._port], [], [], max(0, deadline - time.monotonic()))[0]:
+            if not (data := self._port.recv(65536)):
+                raise self._error("the guest has stopped")
+            output.write(data)
+
     def monitor(self, command: str, **arguments: object) -> Any:
         """Runs a command of QEMU's machine protocol."""
         print(json.dumps({"execute": command, "arguments": arguments}), file=self._monitor)
