@@ -123,7 +123,7 @@ void writeProcessState(Lifter &L) {
   llvm::StringRef Field = L.term(0).Name;
   int64_t Bits = L.immediate(1);
   if (Field.equals_insensitive("daifset")) {
-    if (Bits & IrqMask)
+    if ((Bits & IrqMask) && (Bits & FiqMask))
       L.perform(Op::MaskInterrupts);
   } else if (Field.equals_insensitive("daifclr")) {
     if (Bits & (IrqMask | FiqMask))

@@ -67,7 +67,8 @@ void breakpoint(Lifter &L) {
 
 void disableInterrupts(Lifter &L) {
   L.require(L.count() == 1); // A second term would change the mode.
-  if (L.term(0).Name.contains('i'))
+  // Linux runs with FIQ enabled, and its handler saves registers too.
+  if (L.term(0).Name.contains('i') && L.term(0).Name.contains('f'))
     L.perform(Op::MaskInterrupts);
 }
 

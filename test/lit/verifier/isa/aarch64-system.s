@@ -14,6 +14,12 @@
   autiasp
   ret
 
+// leaves_fast_interrupts_on(secret*) => leaks interrupts
+  msr daifset, #2
+  ldr x1, [x0]
+  mov x1, xzr
+  ret
+
 // masks_only_debug_exceptions(secret*) => leaks interrupts
   msr daifset, #8
   ldr x1, [x0]

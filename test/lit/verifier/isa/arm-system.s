@@ -6,7 +6,7 @@
 
 // masked(secret*) => proved
   mrs r2, cpsr
-  cpsid i
+  cpsid if
   ldr r1, [r0]
   adds r1, r1, r1
   mcr p14, #0, r1, c0, c1, #6
@@ -17,6 +17,12 @@
 
 // masks_only_fast_interrupts(secret*) => leaks interrupts
   cpsid f
+  ldr r0, [r0]
+  mov r0, #0
+  bx lr
+
+// leaves_fast_interrupts_on(secret*) => leaks interrupts
+  cpsid i
   ldr r0, [r0]
   mov r0, #0
   bx lr
@@ -57,7 +63,7 @@
 // semihosting_returns(public*, public*) irqs-off => leaks store
   mov r2, r0
   bkpt #0xab
-  cpsid i
+  cpsid if
   mrc p14, #0, r1, c0, c4, #4
   str r1, [r2]
   mov r1, #0
@@ -67,7 +73,7 @@
   \read r1, \register
   \operation r2, r1, #\bits
   \write, r2
-  cpsid i
+  cpsid if
   ldr r0, [r0]
   mov r0, #0
   \write, r1
@@ -82,14 +88,14 @@
 // changes_rounding(secret*) => proved
   change_status vmrs, "vmsr fpscr", fpscr, orr, 0xc00000
 // clears_short_vectors(secret*, public) => proved
-  cpsid i
+  cpsid if
   ldr r2, [r0]
   mov r2, #0
   bic r1, r1, #0x370000
   vmsr fpscr, r1
   bx lr
 // clears_only_the_length(secret*, public) => unknown "mode may change"
-  cpsid i
+  cpsid if
   ldr r2, [r0]
   mov r2, #0
   bic r1, r1, #0x70000
