@@ -95,7 +95,7 @@ static void reconsider(struct daemon *daemon)
 		action = decide(sessions);
 	}
 
-	/* The module locks by itself when the machine sleeps. */
+	/* The module may lock by itself when the machine sleeps. */
 	if (action != KEEP && (action != daemon->decided || sessions->woke_up))
 		daemon->pending = action;
 	daemon->decided = action;

@@ -205,19 +205,38 @@ static struct finding check_idle(const struct patient *patient)
 	return FINDING(OK, "No idle state is known to lose or expose the master key.", NULL);
 }
 
-static struct finding check_sleep(const struct patient *patient)
+static bool can_suspend(void)
 {
 	const char *states = read_text("/sys/power/state");
 
-	if (!has_word(states, "mem") && !has_word(states, "freeze"))
+	return has_word(states, "mem") || has_word(states, "freeze");
+}
+
+static struct finding check_sleep(const struct patient *patient)
+{
+	if (!can_suspend())
 		return NOTHING;
-	if (patient->status.flags & ONSOC_STATUS_SEAL_PREPARED)
-		return FINDING(OK, "The master key is sealed for suspend, and a passphrase restores it.",
-			       NULL);
-	return FINDING(CHANGE, strstr(read_text("/sys/power/mem_sleep"), "[s2idle]") ?
-		       "Suspend to idle can lose the master key, and no sealed copy would restore it." :
-		       "Suspend to RAM can lose the master key, and no sealed copy would restore it.",
-		       "Open a volume with --seal, or run `onsocctl seal --prepare`: see laptop.md.");
+	if (!(patient->status.flags & ONSOC_STATUS_SEAL_PREPARED))
+		return FINDING(CHANGE, "Suspend can lose the master key, and no sealed copy would restore it.",
+			       "Open a volume with --seal, or run `onsocctl seal --prepare`: see laptop.md.");
+	return FINDING(OK, "The master key is sealed for suspend, and a passphrase restores it.", NULL);
+}
+
+static struct finding check_pager_sleep(const struct patient *patient)
+{
+	bool keeps_registers = IS_X86 && strstr(read_text("/sys/power/mem_sleep"), "[s2idle]");
+
+	if (!can_suspend())
+		return NOTHING;
+	if (!uses_registers(patient) &&
+	    !any_file_says("/sys/module/onsoc/parameters/sram_survives_suspend", "Y"))
+		return FINDING(LIMIT, "Suspend is refused while protected memory exists.",
+			       "If the firmware keeps SRAM, set the parameter sram_survives_suspend.");
+	if (uses_registers(patient) && !(patient->status.flags & ONSOC_STATUS_SEAL_PREPARED) &&
+	    !keeps_registers)
+		return FINDING(CHANGE, "Suspend is refused while protected memory exists.",
+			       "Prepare a sealed copy of the master key.");
+	return FINDING(OK, "Protected programs carry on after suspend.", NULL);
 }
 
 static struct finding check_hibernation(const struct patient *patient __attribute__((unused)))
@@ -324,6 +343,7 @@ const struct check checks[] = {
 	{ "smi", check_smi },
 	{ "idle", check_idle },
 	{ "sleep", check_sleep },
+	{ "pager-sleep", check_pager_sleep },
 	{ "hibernation", check_hibernation },
 	{ "reset", check_reset },
 	{ "swap", check_swap },

@@ -21,12 +21,12 @@ LAPTOP = {
 LAPTOP_LEVELS = {
     "ok": "kernel aes key-store nmi idle hibernation swap freed-memory dma volumes",
     "limit": "secure-boot sram kvm debuggers smi screen-lock",
-    "change": "module sleep",
+    "change": "module sleep pager-sleep",
 }
 # How a machine differs from that one, and each check that then has another level.
 MACHINES = [
     ({RELEASE: "5.15.0"}, {"kernel": "stop"}),
-    ({RELEASE: "6.1.0-37-amd64"}, {}),
+    ({RELEASE: "6.1.0-37-amd64", "/sys/power/mem_sleep": "[s2idle] deep"}, {"pager-sleep": "ok"}),
     ({RELEASE: "10.1.0"}, {"kernel": "stop"}),
     ({BREAKPOINTS: None}, {"key-store": "stop"}),
     ({"/sys/hypervisor/guest_type": "PV"}, {"key-store": "stop"}),
