@@ -42,6 +42,15 @@ static enum action decide(const struct sessions *sessions)
 	return !anyone_present || (anyone_locked_out && memory_runs_locked()) ? LOCK : UNLOCK;
 }
 
+/* With the display server waiting, not even a change of console would work. */
+static enum action spare_display_server(enum action action)
+{
+	if (action != LOCK || memory_runs_locked() || !memory_holds_display_server())
+		return action;
+	warnx("memory is NOT locked: the display server is protected, and would wait");
+	return UNLOCK;
+}
+
 /* Returns what is left to do. */
 static enum action carry_out(enum action action)
 {
@@ -59,12 +68,6 @@ static enum action carry_out(enum action action)
 	if (error)
 		return action;
 	warnx("%sed", verb);
-
-	/* Not even a change of console would work. Pages stay encrypted until they are touched. */
-	if (action == LOCK && !memory_runs_locked() && memory_holds_display_server()) {
-		warnx("memory CANNOT stay locked: the display server is protected, and would wait");
-		return carry_out(UNLOCK);
-	}
 	return KEEP;
 }
 
@@ -97,7 +100,7 @@ static void reconsider(struct daemon *daemon)
 
 	/* The module may lock by itself when the machine sleeps. */
 	if (action != KEEP && (action != daemon->decided || sessions->woke_up))
-		daemon->pending = action;
+		daemon->pending = spare_display_server(action);
 	daemon->decided = action;
 	sessions->changed = false;
 	sessions->woke_up = false;
@@ -141,6 +144,6 @@ int main(int argc, char **argv)
 	result = sd_bus_open_system(&daemon.bus);
 	if (result >= 0)
 		result = follow_logind(&daemon);
-	carry_out(daemon.sessions.first ? LOCK : KEEP);
+	carry_out(spare_display_server(daemon.sessions.first ? LOCK : KEEP));
 	errx(1, "cannot use the system bus: %s", strerror(-result));
 }

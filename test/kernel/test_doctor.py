@@ -92,7 +92,7 @@ def test_made_up_machines(bare):
         assert all(check["advice"] for check in report["checks"] if check["level"] == "change")
 
 
-@pytest.mark.only("x86_64", "sram")
+@pytest.mark.only("x86_64", "aarch64")
 def test_it_predicts_what_the_module_finds(bare):
     before = doctor(bare, "poke nobody")
     has_sram = bool(bare.board.sram)
@@ -114,6 +114,7 @@ def test_it_predicts_what_the_module_finds(bare):
 
 
 @pytest.mark.only("x86_64")
+@pytest.mark.soak
 def test_volumes(machine, volumes, special):
     machine.insert(*volumes, special["odd-text"])
     machine.open(volumes[0])
@@ -156,6 +157,7 @@ def test_volumes(machine, volumes, special):
 
 
 @pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.soak
 def test_open_and_run_refer_to_it(bare_pager, volumes):
     machine, volume = bare_pager, volumes[1]
     machine.store = "registers"

@@ -87,7 +87,7 @@ def test_onsocctl_refuses(machine, volumes, special):
     key = f"--key-file {volume.key_file}"
     machine.insert(volume)
     assert machine.guest.attempt(f"echo wrong | onsocctl open {volume.device} x")[0] == 2
-    machine.run("head -c 4096 /dev/zero | tee /dev/ram3 >/tmp/file")
+    machine.run("head -c 32768 /dev/zero | tee /dev/ram3 >/tmp/file")
     machine.open(volume)
     for arguments, reason in {
         "": "usage:",

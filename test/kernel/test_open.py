@@ -138,6 +138,7 @@ def test_key_files_and_slots(machine, special):
 
 
 @pytest.mark.only("x86_64")
+@pytest.mark.soak
 def test_tries(machine, special):
     volume = special["flags"]
     machine.insert(volume)
@@ -166,6 +167,7 @@ def test_flags_come_from_the_header_and_the_options(machine, special):
 
 
 @pytest.mark.only("x86_64")
+@pytest.mark.soak
 def test_tokens(machine, special):
     volume = special["tokens"]
     machine.insert(volume)
