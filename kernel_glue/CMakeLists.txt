@@ -20,6 +20,7 @@ add_executable(onsocctl
   onsocctl/passphrase.c
   onsocctl/process.c
   onsocctl/run.c
+  onsocctl/seal.c
   onsocctl/status.c
   onsocctl/system.c
   onsocctl/token.c

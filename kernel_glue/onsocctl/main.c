@@ -15,9 +15,11 @@ static const char usage[] =
 	"usage: onsocctl status [--json]\n"
 	"       onsocctl doctor [--json]\n"
 	"       onsocctl open DEVICE NAME [UNLOCKING] [--readonly] [--allow-discards]\n"
-	"                     [--perf-<flag>]...\n"
+	"                     [--perf-<flag>]... [--seal]\n"
 	"       onsocctl close NAME\n"
 	"       onsocctl resume [NAME [UNLOCKING]]\n"
+	"       onsocctl seal [--prepare DEVICE [UNLOCKING] | --on-sleep | --show | --forget]\n"
+	"       onsocctl unseal [DEVICE] [UNLOCKING]\n"
 	"       onsocctl run [--frames N] [--always] [--integrity LEVEL] [--permissive]\n"
 	"                    -- COMMAND...\n"
 	"       onsocctl lock | unlock\n"
@@ -29,6 +31,12 @@ static const char usage[] =
 	"  close   Closes it.\n"
 	"  resume  Gives every CPU the master key. With NAME, also restores that volume's key\n"
 	"          after suspend, luksSuspend or a lost master key.\n"
+	"  seal    Wipes the master key, and leaves its sealed copy. Disks and programs wait.\n"
+	"            --prepare   Make that copy, under DEVICE's key. `open --seal` does so too.\n"
+	"            --on-sleep  Wipe the key in the next suspend, and not now.\n"
+	"            --show      Print the UUID and path of the volume that the copy is under.\n"
+	"            --forget    Drop the copy.\n"
+	"  unseal  Restores the master key from that copy.\n"
 	"  run     Runs a dynamically linked program with its private memory in the pager.\n"
 	"            --frames N         Give each process at most N frames of SRAM.\n"
 	"            --always           Keep to the frames while unlocked too.\n"
@@ -134,6 +142,7 @@ static struct options parse_options(int argc, char **argv, char *given)
 		{ "allow-discards", no_argument, NULL, '0' + FLAG_ALLOW_DISCARDS },
 		{ "always", no_argument, NULL, 'a' },
 		{ "askpass", required_argument, NULL, 'A' },
+		{ "forget", no_argument, NULL, 'F' },
 		{ "frames", required_argument, NULL, 'f' },
 		{ "header", required_argument, NULL, 'H' },
 		{ "help", no_argument, NULL, 'h' },
@@ -143,6 +152,7 @@ static struct options parse_options(int argc, char **argv, char *given)
 		{ "key-slot", required_argument, NULL, 'S' },
 		{ "keyfile-offset", required_argument, NULL, 'o' },
 		{ "keyfile-size", required_argument, NULL, 'l' },
+		{ "on-sleep", no_argument, NULL, 'Z' },
 		{ "perf-high_priority", no_argument, NULL, '0' + FLAG_HIGH_PRIORITY },
 		{ "perf-no_read_workqueue", no_argument, NULL, '0' + FLAG_NO_READ_WORKQUEUE },
 		{ "perf-no_write_workqueue", no_argument, NULL, '0' + FLAG_NO_WRITE_WORKQUEUE },
@@ -150,7 +160,10 @@ static struct options parse_options(int argc, char **argv, char *given)
 		{ "perf-submit_from_crypt_cpus", no_argument, NULL,
 		  '0' + FLAG_SUBMIT_FROM_CRYPT_CPUS },
 		{ "permissive", no_argument, NULL, 'p' },
+		{ "prepare", no_argument, NULL, 'P' },
 		{ "readonly", no_argument, NULL, 'r' },
+		{ "seal", no_argument, NULL, 's' },
+		{ "show", no_argument, NULL, 'W' },
 		{ "token-id", required_argument, NULL, 'I' },
 		{ "token-only", no_argument, NULL, 'O' },
 		{ "token-type", required_argument, NULL, 't' },
@@ -192,6 +205,14 @@ static struct options parse_options(int argc, char **argv, char *given)
 		case 'H':
 			options.header = optarg;
 			break;
+		case 's':
+			options.seal = true;
+			break;
+		case 'F':
+		case 'P':
+		case 'W':
+		case 'Z':
+			break; /* Each names a form of `seal`, which main() picks. */
 		case 'r':
 			options.read_only = true;
 			break;
@@ -222,12 +243,24 @@ int main(int argc, char **argv)
 		print_status(&options);
 	else if (IS("doctor", "j") && count == 0)
 		print_diagnosis(&options);
-	else if (IS("open", UNLOCKING CRYPT_FLAGS "r") && count == 2)
+	else if (IS("open", UNLOCKING CRYPT_FLAGS "rs") && count == 2)
 		open_volume(operands[0], operands[1], &options);
 	else if (IS("close", "") && count == 1)
 		close_volume(operands[0]);
 	else if (IS("resume", UNLOCKING) && count <= 1)
 		resume_volume(operands[0], &options);
+	else if (IS("seal", UNLOCKING "P") && strchr(given, 'P') && count == 1)
+		prepare_seal_under(options.header ?: operands[0], &options);
+	else if (IS("seal", "") && count == 0)
+		ask_module(ONSOC_IOC_SEAL, NULL, "seal the master key");
+	else if (IS("seal", "Z") && count == 0)
+		ask_module(ONSOC_IOC_ARM_SEAL, NULL, "seal on sleep");
+	else if (IS("seal", "F") && count == 0)
+		ask_module(ONSOC_IOC_FORGET_SEAL, NULL, "forget the sealed copy");
+	else if (IS("seal", "W") && count == 0)
+		print_seal();
+	else if (IS("unseal", UNLOCKING) && count <= 1)
+		unseal_master_key(options.header ?: operands[0], &options);
 	else if (IS("run", "afip") && count > 0)
 		run_program(operands, &options);
 	else if (IS("lock", "") && count == 0)

@@ -22,7 +22,7 @@ static int try_module(unsigned long command, const void *argument)
 	return error;
 }
 
-static void ask_module(unsigned long command, void *argument, const char *purpose)
+void ask_module(unsigned long command, void *argument, const char *purpose)
 {
 	int error = try_module(command, argument);
 
@@ -32,6 +32,13 @@ static void ask_module(unsigned long command, void *argument, const char *purpos
 		die(0, "cannot %s without CAP_SYS_ADMIN", purpose);
 	if (error == ENOKEY)
 		die(0, "cannot %s: the master key is lost; run `onsocctl resume`", purpose);
+	if (error == EKEYEXPIRED)
+		die(0, "cannot %s: the master key is sealed; run `onsocctl unseal`", purpose);
+	if (error == ENODATA)
+		die(0, "cannot %s: no copy has been made; see `onsocctl seal --prepare`", purpose);
+	if (error == EKEYREJECTED || error == EBADMSG)
+		die(0, "cannot %s: the volume's key has changed, or the sealed copy is damaged; %s",
+		    purpose, "`onsocctl seal --forget` gives it up");
 	if (error == ENOTTY)
 		die(0, "cannot %s: the loaded onsoc.ko is older than onsocctl", purpose);
 	die(error, "cannot %s", purpose);
@@ -54,6 +61,16 @@ struct onsoc_status module_status(void)
 
 	ask_module(ONSOC_IOC_STATUS, &status, "read the status");
 	return status;
+}
+
+void module_require_key(void)
+{
+	const struct onsoc_status status = module_status();
+
+	if (status.flags & ONSOC_STATUS_SEALED)
+		die(0, "the master key is sealed; run `onsocctl unseal` first");
+	if (!status.cpus_with_key)
+		die(0, "the master key is lost; run `onsocctl resume` first");
 }
 
 void module_resume(void)

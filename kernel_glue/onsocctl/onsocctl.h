@@ -101,7 +101,10 @@ struct wrapped_key {
 
 /* If not, the other functions here would end the program. */
 bool module_answers(void);
+/* @purpose completes "cannot ...". */
+void ask_module(unsigned long command, void *argument, const char *purpose);
 struct onsoc_status module_status(void);
+void module_require_key(void);
 void module_resume(void);
 struct wrapped_key module_wrap(const char *key, size_t size, bool xts);
 struct onsoc_pager_status module_pager_status(void);
@@ -213,7 +216,7 @@ struct options {
 	struct unlock_options unlock;
 	const char *header;
 	unsigned int crypt_flags;
-	bool read_only, json, permissive;
+	bool read_only, json, permissive, seal;
 	struct onsoc_options pager;
 };
 
@@ -223,5 +226,14 @@ void resume_volume(const char *name, const struct options *options);
 _Noreturn void run_program(char **command, const struct options *options);
 void print_status(const struct options *options);
 void print_diagnosis(const struct options *options);
+
+/* seal.c */
+
+/* Makes the sealed copy of the master key, under a volume's key. */
+void prepare_seal(struct crypt_device *volume, const struct volume_key *key);
+void prepare_seal_under(const char *header, const struct options *options);
+void print_seal(void);
+/* A NULL @header is the one that the copy was made under. */
+void unseal_master_key(const char *header, const struct options *options);
 
 #endif /* ONSOCCTL_H */

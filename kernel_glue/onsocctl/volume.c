@@ -150,8 +150,7 @@ void open_volume(const char *device, const char *name, const struct options *opt
 	struct disk disk;
 	uint64_t start;
 
-	if (!module_status().cpus_with_key)
-		die(0, "the master key is lost; run `onsocctl resume` first");
+	module_require_key();
 	if (mapping_state(name) != MAPPING_ABSENT)
 		die(0, "%s exists already", name);
 	disk = examine_disk(device);
@@ -163,6 +162,8 @@ void open_volume(const char *device, const char *name, const struct options *opt
 		die(0, "%s does not hold a whole number of sectors after its header", device);
 
 	unlock_volume(volume, &options->unlock, &real_key);
+	if (options->seal)
+		prepare_seal(volume, &real_key);
 	key = wrap_volume_key(volume, &real_key);
 	disk = examine_disk_again(device, &disk);
 	format_uuid(uuid, volume, name);

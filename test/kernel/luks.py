@@ -19,6 +19,7 @@ DISK_SIZE = 32 << 20
 HEADER_SIZE = 288 << 10
 """Up to the end of the first key slot."""
 STRIPES = 4000
+KNOWN_KEY = bytes(range(64))
 
 PBKDF2 = "--pbkdf pbkdf2 --pbkdf-force-iterations 1000"
 ARGON2 = "--pbkdf argon2id --pbkdf-force-iterations 4 --pbkdf-memory 256 --pbkdf-parallel 2"
@@ -96,10 +97,10 @@ class Volume:
 
 
 def format_volume(
-    folder: Path, name: str, disk: int, cipher: str, bits: int, options: str
+    folder: Path, name: str, disk: int, cipher: str, bits: int, options: str, key: bytes = b""
 ) -> Volume:
     image, key_file = folder / f"{name}.img", folder / f"{name}.key"
-    passphrase, key = secrets.token_urlsafe(24).encode(), os.urandom(bits // 8)
+    passphrase, key = secrets.token_urlsafe(24).encode(), key[: bits // 8] or os.urandom(bits // 8)
     key_file.write_bytes(key)
     with image.open("wb") as file:
         file.truncate(DISK_SIZE)
@@ -144,8 +145,8 @@ def with_metadata(volume: Volume, name: str, edit: Callable[[Any], object]) -> V
 def special_volumes(folder: Path) -> list[Volume]:
     """All are for the last disk."""
 
-    def new(name: str, cipher: str, bits: int, options: str = LUKS2) -> Volume:
-        return format_volume(folder, name, 3, cipher, bits, f"{options} {PBKDF2}")
+    def new(name: str, cipher: str, bits: int, options: str = LUKS2, key: bytes = b"") -> Volume:
+        return format_volume(folder, name, 3, cipher, bits, f"{options} {PBKDF2}", key)
 
     def segment(name: str, **fields: str) -> Volume:
         return with_metadata(plain, name, lambda json: json["segments"]["0"].update(fields))
@@ -167,4 +168,8 @@ def special_volumes(folder: Path) -> list[Volume]:
         with_metadata(plain, "flags", lambda json: json["config"].update(flags=flags)),
         tokens(plain, "tokens", "unheard-of", "mock", "luks2-keyring"),
         tokens(new("cold-token", xts, 256), "cold-token", "mock"),
+        new("cold-seal", xts, 256, "--type luks1"),
+        new("old-xts", xts, 512, f"{LUKS2} --sector-size 4096", KNOWN_KEY),
+        new("old-cbc", "aes-cbc-benbi", 192, f"{LUKS2} --sector-size 512", KNOWN_KEY),
+        new("old-ctr", "aes-ctr-plain", 128, "--type luks1", KNOWN_KEY),
     ]

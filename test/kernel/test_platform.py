@@ -45,14 +45,14 @@ def test_a_kvm_guest_that_does_run_costs_no_data(machine, load_kvm, volumes):
     """Also the control of the test above: with the module's probe off, a guest takes the key."""
     load_kvm()
     machine.run(f"[ -e {KPROBES} ] || mount -t debugfs debug /sys/kernel/debug")
-    with machine.busy_volumes(volumes[1:]) as churn:
+    with machine.busy_volumes(volumes[2:]) as churn:
         for cpu in 0, 1:
             machine.run(f"echo 0 >{KPROBES}; taskset {1 << cpu} kvm run; echo 1 >{KPROBES}")
             assert machine.cpus_with_key() == 1 - cpu
             if not cpu:
                 churn.await_progress()
         wait_until(lambda: machine.counter("waiting_requests"))
-        machine.resume(*volumes[1:])
+        machine.resume(volumes[2])
 
 
 def tampered(machine, name, cpu):
