@@ -20,6 +20,10 @@ static unsigned bytesOf(const Value &V, const DataLayout &DL) {
         isa<InsertValueInst, UndefValue>(Before))
       return bytesOf(*Insert->getInsertedValueOperand(), DL) +
              (isa<UndefValue>(Before) ? 0 : bytesOf(*Before, DL));
+  // The back end keeps no register for the upper half of a widened factor.
+  if (isa<ZExtInst, SExtInst>(V) && V.getType()->isIntegerTy() &&
+      !DL.fitsInLegalInteger(V.getType()->getIntegerBitWidth()))
+    return bytesOf(*cast<Instruction>(V).getOperand(0), DL);
   return alignTo(DL.getTypeStoreSize(V.getType()).getKnownMinValue(),
                  SmallestLane);
 }

@@ -7,6 +7,7 @@
 
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Lower/Lower.h"
+#include "llvm/IR/DataLayout.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -59,6 +60,36 @@ static Order lazyOrder(const Order &Source) {
   return Result;
 }
 
+/// Whether \p V is a sum or a product that takes more than one register.
+static bool isWideArithmetic(const Value &V) {
+  const auto *I = dyn_cast<BinaryOperator>(&V);
+  return I &&
+         is_contained({Instruction::Add, Instruction::Mul}, I->getOpcode()) &&
+         I->getType()->isIntegerTy() &&
+         !I->getDataLayout().fitsInLegalInteger(
+             I->getType()->getIntegerBitWidth());
+}
+
+/// Computes each wide sum in one go. Long multiplication is often written row
+/// by row, which keeps the sums of all its columns live at once.
+static Order columnOrder(const Order &Source) {
+  // The position of the whole sum that it goes into, and then its own.
+  DenseMap<const Value *, std::pair<size_t, size_t>> Ranks;
+  for (const size_t Position : reverse(seq(Source.size()))) {
+    const Instruction *I = Source[Position];
+    const bool IsTerm = isWideArithmetic(*I) && I->hasOneUse() &&
+                        isWideArithmetic(*I->user_back()) &&
+                        Ranks.contains(I->user_back());
+    const size_t Sum = IsTerm ? Ranks.at(I->user_back()).first : Position;
+    Ranks[I] = {Sum, Position};
+  }
+  Order Result = Source;
+  sort(Result, [&](const Instruction *A, const Instruction *B) {
+    return Ranks.at(A) < Ranks.at(B);
+  });
+  return Result;
+}
+
 static void arrange(BasicBlock &BB, const Order &Instructions) {
   for (Instruction *I : drop_end(Instructions))
     I->moveBefore(BB.getTerminator()->getIterator());
@@ -66,15 +97,22 @@ static void arrange(BasicBlock &BB, const Order &Instructions) {
 
 void onsoc::computeLazily(Function &F, const Secrecy &S, unsigned Budget) {
   const SecretLiveness Liveness(F, S);
-  for (BasicBlock &BB : F) {
-    const unsigned Before = Liveness.peakBytes(BB);
-    if (Before <= Budget || BB.isEHPad())
-      continue;
+  // Keeps the new order if at most Limit bytes are then live at once.
+  auto Try = [&](BasicBlock &BB, Order (*Choose)(const Order &),
+                 unsigned Limit) {
     const Order Source(
         make_pointer_range(make_range(BB.getFirstNonPHIIt(), BB.end())));
-    arrange(BB, lazyOrder(Source));
-    if (Liveness.peakBytes(BB) >= Before)
+    arrange(BB, Choose(Source));
+    if (Liveness.peakBytes(BB) > Limit)
       arrange(BB, Source);
+  };
+  for (BasicBlock &BB : F) {
+    if (BB.isEHPad())
+      continue;
+    if (any_of(BB, isWideArithmetic))
+      Try(BB, columnOrder, Liveness.peakBytes(BB));
+    if (const unsigned Peak = Liveness.peakBytes(BB); Peak > Budget)
+      Try(BB, lazyOrder, Peak - 1);
   }
 }
 

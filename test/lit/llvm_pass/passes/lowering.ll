@@ -32,6 +32,33 @@ define i64 @divide(i128 %a, i128 %b, i64 %c) "onsoc-shielded" {
   ret i64 %narrow
 }
 
+; Two rows of a long multiplication become two columns.
+; REORDER-LABEL: @rows(
+; REORDER: %ax = mul
+; REORDER-NEXT: %by = mul
+; REORDER-NEXT: %low = add
+; REORDER-NEXT: %bx = mul
+; REORDER-NEXT: %ay = mul
+; REORDER-NEXT: %high = add
+define i128 @rows(i64 %a0, i64 %b0, i64 %x0, i64 %y0) "onsoc-shielded" "onsoc"="(secret, secret, secret, secret) -> secret" {
+  %a = zext i64 %a0 to i128
+  %b = zext i64 %b0 to i128
+  %x = zext i64 %x0 to i128
+  %y = zext i64 %y0 to i128
+  %ax = mul i128 %a, %x
+  %bx = mul i128 %b, %x
+  %by = mul i128 %b, %y
+  %low = add i128 %ax, %by
+  %ay = mul i128 %a, %y
+  %high = add i128 %bx, %ay
+  %both = xor i128 %low, %high
+  %left = xor i128 %a, %b
+  %right = xor i128 %x, %y
+  %factors = xor i128 %left, %right
+  %all = xor i128 %both, %factors
+  ret i128 %all
+}
+
 ; REORDER-LABEL: @schedule(
 ; REORDER: %a = mul
 ; REORDER-NEXT: store i64 %a
