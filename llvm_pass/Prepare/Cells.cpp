@@ -61,8 +61,10 @@ private:
   Value *readPiece(const Access &A, Value *Offset, Type *Ty);
   void writePiece(const Access &A, Value *Offset, Value *Piece);
   Value *withCell(const Access &A, Value *Offset, CellAction Action);
+  Value *selectCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                    CellAction Action);
   Value *switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
-                      CellAction Action);
+                      unsigned PerCase, CellAction Action);
   Value *bitOffsetInCell(Value *Offset);
 
   AllocaInst &Local;
@@ -70,6 +72,8 @@ private:
   const DataLayout &DL;
   IRBuilder<> B;
   SmallVector<Access> Accesses;
+  /// A secret may be stored to any byte, so no cell can stay public.
+  bool IsSecretThroughout = false;
   Type *CellType = nullptr;
   uint64_t CellBytes = 0;
   SmallVector<AllocaInst *> Cells;
@@ -82,12 +86,15 @@ CellArray::CellArray(AllocaInst &Local, LocalAccesses &Uses, const Secrecy &S)
   for (Instruction *I : Uses.accesses()) {
     Value *Pointer = getLoadStorePointerOperand(I);
     const LocalAccesses::Address Where = Uses.addressOf(Pointer);
-    const unsigned ZeroBits = std::min(
-        computeKnownBits(Where.Offset, DL).countMinTrailingZeros(), 8U);
+    const KnownBits Known = computeKnownBits(Where.Offset, DL);
+    const unsigned ZeroBits = std::min(Known.countMinTrailingZeros(), 8U);
     const Align Declared = std::min(getLoadStoreAlignment(I), Local.getAlign());
     Accesses.push_back({I, Where,
                         std::max<uint64_t>(1U << ZeroBits, Declared.value()),
                         S.isSecret(Pointer), memberAround(Pointer, Local)});
+    IsSecretThroughout |= isa<StoreInst>(I) && S.isSecret(I->getOperand(0)) &&
+                          !Accesses.back().Bounds && !Known.isConstant() &&
+                          Known.getMaxValue().uge(sizeOf(Local) - 1);
   }
 }
 
@@ -101,8 +108,14 @@ void CellArray::createCells() {
           [&](const Access &A) {
             return getLoadStoreType(A.I) != CellType || A.Alignment < CellBytes;
           })) {
-    CellType = B.getIntNTy(8 * WordBytes);
-    CellBytes = WordBytes;
+    // Long words need not be put together from halves, unless a half may be a
+    // public field.
+    const bool HasLongWords = any_of(Accesses, [&](const Access &A) {
+      return getLoadStoreType(A.I) == DL.getIntPtrType(B.getContext());
+    });
+    CellBytes =
+        HasLongWords && IsSecretThroughout ? DL.getPointerSize() : WordBytes;
+    CellType = B.getIntNTy(8 * CellBytes);
   }
   for (uint64_t Offset = 0; Offset < sizeOf(Local); Offset += CellBytes)
     Cells.push_back(
@@ -124,29 +137,47 @@ void CellArray::createCells() {
   }
 }
 
+Value *CellArray::selectCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                             CellAction Action) {
+  Value *Result = nullptr;
+  for (auto [Number, Cell] : enumerate(Reachable)) {
+    Value *IsWanted =
+        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), Number));
+    if (Value *V = Action(Cell, IsWanted))
+      Result = Result ? B.CreateSelect(IsWanted, V, Result) : V;
+  }
+  return Result;
+}
+
+/// Each case selects among \p PerCase cells, which is a power of two.
 Value *CellArray::switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
-                               CellAction Action) {
+                               unsigned PerCase, CellAction Action) {
+  const unsigned Cases = divideCeil(Reachable.size(), PerCase);
+  Value *Group = B.CreateLShr(Index, Log2_32(PerCase));
+  Value *InGroup = B.CreateAnd(Index, PerCase - 1);
   Instruction *Next = &*B.GetInsertPoint();
   BasicBlock *Head = Next->getParent();
   BasicBlock *Tail = Head->splitBasicBlock(Next);
   Head->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Head);
-  SwitchInst *Switch = B.CreateSwitch(Index, Tail, Reachable.size());
+  SwitchInst *Switch = B.CreateSwitch(Group, Tail, Cases);
 
   PHINode *Result = nullptr;
-  for (auto [Number, Cell] : enumerate(Reachable)) {
+  for (const unsigned Number : seq(Cases)) {
+    const auto Members =
+        Reachable.drop_front(size_t(Number) * PerCase).take_front(PerCase);
     auto *Case =
         BasicBlock::Create(B.getContext(), "", Head->getParent(), Tail);
-    if (Cell == Reachable.back())
+    if (Number == Cases - 1)
       Switch->setDefaultDest(Case);
     else
       Switch->addCase(
           cast<ConstantInt>(ConstantInt::get(Index->getType(), Number)), Case);
     B.SetInsertPoint(Case);
-    if (Value *V = Action(Cell, nullptr)) {
+    if (Value *V = Members.size() == 1 ? Action(Members.front(), nullptr)
+                                       : selectCell(InGroup, Members, Action)) {
       if (!Result)
-        Result =
-            PHINode::Create(V->getType(), Reachable.size(), "", Tail->begin());
+        Result = PHINode::Create(V->getType(), Cases, "", Tail->begin());
       Result->addIncoming(V, Case);
     }
     B.CreateBr(Tail);
@@ -171,17 +202,11 @@ Value *CellArray::withCell(const Access &A, Value *Offset, CellAction Action) {
   }
   const ArrayRef<AllocaInst *> Reachable =
       ArrayRef(Cells).slice(First, Last + 1 - First);
-  if (Reachable.size() > MostSelectedCells && !A.HasSecretOffset)
-    return switchOnCell(Index, Reachable, Action);
-
-  Value *Result = nullptr;
-  for (auto [Number, Cell] : enumerate(Reachable)) {
-    Value *IsWanted =
-        B.CreateICmpEQ(Index, ConstantInt::get(Index->getType(), Number));
-    if (Value *V = Action(Cell, IsWanted))
-      Result = Result ? B.CreateSelect(IsWanted, V, Result) : V;
-  }
-  return Result;
+  if (Reachable.size() <= MostSelectedCells || A.HasSecretOffset)
+    return selectCell(Index, Reachable, Action);
+  // To select what is read takes less code than to branch. To write does not.
+  return switchOnCell(Index, Reachable,
+                      isa<LoadInst>(A.I) ? MostSelectedCells : 1, Action);
 }
 
 Value *CellArray::bitOffsetInCell(Value *Offset) {

@@ -20,6 +20,13 @@ using namespace onsoc;
 /// In instructions. Each merge may double a function.
 static constexpr unsigned LargestToDuplicate = 10000;
 
+/// Looks through phis, as a loop that walks over a local makes one.
+static bool mayLeadBeyondLocals(const Value *Pointer) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Pointer, Objects);
+  return !all_of(Objects, IsaPred<AllocaInst>);
+}
+
 /// The predecessors from which \p Phi gets a local, if it gets other memory
 /// from the rest.
 static SmallVector<BasicBlock *>
@@ -30,7 +37,7 @@ sourcesOfLocals(const PHINode &Phi,
   if (Phi.getType()->isPointerTy())
     for (auto [Given, From] : zip(Phi.incoming_values(), Phi.blocks())) {
       const auto *Local = dyn_cast<AllocaInst>(getUnderlyingObject(Given));
-      HasOther |= !Local && !isa<Constant>(Given);
+      HasOther |= !isa<Constant>(Given) && mayLeadBeyondLocals(Given);
       if (Local && IsWanted(Local) && !is_contained(Sources, From))
         Sources.push_back(From);
     }
