@@ -31,6 +31,8 @@ struct SubroutineConvention {
   unsigned VectorArguments, VectorResults;
   /// Those that it may push: the return address and the frame pointer.
   llvm::ArrayRef<llvm::StringLiteral> Saved;
+  /// Vector registers for further arguments, beyond LLVM's convention.
+  llvm::ArrayRef<llvm::StringLiteral> ExtraArguments = {};
 };
 
 namespace registers {
@@ -44,7 +46,8 @@ inline constexpr llvm::StringLiteral
                           "x11", "x12", "x13", "x14", "x9"},
     AArch64Results[] = {"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7"},
     AArch64Saved[] = {"lr", "fp"}, Arm[] = {"r0", "r1", "r2", "r3"},
-    ArmSaved[] = {"lr", "r11"}, ThumbSaved[] = {"lr", "r7"};
+    ArmSaved[] = {"lr", "r11"}, ThumbSaved[] = {"lr", "r7"},
+    ArmExtra[] = {"q8", "q9", "q10", "q11"};
 } // namespace registers
 
 /// The orders are those of LLVM's regcall, preserve_none and AAPCS-VFP.
@@ -52,9 +55,10 @@ inline constexpr SubroutineConvention X86Subroutines{
     registers::X86, registers::X86, 16, 16, registers::X86Saved},
     AArch64Subroutines{registers::AArch64Arguments, registers::AArch64Results,
                        8, 8, registers::AArch64Saved},
-    ArmSubroutines{registers::Arm, registers::Arm, 4, 4, registers::ArmSaved},
-    ThumbSubroutines{registers::Arm, registers::Arm, 4, 4,
-                     registers::ThumbSaved};
+    ArmSubroutines{registers::Arm,      registers::Arm,     4, 4,
+                   registers::ArmSaved, registers::ArmExtra},
+    ThumbSubroutines{registers::Arm,        registers::Arm,     4, 4,
+                     registers::ThumbSaved, registers::ArmExtra};
 
 } // namespace onsoc::abi
 

@@ -39,6 +39,7 @@ add_library(onsoc-llvm-pass OBJECT
   Link/Policy.cpp
   Lower/Assembly.cpp
   Lower/Division.cpp
+  Lower/ExtraArguments.cpp
   Lower/Harden.cpp
   Lower/Integers.cpp
   Lower/Lanes.cpp
@@ -81,6 +82,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Heap.cpp
   Prepare/Inliner.cpp
   Prepare/Layout.cpp
+  Prepare/Lengths.cpp
   Prepare/LocalAccesses.cpp
   Prepare/Members.cpp
   Prepare/Names.cpp

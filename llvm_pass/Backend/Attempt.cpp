@@ -192,6 +192,9 @@ MachineCode onsoc::generate(std::unique_ptr<Module> Copy, TargetMachine &TM,
     skipIfHopeless(F, *J, *T);
   }
   noteCallersBytes(*Copy, ByName);
+  for (Function &F : make_early_inc_range(*Copy))
+    if (isSubroutine(F) && !F.isDeclaration())
+      detachExtraArguments(F, *TargetHooks::create(F, TM));
 
   const Overrides Settings(Copy->getContext(), TM, ByName, Options.IsTrial);
   MachineCode Code;

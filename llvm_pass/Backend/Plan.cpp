@@ -1,6 +1,7 @@
 //===- Plan.cpp - What to try next for each function ----------------------===//
 
 #include "llvm_pass/Backend/Plan.h"
+#include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Backend/Explain.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Abandoned.h"
@@ -57,12 +58,30 @@ static bool resortToSpills(Job &J) {
   return true;
 }
 
+/// With a stack to fall back on, a long search is not worth its time.
+static bool isTooLargeToInline(Function &F) {
+  constexpr uint64_t LargestTrial = 8000;
+  return mayOverflow(F) && expandedSize(F) > LargestTrial;
+}
+
+/// Whether \p F keeps so much across a call that the subroutine has no room,
+/// even if reordering halves what that needs.
+static bool crowdsOutSubroutine(Function &F, const TargetHooks &T) {
+  const auto Kept = SecretLiveness(F, Secrecy(F)).bytesAcrossSubroutines();
+  return any_of(subroutinesOf(F), [&](Function *Callee) {
+    const unsigned Own = SecretLiveness(*Callee, Secrecy(*Callee)).peakBytes();
+    return Kept.lookup(Callee) + Own / 2 > T.generalBytes() + T.vectorBytes();
+  });
+}
+
+static bool hasChanceInRegisters(Function &F, const TargetHooks &T) {
+  return whyAbandoned(F).empty() && isWorthTryingInRegisters(F, T) &&
+         !(isTooLargeToInline(F) && crowdsOutSubroutine(F, T));
+}
+
 /// Starts \p J afresh, with its subroutines inlined, if it has any.
 static bool resortToInlining(Job &J) {
-  // With a stack to fall back on, a long search is not worth its time.
-  constexpr uint64_t LargestTrial = 8000;
-  if (isSubroutine(*J.F) ||
-      (mayOverflow(*J.F) && expandedSize(*J.F) > LargestTrial) ||
+  if (isSubroutine(*J.F) || isTooLargeToInline(*J.F) ||
       !inlineSubroutines(*J.F))
     return false;
   trace("retry") << J.symbol() << " inlines its subroutines\n";
@@ -106,8 +125,7 @@ void Plan::screen(Job &J) {
 void Plan::screen() {
   for (Job &J : Jobs)
     if (const auto T = TargetHooks::create(*J.F, TM);
-        T && mayOverflow(*J.F) &&
-        !(whyAbandoned(*J.F).empty() && isWorthTryingInRegisters(*J.F, *T)))
+        T && mayOverflow(*J.F) && !hasChanceInRegisters(*J.F, *T))
       resortToOverflow(J);
   makeWrappers();
   for (Job &J : Jobs)

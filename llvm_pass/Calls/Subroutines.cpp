@@ -16,9 +16,11 @@ using namespace llvm;
 using namespace onsoc;
 
 /// In instructions: the least that a subroutine must do, and must save.
-static constexpr uint64_t SmallestSubroutine = 200, LeastSaving = 1500;
+static constexpr uint64_t SmallestSubroutine = 100, LeastSaving = 1500;
 /// It must also do this much for each value that it takes.
-static constexpr uint64_t WorkPerArgument = 12;
+static constexpr uint64_t WorkPerArgument = 8;
+/// In instructions. A smaller helper is profiled anew for its constants.
+static constexpr uint64_t LargestSpecialised = 200;
 
 static bool saves(uint64_t Size, uint64_t Copies) {
   return Size >= SmallestSubroutine && Copies > 1 &&
@@ -43,7 +45,7 @@ Profile Subroutines::measure(Function &Body) {
 const Profile *Subroutines::profileAt(CallBase &Call) {
   const Profile *General = profileOf(Call);
   if (!General || General->isBounded() ||
-      General->Weight > SmallestSubroutine ||
+      General->Weight > LargestSpecialised ||
       none_of(Call.args(), IsaPred<ConstantInt>))
     return General;
   ProfileKey Key(Source.bodyFor(Call), {});
@@ -159,6 +161,9 @@ Subroutines::Made Subroutines::make(CallBase &Call, const Shape &Form) {
   CallInst &Inner = draftSubroutine(Call, Form);
   Function &Draft = *Inner.getFunction();
   Made Result{{}, Source.absorb(Inner)};
+  uint64_t &Least =
+      DraftSizes.try_emplace(Source.bodyFor(Call), UINT64_MAX).first->second;
+  Least = std::min<uint64_t>(Least, Draft.getInstructionCount());
   if (!canBeSubroutine(Draft, Count)) {
     trace("calls") << Name << " cannot be a subroutine as\n" << Draft;
     discard(Draft);
@@ -168,7 +173,9 @@ Subroutines::Made Subroutines::make(CallBase &Call, const Shape &Form) {
   Result.How = trimDraft(Draft, Form);
   Function &Subroutine = *Result.How.Subroutine;
   if (!isWorthCalling(Subroutine, Count)) {
-    trace("calls") << Name << " is not worth a call\n";
+    trace("calls") << Name << " is not worth a call: " << Count << " copies of "
+                   << expandedSize(Subroutine) << " instructions, with "
+                   << Subroutine.arg_size() << " arguments\n";
     discard(Subroutine);
     return {};
   }

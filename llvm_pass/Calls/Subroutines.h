@@ -47,6 +47,12 @@ public:
   std::optional<Replacement> replacementFor(llvm::CallBase &Call,
                                             const Secrecy &S);
 
+  /// The fewest instructions that the helper of \p Call has come to in a draft
+  /// of a subroutine; 0 if there has been none.
+  uint64_t reshapedSizeOf(llvm::CallBase &Call) {
+    return DraftSizes.lookup(Source.bodyFor(Call));
+  }
+
   /// Once every caller is prepared: returns the subroutines that are in use.
   llvm::SmallVector<llvm::Function *> finish();
 
@@ -75,7 +81,7 @@ private:
   HelperSource &Source;
   std::map<ProfileKey, Profile> Profiles;
   /// By the helper's body.
-  llvm::DenseMap<const llvm::Function *, uint64_t> Copies;
+  llvm::DenseMap<const llvm::Function *, uint64_t> Copies, DraftSizes;
   /// By body, the caller's flags and the shape's key. Failures are kept too.
   std::map<std::tuple<const void *, std::string, std::vector<uint64_t>>, Made>
       Known;

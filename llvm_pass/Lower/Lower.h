@@ -28,6 +28,12 @@ bool interfaceFits(const llvm::Function &Subroutine, const TargetHooks &T);
 /// value for each register of the convention.
 llvm::Function &packSubroutine(llvm::Function &Old, const TargetHooks &T);
 
+// ExtraArguments.cpp
+
+/// Takes out of the type of the packed subroutine \p Old, and out of its calls,
+/// the arguments for which LLVM has no register. No step may follow this one.
+void detachExtraArguments(llvm::Function &Old, const TargetHooks &T);
+
 // Rematerialise.cpp
 
 /// Reads a secret again where it is needed, rather than keep it in between. If
@@ -37,7 +43,8 @@ void rematerialise(llvm::Function &F, const Secrecy &S, bool Eagerly);
 // Reorder.cpp
 
 /// Computes each value as late as possible, in the blocks that need more than
-/// \p Budget bytes for secrets and then need fewer.
+/// \p Budget bytes for secrets and then need fewer. Sums wide products column
+/// by column, in the blocks that then need no more.
 void computeLazily(llvm::Function &F, const Secrecy &S, unsigned Budget);
 
 /// Cuts the code into blocks too short for the back end to reorder much.
@@ -87,10 +94,12 @@ void emitRecords(llvm::Function &F, const TargetHooks &T);
 /// the machine instruction.
 void tagAsMark(llvm::CallInst &Assembly, Marker M);
 void tagAsFunctionRecord(llvm::CallInst &Assembly);
+void tagAsExtraArgument(llvm::CallInst &Assembly);
 /// What \p MI does to its register, if it is a mark.
 std::optional<Marker> markOf(const llvm::MachineInstr &MI);
 /// Whether \p MI writes the function's own record.
 bool isFunctionRecord(const llvm::MachineInstr &MI);
+bool isExtraArgument(const llvm::MachineInstr &MI);
 
 } // namespace onsoc
 

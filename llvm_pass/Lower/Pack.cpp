@@ -134,7 +134,7 @@ static std::pair<Layout, Layout> layoutsOf(const Function &F,
   return {Layout(F.getFunctionType()->params(),
                  map_to_vector(Kinds.Parameters, std::mem_fn(&Parameter::K)),
                  F.getDataLayout(), C.Arguments.size(),
-                 HasVectors ? C.VectorArguments : 0),
+                 HasVectors ? C.VectorArguments + C.ExtraArguments.size() : 0),
           Layout(Results, SmallVector<Kind>(Results.size(), Kinds.Result),
                  F.getDataLayout(), C.Results.size(),
                  HasVectors ? C.VectorResults : 0)};

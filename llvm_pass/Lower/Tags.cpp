@@ -8,6 +8,7 @@ using namespace llvm;
 using namespace onsoc;
 
 static constexpr StringLiteral FunctionTag = "onsoc.function";
+static constexpr StringLiteral ArgumentTag = "onsoc.argument";
 static constexpr std::pair<Marker, StringLiteral> MarkTags[] = {
     {Marker::Secret, "onsoc.mark.secret"},
     {Marker::Declassify, "onsoc.mark.public"},
@@ -44,6 +45,10 @@ void onsoc::tagAsFunctionRecord(CallInst &Assembly) {
   setTag(Assembly, FunctionTag);
 }
 
+void onsoc::tagAsExtraArgument(CallInst &Assembly) {
+  setTag(Assembly, ArgumentTag);
+}
+
 std::optional<Marker> onsoc::markOf(const MachineInstr &MI) {
   const StringRef Found = tagOf(MI);
   for (auto [M, Tag] : MarkTags)
@@ -54,4 +59,8 @@ std::optional<Marker> onsoc::markOf(const MachineInstr &MI) {
 
 bool onsoc::isFunctionRecord(const MachineInstr &MI) {
   return tagOf(MI) == FunctionTag;
+}
+
+bool onsoc::isExtraArgument(const MachineInstr &MI) {
+  return tagOf(MI) == ArgumentTag;
 }

@@ -8,12 +8,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "llvm_pass/IR/Subroutine.h"
+#include "llvm_pass/Lower/Lower.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm_pass/Trace.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -55,6 +57,36 @@ static const uint32_t *maskOf(MachineFunction &MF, const BitVector &Clobbers) {
   return Mask;
 }
 
+/// Replaces what detachExtraArguments has left by copies.
+static void bindExtraArguments(MachineBasicBlock &MBB, const TargetHooks &T) {
+  MachineFunction &MF = *MBB.getParent();
+  const MCInstrDesc &Copy =
+      MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY);
+  const ArrayRef<StringLiteral> Names = T.subroutineRegisters().ExtraArguments;
+  unsigned Received = 0;
+  SmallVector<Register> ToSend;
+  for (MachineInstr &MI : make_early_inc_range(MBB)) {
+    if (subroutineCalledBy(MI))
+      for (auto [Name, Value] : zip(Names, std::exchange(ToSend, {}))) {
+        BuildMI(MBB, MI, MI.getDebugLoc(), Copy, T.reg(Name)).addReg(Value);
+        MachineInstrBuilder(MF, MI).addReg(T.reg(Name), RegState::Implicit);
+        MF.getRegInfo().clearKillFlags(Value);
+      }
+    if (!isExtraArgument(MI))
+      continue;
+    if (MI.all_defs().empty()) {
+      ToSend.push_back(MI.all_uses().begin()->getReg());
+    } else {
+      const MCRegister From = T.reg(Names[Received++]);
+      MBB.addLiveIn(From);
+      BuildMI(MBB, MBB.begin(), DebugLoc(), Copy,
+              MI.all_defs().begin()->getReg())
+          .addReg(From);
+    }
+    MI.eraseFromParent();
+  }
+}
+
 bool onsoc::applyClobbers(MachineFunction &MF, const TargetHooks &T,
                           const ReportFinder &Reports) {
   if (isSubroutine(MF.getFunction()))
@@ -62,6 +94,8 @@ bool onsoc::applyClobbers(MachineFunction &MF, const TargetHooks &T,
         map_to_vector(T.subroutineRegisters().Saved, [&](StringRef Name) {
           return static_cast<MCPhysReg>(T.reg(Name).id());
         }));
+  for (MachineBasicBlock &MBB : MF)
+    bindExtraArguments(MBB, T);
   bool Found = false;
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB) {

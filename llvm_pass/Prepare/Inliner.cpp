@@ -103,6 +103,7 @@ SmallVector<Function *> Inliner::absorb(CallBase &Call) {
     Reshaper(FAM, *this).run(Draft);
   SmallVector<Function *> Helpers(inlinedInto(Draft));
   Inlined.erase(&Draft);
+  Forecasts.erase(&Draft);
   return Helpers;
 }
 
@@ -153,10 +154,15 @@ bool Inliner::shareOrInline(ArrayRef<CallBase *> Calls, const Secrecy &S) {
   const auto Replacements = map_to_vector<0>(
       Calls, [&](CallBase *Call) { return Shared.replacementFor(*Call, S); });
   bool Changed = false;
+  uint64_t Forecast = 0;
   for (auto [Call, Replacement] : zip_equal(Calls, Replacements)) {
+    const Function *Caller = Call->getFunction();
     if (Replacement) {
-      Inlined[Call->getFunction()].insert_range(Replacement->Helpers);
+      Inlined[Caller].insert_range(Replacement->Helpers);
       replaceCall(*Call, Replacement->Form, Replacement->How);
+    } else if (const uint64_t Size = Shared.reshapedSizeOf(*Call)) {
+      Forecast = (Forecast ? Forecast : Caller->getInstructionCount()) + Size;
+      Forecasts[Caller] = Forecast;
     }
     Changed |= Replacement || inlineCall(*Call);
   }

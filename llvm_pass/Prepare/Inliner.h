@@ -38,6 +38,12 @@ public:
     return Inlined[&F].getArrayRef();
   }
 
+  /// The instructions that \p F will come to, to judge by the helpers that were
+  /// reshaped alone and then had to be inlined; 0 if there are none.
+  uint64_t forecastFor(const llvm::Function &F) const {
+    return Forecasts.lookup(&F);
+  }
+
   /// Inlines the subroutines of \p F if it breaks a rule, since they make
   /// secret all that they return. Returns whether \p F must be reshaped again.
   bool retractSubroutines(llvm::Function &F);
@@ -63,6 +69,7 @@ private:
   llvm::SmallPtrSet<const llvm::Function *, 8> Forbidden, InlineOnly;
   llvm::DenseMap<const llvm::Function *, llvm::SetVector<llvm::Function *>>
       Inlined;
+  llvm::DenseMap<const llvm::Function *, uint64_t> Forecasts;
 };
 
 } // namespace onsoc

@@ -7,6 +7,7 @@
 #include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Link/IndirectCalls.h"
 #include "llvm_pass/Prepare/Inliner.h"
+#include "llvm_pass/Prepare/Lengths.h"
 #include "llvm_pass/Prepare/Names.h"
 #include "llvm_pass/Prepare/Steps.h"
 #include "llvm_pass/Trace.h"
@@ -23,6 +24,8 @@ static constexpr uint64_t MostWork = 2'000'000;
 static constexpr unsigned LargestResult = 60'000;
 /// A function that may overflow instead is given up sooner.
 static constexpr unsigned LargestWithFallback = 20'000;
+/// A forecast is of optimised code, which is smaller than it is on the way.
+static constexpr unsigned LargestForecast = 15'000;
 
 static FunctionPassManager pipeline(StringRef Text) {
   FunctionPassManager Passes;
@@ -40,7 +43,7 @@ Reshaper::Reshaper(FunctionAnalysisManager &FAM, Inliner &Helpers)
       // and LICM because what it hoists would have to be parked.
       Optimise(pipeline(
           "instcombine<no-verify-fixpoint>,aggressive-instcombine,"
-          "sroa<preserve-cfg>,early-cse<memssa>,dse,adce,simplifycfg")) {}
+          "sroa<preserve-cfg>,early-cse<memssa>,sccp,dse,adce,simplifycfg")) {}
 
 /// Clang 22 inserts into a vector of bool an integer as wide as the vector.
 /// That is invalid IR, on which passes crash or never end.
@@ -59,6 +62,7 @@ void onsoc::canonicalise(Function &F, FunctionAnalysisManager &FAM) {
   const NameKeeper Names(F);
   FAM.invalidate(F, PreservedAnalyses::none());
   pipeline("mem2reg,lower-expect,simplifycfg,loop(loop-rotate)").run(F, FAM);
+  simplifyLengths(F);
 }
 
 void Reshaper::apply(FunctionPassManager &Passes, Function &F) {
@@ -90,12 +94,17 @@ StringRef Reshaper::takeStep(Function &F) {
 
 /// Charges for one step, and abandons \p F if that is too much.
 bool Reshaper::staysWithinBudget(Function &F, unsigned Largest) {
-  const unsigned Size = F.getInstructionCount();
+  uint64_t Size = F.getInstructionCount();
   Work += Size;
   if (!whyAbandoned(F).empty())
     return false;
-  if (F.hasFnAttribute(TemplateAttribute))
+  if (F.hasFnAttribute(TemplateAttribute)) {
     Largest = LargestWithFallback;
+    if (Helpers.forecastFor(F) > LargestForecast) {
+      Largest = LargestForecast;
+      Size = Helpers.forecastFor(F);
+    }
+  }
   if (Size <= Largest && Work <= MostWork)
     return true;
   abandon(

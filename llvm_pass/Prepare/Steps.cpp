@@ -1,6 +1,7 @@
 //===- Steps.cpp - The order of the steps, and their names ----------------===//
 
 #include "llvm_pass/Prepare/Steps.h"
+#include "llvm_pass/Prepare/Lengths.h"
 #include "llvm_pass/Prepare/Names.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -46,6 +47,7 @@ static constexpr PrepareStep Others[] = {
     {"mark-addresses", adapted<markAnnotatedAddresses>},
     {"name-variables", adapted<nameVariables>},
     {"mark-members", adapted<markMembers>},
+    {"simplify-lengths", adapted<simplifyLengths>},
     {"recognise-blocks", adapted<recogniseBlockOperations>},
     {"pack-bytes", adapted<packByteArrays>},
     {"clamp-public-stores", adapted<clampPublicStores>},

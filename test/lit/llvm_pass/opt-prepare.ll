@@ -2,7 +2,7 @@
 
 target triple = "x86_64-linux-gnu"
 
-; CHECK-LABEL: define i32 @twice(
+; CHECK-LABEL: define {{.*}}i32 @twice(
 ; CHECK-NOT: alloca
 ; CHECK: call void @onsoc.needs.the.onsoc.backend()
 define i32 @twice(i32 %key) "onsoc"="(secret) -> secret" {

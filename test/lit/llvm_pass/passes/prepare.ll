@@ -5,6 +5,8 @@
 ; RUN: %{run}=onsoc-mark-members | FileCheck %s --check-prefix=MARK
 ; RUN: %{run}=onsoc-mark-members,onsoc-split-members | FileCheck %s --check-prefix=MEMBER
 ; RUN: %{run}=onsoc-mark-members,onsoc-drop-member-markers | FileCheck %s --check-prefix=UNMARK
+; RUN: %{run}=onsoc-simplify-lengths | FileCheck %s --check-prefix=LENGTH
+; RUN: %{run}=onsoc-unmerge | FileCheck %s --check-prefix=UNMERGE
 ; RUN: %{run}=onsoc-recognise-blocks | FileCheck %s --check-prefix=RECOGNISE
 ; RUN: %{run}=onsoc-expand-short-blocks | FileCheck %s --check-prefix=SHORT
 ; RUN: %{run}=onsoc-expand-long-blocks | FileCheck %s --check-prefix=LONG
@@ -50,8 +52,8 @@ define i32 @global() {
 ; UNMARK-NOT: call
 ; UNMARK: ret i64
 ; CELL-LABEL: @members(
-; CELL: %c.cell = alloca i32
-; CELL: switch
+; CELL: %c.cell = alloca i64
+; CELL: select
 define i64 @members(i8 %key, i64 %at) "onsoc"="(secret, public)" {
   %c = alloca %context
   %buffer = getelementptr %context, ptr %c, i32 0, i32 0
@@ -206,6 +208,72 @@ define void @public_array(i64 %at) {
   %within = getelementptr i32, ptr %words, i64 %masked
   store i32 0, ptr %within
   ret void
+}
+
+; LENGTH-LABEL: @lengths(
+; LENGTH: %rest = sub nuw i64 %size, %part
+; LENGTH: %reversed = sub i64 %part, %size
+; LENGTH: more:
+; LENGTH-NEXT: ret i64 %room
+; LENGTH: done:
+; LENGTH-NEXT: ret i64 %part
+define i64 @lengths(i64 %size, i64 %room) {
+  %part = call i64 @llvm.umin.i64(i64 %room, i64 %size)
+  %rest = sub i64 %size, %part
+  %reversed = sub i64 %part, %size
+  %is.all = icmp uge i64 %part, %size
+  br i1 %is.all, label %done, label %more
+more:
+  ret i64 %part
+done:
+  ret i64 %part
+}
+
+; UNMERGE-LABEL: @local_or_output(
+; UNMERGE-COUNT-2: store i8 %key
+define void @local_or_output(ptr %out, i8 %key, i1 %last) "onsoc"="(output*, secret, public)" {
+entry:
+  %block = alloca [8 x i8]
+  br i1 %last, label %own, label %join
+own:
+  br label %join
+join:
+  %to = phi ptr [ %out, %entry ], [ %block, %own ]
+  store i8 %key, ptr %to
+  ret void
+}
+
+; Either way the pointer is in the local, so nothing is duplicated.
+; UNMERGE-LABEL: @walked_local(
+; UNMERGE: store i8 %key
+; UNMERGE-NOT: store
+; UNMERGE: define
+define void @walked_local(i8 %key, i1 %more) "onsoc"="(secret, public)" {
+entry:
+  %block = alloca [8 x i8]
+  br i1 %more, label %walk, label %join
+walk:
+  %at = phi ptr [ %block, %entry ], [ %next, %walk ]
+  %next = getelementptr i8, ptr %at, i64 1
+  br i1 %more, label %walk, label %join
+join:
+  %to = phi ptr [ %block, %entry ], [ %next, %walk ]
+  store i8 %key, ptr %to
+  ret void
+}
+
+; Its upper words may be public, so they stay apart. A read has four to a case.
+; CELL-LABEL: @partly_secret(
+; CELL-COUNT-8: alloca i32
+; CELL: switch
+; CELL-NEXT: i64 0, label
+; CELL-NEXT: ]
+define i8 @partly_secret(i64 %key, i64 %at) "onsoc"="(secret, public) -> secret" {
+  %block = alloca [32 x i8], align 8
+  store i64 %key, ptr %block
+  %slot = getelementptr i8, ptr %block, i64 %at
+  %byte = load i8, ptr %slot
+  ret i8 %byte
 }
 
 declare ptr @memmove(ptr, ptr, i64)
