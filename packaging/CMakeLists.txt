@@ -112,6 +112,7 @@ if("kernel" IN_LIST ONSOC_COMPONENTS)
   install_library(memory lib "Memory that is encrypted while the screen is locked")
   install(FILES systemd/onsoc-lockd.service systemd/onsoc-resume.service
           DESTINATION lib/systemd/system COMPONENT onsocctl)
+  include(debian/Laptop.cmake)
 endif()
 
 if("kernel" IN_LIST ONSOC_COMPONENTS AND "aes" IN_LIST ONSOC_COMPONENTS)

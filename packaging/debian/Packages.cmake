@@ -47,9 +47,15 @@ describe(onsoc "C and C++ compiler that keeps secrets in registers"
   SUGGESTS "lld-${LLVM_VERSION_MAJOR}")
 
 describe(onsocctl "encrypts disks and memory with no key in DRAM"
-  "The command that controls onsoc.ko, and systemd units that lock with the screen."
+  "The command that controls onsoc.ko, and its hooks for boot, sleep and the screen lock."
   SECTION admin
-  RECOMMENDS "onsoc-dkms ${same}")
+  DEPENDS "cryptsetup-bin, dmsetup, kbd, kmod"
+  RECOMMENDS "onsoc-dkms ${same}, cryptsetup-initramfs | dracut")
+foreach(file conffiles postinst postrm prerm)
+  configure_file(debian/onsocctl.${file} onsocctl/${file} COPYONLY)
+  list(APPEND CPACK_DEBIAN_ONSOCCTL_PACKAGE_CONTROL_EXTRA
+       ${CMAKE_CURRENT_BINARY_DIR}/onsocctl/${file})
+endforeach()
 
 describe(onsoc-dkms "source of onsoc.ko, for DKMS"
   "The module is built for each Linux from 6.1 to 7.3, and is installed only if it is proved."
