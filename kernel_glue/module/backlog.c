@@ -154,7 +154,7 @@ int __init onsoc_backlog_init(void)
 
 	for_each_possible_cpu(cpu)
 		INIT_WORK(per_cpu_ptr(&workers, cpu), drain);
-	workqueue = alloc_workqueue("onsoc", WQ_MEM_RECLAIM | WQ_CPU_INTENSIVE, 0);
+	workqueue = alloc_workqueue("onsoc", WQ_PERCPU | WQ_MEM_RECLAIM | WQ_CPU_INTENSIVE, 0);
 	return workqueue ? 0 : -ENOMEM;
 }
 

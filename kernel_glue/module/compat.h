@@ -14,6 +14,7 @@
 #include <linux/cpu.h>
 #include <linux/mm.h>
 #include <linux/version.h>
+#include <linux/workqueue.h>
 
 #ifdef CONFIG_X86
 #include <asm/fpu/api.h>
@@ -58,6 +59,11 @@
 #else
 #define onsoc_dump_detail		struct kmsg_dump_detail *
 #define onsoc_dump_reason(detail)	((detail)->reason)
+#endif
+
+/* It was the default. */
+#if ONSOC_LINUX_BEFORE(6, 17)
+#define WQ_PERCPU			0
 #endif
 
 #ifndef VM_DROPPABLE
