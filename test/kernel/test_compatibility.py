@@ -20,7 +20,7 @@ CIPHERTEXTS = {
 WRAPPED = "37253069cf66948a1e48b34c9928b4dfc89aecb78c32843856f087681c2d80e8"
 
 
-@pytest.mark.only("checked")
+@pytest.mark.only("x86_64")
 def test_volumes_are_written_and_read_as_they_were(machine, special):
     written = {}
     for volume in map(special.get, CIPHERTEXTS):
@@ -38,7 +38,7 @@ def test_the_reference_wraps_as_it_did():
     assert hashlib.sha256(wrap(bytes(range(64, 96)), KNOWN_KEY, xts=True)).hexdigest() == WRAPPED
 
 
-@pytest.mark.only("x86_64", "arm-registers")
+@pytest.mark.only("x86_64")
 def test_a_program_built_with_the_old_header_works(machine, tmp_path):
     wrapped = machine.run("old_caller wrap")
     master = machine.master_key(tmp_path)[0]

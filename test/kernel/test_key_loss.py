@@ -68,7 +68,7 @@ def test_hotplug_luks_suspend_and_clobbering(machine, volumes):
         machine.run("dmsetup table --showkeys disk1 | dmsetup load disk1 && dmsetup resume disk1")
 
 
-@pytest.mark.only("registers")
+@pytest.mark.only("x86_64")
 def test_any_one_register_may_be_overwritten(machine):
     """As KVM does for a guest with a breakpoint. I/O starts on that CPU before anything checks."""
     key = os.urandom(64).hex()

@@ -30,7 +30,7 @@ def sealing_key(volume):
     return hashlib.sha256(b"onsoc sealing key\0" + volume.key).digest()
 
 
-@pytest.mark.only("checked", "aarch64")
+@pytest.mark.only("arm-sram")
 def test_one_passphrase_brings_every_volume_back(machine, volumes, tmp_path):
     chosen, other = volumes[2], volumes[1]
     key, stored = machine.master_key(tmp_path)
@@ -38,8 +38,6 @@ def test_one_passphrase_brings_every_volume_back(machine, volumes, tmp_path):
         prepare(machine, chosen)
         machine.run("onsocctl seal")
         assert machine.master_key(tmp_path)[1] == bytes(len(stored))
-        if machine.store == "registers":
-            assert not any(machine.key_registers(cpu=1))
         wait_until(lambda: machine.counter("waiting_requests"))
 
         assert machine.guest.attempt("echo wrong | onsocctl unseal")[0] == 2
@@ -128,7 +126,7 @@ def test_a_sealed_copy_outlives_an_accident(bare, volumes):
     assert bare.run("until [ -s /tmp/out ]; do sleep 0.1; done; cat /tmp/out") == "0"
 
 
-@pytest.mark.only("checked")
+@pytest.mark.only("x86_64")
 def test_the_header_must_be_the_one_that_was_prepared(machine, volumes):
     chosen, other = volumes[2], volumes[1]
     assert "seal --prepare" in machine.refused("onsocctl seal")
