@@ -22,6 +22,7 @@ data  /dev/vdd     none                 luks,header=/etc/keys/data.header
 """In a chroot no hook can tell which disk is the root, hence `initramfs` on that line too."""
 FSTAB = "/dev/mapper/root / ext4 defaults 0 1\n/dev/mapper/data /srv ext4 defaults 0 2\n"
 DRIVERS = "virtio_pci virtio_blk ext4 crc32c_generic"
+TIMEOUTS = "/etc/systemd/system.conf.d/slow.conf"
 SWITCH_ON = "sed -i 's/$/,onsoc/' /etc/crypttab"
 SWITCH_OFF = "sed -i 's/,onsoc$//' /etc/crypttab"
 APPLY = "dpkg-reconfigure onsocctl"
@@ -96,7 +97,7 @@ def _install_test_tools(system: System) -> None:
         system.write(f"/usr/local/bin/{name}", (HERE / "guest" / name).read_bytes(), 0o755)
     system.write("/etc/systemd/system/agent.service", (HERE / "guest/agent.service").read_bytes())
     system.write("/etc/machine-id", os.urandom(16).hex() + "\n")
-    system.write("/etc/systemd/system.conf.d/slow.conf", "[Manager]\nDefaultDeviceTimeoutSec=600\n")
+    system.write(TIMEOUTS, "[Manager]\nDefaultDeviceTimeoutSec=600\n")
     tamper = "test/kernel/guest/tamper"
     for part in tamper, "kernel_glue":
         shutil.copytree(ROOT / part, system.root / "checkout" / part)
@@ -112,7 +113,8 @@ def _switch_on(system: System, folder: Path) -> dict[str, Boot]:
     release = system.release
     (module,) = (f"onsoc/{path.name[6:]}" for path in system.root.glob("usr/src/onsoc-*"))
     dracut = f"dracut --force --compress 'zstd -1' --omit 'qemu qemu-net' \
-        --drivers '{DRIVERS}' --install /etc/keys/early.key /boot/initrd.img-{release} {release}"
+        --drivers '{DRIVERS}' --install '/etc/keys/early.key {TIMEOUTS}' \
+        /boot/initrd.img-{release} {release}"
     steps = {
         "no-module": f"dkms uninstall {module} -k {release}; {SWITCH_ON}; {APPLY}",
         # As when a kernel's headers are installed after it.

@@ -174,7 +174,7 @@ def test_a_kernel_without_the_module(installation, find_bytes, synced):
         dumps = Dumps(laptop, installation, find_bytes)
         dumps.look_for_master_key_too()
         laptop.run("echo 1 >/sys/module/tamper/parameters/leak")
-        assert "master key" in dumps.secrets("with the master key leaked")
+        assert dumps.secrets("with the master key leaked") >= {"master key", "root key"}
         laptop.run(f"{SWITCH_OFF}; sync")
 
 
