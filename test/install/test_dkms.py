@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ import subprocess
 import pytest
 
 from test.vm.boards import X86_64
+from test.vm.dkms import dkms_build
 from test.vm.kernels import stock_kernel
 from test.vm.product import supported_range
 from tools import manual
@@ -21,45 +21,40 @@ def usr(prefix, tmp_path):
     return shutil.copytree(prefix, tmp_path / "usr", symlinks=True)
 
 
-def dkms_build(usr, release="6.12.0-test"):
-    (source,) = usr.glob("src/onsoc-*")
-    tree = usr.parent / "dkms"
-    tree.mkdir()
-    command = ["/usr/sbin/dkms", "build", source.name.replace("-", "/"), "-k", release]
-    command += ["--dkmstree", tree, "--sourcetree", source.parent, "-j", "1"]
-    command += ["--kernelsourcedir", stock_kernel(X86_64).headers]
-    environment = os.environ | {"PATH": f"{usr}/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    log = done.stdout + done.stderr + "".join(file.read_text() for file in tree.rglob("make.log"))
-    return done.returncode, log, list(tree.glob(f"onsoc/*/{release}/*/module/onsoc.ko"))
+def build(usr, release="6.1.0-test"):
+    """For Debian 12's default kernel."""
+    return dkms_build(usr, usr / "bin", stock_kernel(X86_64, "6.1"), usr.parent / "dkms", release)
 
 
-def test_the_module_is_built_and_proved(usr):
-    status, log, modules = dkms_build(usr)
-    assert status == 0, log
-    assert "VERIFY" in log
+def test_the_module_is_built_proved_and_signed(usr):
+    built = build(usr)
+    assert built.status == 0, built.log
+    assert "VERIFY" in built.log
+    signer = subprocess.check_output(["/sbin/modinfo", "-Fsigner", built.module], text=True)
+    assert signer == "DKMS module signing key\n"
 
-    # As DKMS keeps it, stripped.
+    # As DKMS keeps it, stripped and signed.
     verify = [usr / "bin/onsoc-verify", "--format=json", "--allow=store:onsoc_move_master_key"]
-    report = json.loads(subprocess.check_output([*verify, *modules]))
+    report = json.loads(subprocess.check_output([*verify, built.module]))
     assert "onsoc_aes_aesni_xts_encrypt" in [function["name"] for function in report["functions"]]
 
 
 def test_a_module_that_is_not_proved_is_not_built(usr):
     (makefile,) = usr.glob("src/onsoc-*/Makefile")
-    without_its_waiver = "onsoc-y := confined.o\nONSOC_CONFINE := confined.o\nONSOC_WAIVE :=\n"
+    without_its_waiver = "ONSOC_CONFINE := module/confined.o\nonsoc-y := $(ONSOC_CONFINE)\n"
+    without_its_waiver += "ONSOC_WAIVE :=\n"
     makefile.write_text(
         makefile.read_text().replace("\ninclude ", f"\n{without_its_waiver}include ")
     )
-    status, log, modules = dkms_build(usr)
-    assert status != 0
-    assert "onsoc_move_master_key: leaks" in log
-    assert not modules
+    built = build(usr)
+    assert built.status != 0
+    assert "onsoc_move_master_key: leaks" in built.log
+    assert not built.module
 
 
 def test_another_kernel_is_skipped(usr):
-    status, _, modules = dkms_build(usr, "6.0.0-test")
-    assert (status, modules) == (77, [])
+    built = build(usr, "6.0.0-test")
+    assert (built.status, built.module) == (77, None)
 
 
 def test_dkms_and_the_build_take_the_same_kernels(prefix):

@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -139,6 +139,10 @@ def _start_of(token: bytes, data: bytes) -> int:
     return next(start for start in tail if token.startswith(data[start:]))
 
 
+def load_directly(image: Path, initramfs: Path, options: str, scratch: Path) -> list[str]:
+    return ["-kernel", str(image), "-initrd", str(initramfs), "-append", options]
+
+
 @contextmanager
 def boot(
     kernel: Kernel,
@@ -146,11 +150,13 @@ def boot(
     *options: str,
     disks: Sequence[Path] = (),
     modules: Sequence[str] = (),
+    loader: Callable[[Path, Path, str, Path], list[str]] = load_directly,
 ) -> Iterator[Guest]:
     """Boots a kernel, with those files as its root and those options on its command line.
 
     The disks are raw images, which keep what the guest has written when it ends, however abruptly.
-    The modules are the kernel's own, to be loaded beside those that every guest has.
+    The modules are the kernel's own, to be loaded beside those that every guest has. The loader
+    gives the options with which QEMU starts the kernel.
     """
     board = kernel.board
     drivers = ["virtio_mmio" if board.virtio_mmio else "virtio_pci", "virtio_blk"] if disks else []
@@ -164,8 +170,8 @@ def boot(
     with tempfile.TemporaryDirectory(prefix="onsoc-vm-") as scratch, port, monitor:
         initramfs, tree, log = (Path(scratch, name) for name in ("initramfs", "dtb", "console"))
         write_initramfs(files, initramfs)
-        command = [*qemu_command(board), "-kernel", str(kernel.image), "-initrd", str(initramfs)]
-        command += ["-append", " ".join([*serial, *KERNEL_OPTIONS, *options])]
+        line = " ".join([*serial, *KERNEL_OPTIONS, *options])
+        command = [*qemu_command(board), *loader(kernel.image, initramfs, line, Path(scratch))]
         command += ["-chardev", f"socket,id=port,fd={guest_port.fileno()}"]
         command += ["-chardev", f"socket,id=monitor,fd={guest_monitor.fileno()}"]
         command += ["-chardev", f"file,id=console,path={log},append=on"]
