@@ -121,6 +121,14 @@ def test_a_kernel_outside_the_range_is_refused(kernel, example):
     assert "VERIFY" in build_as("10.1", "ONSOC_TRY_NEWER=1")
 
 
+def test_doctor_and_the_manual_state_the_same_range():
+    doctor = (GLUE / "onsocctl/checks.c").read_text()
+    assert tuple(re.findall(r'#define \w+EST_LINUX "(.*)"', doctor)) == supported_range()
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    stated = re.findall(r"Linux (?:from )?(\d+\.\d+) to (\d+\.\d+)", pages)
+    assert set(stated) == {supported_range()}
+
+
 @pytest.mark.soak
 @pytest.mark.parametrize("kernel", ["x86_64"], indirect=True)
 def test_debians_kernel_is_in_the_range(kernel, example):
