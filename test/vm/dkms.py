@@ -21,7 +21,7 @@ def dkms_build(prefix: Path, tools: Path, kernel: Kernel, tree: Path, release: s
     """Builds the source that is installed in the prefix, with the onsoc-cc in `tools`."""
     (source,) = prefix.glob("src/onsoc-*")
     tree.mkdir()
-    command = ["/usr/sbin/dkms", "build", source.name.replace("-", "/"), "-k", release, "-j", "1"]
+    command = ["/usr/sbin/dkms", "build", source.name.replace("-", "/"), "-k", release]
     command += [f"--dkmstree={tree}", f"--sourcetree={source.parent}"]
     command += [f"--kernelsourcedir={kernel.headers}", f"--config={kernel.headers}/.config"]
     certificate = tree / "mok.pub"
