@@ -46,6 +46,13 @@ void Prover::addSupport(const Linear &Term,
       Into.push_back(Id);
 }
 
+ArrayRef<Constraint> Prover::shownBy(PointId Branch) {
+  const auto [Known, IsNew] = Branches.try_emplace(Branch);
+  if (IsNew)
+    Known->second = Words.of(Past.relationAt(Branch));
+  return Known->second;
+}
+
 void Prover::assume(const Constraint &Holds) {
   Now.Assumed.push_back({Holds, {}});
   addSupport(Holds.Value, Now.Assumed.back().Support);
@@ -102,6 +109,11 @@ bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
 
 SmallVector<VariableId> Prover::phisAt(PointId At) const {
   SmallVector<VariableId> Found;
+  if (none_of(Now.Assumed, [&](const Assumption &Each) {
+        return any_of(Each.Support,
+                      [&](VariableId Id) { return Words[Id].At == At; });
+      }))
+    return Found;
   for (const unsigned Index : connectedTo(0, Now.GoalSize))
     for (const VariableId Id : Now.Assumed[Index].Support)
       if (Words[Id].At == At && !is_contained(Found, Id))
@@ -173,7 +185,7 @@ bool Prover::search(PointId At) {
     if (is_contained(Settled, At))
       return true;
     if (Here.Is == Point::Kind::Branch) {
-      for (const Constraint &Each : Words.of(Past.relationAt(At)))
+      for (const Constraint &Each : shownBy(At))
         assume(Each);
     } else if (Here.Is == Point::Kind::Join) {
       const bool HidesThrough =

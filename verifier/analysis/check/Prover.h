@@ -81,6 +81,7 @@ private:
   bool search(PointId At);
   bool searchAssuming(llvm::ArrayRef<Constraint> More, PointId At);
   bool splitJoin(PointId At);
+  llvm::ArrayRef<Constraint> shownBy(PointId Branch);
   void assume(const Constraint &Holds);
   void addSupport(const Linear &Term,
                   llvm::SmallVectorImpl<VariableId> &Into) const;
@@ -97,6 +98,7 @@ private:
   const unsigned WordSize;
   llvm::DenseMap<PointId, PointId> Dominators;
   std::map<PointId, Induction> Inductions;
+  std::map<PointId, llvm::SmallVector<Constraint, 1>> Branches;
 
   /// The search that is under way. The goal is the first of the assumptions.
   struct Search {

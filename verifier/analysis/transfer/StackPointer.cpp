@@ -1,7 +1,6 @@
 //===- StackPointer.cpp - Keeps the stack pointer exact -------------------===//
 
 #include "verifier/analysis/transfer/StackPointer.h"
-#include "verifier/analysis/domain/Join.h"
 #include "verifier/analysis/transfer/Arithmetic.h"
 #include "verifier/analysis/transfer/Overflow.h"
 
@@ -127,15 +126,24 @@ static Taint taintOf(const Machine &M, const Memory &Bytes) {
 
 /// Whether a callee may be given the address of a byte below Top.
 static bool pointsBelow(const Machine &M, const State &Now, StackSlot Top) {
-  bool Found = false;
-  forEachWord(M.Shared, Now, {}, [&](Cells Word, ArrayRef<Cells>) {
-    if (Found || !(M.Values.provenanceOf(Word.front()) & setOf(Top.Region)))
-      return;
-    Found = any_of(M.Values.read(Word, Now.Known).Forms, [&](const Form &Each) {
-      return Each.Plus == setOf(Top.Region) && Each.Anchor < Top.Offset;
+  auto IsBelow = [&](const Form &Each) {
+    return Each.Plus == setOf(Top.Region) && Each.Anchor < Top.Offset;
+  };
+  auto HasPointer = [&, Size = M.Shared.WordSize](Cells Bytes) {
+    for (size_t At = 0; At + Size <= Bytes.size(); At += Size)
+      if ((M.Values.provenanceOf(Bytes[At]) & setOf(Top.Region)) &&
+          any_of(M.Values.read(Bytes.slice(At, Size), Now.Known).Forms,
+                 IsBelow))
+        return true;
+    return false;
+  };
+  auto IsInAPage = [&](const Memory &Part) {
+    return any_of(Part.Pages, [&](const Memory::Page &Page) {
+      return HasPointer(Page.Data->Bytes);
     });
-  });
-  return Found;
+  };
+  return HasPointer(Now[Slice().part(0, M.Shared.RegisterBytes)]) ||
+         IsInAPage(Now.Written) || IsInAPage(Now.PublicOutput);
 }
 
 RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
