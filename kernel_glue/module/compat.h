@@ -61,6 +61,13 @@
 #define onsoc_dump_reason(detail)	((detail)->reason)
 #endif
 
+/* A kernel that does not know arm64's memory copy instructions leaves them off. */
+#if ONSOC_LINUX_BEFORE(6, 5)
+#define onsoc_has_mops()		false
+#else
+#define onsoc_has_mops()		cpu_have_named_feature(MOPS)
+#endif
+
 /* It was the default. */
 #if ONSOC_LINUX_BEFORE(6, 17)
 #define WQ_PERCPU			0

@@ -7,6 +7,8 @@
 #include <asm/hw_breakpoint.h>
 #include <asm/neon.h>
 
+#include "../compat.h"
+
 #define ONSOC_BACKENDS(X)						\
 	X(armv8_ce, cpu_have_named_feature(AES))			\
 	X(armv8_neon, cpu_have_named_feature(ASIMD))
@@ -38,7 +40,7 @@ static inline unsigned int onsoc_pages_per_instruction(void)
 {
 	if (cpu_have_named_feature(SVE))
 		return 16;
-	return cpu_have_named_feature(MOPS) ? 4 : 2;
+	return onsoc_has_mops() ? 4 : 2;
 }
 
 /* The kernel does not export dcache_clean_inval_poc(). */
