@@ -26,7 +26,11 @@ def make(kernel: Kernel, folder: Path, *variables: str) -> str:
     """Runs a module's Makefile as its user would, and returns what it printed."""
     command = ["make", "-C", str(folder), f"-j{len(os.sched_getaffinity(0))}"]
     command += [f"KDIR={kernel.headers}", *kernel.make_options, *variables]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    # Kbuild finds its compiler on PATH. onsoc-cc and the proofs are never cached.
+    cached = os.environ | {"PATH": f"/usr/lib/ccache:{os.environ['PATH']}"}
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=cached
+    )
     if done.returncode:
         raise BuildError(done.stdout)
     return done.stdout
