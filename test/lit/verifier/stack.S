@@ -215,6 +215,46 @@ fills_its_array:
   mov %rcx, -8(%rsp)
   xor %ecx, %ecx
   done
+// found_through_public_memory(secret*, public, public*) => unknown "slots around its array"
+  movzbl (%rdi), %eax
+  xor %eax, %eax
+  lea -100(%rsp), %rsi
+  mov %rsi, (%rdx)
+  mov %rdi, (%rsi)
+  xor %esi, %esi
+  xor %edi, %edi
+  call 6f
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
+.macro hidden_from_the_calls hide, reveal
+  movzbl (%rdi), %eax
+  xor %eax, %eax
+  lea -100(%rsp), %rsi
+  mov %rdi, (%rsi)
+  xor %edi, %edi
+  \hide
+  call 1f
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
+1:
+  call 2f
+  ret
+2:
+  \reveal
+  jmp 9f
+.endm
+// found_by_a_rotated_address(secret*) => unknown "slots around its array"
+  hidden_from_the_calls "rol $3, %rsi", "ror $3, %rsi"
+// found_by_an_address_across_lanes(secret*) => leaks store
+  hidden_from_the_calls "movq %rsi, %xmm0; pslldq $1, %xmm0; xor %esi, %esi", "psrldq $1, %xmm0; movq %xmm0, %rsi"
+6:
+  call 7f
+  ret
+7:
+  mov (%rdx), %rsi
+  jmp 9f
 8:
   mov %rdi, (%rsi)
   ret

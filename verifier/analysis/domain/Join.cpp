@@ -280,6 +280,7 @@ void Joiner::joinStates(State &Into, const State &Other) {
          Into.InterruptsMayBeOn || Other.InterruptsMayBeOn);
   update(Into.HasLentStack, Into.HasLentStack || Other.HasLentStack);
   include(Into.Stray, Other.Stray);
+  include(Into.LeftBelow, Other.LeftBelow);
   Changed |= Into.Unwiped.insert(Other.Unwiped);
   Into.TaintedBy = Into.TaintedBy ? Into.TaintedBy : Other.TaintedBy;
   // A round that is widened loses its events, so it cannot vouch for this.

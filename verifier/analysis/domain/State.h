@@ -102,6 +102,9 @@ struct State : PathKnowledge {
   NodeId TaintedBy = 0;
   /// All that indexed stores may have put where Memory::Notes::Indexed says.
   Taint Stray;
+  /// All that any call has found below the stack pointer. An access at no known
+  /// offset may reach it, even while StackArea::Stale leaves it out.
+  Taint LeftBelow;
   /// Whether any byte may be noted as Lent.
   bool HasLentStack = false;
   bool InterruptsMayBeOn = true;

@@ -354,7 +354,9 @@ Taint IndexedAccess::load() {
   if (Written < (Offsets.steps() + Wide(1)) *
                     std::clamp<uint64_t>(Offsets.stride(), 1, Each.Size)) {
     Unlikely |= Now.untouchedAt(Range.Region, Range.Begin);
-    if (!IsWild)
+    if (IsWild)
+      Unlikely |= Now.LeftBelow;
+    else
       Likely |= Now.staleAt(Range.Region, Range.Begin);
   }
   if (mayAliasOtherArea())

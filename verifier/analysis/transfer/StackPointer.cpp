@@ -130,11 +130,16 @@ static bool pointsBelow(const Machine &M, const State &Now, StackSlot Top) {
     return Each.Plus == setOf(Top.Region) && Each.Anchor < Top.Offset;
   };
   auto HasPointer = [&, Size = M.Shared.WordSize](Cells Bytes) {
-    for (size_t At = 0; At + Size <= Bytes.size(); At += Size)
-      if ((M.Values.provenanceOf(Bytes[At]) & setOf(Top.Region)) &&
-          any_of(M.Values.read(Bytes.slice(At, Size), Now.Known).Forms,
-                 IsBelow))
+    for (size_t Length = 0; !Bytes.empty(); Bytes = Bytes.drop_front(Length)) {
+      Length = runLength(Bytes);
+      // A piece of an address may be put together with the others again.
+      if ((M.Values.provenanceOf(Bytes[0]) & setOf(Top.Region)) &&
+          M.Values.isOfPointer(Bytes[0]) &&
+          (Length != Size ||
+           any_of(M.Values.read(Bytes.take_front(Size), Now.Known).Forms,
+                  IsBelow)))
         return true;
+    }
     return false;
   };
   auto IsInAPage = [&](const Memory &Part) {
@@ -156,6 +161,7 @@ RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
   const Taint Left = taintOf(M, Hidden);
   Stale = std::exchange(Area.Stale, IsTailCall ? Taint() : Left);
   StaleEnd = std::exchange(Area.StaleEnd, Area.Stale ? Top->Offset : INT64_MIN);
+  Now.LeftBelow |= Stale | Left;
   if ((Stale || Left) && pointsBelow(M, Now, *Top)) {
     Area.Stale = Stale | Left;
     Area.StaleEnd = std::max(StaleEnd, Top->Offset);
