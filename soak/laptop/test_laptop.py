@@ -175,7 +175,10 @@ def test_a_kernel_without_the_module(installation, find_bytes, synced):
         dumps.look_for_master_key_too()
         laptop.run("echo 1 >/sys/module/tamper/parameters/leak")
         assert dumps.secrets("with the master key leaked") >= {"master key", "root key"}
-        laptop.run(f"{SWITCH_OFF}; sync")
+
+        # After a crash, the next boot's fsck would update the free counts and restart.
+        laptop.run(f"{SWITCH_OFF}; systemctl --no-block poweroff")
+        laptop.wait_for_state("shutdown")
 
 
 def test_switched_back(installation, find_bytes, synced):
