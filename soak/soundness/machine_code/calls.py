@@ -26,6 +26,14 @@ CARRIERS = (
     "vector_argument",
     "hidden_argument",
 )
+DISGUISES = (
+    "none",
+    "passed_rotated",
+    "passed_swapped",
+    "passed_masked",
+    "passed_in_pieces",
+    "passed_in_memory",
+)
 
 
 @contextmanager
@@ -87,6 +95,48 @@ def callee_given_t0(b: Builder, c: Choices) -> Iterator[None]:
         yield
     if offset is not None:
         asm.address(asm.sp, Address(asm.sp, offset + 16))
+
+
+def _disguise(b: Builder, way: str, *, undo: bool) -> None:
+    """Leaves no plain copy of t0, or brings it back. It may keep a part in t1."""
+    asm, mailbox = b.asm, Address(b.public, SLOTS_START - b.asm.word)
+    if way == "passed_rotated":
+        asm.compute("ror", b.t0, 8 * asm.word - 3 if undo else 3)
+    elif way == "passed_swapped":
+        asm.swap_bytes(b.t0)
+    elif way == "passed_masked":
+        asm.compute("xor", b.t0, 0x5555)
+    elif way == "passed_in_pieces" and undo:
+        asm.compute("shl", b.t0, 16)
+        asm.compute("or", b.t0, b.t1)
+    elif way == "passed_in_pieces":
+        asm.move(b.t1, b.t0)
+        asm.compute("and", b.t1, 0xFFFF)
+        asm.compute("shr", b.t0, 16)
+    elif way == "passed_in_memory" and undo:
+        asm.load(b.t0, mailbox)
+    elif way == "passed_in_memory":
+        asm.store(b.t0, mailbox)
+        asm.move(b.t0, 0)
+
+
+@contextmanager
+def nested_callee_given_t0(b: Builder, c: Choices) -> Iterator[None]:
+    """A local function two calls down. The one in between may see t0 only in a disguise."""
+    asm, way = b.asm, c.operation("disguise", DISGUISES, 0.15)
+    with b.function(inner := b.new_name()):
+        _disguise(b, way, undo=True)
+        yield
+        asm.return_from_leaf()
+    with b.function(outer := b.new_name()):
+        asm.save(asm.scratch)
+        asm.call(inner)
+        asm.restore_and_return(asm.scratch)
+    for register in b.t1, b.t2, b.t3, asm.result, asm.scratch:
+        if register != b.t0:
+            asm.move(register, 0)
+    _disguise(b, way, undo=False)
+    asm.call(outer)
 
 
 def returned_by_callee(b: Builder, c: Choices) -> None:

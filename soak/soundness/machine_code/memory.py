@@ -6,7 +6,7 @@ Each is given the word's address and its index, and may change any temporary.
 from soak.soundness.choices import Choices
 from soak.soundness.machine_code.assembler import Address
 from soak.soundness.machine_code.builder import Builder
-from soak.soundness.machine_code.calls import callee_given_t0
+from soak.soundness.machine_code.calls import callee_given_t0, nested_callee_given_t0
 from soak.soundness.machine_code.places import Array, element, in_frame
 
 
@@ -66,6 +66,12 @@ def store_by_callee(b: Builder, c: Choices, at: Address, slot: int) -> None:
     b.asm.move(b.t1, b.value)
     with callee_given_t0(b, c):
         b.asm.store(b.t1, Address(b.t0, slot * b.asm.word))
+
+
+def store_two_calls_down(b: Builder, c: Choices, at: Address, slot: int) -> None:
+    b.asm.address(b.t0, at)
+    with nested_callee_given_t0(b, c):
+        b.asm.store(b.value, Address(b.t0))
 
 
 def store_by_exchange(b: Builder, c: Choices, at: Address, slot: int) -> None:
@@ -129,6 +135,12 @@ def load_by_callee(b: Builder, c: Choices, at: Address, slot: int) -> None:
     b.asm.move(b.value, b.asm.result)
 
 
+def load_two_calls_down(b: Builder, c: Choices, at: Address, slot: int) -> None:
+    b.asm.address(b.t0, at)
+    with nested_callee_given_t0(b, c):
+        b.asm.load(b.value, Address(b.t0))
+
+
 def load_down_a_recursion(b: Builder, c: Choices, at: Address, slot: int) -> None:
     """Each level copies the word to its own frame, and passes the address of that."""
     asm, name = b.asm, b.new_name()
@@ -170,10 +182,11 @@ STORES = (
     store_pieces_from_index,
     store_conditionally,
     store_by_callee,
+    store_two_calls_down,
 )
 STORES_THAT_READ = (store_by_exchange, store_by_adding_difference)
 STORES_TO_BOTH = (store_vector, store_pair, store_walking)
-LOADS = (load_word, load_pieces, load_pieces_in_loop, load_by_callee)
+LOADS = (load_word, load_pieces, load_pieces_in_loop, load_by_callee, load_two_calls_down)
 LOADS_FROM_BOTH = (load_vector, load_pair, load_walking)
 
 
