@@ -31,18 +31,32 @@ def detach_header(image: Path) -> bytes:
     return header
 
 
+def _cipher_at(offset: int, volume: Volume) -> Cipher[modes.XTS]:
+    # Whatever the sector size, plain64 counts in units of 512 bytes.
+    iv = ((offset - DATA_OFFSET) // 512).to_bytes(16, "little")
+    return Cipher(algorithms.AES(volume.key), modes.XTS(iv))
+
+
 def write_file_system(image: Path, volume: Volume, mebibytes: int, files: Path | None) -> None:
     plain = image.with_suffix(".plain")
     command = ["/sbin/mkfs.ext4", "-q", f"-b{SECTOR_SIZE}", *([f"-d{files}"] if files else [])]
     subprocess.run([*command, plain, f"{mebibytes}M"], check=True, stdout=subprocess.DEVNULL)
-    aes = algorithms.AES(volume.key)
     with plain.open("rb") as source, image.open("r+b") as disk:
         disk.seek(DATA_OFFSET)
         while sector := source.read(SECTOR_SIZE):
-            # Whatever the sector size, plain64 counts in units of 512 bytes.
-            iv = ((disk.tell() - DATA_OFFSET) // 512).to_bytes(16, "little")
-            disk.write(Cipher(aes, modes.XTS(iv)).encryptor().update(sector))
+            disk.write(_cipher_at(disk.tell(), volume).encryptor().update(sector))
         disk.truncate()
+    plain.unlink()
+
+
+def check_file_system(image: Path, volume: Volume) -> None:
+    """Not in the guest, where a forced check of the root indexes its folders and restarts."""
+    plain = image.with_suffix(".plain")
+    with image.open("rb") as disk, plain.open("wb") as copy:
+        disk.seek(DATA_OFFSET)
+        while sector := disk.read(SECTOR_SIZE):
+            copy.write(_cipher_at(disk.tell() - SECTOR_SIZE, volume).decryptor().update(sector))
+    subprocess.run(["/sbin/e2fsck", "-fn", plain], check=True)
     plain.unlink()
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import pytest
 from forensics import master_needles, search, volume_needles
 
+from soak.laptop.disks import check_file_system
 from soak.laptop.installation import SWITCH_OFF
 from soak.laptop.laptop import power_on
 
@@ -176,23 +177,26 @@ def test_a_kernel_without_the_module(installation, find_bytes, synced):
         laptop.run("echo 1 >/sys/module/tamper/parameters/leak")
         assert dumps.secrets("with the master key leaked") >= {"master key", "root key"}
 
-        # After a crash, the next boot's fsck would update the free counts and restart.
         laptop.run(f"{SWITCH_OFF}; systemctl --no-block poweroff")
         laptop.wait_for_state("shutdown")
+
+
+def test_no_file_system_is_damaged(installation):
+    root, _, _, data = installation.volumes
+    for volume in root, data:
+        check_file_system(installation.folder / f"{volume.name}.img", volume)
 
 
 def test_switched_back(installation, find_bytes, synced):
     """The control: stock cryptsetup opens the same disks, and every dump holds their keys."""
     root, _, token, _ = installation.volumes
     keys = {f"{volume.name} key" for volume in installation.volumes}
-    with power_on(installation, "switched-back", "fsck.mode=force") as laptop:
+    with power_on(installation, "switched-back") as laptop:
         laptop.answer("unlock disk root", root.passphrase)
         laptop.answer("unlock disk token", token.passphrase)
         laptop.finish_booting()
         assert protected_volumes(laptop) == {volume.name: False for volume in installation.volumes}
         assert laptop.run("systemctl --failed --no-legend") == ""
-        fsck = laptop.run("journalctl --boot --output=cat --unit=systemd-fsck-root")
-        assert "files (" in fsck and "FIXED" not in fsck and "error" not in fsck, fsck
         check_files(laptop, synced)
 
         dumps = Dumps(laptop, installation, find_bytes)
