@@ -77,6 +77,7 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Burners.cpp
   Prepare/Cells.cpp
   Prepare/Clamp.cpp
+  Prepare/Coincidences.cpp
   Prepare/FillLoops.cpp
   Prepare/Flatten.cpp
   Prepare/Heap.cpp

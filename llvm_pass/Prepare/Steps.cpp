@@ -36,6 +36,7 @@ static constexpr PrepareStep Repeated[] = {
     {"unroll", adapted<unrollLoops>},
     {"expand-long-blocks", adapted<expandLongBlockOperations>},
     {"keep-work-out-of-outputs", adapted<keepWorkOutOfOutputs>},
+    {"separate-coinciding-stores", adapted<separateCoincidingStores>},
     {"split-locals", adapted<splitRemainingLocals>},
     {"drop-member-markers", adapted<dropMemberMarkers>},
     {"flatten", adapted<flattenSecretBranches>},

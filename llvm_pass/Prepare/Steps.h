@@ -91,6 +91,12 @@ enum class Parking {
 Parking parkInLocals(llvm::Function &F, const Secrecy &S,
                      llvm::FunctionAnalysisManager &FAM);
 
+// Coincidences.cpp
+
+/// Copies the function for a length at which two stores to an output coincide.
+bool separateCoincidingStores(llvm::Function &F, const Secrecy &S,
+                              llvm::FunctionAnalysisManager &FAM);
+
 // OutputsAcrossCalls.cpp
 
 /// The same for an annotated function whose helpers are not inlined. It inlines
