@@ -202,9 +202,12 @@ def test_switched_back(installation, find_bytes, synced):
         dumps = Dumps(laptop, installation, find_bytes)
         start_load(laptop)
         assert dumps.secrets("running") >= keys
+        laptop.run("dmesg -n 8")
         laptop.suspend("deep")
         assert dumps.secrets("asleep") >= keys
         laptop.wake_up()
+        # Until then, the serial port would drop a command.
+        laptop.expect("PM: suspend exit")
         await_end_of_sleep(laptop)
         reboot(laptop)
         laptop.wait_for_state("shutdown")
