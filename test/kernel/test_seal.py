@@ -175,4 +175,7 @@ def test_hibernation_is_refused_while_a_key_is_in_use(sleepy):
     hibernate = "echo freezer >/sys/power/pm_test; echo disk >/sys/power/state"
     sleepy.refused(hibernate)
     assert "refusing to hibernate" in sleepy.take_clean_log()
-    sleepy.run(f"churn fill /dev/mapper/x 1 && dmsetup remove x && {hibernate}")
+    sleepy.run("churn fill /dev/mapper/x 1 && dmsetup remove x")
+    # Once it has the module's consent, Linux may still find the guest too full for an image.
+    sleepy.attempt(hibernate)
+    assert "Preallocating image memory" in sleepy.take_log()
