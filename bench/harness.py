@@ -46,6 +46,15 @@ def cpu_seconds(command: Sequence[str | Path], statuses: Collection[int] = (0,))
     return measure
 
 
+def peak_megabytes(command: Sequence[str | Path]) -> Measurement:
+    def measure() -> float:
+        timed = ["/usr/bin/time", "-f%M", *command]
+        done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        return int(done.stderr.split()[-1]) / 1024
+
+    return measure
+
+
 def judged(value: float, *, at_most: float | None = None, at_least: float | None = None) -> str:
     """A ratio and its target, for the last column of a table."""
     if at_most is not None:

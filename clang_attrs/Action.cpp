@@ -2,6 +2,7 @@
 
 #include "clang_attrs/Annotation.h"
 #include "clang_attrs/Constants.h"
+#include "clang_attrs/Entries.h"
 #include "clang_attrs/LowerAnnotations.h"
 #include "clang_attrs/OnChip.h"
 #include "clang_attrs/Placement.h"
@@ -72,7 +73,8 @@ namespace {
 /// Sees each declaration before Clang's code generator does.
 class Consumer : public ASTConsumer {
 public:
-  explicit Consumer(CompilerInstance &Compiler) : Compiler(Compiler) {
+  Consumer(CompilerInstance &Compiler, bool PrintsEntries)
+      : Compiler(Compiler), PrintsEntries(PrintsEntries) {
     parsedAnnotations().clear();
     showDiagnosticsOfPasses(Compiler);
   }
@@ -101,6 +103,8 @@ public:
     if (Context.getLangOpts().CompilingPCH ||
         Compiler.getDiagnostics().hasErrorOccurred())
       return;
+    if (PrintsEntries)
+      return printEntries(Compiler, llvm::outs());
     checkOnChipSources(Context);
     // Inline functions are compiled last, and may predate an
     // ONSOC_SECRET_FIELD.
@@ -122,6 +126,7 @@ private:
   }
 
   CompilerInstance &Compiler;
+  const bool PrintsEntries;
   std::optional<SymbolTable> Symbols;
 };
 
@@ -129,7 +134,8 @@ class Action : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 
   bool ParseArgs(const CompilerInstance &,
-                 const std::vector<std::string> &) override {
+                 const std::vector<std::string> &Arguments) override {
+    PrintsEntries = llvm::is_contained(Arguments, "print-entries");
     return true;
   }
 
@@ -153,8 +159,10 @@ class Action : public PluginASTAction {
     if (Options.hasProfileIRInstr() || Options.hasProfileCSIRInstr() ||
         Options.hasSanitizeCoverage() || !Options.CoverageDataFile.empty())
       Options.DefaultFunctionAttrs.push_back(CountedAttribute.str());
-    return std::make_unique<Consumer>(Compiler);
+    return std::make_unique<Consumer>(Compiler, PrintsEntries);
   }
+
+  bool PrintsEntries = false;
 };
 
 } // namespace

@@ -5,10 +5,12 @@ add_library(onsoc-clang-attrs OBJECT
   Annotation.cpp
   Attributes.cpp
   Constants.cpp
+  Entries.cpp
   LowerAnnotations.cpp
   OnChip.cpp
   Overruns.cpp
   Placement.cpp
+  Prototype.cpp
   PublicMembers.cpp
   SecretFields.cpp
   SymbolTable.cpp)

@@ -2,79 +2,18 @@
 
 #include "clang_attrs/SymbolTable.h"
 #include "clang_attrs/Annotation.h"
-#include "clang_attrs/SecretFields.h"
+#include "clang_attrs/Prototype.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/Mangle.h"
-#include "clang/CodeGen/CGFunctionInfo.h"
-#include "clang/CodeGen/CodeGenABITypes.h"
-#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/LLVMContext.h"
 
 using namespace clang;
 using namespace onsoc;
 using CodeGen::ABIArgInfo;
-
-static bool anyDeclarationHas(const FunctionDecl &Function,
-                              std::optional<unsigned> Parameter, Annotation A) {
-  // A template's annotations stand on its pattern, whichever declaration that
-  // is.
-  const FunctionDecl *Pattern =
-      Function.getTemplateInstantiationPattern(/*ForDefinition=*/false);
-  if (Pattern && Pattern != &Function &&
-      Pattern->getNumParams() == Function.getNumParams() &&
-      anyDeclarationHas(*Pattern, Parameter, A))
-    return true;
-  // A caller of the base relies on its annotations, whichever override runs.
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function))
-    for (const CXXMethodDecl *Base : Method->overridden_methods())
-      if (anyDeclarationHas(*Base, Parameter, A))
-        return true;
-  return llvm::any_of(Function.redecls(), [&](const FunctionDecl *D) {
-    return Parameter ? *Parameter < D->getNumParams() &&
-                           has(*D->getParamDecl(*Parameter), A)
-                     : has(*D, A);
-  });
-}
-
-/// The declared kind of \p Parameter, or of the result if there is none.
-static Kind declaredKind(const FunctionDecl &Function,
-                         std::optional<unsigned> Parameter) {
-  const NamedDecl &D = Parameter ? *Function.getParamDecl(*Parameter)
-                                 : static_cast<const NamedDecl &>(Function);
-  const QualType Type = Parameter ? Function.getParamDecl(*Parameter)->getType()
-                                  : Function.getReturnType();
-  auto Has = [&](Annotation A) {
-    return anyDeclarationHas(Function, Parameter, A);
-  };
-  const bool IsSecret = Has(Annotation::Secret),
-             IsOutput = Has(Annotation::Output),
-             IsOnChip = Has(Annotation::OnChip);
-  const bool IsPointer = Type->isPointerOrReferenceType();
-
-  if (IsOutput && (IsOnChip || (IsSecret && !Parameter)))
-    refuse(D, D.getLocation(), "%0 cannot be both ONSOC_OUTPUT and %1")
-        << &D << spell(IsOnChip ? Annotation::OnChip : Annotation::Secret);
-  if (!IsPointer && (IsOnChip || (IsOutput && Parameter)))
-    refuse(D, D.getLocation(), "%0 needs a pointer, but %1 has the type %2")
-        << spell(IsOnChip ? Annotation::OnChip : Annotation::Output) << &D
-        << Type;
-  if (IsOutput && !Parameter)
-    return Kind::Output;
-  if (!IsPointer)
-    return IsSecret || (Parameter && !secretRangesOf(Type, D).empty())
-               ? Kind::Secret
-               : Kind::Public;
-  if (IsOnChip)
-    return Kind::OnChipPointer;
-  if (IsOutput)
-    return IsSecret ? Kind::SecretOutputPointer : Kind::OutputPointer;
-  return IsSecret ? Kind::SecretPointer : Kind::Public;
-}
 
 /// How many IR arguments stand for a parameter. None of the targets expands a
 /// struct field by field.
@@ -90,7 +29,7 @@ static unsigned countOf(const ABIArgInfo &Info) {
 class SymbolTable::Collector : public DynamicRecursiveASTVisitor {
 public:
   explicit Collector(CompilerInstance &Compiler)
-      : Compiler(Compiler), Names(Compiler.getASTContext()) {
+      : Compiler(Compiler), Names(Compiler.getASTContext()), Abi(Compiler) {
     // A lambda's function is implicit code.
     ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true;
   }
@@ -103,35 +42,13 @@ public:
   bool OnlyLocalFunctions = true;
 
 private:
-  const CodeGen::CGFunctionInfo &loweringOf(const FunctionDecl &Function);
   void addSignature(FunctionDecl &Function);
   void add(StringRef What, NamedDecl &D, StringRef Text);
 
   ASTNameGenerator Names;
+  Lowerer Abi;
   llvm::DenseSet<const Decl *> Seen;
-  /// A plugin cannot reach Clang's code generator, so it makes its own.
-  llvm::LLVMContext ScratchContext;
-  std::unique_ptr<CodeGenerator> Scratch;
 };
-
-const CodeGen::CGFunctionInfo &
-SymbolTable::Collector::loweringOf(const FunctionDecl &Function) {
-  ASTContext &Context = Compiler.getASTContext();
-  if (!Scratch) {
-    Scratch = CreateLLVMCodeGen(Compiler, "", ScratchContext);
-    Scratch->Initialize(Context);
-  }
-  const CanQualType Type = Context.getCanonicalType(Function.getType());
-  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
-  if (Method && Method->isImplicitObjectMemberFunction())
-    return CodeGen::arrangeCXXMethodType(
-        Scratch->CGM(), Method->getParent(),
-        Type->getAs<FunctionProtoType>().getTypePtr(), Method);
-  if (auto Prototype = Type.getAs<FunctionProtoType>())
-    return CodeGen::arrangeFreeFunctionType(Scratch->CGM(), Prototype);
-  return CodeGen::arrangeFreeFunctionType(Scratch->CGM(),
-                                          Type.castAs<FunctionNoProtoType>());
-}
 
 void SymbolTable::Collector::addSignature(FunctionDecl &Function) {
   const SmallVector<Kind> Kinds = llvm::map_to_vector(
@@ -153,7 +70,7 @@ void SymbolTable::Collector::addSignature(FunctionDecl &Function) {
       }))
     return; // It can be neither called nor defined here.
 
-  const CodeGen::CGFunctionInfo &Lowering = loweringOf(Function);
+  const CodeGen::CGFunctionInfo &Lowering = Abi.lower(Function);
   SmallVector<std::string> Positions;
   if (Lowering.getReturnInfo().isIndirect()) {
     if (Lowered.Result == Kind::Secret)

@@ -27,6 +27,13 @@ static Expected<bool> takeOwnFlag(CommandLine &Line, StringRef Flag) {
     Line.IsKernel = true;
     return true;
   }
+  if (Rest.consume_front("-rule=")) {
+    if (Rest != "timing")
+      return createStringError(
+          "'" + Flag + "' names no optional rule; the only one is timing");
+    Line.HeedsTiming = true;
+    return true;
+  }
   if (Rest.consume_front("-overflow=")) {
     if (!is_contained({"refuse", "onchip", "wiped"}, Rest))
       return createStringError("'" + Flag +

@@ -24,7 +24,7 @@ struct CommandLine {
   std::string Linker;
   /// The flags that still matter when a link compiles its bitcode.
   std::vector<std::string> LinkFlags;
-  bool IsKernel = false, OnlyPreprocesses = false;
+  bool IsKernel = false, HeedsTiming = false, OnlyPreprocesses = false;
   bool UsesLto = false, SavesTemps = false;
   /// Whether a flag relies on the optimiser running as each file is compiled.
   bool OptimisesEarly = false;

@@ -87,6 +87,8 @@ static Expected<std::string> runVerifier(const std::string &File,
   Words Command = {Tools.verifier(), "--format=" + Format.str()};
   for (const std::string &Waiver : Waivers)
     Command.push_back("--allow=" + Waiver);
+  if (Line.HeedsTiming)
+    Command.emplace_back("--rule=timing");
   append_values(Command, "--", File);
   return capture(Command);
 }

@@ -29,6 +29,7 @@ Each function that touches a secret is confined and proved, or refused.
   -fonsoc-policy=FILE       Annotate functions by name, as onsoc-verify's
                             --policy does
   -fonsoc-require=NAME,...  Fail unless these functions are confined
+  -fonsoc-rule=timing       Divide no secret with an instruction
   -fonsoc-kernel            Check the interrupts rule (implied by -D__KERNEL__)
   -flto, -flto=thin         Confine across files. Link with onsoc-cc too, and
                             with the same -fonsoc- flags

@@ -68,15 +68,18 @@ Expected<Words> onsoc::pluginFlags(const CommandLine &Line,
     append_range(Flags, pluginOption("-onsoc-overflow=" + Line.Overflow));
   if (Line.IsKernel)
     append_range(Flags, pluginOption("-onsoc-kernel"));
+  if (Line.HeedsTiming)
+    append_range(Flags, pluginOption("-onsoc-timing"));
   if (!Line.Policy.empty()) {
     append_range(Flags, pluginOption("-onsoc-policy=" + Line.Policy));
     append_values(Flags, "-Xclang", "-fdepfile-entry=" + Line.Policy);
   }
   if (Line.UsesLto && !Line.OptimisesEarly)
     append_range(Flags, pluginOption("-onsoc-defer"));
-  if (Line.Overflow != "refuse" || Line.IsKernel)
+  if (Line.Overflow != "refuse" || Line.IsKernel || Line.HeedsTiming)
     append_range(
         Flags, pluginOption("-onsoc-promise=-fonsoc-overflow=" + Line.Overflow +
-                            (Line.IsKernel ? " -fonsoc-kernel" : "")));
+                            (Line.IsKernel ? " -fonsoc-kernel" : "") +
+                            (Line.HeedsTiming ? " -fonsoc-rule=timing" : "")));
   return quietly(Flags);
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "driver/Requirements.h"
+#include "abi/Names.h"
 #include "driver/LinkedFile.h"
 #include "driver/PluginFlags.h"
 #include "llvm_pass/Link/PolicyFile.h"

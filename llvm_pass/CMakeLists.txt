@@ -113,6 +113,8 @@ target_link_libraries(onsoc-llvm-pass PUBLIC onsoc-policy-file)
 # The plugin and onsoc-cc both read a policy, with the verifier's parser.
 add_library(onsoc-policy-file STATIC
   Link/PolicyFile.cpp
-  ${PROJECT_SOURCE_DIR}/verifier/policy/Entry.cpp)
+  ${PROJECT_SOURCE_DIR}/verifier/policy/Entry.cpp
+  ${PROJECT_SOURCE_DIR}/verifier/policy/Policy.cpp
+  ${PROJECT_SOURCE_DIR}/verifier/policy/Rule.cpp)
 set_target_properties(onsoc-policy-file PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(onsoc-policy-file PUBLIC onsoc-options)

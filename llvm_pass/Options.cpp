@@ -13,6 +13,9 @@ static cl::list<std::string> Allowed("onsoc-allow",
                                      cl::desc("A rule to waive"));
 static cl::opt<bool> Kernel("onsoc-kernel", cl::desc("This is kernel code"));
 
+static cl::opt<bool> Timing("onsoc-timing",
+                            cl::desc("Keep to the rule timing"));
+
 static cl::opt<OverflowMode> Overflow(
     "onsoc-overflow", cl::desc("Where secrets go that do not fit in registers"),
     cl::values(clEnumValN(OverflowMode::Refuse, "refuse", "Nowhere"),
@@ -57,5 +60,7 @@ bool onsoc::isWaived(const Function &F, Rule R) {
 }
 
 OverflowMode onsoc::overflowMode() { return Overflow; }
+
+bool onsoc::heedsTiming() { return Timing; }
 
 bool onsoc::compilingForKernel() { return Kernel; }

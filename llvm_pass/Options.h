@@ -30,6 +30,9 @@ std::optional<llvm::StringRef> unknownWaiver();
 enum class OverflowMode { Refuse, OnChip, Wiped };
 OverflowMode overflowMode();
 
+/// Whether no secret may be divided by an instruction: -fonsoc-rule=timing.
+bool heedsTiming();
+
 /// Whether this is kernel code, where the interrupts rule applies.
 bool compilingForKernel();
 

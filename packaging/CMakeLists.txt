@@ -50,7 +50,7 @@ if("verifier" IN_LIST ONSOC_COMPONENTS)
   foreach(name onsocConfig.cmake onsocFunctions.cmake)
     configure_file(cmake/${name} ${PROJECT_BINARY_DIR}/${config}/${name} COPYONLY)
   endforeach()
-  install_built(onsoc-verify ${config})
+  install_built(onsoc-verify ${config} share/onsoc/policies)
 
   install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
                 ${PROJECT_SOURCE_DIR}/LICENSE

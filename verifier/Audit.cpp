@@ -22,12 +22,11 @@ static bool isWaived(Rule Broken, StringRef Checked, StringRef Holder,
 
 namespace {
 
-/// What is worked out once for all the functions of a file.
-struct FileFacts {
-  explicit FileFacts(const Program &Subject);
+/// What is worked out once for all the functions of a program.
+struct ProgramFacts {
+  explicit ProgramFacts(const Program &Subject);
 
-  FileCode Code;
-  bool IsKernelCode;
+  std::set<const LoadedFile *> KernelCode;
   /// About its on-chip globals.
   std::set<std::string> Assumptions, Unknowns;
   Describer Words;
@@ -35,14 +34,15 @@ struct FileFacts {
 
 } // namespace
 
-FileFacts::FileFacts(const Program &Subject)
-    : Code(Subject),
-      IsKernelCode(Subject.Notes.IsKernel || isLinuxKernelCode(*Subject.File)),
-      Words(*Subject.File, isaFor(Subject.File->Arch)) {
-  const Image &File = *Subject.File;
-  for (const DeclaredGlobal &Each : Subject.Notes.Globals) {
+ProgramFacts::ProgramFacts(const Program &Subject)
+    : Words(Subject, isaFor(Subject.arch())) {
+  for (const LoadedFile *Each : Subject.Files)
+    if (Each->Notes.IsKernel || isLinuxKernelCode(*Each->Contents))
+      KernelCode.insert(Each);
+  for (const DeclaredGlobal &Each : Subject.Globals) {
     if (Each.Declared.Is != Kind::OnChipPointer)
       continue;
+    const Image &File = Subject.fileAt(Each.Address);
     if (!File.isLinked() || isPlacedApart(File, Each.Address, Each.Size))
       Assumptions.insert("the linker script puts '" + Each.Name +
                          "' in on-chip memory");
@@ -54,11 +54,11 @@ FileFacts::FileFacts(const Program &Subject)
 
 static void addRecordTrust(const Task &Checked, Describer &Words,
                            FunctionReport &Report) {
-  const auto &Trust = Checked.Subject->Notes.Trust;
+  const auto &Trust = Checked.In->File->Notes.Trust;
   const auto Found = Trust.find(Checked.Start);
   if (Found == Trust.end())
     return;
-  const uint64_t Start = Checked.Subject->File->withoutThumbBit(Checked.Start);
+  const uint64_t Start = Checked.In->image().withoutThumbBit(Checked.Start);
   for (const std::string &Reason : Found->second.Doubts)
     Report.Unknowns.push_back(
         {Words.describe(Position{Start, Start != Checked.Start}), Reason});
@@ -66,12 +66,13 @@ static void addRecordTrust(const Task &Checked, Describer &Words,
 }
 
 static FunctionReport judge(const Task &Checked, Outcome &Result,
-                            FileFacts &Facts, const AuditOptions &Options) {
-  const Image &File = *Checked.Subject->File;
+                            ProgramFacts &Facts, const AuditOptions &Options) {
+  const Image &File = Checked.In->image();
   Describer &Words = Facts.Words;
   FunctionReport Report;
   Report.Name = Checked.Declared.Name;
-  Report.File = File.Buffer.getBufferIdentifier().str();
+  Report.Label = Checked.Label;
+  Report.File = File.name().str();
 
   sort(Result.Violations, [](const Violation &A, const Violation &B) {
     return std::pair(A.Broken, A.At.Address) <
@@ -85,7 +86,7 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
         .push_back(std::move(Found));
   }
   for (const auto &[Start, Recorded] : make_range(
-           Checked.Subject->Notes.RecordedWaivers.equal_range(Checked.Start)))
+           Checked.In->File->Notes.RecordedWaivers.equal_range(Checked.Start)))
     if (any_of(Report.Findings, [Recorded = Recorded](const Finding &Each) {
           return Each.Broken ==
                  (Recorded == Rule::WipedStore ? Rule::Store : Recorded);
@@ -116,8 +117,8 @@ static FunctionReport judge(const Task &Checked, Outcome &Result,
 static void checkCallers(ArrayRef<Task> Tasks,
                          ArrayRef<std::set<uint64_t>> CallSites,
                          MutableArrayRef<FunctionReport> Reports) {
-  const Program &Subject = *Tasks.front().Subject;
-  const Image &File = *Subject.File;
+  const Input &In = *Tasks.front().In;
+  const Image &File = In.image();
   std::set<uint64_t> Guarded, Checked;
   for (auto [Each, Sites] : zip_equal(Tasks, CallSites)) {
     if (Each.Declared.InterruptsOff)
@@ -132,8 +133,8 @@ static void checkCallers(ArrayRef<Task> Tasks,
     return;
 
   Isa &Target = isaFor(File.Arch);
-  const auto Uses = findUses(Subject, Target, Guarded);
-  Describer Words(File, Target);
+  const auto Uses = findUses(*In.File, Target, Guarded);
+  Describer Words(In.Home->Subject, Target);
   for (auto [Each, Report] : zip_equal(Tasks, Reports))
     for (const auto &[Start, Use] : make_range(Uses.equal_range(Each.Start))) {
       const Symbol *Holder = File.symbolAt(Use.From);
@@ -154,9 +155,9 @@ static void checkCallers(ArrayRef<Task> Tasks,
 std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
                                   const AuditOptions &Options,
                                   ThreadPoolInterface &Threads) {
-  std::map<const Program *, FileFacts> Files;
+  std::map<const LinkedProgram *, ProgramFacts> Programs;
   for (const Task &Each : Tasks)
-    Files.try_emplace(Each.Subject, *Each.Subject);
+    Programs.try_emplace(Each.In->Home, Each.In->Home->Subject);
 
   std::vector<Outcome> Results(Tasks.size());
   Progress Checking("checking function", Tasks.size());
@@ -164,24 +165,24 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
     Threads.async([&, I] {
       const Task &Each = Tasks[I];
       AnalysisOptions Analysis = Options.Analysis;
-      FileFacts &Facts = Files.at(Each.Subject);
-      Analysis.Kernel |= Facts.IsKernelCode;
+      LinkedProgram &Home = *Each.In->Home;
+      Analysis.Kernel |= Programs.at(&Home).KernelCode.count(Each.In->File);
       Analysis.IsEntry = Options.FromEntries;
       Analysis.AllowsWipedStores =
           isWaived(Rule::WipedStore, Each.Declared.Name, "", Options.Waivers);
-      Results[I] = analyse(Facts.Code, isaFor(Each.Subject->File->Arch),
+      Results[I] = analyse(Home.Code, Home.Finder, isaFor(Home.Subject.arch()),
                            Each.Start, Each.Declared, Analysis);
       Checking.finishOne();
     });
-  Checking.show();
   Threads.wait();
 
   // On one thread, so that each file's debug information is parsed once.
   std::vector<FunctionReport> Reports;
   std::vector<std::set<uint64_t>> CallSites;
   for (auto [Each, Result] : zip_equal(Tasks, Results)) {
-    Reports.push_back(judge(Each, Result, Files.at(Each.Subject), Options));
+    Reports.push_back(judge(Each, Result, Programs.at(Each.In->Home), Options));
     CallSites.push_back(std::move(Result.CallSites));
+    Result = {};
   }
   if (Options.FromEntries)
     return Reports;
@@ -189,7 +190,7 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
   for (size_t First = 0, Count = 0; First < Tasks.size(); First += Count) {
     Count = Tasks.drop_front(First)
                 .take_while([&](const Task &Each) {
-                  return Each.Subject == Tasks[First].Subject;
+                  return Each.In == Tasks[First].In;
                 })
                 .size();
     checkCallers(Tasks.slice(First, Count),

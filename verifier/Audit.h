@@ -4,6 +4,7 @@
 #define ONSOC_VERIFIER_AUDIT_H
 
 #include "verifier/Selection.h"
+#include "verifier/analysis/Analysis.h"
 #include "verifier/report/Report.h"
 #include "llvm/Support/ThreadPool.h"
 

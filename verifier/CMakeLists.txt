@@ -2,10 +2,14 @@ add_subdirectory(isa)
 
 set(sources
   Audit.cpp
+  Inputs.cpp
+  Installation.cpp
+  Lookup.cpp
   Selection.cpp
   Support.cpp
 
   analysis/Analysis.cpp
+  analysis/Candidates.cpp
   analysis/References.cpp
   analysis/check/Checker.cpp
   analysis/check/Extents.cpp
@@ -18,6 +22,7 @@ set(sources
   analysis/code/Epilogue.cpp
   analysis/code/FlowGraph.cpp
   analysis/code/Library.cpp
+  analysis/code/Program.cpp
   analysis/domain/ByteSet.cpp
   analysis/domain/History.cpp
   analysis/domain/Interval.cpp
@@ -35,6 +40,7 @@ set(sources
   analysis/transfer/Conditions.cpp
   analysis/transfer/Declarations.cpp
   analysis/transfer/Executor.cpp
+  analysis/transfer/Fields.cpp
   analysis/transfer/ImageData.cpp
   analysis/transfer/Load.cpp
   analysis/transfer/Machine.cpp
@@ -48,6 +54,10 @@ set(sources
   analysis/transfer/StackPointer.cpp
   analysis/transfer/Store.cpp
 
+  list/Btf.cpp
+  list/Dwarf.cpp
+  list/List.cpp
+
   loader/ElfLoader.cpp
   loader/Image.cpp
   loader/InputFile.cpp
@@ -57,6 +67,7 @@ set(sources
   loader/Linker.cpp
   loader/Relocation.cpp
   loader/SourceLines.cpp
+  loader/Sysroot.cpp
 
   policy/AnnotationBuilder.cpp
   policy/Annotations.cpp
@@ -65,16 +76,20 @@ set(sources
   policy/Declarations.cpp
   policy/Entry.cpp
   policy/MarkCheck.cpp
+  policy/Policy.cpp
   policy/Records.cpp
   policy/Rule.cpp
   policy/Signature.cpp
   policy/Version1.cpp
 
+  report/Baseline.cpp
   report/Describer.cpp
+  report/Html.cpp
   report/Json.cpp
   report/Progress.cpp
   report/Sarif.cpp
   report/Text.cpp
+  report/Wording.cpp
 )
 add_library(onsoc-verifier STATIC ${sources})
 
@@ -88,9 +103,14 @@ target_link_libraries(onsoc-verify PRIVATE onsoc-verifier)
 target_link_options(onsoc-verify PRIVATE
   LINKER:--gc-sections,--as-needed -static-libstdc++)
 
+foreach(name bearssl libsodium linux mbedtls nettle openssl)
+  configure_file(policies/${name}.policy
+                 ${PROJECT_BINARY_DIR}/share/onsoc/policies/${name}.policy COPYONLY)
+endforeach()
+
 # What reads input is built again, with sanitizers. `./dev test fuzz` runs it.
-list(FILTER sources INCLUDE REGEX "^(loader/|policy/|Support|analysis/domain/Interval)")
-list(REMOVE_ITEM sources loader/SourceLines.cpp)
+list(FILTER sources INCLUDE REGEX "^(loader/|policy/|list/Btf|Support|analysis/domain/Interval)")
+list(REMOVE_ITEM sources loader/SourceLines.cpp loader/Sysroot.cpp)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_executable(onsoc-verify-fuzzer EXCLUDE_FROM_ALL fuzz/Fuzzer.cpp ${sources})
 target_compile_options(onsoc-verify-fuzzer PRIVATE -O1 ${sanitizers})

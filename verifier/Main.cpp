@@ -1,9 +1,12 @@
 //===- Main.cpp - The command line of onsoc-verify ------------------------===//
 
 #include "verifier/Audit.h"
+#include "verifier/Installation.h"
+#include "verifier/Lookup.h"
 #include "verifier/Support.h"
-#include "verifier/loader/InputFile.h"
-#include "verifier/report/Progress.h"
+#include "verifier/list/List.h"
+#include "verifier/report/Baseline.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Process.h"
@@ -16,7 +19,7 @@ using namespace onsoc::verifier;
 namespace {
 
 enum ExitStatus { AllProved = 0, SomeLeak = 1, WrongCall = 2, SomeUnknown = 3 };
-enum class Format { Text, Json, Sarif };
+enum class Format { Text, Html, Json, Sarif };
 
 constexpr StringLiteral Help = R"(USAGE: onsoc-verify [options] FILE...
 
@@ -25,11 +28,25 @@ executables, shared libraries and kernel modules for x86-64, AArch64 and Arm.
 
 What to check (by default, the functions that the files declare):
   --entry 'NAME(KIND, ...) [-> KIND] [irqs-off]'
-                         This function; NAME may be an address. Repeatable
-  --policy FILE          The entries in FILE, one to a line
+                         This function. NAME is a symbol, a demangled name, a
+                         glob or an address. Repeatable
+  --policy FILE          The entries in FILE, or in a ready policy: bearssl,
+                         libsodium, linux, mbedtls, nettle or openssl
+  --header FILE          The annotated functions of a C header
+  --header-flag=FLAG     Read it with this flag, such as -Iinclude. Repeatable
+  --list                 Check nothing; print the functions as a policy to edit
+
+What to follow (the files always see each other):
+  --sysroot DIR          The libraries that they need, from this system's root
   --resolve SLOT=TARGET  Where an ifunc or a function pointer leads. Repeatable
+  --closed-world[=initialised]
+                         Take a pointer variable to hold only its first value
+                         (unless initialised) or what code that names it stores
+  --opaque=NAME,...      Do not follow these functions; treat them as imports
 
 How to judge:
+  --rule=timing          Also report a divide or square root of a secret
+  --baseline FILE        Fail only on what this earlier JSON report lacks
   --allow=RULE[:FUNCTION],...
                          List these findings as waived, and judge without them
   --kernel               Check the interrupts rule too, as for Linux's code
@@ -37,7 +54,7 @@ How to judge:
   --jobs=N               Use N threads (default: one for each core)
 
 The report:
-  --format=text|json|sarif
+  --format=text|html|json|sarif
                          Its format (default: text)
   --annotate             List the code, with the registers that may be secret
   --dump-state           List it with the abstract state before each instruction
@@ -55,8 +72,10 @@ KIND is one of:
   secret-output*         Leads to secret state that the caller keeps in DRAM
   onchip*                Leads to memory that may hold secrets
   output                 A result that is declassified
+  &NAME                  The address of a function or a table
+  public*{8: secret*}    Leads to a struct, with a pointer to secrets at offset 8
 
-RULE is store, address, branch, call, residue, interrupts or scratch.
+RULE is store, address, branch, timing, call, residue, interrupts or scratch.
 
 Exit status: 0 all proved, 1 a leak, 3 something unknown, 2 a wrong call.
 
@@ -65,9 +84,14 @@ Example:
 )";
 
 cl::list<std::string> Files(cl::Positional), EntryTexts("entry"),
-    Policies("policy"), ResolutionTexts("resolve"), WaiverTexts("allow");
+    Policies("policy"), ResolutionTexts("resolve"), WaiverTexts("allow"),
+    Headers("header"), HeaderFlags("header-flag"),
+    Opaque("opaque", cl::CommaSeparated),
+    ExtraRules("rule", cl::CommaSeparated);
+cl::opt<std::string> Sysroot("sysroot"), BaselinePath("baseline"),
+    ClosedWorld("closed-world", cl::ValueOptional);
 cl::opt<bool> Kernel("kernel"), Annotate("annotate"), DumpState("dump-state"),
-    Verbose("verbose");
+    Verbose("verbose"), List("list");
 /// Has no effect, since every rule gives findings.
 cl::opt<bool> Strict("strict");
 /// Hides LLVM's own `-h`, which would take `-hmac.o` for a call for help.
@@ -75,6 +99,7 @@ cl::opt<bool> ShortHelp("h");
 cl::opt<Format>
     ReportFormat("format", cl::init(Format::Text),
                  cl::values(clEnumValN(Format::Text, "text", ""),
+                            clEnumValN(Format::Html, "html", ""),
                             clEnumValN(Format::Json, "json", ""),
                             clEnumValN(Format::Sarif, "sarif", "")));
 cl::opt<uint64_t> Effort("effort", cl::init(AnalysisOptions::DefaultEffort));
@@ -87,36 +112,91 @@ static int complain(const Twine &Message) {
   return WrongCall;
 }
 
-static Expected<std::vector<Entry>> readEntries() {
-  std::vector<Entry> Entries;
-  for (const std::string &Text : EntryTexts)
-    if (Error E = parseEntry(Text).moveInto(Entries.emplace_back()))
-      return failure("--entry", std::move(E));
-  for (const std::string &Path : Policies) {
-    auto Text = MemoryBuffer::getFileOrSTDIN(Path);
-    if (!Text)
-      return failure(Path, errorCodeToError(Text.getError()));
-    Expected<std::vector<Entry>> Listed =
-        parsePolicy((*Text)->getBuffer(), Path);
-    if (!Listed)
-      return Listed.takeError();
-    if (Listed->empty())
-      return failure(Path + ": nothing to check: it has no entries");
-    append_range(Entries, *Listed);
-  }
-  return Entries;
+/// IfEmpty says what it means if the text has no entry.
+static Error addPolicy(Expected<std::unique_ptr<MemoryBuffer>> Text,
+                       StringRef Name, StringRef IfEmpty, Policy &Into) {
+  if (!Text)
+    return failure(Name, Text.takeError());
+  auto Size = [&] {
+    return Into.Entries.size() + Into.Waivers.size() + Into.Resolutions.size() +
+           Into.Opaque.size() + to_underlying(Into.Pointers);
+  };
+  const size_t Before = Size();
+  if (Error E = parsePolicy((*Text)->getBuffer(), Name, Into))
+    return E;
+  return Size() == Before ? failure(Name + ": nothing to check: " + IfEmpty)
+                          : Error::success();
 }
 
-static Expected<AuditOptions> readOptions() {
-  AuditOptions Options;
-  Options.Analysis = {Kernel, Annotate, DumpState, Effort};
-  Options.FromEntries = !EntryTexts.empty() || !Policies.empty();
+static Expected<Policy> readPolicy() {
+  Policy Wanted;
+  Wanted.Opaque = Opaque;
+  if (ClosedWorld.getNumOccurrences())
+    if (Error E = parseWorld(ClosedWorld).moveInto(Wanted.Pointers))
+      return E;
+  const NamedKinds None;
   for (const std::string &Text : WaiverTexts) {
     Expected<std::vector<Waiver>> Waivers = parseWaivers(Text);
     if (!Waivers)
       return failure("--allow", Waivers.takeError());
-    append_range(Options.Waivers, *Waivers);
+    append_range(Wanted.Waivers, *Waivers);
   }
+  for (const std::string &Text : EntryTexts)
+    if (Error E =
+            parseEntry(Text, &None).moveInto(Wanted.Entries.emplace_back()))
+      return failure("--entry", std::move(E));
+  for (const std::string &Text : ResolutionTexts)
+    if (Error E =
+            parseResolution(Text).moveInto(Wanted.Resolutions.emplace_back()))
+      return failure("--resolve", std::move(E));
+  for (const std::string &Name : Policies)
+    if (Error E =
+            addPolicy(openPolicy(Name), Name, "it has no entries", Wanted))
+      return E;
+  return Wanted;
+}
+
+/// The layout of a header's types depends on the target.
+static Error readHeaders(ArrayRef<Input> Given, Policy &Into) {
+  if (Headers.empty() || Given.empty())
+    return Error::success();
+  const Architecture Arch = Given.front().image().Arch;
+  if (any_of(Given, [&](const Input &In) { return In.image().Arch != Arch; }))
+    return failure("--header: the files are for more than one target");
+  for (const std::string &Name : Headers) {
+    const size_t Before = Into.Entries.size();
+    if (Error E = addPolicy(translateHeader(Name, Arch, HeaderFlags), Name,
+                            "it declares no annotated function", Into))
+      return E;
+    for (Entry &Each : drop_begin(Into.Entries, Before))
+      Each.Origin = Name;
+  }
+  return Error::success();
+}
+
+static Expected<std::optional<Baseline>> readBaseline() {
+  if (!BaselinePath.getNumOccurrences())
+    return std::nullopt;
+  auto File = errorOrToExpected(MemoryBuffer::getFileOrSTDIN(BaselinePath));
+  Expected<std::string> Text =
+      File ? decodeText((*File)->getBuffer()) : File.takeError();
+  Expected<Baseline> Old = Text ? Baseline::parse(*Text) : Text.takeError();
+  if (!Old)
+    return failure("--baseline: " + BaselinePath, Old.takeError());
+  return std::move(*Old);
+}
+
+static Expected<AuditOptions> optionsFor(const Policy &Wanted) {
+  AuditOptions Options;
+  Options.Analysis = {Kernel, Annotate || ReportFormat == Format::Html,
+                      DumpState, Effort};
+  for (const std::string &Name : ExtraRules)
+    if (Name != nameOf(Rule::Timing))
+      return failure("--rule: '" + Name +
+                     "' is not an optional rule; the only one is timing");
+  Options.Analysis.ChecksTiming = !ExtraRules.empty();
+  Options.FromEntries = !Wanted.Entries.empty();
+  Options.Waivers = Wanted.Waivers;
   return Options;
 }
 
@@ -132,42 +212,12 @@ static Error enlargeThreadStacks() {
   return errorCodeToError({Problem, std::generic_category()});
 }
 
-/// The programs point into Buffers. Archives without members go in Empty.
-static Expected<std::vector<Program>>
-loadPrograms(Members &Buffers, std::vector<std::string> &Empty,
-             ThreadPoolInterface &Threads) {
-  if (Files.empty())
-    return failure("no input files; see --help");
-  for (const std::string &Path : Files) {
-    Expected<Members> Found = readInput(Path);
-    if (!Found)
-      return failure(Path, Found.takeError());
-    if (Found->empty())
-      Empty.push_back(Path);
-    std::move(Found->begin(), Found->end(), std::back_inserter(Buffers));
-  }
-
-  std::vector<Program> Subjects(Buffers.size());
-  std::vector<std::string> Problems(Buffers.size());
-  Progress Reading("reading file", Buffers.size());
-  for (size_t I = 0; I < Buffers.size(); ++I)
-    Threads.async([&, I] {
-      if (Error E = loadProgram(*Buffers[I]).moveInto(Subjects[I]))
-        Problems[I] = toString(std::move(E));
-      Reading.finishOne();
-    });
-  Reading.show();
-  Threads.wait();
-  for (auto [Buffer, Problem] : zip_equal(Buffers, Problems))
-    if (!Problem.empty())
-      return failure(Buffer->getBufferIdentifier() + ": " + Problem);
-
-  for (const std::string &Text : ResolutionTexts) {
-    Expected<Resolution> Given = parseResolution(Text);
-    if (Error E = Given ? applyResolution(*Given, Subjects) : Given.takeError())
-      return failure("--resolve", std::move(E));
-  }
-  return Subjects;
+static Error finishOutput() {
+  outs().flush();
+  const std::error_code Problem = outs().error();
+  outs().clear_error();
+  return Problem ? failure("cannot write the report", errorCodeToError(Problem))
+                 : Error::success();
 }
 
 static Error write(const RunReport &Report) {
@@ -177,46 +227,84 @@ static Error write(const RunReport &Report) {
                     sys::Process::GetEnv("NO_COLOR").value_or("").empty());
   if (ReportFormat == Format::Text)
     writeText(Out, Report, Verbose);
+  else if (ReportFormat == Format::Html)
+    writeHtml(Out, Report, Verbose);
   else if (ReportFormat == Format::Json)
     writeJson(Out, Report);
   else
     writeSarif(Out, Report);
-  Out.flush();
-  const std::error_code Problem = Out.error();
-  Out.clear_error();
-  return Problem ? failure("cannot write the report", errorCodeToError(Problem))
-                 : Error::success();
+  return finishOutput();
+}
+
+static Expected<ExitStatus> list(const Inputs &Loaded) {
+  // It exits with 0, which a gate must not take for a proof.
+  if (!EntryTexts.empty() || !Policies.empty() || !Headers.empty() ||
+      BaselinePath.getNumOccurrences() || ReportFormat != Format::Text)
+    return failure("--list checks nothing, and takes no entries, baseline or "
+                   "format");
+  std::vector<const Image *> Images;
+  for (const Input &Each : Loaded.Given)
+    Images.push_back(&Each.image());
+  writeList(outs(), Images);
+  if (Error E = finishOutput())
+    return E;
+  return AllProved;
+}
+
+static Expected<RunReport> check(Inputs &Loaded, Policy &Wanted,
+                                 ThreadPoolInterface &Threads) {
+  if (Error E = readHeaders(Loaded.Given, Wanted))
+    return E;
+  for (const Resolution &Each : Wanted.Resolutions)
+    if (Error E = applyResolution(Each, Loaded))
+      return failure(Each.Origin, std::move(E));
+  for (const std::string &Name : Wanted.Opaque)
+    if (Error E = makeOpaque(Name, Loaded))
+      return E;
+  for (LinkedProgram &Each : Loaded.Programs)
+    Each.Subject.Pointers = Wanted.Pointers;
+  Expected<AuditOptions> Options = optionsFor(Wanted);
+  if (!Options)
+    return Options.takeError();
+  Expected<Selection> Chosen = selectTasks(Loaded.Given, Wanted);
+  if (!Chosen)
+    return Chosen.takeError();
+  RunReport Report{audit(Chosen->Tasks, *Options, Threads),
+                   Loaded.EmptyArchives, Chosen->Absent};
+  append_range(Report.Unchecked, Chosen->Unchecked);
+  return Report;
 }
 
 static Expected<ExitStatus> run() {
-  Expected<AuditOptions> Options = readOptions();
-  if (!Options)
-    return Options.takeError();
-  Expected<std::vector<Entry>> Entries = readEntries();
-  if (!Entries)
-    return Entries.takeError();
+  Expected<Policy> Wanted = readPolicy();
+  if (!Wanted)
+    return Wanted.takeError();
+  Expected<std::optional<Baseline>> Old = readBaseline();
+  if (!Old)
+    return Old.takeError();
+  if (Files.empty())
+    return failure("no input files; see --help");
+  // Freeing it would take a good part of a short run.
+  Inputs &Loaded = *new Inputs;
+  BuryPointer(&Loaded);
+  if (Error E = Loaded.load(Files, Sysroot))
+    return E;
+  if (List)
+    return list(Loaded);
+
   if (Error E = enlargeThreadStacks())
     return failure("cannot set up threads", std::move(E));
   DefaultThreadPool Threads(hardware_concurrency(Jobs));
-  Members Buffers;
-  RunReport Report;
-  Expected<std::vector<Program>> Subjects =
-      loadPrograms(Buffers, Report.Unchecked, Threads);
-  if (!Subjects)
-    return Subjects.takeError();
-  Expected<Selection> Chosen = selectTasks(*Subjects, *Entries);
-  if (!Chosen)
-    return Chosen.takeError();
-  if (Error E = checkWaivers(Options->Waivers, *Subjects, Chosen->Tasks))
-    return failure("--allow", std::move(E));
-
-  append_range(Report.Unchecked, Chosen->Unchecked);
-  Report.Functions = audit(Chosen->Tasks, *Options, Threads);
-  if (Error E = write(Report))
+  Expected<RunReport> Report = check(Loaded, *Wanted, Threads);
+  if (!Report)
+    return Report.takeError();
+  if (const std::optional<Baseline> &Known = *Old)
+    Known->apply(*Report);
+  if (Error E = write(*Report))
     return E;
   Verdict Worst = Verdict::Proved;
-  for (const FunctionReport &Each : Report.Functions)
-    Worst = std::max(Worst, Each.verdict());
+  for (const FunctionReport &Each : Report->Functions)
+    Worst = std::max(Worst, Each.news());
   return Worst == Verdict::Leaks     ? SomeLeak
          : Worst == Verdict::Unknown ? SomeUnknown
                                      : AllProved;

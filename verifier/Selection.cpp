@@ -1,6 +1,7 @@
 //===- Selection.cpp - What to check, in which files ----------------------===//
 
 #include "verifier/Selection.h"
+#include "verifier/Lookup.h"
 #include "verifier/Support.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -8,260 +9,170 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-Isa &isaFor(Architecture Arch) {
-  thread_local std::map<Architecture, std::unique_ptr<Isa>> Lifters;
-  std::unique_ptr<Isa> &Lifter = Lifters[Arch];
-  if (!Lifter)
-    Lifter = Isa::create(Arch);
-  return *Lifter;
-}
-
-Expected<Program> loadProgram(MemoryBufferRef Buffer) {
-  Program Loaded;
-  if (Error E = Image::load(Buffer).moveInto(Loaded.File))
-    return E;
-  if (Error E = readAnnotations(*Loaded.File, isaFor(Loaded.File->Arch))
-                    .moveInto(Loaded.Notes))
-    return E;
-  return Loaded;
-}
-
-Expected<Resolution> parseResolution(StringRef Text) {
-  auto [Slot, Target] = Text.split('=');
-  if (Slot.trim().empty() || Target.trim().empty())
-    return failure("expected SLOT=TARGET, not '" + Text + "'");
-  return Resolution{Slot.trim().str(), Target.trim().str()};
-}
-
-static std::optional<uint64_t> parseAddress(StringRef Text) {
-  uint64_t Address = 0;
-  if (!Text.consume_front_insensitive("0x") || Text.getAsInteger(16, Address))
-    return std::nullopt;
-  return Address;
-}
-
-/// Takes `symbol+0x10` apart. Any other name has the offset 0.
-static std::pair<StringRef, uint64_t> splitOffset(StringRef Name) {
-  const auto [Head, Tail] = Name.rsplit('+');
-  if (const std::optional<uint64_t> Offset = parseAddress(Tail))
-    return {Head, *Offset};
-  return {Name, 0};
-}
-
-/// What a symbol, `symbol+0x10` or an address of the file stands for.
-static SmallVector<uint64_t, 1> lookUp(const Image &File, StringRef Name,
-                                       bool OnlyCode) {
-  SmallVector<uint64_t, 1> Found;
-  if (const std::optional<uint64_t> Address = parseAddress(Name)) {
-    // In an object every section starts at 0, and `.text` is the one meant.
-    for (const Section &Each : File.Sections) {
-      if (*Address - Each.FileAddress >= Each.Size ||
-          (OnlyCode && !Each.Executable))
-        continue;
-      const uint64_t Loaded = *Address - Each.FileAddress + Each.Address;
-      if (Each.Name == (OnlyCode ? ".text" : ".data"))
-        return {Loaded};
-      Found.push_back(Loaded);
-    }
-    return Found;
-  }
-  const auto [Base, Offset] = splitOffset(Name);
-  for (const Symbol *Each : File.symbolsNamed(Base))
-    if (!OnlyCode || File.isCode(Each->Address + Offset))
-      Found.push_back(Each->Address + Offset);
-  return Found;
-}
-
-static bool resolveIn(Program &Subject, StringRef Slot, uint64_t Target) {
-  const Image &File = *Subject.File;
-  const SmallVector<uint64_t, 1> Places =
-      lookUp(File, Slot, /*OnlyCode=*/false);
-  const Import *Callee = File.importNamed(Slot);
-  // An ifunc may go by another name, or by the address of its resolver.
-  if (!Callee && Places.size() == 1 && !File.importAt(Target))
-    Callee = File.importNamed(File.describe(Places.front()));
-  if (Callee) {
-    Subject.ResolvedImports[Callee] = Target;
-    return true;
-  }
-  if (Places.size() != 1 || File.isCode(Places.front()))
-    return false;
-  Subject.ResolvedSlots[Places.front()] = Target;
-  return true;
-}
-
-Error applyResolution(const Resolution &Given,
-                      MutableArrayRef<Program> Subjects) {
-  bool FoundTarget = false, Applied = false;
-  for (Program &Subject : Subjects) {
-    const Image &File = *Subject.File;
-    SmallVector<uint64_t, 1> Targets = lookUp(File, Given.Target, false);
-    // A variable may lead to another file's function, such as memset.
-    if (const Import *Elsewhere = File.importNamed(Given.Target);
-        Elsewhere && Targets.empty() && !File.importNamed(Given.Slot))
-      Targets = {Elsewhere->Data};
-    if (Targets.size() > 1)
-      return failure("'" + Given.Target + "' names several things in " +
-                     File.Buffer.getBufferIdentifier());
-    if (Targets.empty())
-      continue;
-    FoundTarget = true;
-    const uint64_t Target = Targets.front();
-    Applied |=
-        resolveIn(Subject, Given.Slot,
-                  File.isCode(Target) ? File.withThumbBit(Target) : Target);
-  }
-  if (!FoundTarget)
-    return failure("'" + Given.Target + "' is not in any file");
-  if (!Applied)
-    return failure("'" + Given.Slot +
-                   "' is not an ifunc, an import or a variable of the file "
-                   "that holds '" +
-                   Given.Target + "'");
-  return Error::success();
-}
-
-static Error addTasks(const Program &Subject, const Entry &Given,
-                      std::vector<Task> &Tasks) {
-  const Image &File = *Subject.File;
-  SmallVector<uint64_t, 1> Starts = lookUp(File, Given.Name, /*OnlyCode=*/true);
-  if (Starts.size() > 1 && parseAddress(Given.Name))
-    return failure(Given.Name + " is in several sections; give a symbol");
-  if (const Import *Callee = File.importNamed(Given.Name);
-      Callee && Callee->IsIfunc) {
-    auto Target = Subject.ResolvedImports.find(Callee);
-    if (Target == Subject.ResolvedImports.end())
-      return failure("'" + Given.Name +
-                     "' is an ifunc; say where it leads with "
-                     "--resolve");
-    Starts = {Target->second};
-  }
-  for (const uint64_t Start : Starts) {
-    Expected<Signature> Placed = place(Given, isaFor(File.Arch));
-    if (!Placed)
-      return failure(Given.Name, Placed.takeError());
-    Tasks.push_back({&Subject, File.withThumbBit(Start), std::move(*Placed)});
-  }
-  return Error::success();
-}
-
-namespace {
-
-/// Finds the files that an entry may name, without asking each of them.
-class FileIndex {
-public:
-  explicit FileIndex(ArrayRef<Program> Subjects) : Subjects(Subjects) {
-    for (const Program &Subject : Subjects) {
-      auto Add = [&](StringRef Name) {
-        if (auto &Files = ByName[Name];
-            Files.empty() || Files.back() != &Subject)
-          Files.push_back(&Subject);
-      };
-      for (const Symbol &Each : Subject.File->Symbols)
-        if (Subject.File->isCode(Each.Address))
-          Add(Each.Name);
-      for (const Import &Each : Subject.File->Imports)
-        if (Each.IsIfunc)
-          Add(Each.Name);
+/// Fills in each Parameter::Addresses. Sets Missing to a name that no file has.
+static Error lookUpPointees(Parameter &Declared, const Input &In,
+                            std::string &Missing) {
+  for (const Pointee &Each : Declared.Pointees) {
+    const Targets Found = lookUp(In.Home->Subject, In.image(), Each.Name);
+    if (Found.empty())
+      Missing = Each.Name;
+    for (const uint64_t Address : Found) {
+      const std::optional<Targets> Held =
+          Each.IsResult
+              ? In.Home->Finder.returnedBy(Address, isaFor(In.image().Arch))
+              : Targets{Address};
+      if (!Held)
+        return failure("cannot tell which addresses '" + Each.Name +
+                       "' returns");
+      append_range(Declared.Addresses, *Held);
     }
   }
-
-  bool hasCodeNamed(StringRef Symbol) const { return ByName.contains(Symbol); }
-
-  SmallVector<const Program *, 1> candidatesFor(StringRef Name) const {
-    if (parseAddress(Name))
-      return SmallVector<const Program *, 1>(make_pointer_range(Subjects));
-    return ByName.lookup(splitOffset(Name).first);
-  }
-
-private:
-  ArrayRef<Program> Subjects;
-  DenseMap<StringRef, SmallVector<const Program *, 1>> ByName;
-};
-
-} // namespace
-
-static Error addTasks(const FileIndex &Files, const Entry &Given,
-                      std::vector<Task> &Tasks) {
-  const size_t Before = Tasks.size();
-  for (const Program *Subject : Files.candidatesFor(Given.Name))
-    if (Error E = addTasks(*Subject, Given, Tasks))
+  for (Field &Each : Declared.Fields)
+    if (Error E = lookUpPointees(Each.Holds, In, Missing))
       return E;
-  if (Tasks.size() == Before)
-    return failure("no file defines a function '" + Given.Name + "'");
   return Error::success();
 }
 
-static Expected<std::vector<Task>> namedTasks(ArrayRef<Program> Subjects,
-                                              ArrayRef<Entry> Entries) {
-  const FileIndex Files(Subjects);
-  std::vector<Task> Tasks;
-  for (const Entry &Given : Entries)
-    if (Error E = addTasks(Files, Given, Tasks))
-      return Given.Origin.empty() ? std::move(E)
-                                  : failure(Given.Origin, std::move(E));
-  return Tasks;
+static Expected<Targets> candidatesOf(const Import &Ifunc, const Input &In) {
+  const auto &Resolved = In.Home->Subject.ResolvedImports;
+  if (const auto Stated = Resolved.find(&Ifunc); Stated != Resolved.end())
+    return Stated->second;
+  if (std::optional<Targets> Found =
+          In.Home->Finder.returnedBy(Ifunc.Resolver, isaFor(In.image().Arch)))
+    return *Found;
+  return failure("'" + Ifunc.Name +
+                 "' is an ifunc; say where it leads with --resolve");
 }
 
-static std::vector<Task> declaredTasks(ArrayRef<Program> Subjects) {
-  std::vector<Task> Tasks;
-  for (const Program &Subject : Subjects) {
-    for (const auto &[Start, Declared] : Subject.Notes.Functions)
-      Tasks.push_back({&Subject, Start, Declared});
-    for (const auto &[Start, Declared] : Subject.Notes.Aliases)
-      Tasks.push_back({&Subject, Start, Declared});
+static Error addTasks(FunctionIndex::Match Function, Entry Given,
+                      std::vector<Task> &Tasks, std::string &Missing) {
+  const Input &In = *Function.In;
+  const Image &File = In.image();
+  Given.Name = Function.Name.str();
+  Targets Starts = lookUp(File, Given.Name, /*OnlyCode=*/true);
+  if (Starts.size() > 1 && Function.Name.starts_with_insensitive("0x"))
+    return failure(Given.Name + " is in several sections; give a symbol");
+  const Import *Ifunc = File.importNamed(Given.Name);
+  const bool IsIfunc = Ifunc && Ifunc->Resolver;
+  if (IsIfunc)
+    if (Error E = candidatesOf(*Ifunc, In).moveInto(Starts))
+      return E;
+  for (Parameter &Each : Given.Arguments)
+    if (Error E = lookUpPointees(Each, In, Missing))
+      return E;
+  if (!Missing.empty())
+    return Error::success();
+
+  Expected<Signature> Placed = place(Given, isaFor(File.Arch));
+  if (!Placed)
+    return failure(Given.Name, Placed.takeError());
+  const Program &Subject = In.Home->Subject;
+  for (const uint64_t Start : Starts) {
+    Task &Added = Tasks.emplace_back(
+        Task{&In, Subject.withThumbBit(Start), *Placed, Given.Label});
+    if (IsIfunc && Starts.size() > 1)
+      Added.Label +=
+          (Added.Label.empty() ? "" : ", ") + Subject.describe(Start);
   }
-  return Tasks;
+  return Error::success();
 }
 
-Expected<Selection> selectTasks(ArrayRef<Program> Subjects,
-                                ArrayRef<Entry> Entries) {
-  Selection Chosen;
-  if (Entries.empty())
-    Chosen.Tasks = declaredTasks(Subjects);
-  else if (Error E = namedTasks(Subjects, Entries).moveInto(Chosen.Tasks))
-    return E;
+static Error addTasks(FunctionIndex &Functions, const Entry &Given,
+                      Selection &Into) {
+  auto Matches = Functions.find(Given.Name);
+  if (!Matches)
+    return Matches.takeError();
+  const size_t Before = Into.Tasks.size();
+  for (const FunctionIndex::Match Each : *Matches) {
+    std::string Missing;
+    if (Error E = addTasks(Each, Given, Into.Tasks, Missing))
+      return E;
+    if (!Missing.empty() && !Given.IsOptional)
+      return failure("no file defines '" + Missing + "'");
+  }
+  if (Into.Tasks.size() != Before)
+    return Error::success();
+  if (!Given.IsOptional)
+    return failure("no file defines a function '" + Given.Name + "'");
+  Into.Absent.push_back(Given.Name +
+                        (Given.Label.empty() ? "" : " as " + Given.Label));
+  return Error::success();
+}
 
-  DenseSet<const Program *> Checked;
+static void addDeclaredTasks(const Input &In, std::vector<Task> &Tasks) {
+  for (const auto &[Start, Declared] : In.File->Notes.Functions)
+    Tasks.push_back({&In, Start, Declared});
+  for (const auto &[Start, Declared] : In.File->Notes.Aliases)
+    Tasks.push_back({&In, Start, Declared});
+}
+
+static Error noteUnchecked(ArrayRef<Input> Given, bool HasEntries,
+                           Selection &Chosen) {
+  DenseSet<const Input *> Checked;
   for (const Task &Each : Chosen.Tasks)
-    Checked.insert(Each.Subject);
-  for (const Program &Subject : Subjects) {
-    if (Checked.contains(&Subject))
+    Checked.insert(Each.In);
+  for (const Input &In : Given) {
+    if (Checked.contains(&In))
       continue;
-    const StringRef Name = Subject.File->Buffer.getBufferIdentifier();
-    if (Subject.File->isLinked())
+    const StringRef Name = In.image().name();
+    if (In.image().isLinked() && !In.IsImportedFrom)
       return failure(Name + ": nothing to check: " +
-                     (Entries.empty()
-                          ? "it has no annotated functions; name some with "
-                            "--entry or --policy"
-                          : "it defines none of the entries"));
+                     (HasEntries ? "it defines none of the entries"
+                                 : "it has no annotated functions; name some "
+                                   "with --entry or --policy"));
     Chosen.Unchecked.push_back(Name.str());
   }
-  if (Chosen.Tasks.empty())
-    return failure("nothing to check: no file has annotated functions; name "
-                   "some with --entry or --policy");
-  return Chosen;
+  if (!Chosen.Tasks.empty())
+    return Error::success();
+  return failure(HasEntries ? "nothing to check: no file defines an entry"
+                            : "nothing to check: no file has annotated "
+                              "functions; name some with --entry or --policy");
 }
 
-Error checkWaivers(ArrayRef<Waiver> Waivers, ArrayRef<Program> Subjects,
-                   ArrayRef<Task> Tasks) {
-  if (Waivers.empty())
+static Error checkWaivers(ArrayRef<Waiver> Waivers, ArrayRef<Input> Given,
+                          ArrayRef<Task> Tasks) {
+  if (all_of(Waivers, [](const Waiver &Each) { return Each.Function.empty(); }))
     return Error::success();
-  const FileIndex Files(Subjects);
-  DenseSet<StringRef> Checked;
+  DenseSet<StringRef> Known;
+  DenseSet<const LinkedProgram *> Seen;
+  for (const Input &In : Given)
+    if (Seen.insert(In.Home).second)
+      for (const LoadedFile *File : In.Home->Subject.Files)
+        for (const Symbol &Each : File->Contents->Symbols)
+          if (File->Contents->isCode(Each.Address))
+            Known.insert(Each.Name);
   for (const Task &Each : Tasks)
-    Checked.insert(Each.Declared.Name);
+    Known.insert(Each.Declared.Name);
   for (const Waiver &Each : Waivers) {
     const StringRef Name = Each.Function;
-    if (Name.empty() || Checked.contains(Name) || Files.hasCodeNamed(Name))
+    if (Name.empty() || Known.contains(Name))
       continue;
-    if (parseAddress(Name) || splitOffset(Name).first != Name)
-      return failure("'" + Name +
+    if (namesPlace(Name))
+      return failure(Each.Origin + ": '" + Name +
                      "' is an address, but a waiver covers a whole function; "
                      "give its symbol, or its name as an entry");
-    return failure("no file defines a function '" + Name + "'");
+    return failure(Each.Origin + ": no file defines a function '" + Name + "'");
   }
   return Error::success();
+}
+
+Expected<Selection> selectTasks(ArrayRef<Input> Given, const Policy &Wanted) {
+  Selection Chosen;
+  if (Wanted.Entries.empty()) {
+    for (const Input &In : Given)
+      addDeclaredTasks(In, Chosen.Tasks);
+  } else {
+    FunctionIndex Functions(Given);
+    for (const Entry &Each : Wanted.Entries)
+      if (Error E = addTasks(Functions, Each, Chosen))
+        return Each.Origin.empty() ? std::move(E)
+                                   : failure(Each.Origin, std::move(E));
+  }
+  if (Error E = noteUnchecked(Given, !Wanted.Entries.empty(), Chosen))
+    return E;
+  if (Error E = checkWaivers(Wanted.Waivers, Given, Chosen.Tasks))
+    return E;
+  return Chosen;
 }
 
 } // namespace onsoc::verifier

@@ -3,47 +3,33 @@
 #ifndef ONSOC_VERIFIER_SELECTION_H
 #define ONSOC_VERIFIER_SELECTION_H
 
-#include "verifier/analysis/Analysis.h"
+#include "verifier/Inputs.h"
+#include "verifier/policy/Policy.h"
 
 namespace onsoc::verifier {
 
-/// `--resolve SLOT=TARGET`. Each is a symbol or an address.
-struct Resolution {
-  std::string Slot, Target;
-};
-
-llvm::Expected<Resolution> parseResolution(llvm::StringRef Text);
-
 /// One function to check.
 struct Task {
-  const Program *Subject;
+  const Input *In;
   /// With the Thumb bit.
   uint64_t Start;
   Signature Declared;
+  std::string Label = {};
 };
 
 struct Selection {
   std::vector<Task> Tasks;
-  /// The names of the objects that hold none of them.
+  /// The names of the files that hold none of them.
   std::vector<std::string> Unchecked;
+  /// The optional entries that were left out.
+  std::vector<std::string> Absent;
 };
 
-/// The calling thread's lifter for a target.
-Isa &isaFor(Architecture Arch);
-
-llvm::Expected<Program> loadProgram(llvm::MemoryBufferRef Buffer);
-llvm::Error applyResolution(const Resolution &Given,
-                            llvm::MutableArrayRef<Program> Subjects);
-
 /// The functions that the entries name, or with none, those that the files
-/// declare. It is an error if there are none at all, or none in a linked file.
-llvm::Expected<Selection> selectTasks(llvm::ArrayRef<Program> Subjects,
-                                      llvm::ArrayRef<Entry> Entries);
-
-/// Fails if a waiver's function is neither a task nor a symbol of code.
-llvm::Error checkWaivers(llvm::ArrayRef<Waiver> Waivers,
-                         llvm::ArrayRef<Program> Subjects,
-                         llvm::ArrayRef<Task> Tasks);
+/// declare. It is an error if there are none at all, or none in a linked file
+/// that no other imports from; or if a waiver names no function.
+llvm::Expected<Selection> selectTasks(llvm::ArrayRef<Input> Given,
+                                      const Policy &Wanted);
 
 } // namespace onsoc::verifier
 

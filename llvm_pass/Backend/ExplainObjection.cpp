@@ -81,6 +81,7 @@ void onsoc::explainObjection(Module &M, const Objection &O, const Job *J) {
           .Case("store", "the code for this stores a secret to memory")
           .Case("address", "in the code for this, a secret decides an address")
           .Case("branch", "in the code for this, a secret decides a branch")
+          .Case("timing", "the time that this takes depends on a secret")
           .Case("call", "a secret is in a register when this calls other code")
           .Case("residue", "a secret is left in a register on return")
           .Case("interrupts",

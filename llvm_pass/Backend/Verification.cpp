@@ -31,6 +31,8 @@ static Expected<json::Value> runVerifier(StringRef Object, ArrayRef<Job> Jobs) {
   SmallVector<std::string> Words = {verifierPath(), "--format=json"};
   if (compilingForKernel())
     Words.push_back("--kernel");
+  if (heedsTiming())
+    Words.push_back("--rule=timing");
   if (overflowMode() == OverflowMode::Wiped)
     Words.push_back("--allow=wiped-store");
   for (const Job &J : Jobs)

@@ -1,11 +1,11 @@
 //===- Policy.cpp - Annotations by name -----------------------------------===//
 
 #include "llvm_pass/Link/Policy.h"
+#include "abi/Names.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Shield.h"
 #include "llvm_pass/IR/Signature.h"
 #include "llvm_pass/Link/PolicyFile.h"
-#include "llvm_pass/Prepare/Require.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"

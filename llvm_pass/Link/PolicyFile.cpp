@@ -1,6 +1,7 @@
 //===- PolicyFile.cpp - Reading the file of -fonsoc-policy ----------------===//
 
 #include "llvm_pass/Link/PolicyFile.h"
+#include "verifier/policy/Policy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -46,6 +47,10 @@ static StringRef whyUnusable(const PolicyEntry &E) {
   };
   if (any_of(E.Arguments, IsPlaced) || IsPlaced(E.Result))
     return "the compiler places arguments itself; leave out each '@'";
+  if (E.IsOptional || any_of(E.Arguments, [](const verifier::Parameter &P) {
+        return !P.Fields.empty() || !P.Pointees.empty();
+      }))
+    return "only the verifier takes optional entries, fields and pointees";
   return whyNoName(Name);
 }
 
@@ -57,13 +62,14 @@ Expected<std::vector<PolicyEntry>> onsoc::readPolicy(StringRef Path) {
   if (!File)
     return createStringError("cannot read the policy '" + Path +
                              "': " + File.getError().message());
-  auto Entries = verifier::parsePolicy((*File)->getBuffer(), Path);
-  if (!Entries)
-    return Entries;
-  if (Entries->empty())
+  // Its waivers and resolutions are for the verifier alone.
+  verifier::Policy Read;
+  if (Error E = verifier::parsePolicy((*File)->getBuffer(), Path, Read))
+    return E;
+  if (Read.Entries.empty())
     return createStringError("the policy '" + Path + "' names no function");
-  for (const PolicyEntry &E : *Entries)
+  for (const PolicyEntry &E : Read.Entries)
     if (const StringRef Why = whyUnusable(E); !Why.empty())
       return createStringError(E.Origin + ": " + Why);
-  return Entries;
+  return std::move(Read.Entries);
 }

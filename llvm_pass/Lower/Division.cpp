@@ -1,11 +1,14 @@
 //===- Division.cpp - Division without a library --------------------------===//
 //
 // The library's routines branch on their operands, and push the registers of
-// any secret that is live. Restoring division does neither.
+// any secret that is live. Restoring division does neither. It also takes the
+// same time for all operands, which the divide instructions do not.
 //
 //===----------------------------------------------------------------------===//
 
 #include "llvm_pass/Lower/Lower.h"
+#include "llvm_pass/Lower/Strategy.h"
+#include "llvm_pass/Options.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -86,6 +89,24 @@ static bool needsLibrary(const Instruction &I, const TargetHooks &T) {
                           match(I.getOperand(1), m_ImmConstant()));
 }
 
+/// A division by a constant becomes a multiplication anyway.
+static SmallVector<Instruction *> divisionsToExpand(Function &F,
+                                                    const TargetHooks &T) {
+  std::optional<Secrecy> S;
+  auto IsTimed = [&](const Instruction &I) {
+    if (!heedsTiming() || !I.isIntDivRem() || I.getType()->isScalableTy() ||
+        isa<Constant>(I.getOperand(1)))
+      return false;
+    // Secrecy does not see what is passed to a helper, or left on a stack.
+    return !staysInRegisters(F) || (S ? *S : S.emplace(F)).isSecret(&I);
+  };
+  SmallVector<Instruction *> Divisions;
+  for (Instruction &I : instructions(F))
+    if (needsLibrary(I, T) || IsTimed(I))
+      Divisions.push_back(&I);
+  return Divisions;
+}
+
 static void divideByLane(BinaryOperator &Division) {
   IRBuilder<> B(&Division);
   Value *Result = PoisonValue::get(Division.getType());
@@ -101,14 +122,10 @@ static void divideByLane(BinaryOperator &Division) {
 }
 
 void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (I.getType()->isVectorTy() && needsLibrary(I, T))
-      divideByLane(cast<BinaryOperator>(I));
-  SmallVector<Instruction *> Divisions;
-  for (Instruction &I : instructions(F))
-    if (needsLibrary(I, T))
-      Divisions.push_back(&I);
-  for (Instruction *Division : Divisions)
+  for (Instruction *Division : divisionsToExpand(F, T))
+    if (Division->getType()->isVectorTy())
+      divideByLane(*cast<BinaryOperator>(Division));
+  for (Instruction *Division : divisionsToExpand(F, T))
     expand(*Division);
 }
 

@@ -90,9 +90,12 @@ struct UnmergePass : PassInfoMixin<UnmergePass> {
   }
 };
 
-struct ClampRemaindersPass : PassInfoMixin<ClampRemaindersPass> {
+struct FitTargetPass : PassInfoMixin<FitTargetPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
-    clampRemainders(F, *TargetHooks::create(F, TM));
+    const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
+    clampRemainders(F, *T);
+    // Before the vectoriser can choose an extension that is not to be used.
+    T->tune(F);
     return PreservedAnalyses::none();
   }
 
@@ -157,8 +160,7 @@ void onsoc::optimiseCopies(Module &M, TargetMachine &TM) {
   Passes.addPass(KeepWorkOutOfOutputsPass());
   Passes.addPass(Builder.buildInlinerPipeline(OptimizationLevel::O2,
                                               ThinOrFullLTOPhase::None));
-  Passes.addPass(
-      createModuleToFunctionPassAdaptor(ClampRemaindersPass{{}, TM}));
+  Passes.addPass(createModuleToFunctionPassAdaptor(FitTargetPass{{}, TM}));
   Passes.addPass(KeepLoopsSimplePass());
   cantFail(Builder.parsePassPipeline(Passes, LatePipeline));
   Passes.addPass(createModuleToFunctionPassAdaptor(FoldBoundsPass()));

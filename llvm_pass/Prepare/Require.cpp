@@ -1,6 +1,7 @@
 //===- Require.cpp - Functions that must be confined ----------------------===//
 
 #include "llvm_pass/Prepare/Require.h"
+#include "abi/Names.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Signature.h"
 #include "llvm_pass/Options.h"

@@ -49,6 +49,14 @@ public:
 
   bool dividesInline(unsigned Bits, bool) const override { return Bits <= 64; }
 
+  void tune(Function &F) const override {
+    if (has("sve") && !usesIntrinsics(F, {".sve.", ".sme.", "vscale"}))
+      disable(F, "-sve");
+    if ((has("mops") || has("cssc") || has("cmpbr")) &&
+        !usesIntrinsics(F, {".mops."}))
+      disable(F, "-mops,-cssc,-cmpbr,-fprcvt");
+  }
+
   SmallVector<ParkingArea, 2> parkingAreas() const override {
     if (!has("neon") || !mayAddVectorCode())
       return {};

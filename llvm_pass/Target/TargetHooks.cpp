@@ -5,6 +5,8 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -99,6 +101,26 @@ SmallVector<Place> TargetHooks::placeArguments(const Function &F) const {
                     (C.VectorSlotBytes ? 16 / C.VectorSlotBytes : 1);
   }
   return C.placeArguments(F);
+}
+
+void TargetHooks::disable(Function &F, StringRef Unwanted) {
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  if (!Features.contains(Unwanted))
+    F.addFnAttr("target-features",
+                (Features + (Features.empty() ? "" : ",") + Unwanted).str());
+}
+
+bool TargetHooks::usesIntrinsics(const Function &F, ArrayRef<StringRef> Parts) {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
+    return I.getType()->isScalableTy() ||
+           any_of(
+               I.operand_values(),
+               [](const Value *V) { return V->getType()->isScalableTy(); }) ||
+           (Call && any_of(Parts, [&](StringRef Part) {
+              return Call->getCalledFunction()->getName().contains(Part);
+            }));
+  });
 }
 
 void TargetHooks::reserveFramePointer(Function &F) {

@@ -142,6 +142,12 @@ public:
   llvm::SmallVector<Place> placeArguments(const llvm::Function &F) const;
 
 protected:
+  /// \p Unwanted is a list of features, each with its minus.
+  static void disable(llvm::Function &F, llvm::StringRef Unwanted);
+  /// Whether \p F calls one with one of these in its name, or has a scalable
+  /// vector. It then needs its extension.
+  static bool usesIntrinsics(const llvm::Function &F,
+                             llvm::ArrayRef<llvm::StringRef> Parts);
   /// Stops the allocator from using the frame pointer.
   static void reserveFramePointer(llvm::Function &F);
 

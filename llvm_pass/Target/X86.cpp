@@ -70,6 +70,8 @@ public:
   void tune(Function &F) const override {
     disable(F, "-idivq-to-divl,-idivl-to-divb,"
                "-egpr,-ndd,-nf,-ccmp,-cf,-push2pop2,-ppx,-zu");
+    if (has("avxvnniint8") && !usesIntrinsics(F, {".avx2.vpdp", ".avx10."}))
+      disable(F, "-avxvnniint8,-avxvnniint16,-avx10.2");
   }
 
   SmallVector<ParkingArea, 2> parkingAreas() const override {
@@ -166,12 +168,6 @@ public:
   }
 
 private:
-  static void disable(Function &F, StringRef Unwanted) {
-    StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-    F.addFnAttr("target-features",
-                (Features + (Features.empty() ? "" : ",") + Unwanted).str());
-  }
-
   MCRegister generalRegisterOf(MCRegister R) const {
     for (MCRegister Whole : Subtarget.getRegisterInfo()->superregs_inclusive(R))
       if (isInClass(Whole, "GR64"))

@@ -38,7 +38,7 @@ class Outcome:
     digest: bytes  # Equal for equal programs.
     verdict: str  # On the object.
     leaks: dict[str, str]  # Each rule that was seen to be broken, and where.
-    falsely_proved: tuple[str, ...]  # Which of "object" and "linked file".
+    falsely_proved: tuple[str, ...]  # Which of "object", "linked file" and "objects together".
     fault: str | None  # Of the campaign itself.
 
 
@@ -92,8 +92,10 @@ class Rig:
         policy = [] if source.is_annotated else [f"--policy={file.with_name('policy')}"]
         return [self.verifier, "--strict", *policy, file]
 
-    def _verdicts(self, source: Source, file: Path, names: list[str]) -> dict[str, str]:
-        done = run(*self.verifier_command(source, file), "--format=json", "--jobs=1")
+    def _verdicts(
+        self, source: Source, file: Path, names: list[str], *beside: Path
+    ) -> dict[str, str]:
+        done = run(*self.verifier_command(source, file), *beside, "--format=json", "--jobs=1")
         if done.returncode not in VERDICT_STATUSES:
             raise Failure(
                 f"the verifier ended with {done.returncode} on {file.name}:\n{done.stderr}"
@@ -125,7 +127,9 @@ class Rig:
         (folder / "policy").write_text("".join(f"{_policy_line(each)}\n" for each in programs))
         names = [each.entry.name for each in programs]
         on_object = self._verdicts(source, unit, names)
-        on_linked = self._verdicts(source, linked, names) if linked_too else {}
+        whole = {"linked file": self._verdicts(source, linked, names)} if linked_too else {}
+        if linked_too and others:
+            whole["objects together"] = self._verdicts(source, unit, names, *others)
 
         outcomes = []
         with Emulator(source.machine.abi) as emulator:
@@ -138,9 +142,9 @@ class Rig:
                 if not fault and program.leaks not in (None, bool(seen)):
                     fault = f"it should {'' if program.leaks else 'not '}leak, but shows {seen}"
                 falsely_proved = ["object"] * bool(seen and on_object[name] == "proved")
-                # In the linked file, the verifier may analyse the code that stands for an import.
-                if seen.keys() - {"call"} and on_linked.get(name) == "proved":
-                    falsely_proved.append("linked file")
+                # There, the verifier may analyse the code that stands for an import.
+                if seen.keys() - {"call"}:
+                    falsely_proved += [form for form in whole if whole[form][name] == "proved"]
                 outcomes.append(
                     Outcome(case, digest, on_object[name], seen, tuple(falsely_proved), fault)
                 )

@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -30,6 +31,30 @@ def link():
         return unit.with_suffix(".elf")
 
     return link
+
+
+@pytest.fixture
+def compile_c(tmp_path):
+    def compile_c(source, name, *flags, language="c"):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (text := path.with_name(f"{path.name}.{language}")).write_text(source)
+        link = [] if "-c" in flags else ["-fuse-ld=lld", "-nostdlib", "-Wl,-znow"]
+        subprocess.run([CLANG, "-O1", "-fPIC", text, *flags, *link, "-o", path], check=True)
+        return path
+
+    return compile_c
+
+
+@pytest.fixture
+def audit(verify):
+    """The functions of the JSON report."""
+
+    def audit(*arguments):
+        done = verify("--format=json", *arguments)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)["functions"]
+
+    return audit
 
 
 @pytest.fixture

@@ -54,7 +54,54 @@ def test_sarif_has_every_sort_of_result(assemble, verify):
     assert verdicts == ["proved", "leaks", "leaks", "unknown"]
 
     run = validated_sarif(verify("--format=sarif", "--allow=store", *ENTRIES, assemble()).stdout)
-    assert run["results"][0]["suppressions"][0]["kind"] == "external"
+    assert [each["ruleId"] for each in run["results"]] == ["scratch", "unknown"]
+    assert [each["waived"] for each in run["properties"]["functions"]] == [0, 1, 0, 0]
+
+
+def test_sarif_has_what_github_requires(assemble, verify):
+    run = validated_sarif(verify("--format=sarif", *ENTRIES, assemble()).stdout)
+    for rule in run["tool"]["driver"]["rules"]:
+        assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+    for result in run["results"]:
+        assert result["partialFingerprints"] and "suppressions" not in result
+        region = result["locations"][0]["physicalLocation"]["region"]
+        assert set(region) == {"startLine", "startColumn", "endLine", "endColumn"}
+
+
+def test_sarif_paths_start_at_the_repository(tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "build").mkdir()
+    (tmp_path / "src/a.c").write_text("void f(long *p, long k) { *p = k; }\n")
+    subprocess.run([CLANG, "-O1", "-g", "-c", "../src/a.c"], cwd=tmp_path / "build", check=True)
+    command = [ONSOC_VERIFY, "--format=sarif", "--entry=f(public*, secret)", "build/a.o"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True).stdout
+    place = validated_sarif(log)["results"][0]["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"]["uri"] == "src/a.c"
+
+
+def test_sarif_keeps_the_most_serious_results_that_github_takes(assemble, verify):
+    source = "f: test %rdi, %rdi; je 1f; 1:\n.rept 25001\nmov %rdi, (%rsi)\n.endr\nret"
+    log = verify("--format=sarif", "--entry=f(secret, public*)", assemble(source)).stdout
+    run = json.loads(log)["runs"][0]
+    assert [each["ruleId"] for each in run["results"]] == ["store"] * 25_000
+    (note,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert "of 25003 results" in note["message"]["text"]
+
+
+def test_a_summary_comes_first(assemble, verify):
+    assert verify(*ENTRIES, assemble()).stdout.startswith(
+        "4 functions: 1 proved, 2 leaking, 1 unknown\n"
+        "  leaks    spills       store 1\n"
+        "  leaks    reuses       scratch 1\n"
+        "  unknown  undecodable  unknown 1\n\n"
+    )
+
+
+def test_what_is_waived_takes_one_line(assemble, verify):
+    arguments = "--allow=store", "--entry=spills(secret)", assemble()
+    assert "pushq" not in (brief := verify(*arguments).stdout)
+    assert "waived: store: a secret is written to DRAM (1 instruction)" in brief
+    assert "pushq" in verify("--verbose", *arguments).stdout
 
 
 def test_the_schema_rejects_what_is_wrong(assemble, verify):

@@ -84,18 +84,21 @@ static bool isRecorded(const Signature &Entry, const Annotations &Notes,
          llvm::equal(Annotated(Entry), Annotated(Record->second), IsSame);
 }
 
-Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
-                const Signature &Declared, const AnalysisOptions &Options) {
+Outcome analyse(FileCode &Code, TargetFinder &Finder, Isa &Target,
+                uint64_t Start, const Signature &Declared,
+                const AnalysisOptions &Options) {
+  const Annotations &Notes = Code.Subject.notesAt(Start);
   MachineOptions Setting;
+  Setting.Finder = &Finder;
+  Setting.ChecksTiming = Options.ChecksTiming;
   Setting.Kernel = Options.Kernel;
   Setting.AllowsWipedStores = Options.AllowsWipedStores;
   Setting.IsWipedWrapper =
-      any_of(make_range(Code.Subject.Notes.RecordedWaivers.equal_range(Start)),
+      any_of(make_range(Notes.RecordedWaivers.equal_range(Start)),
              [](const auto &Each) { return Each.second == Rule::WipedStore; });
   Setting.WatchesRegisters =
       Options.Kernel || Options.Listing || Options.States;
-  Setting.IsCompiled =
-      !Options.IsEntry || isRecorded(Declared, Code.Subject.Notes, Start);
+  Setting.IsCompiled = !Options.IsEntry || isRecorded(Declared, Notes, Start);
   auto Try = [&](Strategy How) {
     Setting.MayGuess = How == Strategy::Guessing;
     return Attempt(Code, Target, Setting).run(Start, Declared, How, Options);

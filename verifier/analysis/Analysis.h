@@ -3,7 +3,7 @@
 // This comment is the specification of the analysis. docs/analysis.md has the
 // glossary.
 //
-//   code/      decodes a file and builds its flow graphs, once
+//   code/      binds the files, decodes them and builds flow graphs, once
 //   domain/    the lattice
 //   transfer/  the rule for each effect
 //   solver/    the fixpoint, over blocks, loops and calls
@@ -17,7 +17,7 @@
 //
 //   cell  = constant | byte i of a node | any public byte;  public < secret
 //   node  = one execution of one effect, or a phi; it has a value
-//   value = up to 8 forms, and a provenance                         (Value.h)
+//   value = a few forms, and a provenance                           (Value.h)
 //   form  = a strided range, plus and minus the addresses of regions
 //
 // A public byte is equal in both runs, and two bytes that are the same cell are
@@ -57,7 +57,10 @@
 //   Call                    The callee in this state, or a summary of it that
 //                           covers this state (Summaries.h). Code that is not
 //                           analysed may write all that has escaped, and must
-//                           not get a pointer to secrets (Outside.h).
+//                           not get a pointer to secrets (Outside.h). An import
+//                           is each definition in the other files (Program.h),
+//                           and an ifunc all that its resolver may return
+//                           (Candidates.h).
 //   SystemCall, Breakpoint  Like such a call.
 //   (Un)MaskInterrupts      Set a flag of the state.
 //   Sign, WriteMode, ...    See Modes.h.
@@ -66,8 +69,8 @@
 //
 // The rules above judge nothing. They record events (Trace.h), and those of a
 // loop or a recursion are held back until it has reached its fixpoint. The
-// checker then finds `store`, `address`, `branch`, `call`, `residue` and
-// `interrupts` in the events, and `scratch` in the history (Overwrites.h).
+// checker then finds `store`, `address`, `branch`, `timing`, `call`, `residue`
+// and `interrupts` in the events, and `scratch` in the history (Overwrites.h).
 //
 // WHY A PROOF IS TRUE
 //
@@ -113,11 +116,13 @@ struct AnalysisOptions {
   bool IsEntry = false;
   /// Whether to tell `wiped-store` from `store`.
   bool AllowsWipedStores = false;
+  bool ChecksTiming = false;
 };
 
 /// Start has the Thumb bit.
-Outcome analyse(FileCode &Code, Isa &Target, uint64_t Start,
-                const Signature &Declared, const AnalysisOptions &Options);
+Outcome analyse(FileCode &Code, TargetFinder &Finder, Isa &Target,
+                uint64_t Start, const Signature &Declared,
+                const AnalysisOptions &Options);
 
 } // namespace onsoc::verifier
 

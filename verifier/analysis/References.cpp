@@ -23,9 +23,9 @@ namespace {
 
 class UseFinder {
 public:
-  UseFinder(const Program &Subject, Isa &Target,
+  UseFinder(const LoadedFile &Linked, Isa &Target,
             const std::set<uint64_t> &Functions)
-      : Subject(Subject), File(*Subject.File), Target(Target),
+      : Subject({&Linked}), File(*Linked.Contents), Target(Target),
         Functions(Functions) {}
 
   std::multimap<uint64_t, FunctionUse> find();
@@ -36,7 +36,7 @@ private:
   void interpret(Machine &M, State &Now, const Step &Here);
   void scanWords(const Section &Data);
 
-  const Program &Subject;
+  const Program Subject;
   const Image &File;
   Isa &Target;
   const std::set<uint64_t> &Functions;
@@ -152,9 +152,9 @@ std::multimap<uint64_t, FunctionUse> UseFinder::find() {
 }
 
 std::multimap<uint64_t, FunctionUse>
-findUses(const Program &Subject, Isa &Target,
+findUses(const LoadedFile &Linked, Isa &Target,
          const std::set<uint64_t> &Functions) {
-  return UseFinder(Subject, Target, Functions).find();
+  return UseFinder(Linked, Target, Functions).find();
 }
 
 } // namespace onsoc::verifier

@@ -18,7 +18,7 @@ struct FunctionUse {
 /// For each of Functions (with the Thumb bit), all in a linked file that
 /// mentions it, apart from tables that only describe code.
 std::multimap<uint64_t, FunctionUse>
-findUses(const Program &Subject, Isa &Target,
+findUses(const LoadedFile &Linked, Isa &Target,
          const std::set<uint64_t> &Functions);
 
 } // namespace onsoc::verifier

@@ -6,11 +6,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "verifier/Selection.h"
+#include "verifier/Inputs.h"
 #include "verifier/Support.h"
+#include "verifier/analysis/Analysis.h"
 #include "verifier/analysis/domain/Interval.h"
+#include "verifier/list/Prototypes.h"
 #include "verifier/loader/InputFile.h"
-#include "verifier/policy/Rule.h"
+#include "verifier/policy/Policy.h"
+#include "verifier/report/Baseline.h"
 #include "llvm/Support/JSON.h"
 #include <fuzzer/FuzzedDataProvider.h>
 
@@ -26,28 +29,30 @@ static void fuzzText(StringRef Text) {
   require(json::isUTF8(printable(Text)));
   consumeError(parseWaivers(Text).takeError());
   consumeError(parseResolution(Text).takeError());
-  if (auto Entries = expectedToOptional(parsePolicy(Text, "policy")))
-    for (const Entry &Each : *Entries)
+  consumeError(Baseline::parse(Text).takeError());
+  if (Policy Read; !errorToBool(parsePolicy(Text, "policy", Read)))
+    for (const Entry &Each : Read.Entries)
       for (const Architecture Arch : {Architecture::X86_64, Architecture::Arm})
         consumeError(place(Each, isaFor(Arch)).takeError());
 }
 
-static void analyseFunctions(const Program &Subject) {
+static void analyseFunctions(const LoadedFile &Subject) {
   static const Entry Guess =
       cantFail(parseEntry("f(output*, secret*[0:16], public, secret)"));
   const AnalysisOptions Options{/*Kernel=*/true, /*Listing=*/false,
                                 /*States=*/true,
                                 /*Effort=*/300};
-  const Image &File = *Subject.File;
+  const Image &File = *Subject.Contents;
   Isa &Target = isaFor(File.Arch);
-  FileCode Code(Subject);
+  LinkedProgram Alone({&Subject});
+  readBtf(File, nullptr);
   unsigned Left = 3;
   for (const auto &[Start, Declared] : Subject.Notes.Functions)
     if (Left && Left--)
-      analyse(Code, Target, Start, Declared, Options);
+      analyse(Alone.Code, Alone.Finder, Target, Start, Declared, Options);
   for (const Symbol &Each : File.Symbols)
     if (File.isCode(Each.Address) && Left && Left--)
-      analyse(Code, Target, File.withThumbBit(Each.Address),
+      analyse(Alone.Code, Alone.Finder, Target, File.withThumbBit(Each.Address),
               cantFail(place(Guess, Target)), Options);
 }
 
@@ -55,7 +60,7 @@ static void fuzzFile(StringRef Bytes) {
   if (auto Files =
           expectedToOptional(unpack(MemoryBuffer::getMemBufferCopy(Bytes))))
     for (const std::unique_ptr<MemoryBuffer> &Each : *Files)
-      if (auto Subject = expectedToOptional(loadProgram(*Each)))
+      if (auto Subject = expectedToOptional(loadFile(*Each)))
         analyseFunctions(*Subject);
 }
 

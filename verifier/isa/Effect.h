@@ -216,6 +216,13 @@ struct Instruction {
     Undecodable,
   };
 
+  /// Whether it divides or takes a square root, as opposed to estimating one.
+  bool takesVariableTime() const {
+    return Mnemonic.contains("div") || Mnemonic.starts_with("fprem") ||
+           Mnemonic.starts_with("rem") ||
+           (Mnemonic.contains("sqrt") && !Mnemonic.contains("rsqrt"));
+  }
+
   Status Is = Status::Undecodable;
   uint8_t Size = 0;
   /// The mode of the instruction that follows in memory.

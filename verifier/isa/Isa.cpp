@@ -5,6 +5,12 @@
 
 namespace onsoc::verifier {
 
+llvm::StringRef multiarchOf(Architecture Arch) {
+  static constexpr llvm::StringLiteral Names[] = {
+      "x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf"};
+  return Names[static_cast<size_t>(Arch)];
+}
+
 std::unique_ptr<Isa> Isa::create(Architecture Arch) {
   switch (Arch) {
   case Architecture::X86_64:
@@ -15,6 +21,11 @@ std::unique_ptr<Isa> Isa::create(Architecture Arch) {
     return createArm();
   }
   llvm_unreachable("every architecture is listed");
+}
+
+std::optional<std::vector<uint64_t>>
+Isa::findMentions(llvm::ArrayRef<uint8_t>, uint64_t, uint64_t) const {
+  return std::nullopt;
 }
 
 } // namespace onsoc::verifier

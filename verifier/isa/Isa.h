@@ -20,6 +20,9 @@ namespace onsoc::verifier {
 
 enum class Architecture : uint8_t { X86_64, AArch64, Arm };
 
+/// Debian's name for it, which is also a target for Clang.
+llvm::StringRef multiarchOf(Architecture Arch);
+
 /// A whole register. No two overlap, and each starts at a multiple of its size
 /// or of 8.
 struct Register {
@@ -79,6 +82,11 @@ public:
   /// space after the mnemonic. Empty if it cannot be decoded.
   virtual std::string print(llvm::ArrayRef<uint8_t> Code, uint64_t Address,
                             DecodeMode Mode) = 0;
+  /// Without decoding: an address within each instruction of Code, which lies
+  /// at Start, that may name the variable at Named. Nothing if it cannot tell.
+  virtual std::optional<std::vector<uint64_t>>
+  findMentions(llvm::ArrayRef<uint8_t> Code, uint64_t Start,
+               uint64_t Named) const;
   /// Every mnemonic that the lifter has a rule for.
   virtual std::vector<llvm::StringRef> mnemonics() const = 0;
 

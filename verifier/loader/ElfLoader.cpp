@@ -5,6 +5,7 @@
 #include "verifier/loader/Image.h"
 #include "verifier/loader/KernelPatches.h"
 #include "verifier/loader/LandingPads.h"
+#include "verifier/loader/Layout.h"
 #include "verifier/loader/Linker.h"
 #include "llvm/Object/ELF.h"
 
@@ -13,8 +14,6 @@ using namespace llvm::ELF;
 
 namespace onsoc::verifier {
 
-/// The load address of position-independent files, far from common constants.
-static constexpr uint64_t ArbitraryBase = 0x13570000;
 static constexpr uint64_t MaxObjectSize = 1 << 30;
 
 namespace {
@@ -24,8 +23,8 @@ template <typename ELFT> class ElfLoader {
   using ElfSymbol = typename ELFT::Sym;
 
 public:
-  ElfLoader(const object::ELFFile<ELFT> &Elf, Image &File)
-      : Elf(Elf), File(File) {}
+  ElfLoader(const object::ELFFile<ELFT> &Elf, Image &File, Placement Where)
+      : Elf(Elf), File(File), Where(Where) {}
 
   Error load();
 
@@ -37,7 +36,9 @@ private:
   Error layOutObject();
   Error loadSections();
   Error readSegments();
+  Error readDynamicSection(const Header &Table);
   Error readSymbols(const Header &Table);
+  Error readDebugSymbols();
   Expected<LinkSymbol> resolve(const ElfSymbol &Raw, StringRef Name,
                                uint32_t SectionIndex);
   void addSymbol(const ElfSymbol &Raw, const LinkSymbol &Resolved);
@@ -46,6 +47,7 @@ private:
 
   const object::ELFFile<ELFT> &Elf;
   Image &File;
+  const Placement Where;
   ArrayRef<Header> Headers;
   std::optional<Linker> Link;
   size_t SymbolCount = 0;
@@ -81,6 +83,17 @@ static bool comesBefore(const Symbol &A, const Symbol &B) {
   return std::pair(Rank(A), B.Name) < std::pair(Rank(B), A.Name);
 }
 
+static std::vector<AddressRange> clustersOf(ArrayRef<Section> Sections) {
+  constexpr uint64_t LargeGap = 1 << 28;
+  std::vector<AddressRange> Clusters;
+  for (const Section &Each : Sections)
+    if (Clusters.empty() || Each.Address - Clusters.back().End > LargeGap)
+      Clusters.push_back({Each.Address, Each.end()});
+    else
+      Clusters.back().End = Each.end();
+  return Clusters;
+}
+
 template <typename ELFT> Error ElfLoader<ELFT>::identify() {
   const unsigned Machine = Elf.getHeader().e_machine;
   if (Machine == EM_X86_64 && ELFT::Is64Bits)
@@ -104,7 +117,7 @@ template <typename ELFT> Error ElfLoader<ELFT>::identify() {
     return Error::success();
   case ET_DYN:
     File.Is = Image::Type::Relocatable;
-    File.Bias = ArbitraryBase;
+    File.Bias = Where.Base;
     return Error::success();
   default:
     return failure("not an object, an executable or a shared library");
@@ -113,7 +126,7 @@ template <typename ELFT> Error ElfLoader<ELFT>::identify() {
 
 /// Code comes first, so that every branch reaches the stubs after it.
 template <typename ELFT> Error ElfLoader<ELFT>::layOutObject() {
-  uint64_t Next = ArbitraryBase;
+  uint64_t Next = Where.Base;
   for (const bool Code : {true, false}) {
     for (const Header &Each : Headers) {
       if (!isLoaded(Each) || bool(Each.sh_flags & SHF_EXECINSTR) != Code)
@@ -124,7 +137,7 @@ template <typename ELFT> Error ElfLoader<ELFT>::layOutObject() {
           std::clamp<uint64_t>(Each.sh_addralign, 4, 1 << 16);
       Addresses[indexOf(Each)] = alignTo(Next + Gap, Alignment);
       Next = Addresses[indexOf(Each)] + Each.sh_size;
-      if (Each.sh_size > MaxObjectSize || Next > ArbitraryBase + MaxObjectSize)
+      if (Each.sh_size > MaxObjectSize || Next > Where.Base + MaxObjectSize)
         return failure("its sections take more than 1 GiB");
     }
     if (Code) {
@@ -189,6 +202,30 @@ template <typename ELFT> Error ElfLoader<ELFT>::loadSections() {
   return Error::success();
 }
 
+template <typename ELFT>
+Error ElfLoader<ELFT>::readDynamicSection(const Header &Table) {
+  auto Tags = Elf.template getSectionContentsAsArray<typename ELFT::Dyn>(Table);
+  if (!Tags)
+    return Tags.takeError();
+  const StringRef Strings =
+      expectedToOptional(Elf.getLinkAsStrtab(Table)).value_or("");
+  BindsNow = false;
+  for (const typename ELFT::Dyn &Each : *Tags) {
+    const int64_t Tag = Each.getTag();
+    const StringRef Text = Strings.substr(Each.getVal()).split('\0').first;
+    BindsNow |= Tag == DT_BIND_NOW ||
+                (Tag == DT_FLAGS && (Each.getVal() & DF_BIND_NOW)) ||
+                (Tag == DT_FLAGS_1 && (Each.getVal() & DF_1_NOW));
+    if (Tag == DT_NEEDED)
+      File.Needed.push_back(Text);
+    else if (Tag == DT_SONAME)
+      File.SharedName = Text;
+    else if (Tag == DT_RUNPATH || (Tag == DT_RPATH && File.RunPath.empty()))
+      File.RunPath = Text;
+  }
+  return Error::success();
+}
+
 template <typename ELFT> Error ElfLoader<ELFT>::readSegments() {
   auto Segments = Elf.program_headers();
   if (!Segments)
@@ -202,19 +239,10 @@ template <typename ELFT> Error ElfLoader<ELFT>::readSegments() {
       File.RelroEnd = File.RelroBegin + Segment.p_memsz;
     }
 
-  for (const Header &Each : Headers) {
-    if (Each.sh_type != SHT_DYNAMIC)
-      continue;
-    auto Tags =
-        Elf.template getSectionContentsAsArray<typename ELFT::Dyn>(Each);
-    if (!Tags)
-      return Tags.takeError();
-    BindsNow = any_of(*Tags, [](const typename ELFT::Dyn &Tag) {
-      return Tag.getTag() == DT_BIND_NOW ||
-             (Tag.getTag() == DT_FLAGS && (Tag.getVal() & DF_BIND_NOW)) ||
-             (Tag.getTag() == DT_FLAGS_1 && (Tag.getVal() & DF_1_NOW));
-    });
-  }
+  for (const Header &Each : Headers)
+    if (Each.sh_type == SHT_DYNAMIC)
+      if (Error E = readDynamicSection(Each))
+        return E;
   CodeEnd = File.Sections.empty() ? 0 : File.Sections.back().end() + PageSize;
   DataEnd = CodeEnd + Linker::stubSpace(SymbolCount);
   return Error::success();
@@ -237,18 +265,21 @@ Expected<LinkSymbol> ElfLoader<ELFT>::resolve(const ElfSymbol &Raw,
   Result.State = LinkSymbol::Is::Unusable;
   if (Raw.getType() == STT_TLS)
     return Result;
-  if (Raw.isUndefined() || Raw.isCommon() || IsIfunc) {
+  auto Import = [&](uint64_t Resolver) {
     Result.State = LinkSymbol::Is::Imported;
     // .symtab spells a versioned symbol `name@version`, and .dynsym `name`.
-    Result.From = &Link->import(Name.split('@').first, IsIfunc);
-    if (!IsIfunc)
-      return Result;
-  }
+    Result.From = &Link->import(Name.split('@').first, Resolver);
+    return Result;
+  };
+  if (Raw.isUndefined() || Raw.isCommon())
+    return Import(0);
   if (SectionIndex >= Headers.size())
     return failure("symbol '" + Name + "' is in a section that does not exist");
-  if (Addresses[SectionIndex] && !IsIfunc)
-    Result.State = LinkSymbol::Is::Defined;
   Result.Address += isObject() ? Addresses[SectionIndex] : File.Bias;
+  if (IsIfunc)
+    return Import(Result.Address);
+  if (Addresses[SectionIndex])
+    Result.State = LinkSymbol::Is::Defined;
   return Result;
 }
 
@@ -256,7 +287,7 @@ template <typename ELFT>
 void ElfLoader<ELFT>::addSymbol(const ElfSymbol &Raw,
                                 const LinkSymbol &Resolved) {
   const StringRef Name = Resolved.Name;
-  const bool IsIfunc = Resolved.From && Resolved.From->IsIfunc;
+  const bool IsIfunc = Resolved.From && Resolved.From->Resolver;
   if ((Resolved.State != LinkSymbol::Is::Defined && !IsIfunc) || Name.empty() ||
       Raw.getType() == STT_SECTION || isAssemblerLabel(Raw, Name))
     return;
@@ -292,6 +323,9 @@ Error ElfLoader<ELFT>::readSymbols(const Header &Table) {
     return Names.takeError();
 
   File.IsStripped &= Table.sh_type != SHT_SYMTAB;
+  const bool IsOffered =
+      !File.isLaidOut() || isLinuxItself(File) ||
+      (Table.sh_type == SHT_DYNSYM && File.Is == Image::Type::Relocatable);
 
   ArrayRef<typename ELFT::Word> LargeIndices;
   ArrayRef<typename ELFT::Versym> Versions;
@@ -330,8 +364,39 @@ Error ElfLoader<ELFT>::readSymbols(const Header &Table) {
     if (File.Symbols.size() == Before)
       continue;
     File.Symbols.back().IsExported = Table.sh_type == SHT_DYNSYM;
+    File.Symbols.back().IsOffered = Raw.getBinding() != STB_LOCAL && IsOffered;
     File.Symbols.back().IsSuperseded =
         Index < Versions.size() && (Versions[Index].vs_index & VERSYM_HIDDEN);
+  }
+  return Error::success();
+}
+
+template <typename ELFT> Error ElfLoader<ELFT>::readDebugSymbols() {
+  auto Debug = object::ELFFile<ELFT>::create(File.DebugBuffer.getBuffer());
+  if (!Debug)
+    return Debug.takeError();
+  auto Tables = Debug->sections();
+  if (!Tables)
+    return Tables.takeError();
+  for (const Header &Table : *Tables) {
+    if (Table.sh_type != SHT_SYMTAB)
+      continue;
+    auto Symbols = Debug->symbols(&Table);
+    if (!Symbols)
+      return Symbols.takeError();
+    Expected<StringRef> Names = Debug->getStringTableForSymtab(Table);
+    if (!Names)
+      return Names.takeError();
+    for (const ElfSymbol &Raw : *Symbols) {
+      LinkSymbol Named{LinkSymbol::Is::Defined, "",
+                       File.fromLinkAddress(Raw.st_value)};
+      Named.IsFunction = Raw.getType() == STT_FUNC;
+      if (Error E = Raw.getName(*Names).moveInto(Named.Name))
+        return E;
+      if (Raw.isDefined() && !Raw.isAbsolute() && Raw.getType() <= STT_FUNC &&
+          File.sectionAt(Named.Address))
+        addSymbol(Raw, Named);
+    }
   }
   return Error::success();
 }
@@ -425,37 +490,42 @@ template <typename ELFT> Error ElfLoader<ELFT>::load() {
     if (!isObject())
       if (Error E = readSegments())
         return E;
-    Link.emplace(File, CodeEnd, DataEnd, SymbolCount);
+    File.Clusters = clustersOf(File.Sections);
+    Link.emplace(File, CodeEnd, DataEnd, SymbolCount, Where.ImportSpace);
     for (const Header *Table : Symbols)
       if (Error E = readSymbols(*Table))
         return E;
+    if (File.IsStripped && File.isLaidOut() && File.DebugBuffer != File.Buffer)
+      if (Error E = readDebugSymbols())
+        return failure(File.DebugBuffer.getBufferIdentifier(), std::move(E));
     sort(File.Symbols, comesBefore);
     for (const Header *Table : Relocations)
       if (Error E = readRelocations(*Table))
         return E;
     Link->finish();
+    // That may have added a GOT.
+    File.Clusters = clustersOf(File.Sections);
     // The program never reads its records, so they give no address away.
     erase_if(File.References, [&](const Reference &Each) {
       const Section *Holder = File.sectionAt(Each.From);
       return Holder && Holder->Name == abi::RecordSection;
     });
-    if (Error E = readLandingPads(File))
-      return E;
-    return isObject() ? readKernelPatches(File) : Error::success();
+    return readLandingPads(File);
   };
   if (Error E = Read())
     return failure("cannot be loaded", std::move(E));
   return Error::success();
 }
 
-template <typename ELFT> static Error loadAs(Image &File) {
+template <typename ELFT> static Error loadAs(Image &File, Placement Where) {
   auto Elf = object::ELFFile<ELFT>::create(File.Buffer.getBuffer());
   if (!Elf)
     return failure("truncated", Elf.takeError());
-  return ElfLoader<ELFT>(*Elf, File).load();
+  return ElfLoader<ELFT>(*Elf, File, Where).load();
 }
 
-Expected<std::unique_ptr<Image>> Image::load(MemoryBufferRef Buffer) {
+Expected<std::unique_ptr<Image>>
+Image::load(MemoryBufferRef Buffer, Placement Where, MemoryBufferRef Debug) {
   const StringRef Bytes = Buffer.getBuffer();
   if (!Bytes.starts_with(ElfMagic))
     return failure("not an ELF file");
@@ -469,10 +539,14 @@ Expected<std::unique_ptr<Image>> Image::load(MemoryBufferRef Buffer) {
 
   auto File = std::make_unique<Image>();
   File->Buffer = Buffer;
-  if (Error E = Class == ELFCLASS64 ? loadAs<object::ELF64LE>(*File)
-                                    : loadAs<object::ELF32LE>(*File))
+  File->DebugBuffer = Debug.getBufferSize() ? Debug : Buffer;
+  if (Error E = Class == ELFCLASS64 ? loadAs<object::ELF64LE>(*File, Where)
+                                    : loadAs<object::ELF32LE>(*File, Where))
     return E;
-  File->indexNames();
+  File->index();
+  if (!File->isLaidOut() || isLinuxItself(*File))
+    if (Error E = readKernelPatches(*File))
+      return failure("cannot be loaded", std::move(E));
   return File;
 }
 

@@ -3,6 +3,7 @@
 #include "verifier/loader/Image.h"
 #include "verifier/Support.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 
@@ -17,14 +18,24 @@ static const Element *lastUpTo(const Range &Sorted, uint64_t Element::*Key,
   return After == Sorted.begin() ? nullptr : &*std::prev(After);
 }
 
+bool Symbol::isClone() const {
+  return any_of(ArrayRef<StringRef>{".cold", ".part.", ".isra.", ".constprop.",
+                                    ".specialized.", ".localalias", "__pfx_",
+                                    "__cfi_"},
+                [&](StringRef Mark) { return Name.contains(Mark); });
+}
+
 bool Image::isAbsoluteAddress(uint64_t Number) const {
-  if (Is == Type::Relocatable || Sections.empty())
+  if (Is == Type::Relocatable)
     return false;
   // Compilers fold a loop's first index into an array's address, which may then
   // lie outside the file.
   constexpr uint64_t Slack = 4096;
-  const uint64_t First = std::max(Sections.front().Address, 2 * Slack);
-  return (Number >= First - Slack && Number <= Sections.back().end() + Slack) ||
+  return any_of(Clusters,
+                [&](AddressRange Each) {
+                  return Number >= std::max(Each.Begin, 2 * Slack) - Slack &&
+                         Number <= Each.End + Slack;
+                }) ||
          importAt(Number) || importAt(Number + Slack);
 }
 
@@ -98,7 +109,30 @@ bool Image::endsAt(const Symbol &Function, uint64_t Address) const {
   });
 }
 
-void Image::indexNames() {
+uint64_t Image::functionStartBefore(uint64_t Address) const {
+  const Symbol *Holder = symbolAt(Address);
+  if (Holder && Holder->IsFunction)
+    return Holder->Address;
+  // As every linker writes it: pairs of 32-bit offsets from the table's start.
+  constexpr uint8_t UsualHeader[] = {1, 0x1b, 3, 0x3b};
+  constexpr size_t HeaderSize = 12;
+  const auto Table = find_if(Sections, [](const Section &Each) {
+    return Each.Name == ".eh_frame_hdr";
+  });
+  if (Table == Sections.end() || Table->Bytes.size() < HeaderSize ||
+      Table->Bytes.take_front(4) != ArrayRef(UsualHeader))
+    return 0;
+  uint64_t Nearest = 0;
+  for (size_t At = HeaderSize; At + 8 <= Table->Bytes.size(); At += 8)
+    if (const uint64_t Start =
+            Table->Address +
+            int32_t(support::endian::read32le(&Table->Bytes[At]));
+        Start <= Address)
+      Nearest = std::max(Nearest, Start);
+  return Nearest;
+}
+
+void Image::index() {
   SymbolsByName.reserve(Symbols.size());
   for (const Symbol &Each : Symbols)
     if (auto &Named = SymbolsByName[Each.Name];

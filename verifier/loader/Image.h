@@ -35,6 +35,10 @@ struct Section {
 };
 
 struct Symbol {
+  /// Whether a compiler has split or specialised a function to make this one,
+  /// which then has other parameters.
+  bool isClone() const;
+
   llvm::StringRef Name;
   /// Without the Thumb bit.
   uint64_t Address = 0, Size = 0;
@@ -44,6 +48,8 @@ struct Symbol {
   bool IsReplaceable = false;
   /// Whether it is offered to the dynamic linker.
   bool IsExported = false;
+  /// Whether another file's import may bind to it.
+  bool IsOffered = false;
   /// An older version of a symbol, which a linker no longer chooses.
   bool IsSuperseded = false;
 };
@@ -55,7 +61,10 @@ struct Import {
   uint64_t Stub = 0, Data = 0;
   /// How large it is taken to be, should it be a variable.
   uint64_t Size = 0;
-  bool IsIfunc = false;
+  /// Of an ifunc, with the Thumb bit; otherwise 0.
+  uint64_t Resolver = 0;
+  /// In Image::Imports.
+  uint32_t Index = 0;
 };
 
 /// A word that holds an address.
@@ -75,16 +84,19 @@ struct Reference {
   uint64_t From, To;
   /// The function that it names, if it does, whatever the addend.
   uint64_t Function = 0;
-  /// In a file that is not laid out: the symbol's address, without the addend.
+  /// In a file that is not laid out: the address of the symbol, or of its slot
+  /// in the GOT, without the addend.
   uint64_t Symbol = 0;
 };
 
-/// What the Linux kernel may make of a module's code.
+/// What the Linux kernel may make of its code.
 struct CodePatches {
   /// Instead of the instruction at the key, execution may go on at the value.
   std::multimap<uint64_t, uint64_t> Detours;
   /// Running off the end of a replacement, at the key, leads to the value.
   std::map<uint64_t, uint64_t> Resumptions;
+  /// In a vmlinux whose tables cannot be found.
+  bool AreUnknown = false;
 };
 
 /// Where an exception leads from the calls before End.
@@ -92,14 +104,28 @@ struct LandingPad {
   uint64_t End, Target;
 };
 
+/// Where a file goes, if it could go anywhere.
+struct Placement {
+  /// Far from common constants.
+  uint64_t Base = 0x13570000;
+  /// About how many addresses its imports may take.
+  uint64_t ImportSpace = 1 << 29;
+};
+
+struct AddressRange {
+  uint64_t Begin, End;
+};
+
 class Image {
 public:
   enum class Type : uint8_t { Object, KernelModule, Executable, Relocatable };
 
-  /// The buffer must outlive the image.
+  /// Debug is a separate debug file, or empty. Both must outlive the image.
   static llvm::Expected<std::unique_ptr<Image>>
-  load(llvm::MemoryBufferRef Buffer);
+  load(llvm::MemoryBufferRef Buffer, Placement Where = {},
+       llvm::MemoryBufferRef Debug = {});
 
+  llvm::StringRef name() const { return Buffer.getBufferIdentifier(); }
   unsigned pointerSize() const { return Arch == Architecture::Arm ? 4 : 8; }
   bool isLinked() const { return Is != Type::Object; }
   /// Whether a linker has fixed the distances between its sections.
@@ -128,6 +154,8 @@ public:
   llvm::SmallVector<const Symbol *, 1> symbolsNamed(llvm::StringRef Name) const;
   /// Whether Name is defined at Address, or imported to there.
   bool hasSymbolAt(uint64_t Address, llvm::StringRef Name) const;
+  /// The nearest that is known, from symbols or the unwinding table, or 0.
+  uint64_t functionStartBefore(uint64_t Address) const;
   const Import *importAt(uint64_t Address) const;
   const Import *importNamed(llvm::StringRef Name) const;
 
@@ -140,7 +168,8 @@ public:
   /// `symbol+0x10`, or failing that the address in the file.
   std::string describe(uint64_t Address) const;
 
-  llvm::MemoryBufferRef Buffer;
+  /// The second holds the DWARF, and may be the same.
+  llvm::MemoryBufferRef Buffer, DebugBuffer;
   Architecture Arch = Architecture::X86_64;
   /// `Relocatable` is a shared library or a position-independent executable.
   Type Is = Type::Object;
@@ -155,7 +184,14 @@ public:
   /// In an executable, the values of the symbols that start `__onsoc_`, which a
   /// linker script may define outside every section.
   llvm::StringMap<uint64_t> Constants;
-  /// All of these are in order of address.
+  /// From the dynamic section.
+  llvm::StringRef SharedName, RunPath;
+  std::vector<llvm::StringRef> Needed;
+  /// The addresses of its imports, after the last section.
+  AddressRange ImportArea = {};
+  /// All of these are in order of address. A cluster is a run of sections with
+  /// no large gap.
+  std::vector<AddressRange> Clusters;
   std::vector<Section> Sections;
   std::vector<Symbol> Symbols;
   std::deque<Import> Imports;
@@ -177,7 +213,7 @@ public:
   std::deque<std::vector<uint8_t>> Storage;
 
 private:
-  void indexNames();
+  void index();
 
   llvm::DenseMap<llvm::StringRef, llvm::SmallVector<const Symbol *, 1>>
       SymbolsByName;

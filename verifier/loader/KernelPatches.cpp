@@ -11,13 +11,14 @@ namespace onsoc::verifier {
 
 namespace {
 
-/// Reads the tables. Their fields are found by their relocations, which also
-/// say where a relative or an absolute field leads.
+/// Reads the tables. In a module their fields are found by their relocations,
+/// which also say where a field leads. In vmlinux each is a 32-bit distance.
 class PatchReader {
 public:
   explicit PatchReader(Image &File) : File(File) {
-    for (const Reference &Each : File.References)
-      TargetsByField[Each.From] = Each.To;
+    if (!File.isLaidOut())
+      for (const Reference &Each : File.References)
+        TargetsByField[Each.From] = Each.To;
   }
 
   Error read();
@@ -33,10 +34,18 @@ private:
   void readExceptionHandler(uint64_t Site, uint64_t Entry);
   void readWarnings(const Section &Table);
   std::optional<uint8_t> bugFlags(uint64_t Entry) const;
+  std::optional<uint8_t> flagsInLinkedKernel(uint64_t Entry) const;
   void distrustSites(const Section &Table);
+  Error readSection(const Section &Table);
+  Error readLinkedKernel();
+  std::optional<Section> between(StringRef Start, StringRef Stop) const;
 
   bool isX86() const { return File.Arch == Architecture::X86_64; }
   uint64_t targetOf(uint64_t Field) const {
+    if (const ArrayRef<uint8_t> Bytes = File.bytesFrom(Field); File.isLaidOut())
+      return Bytes.size() < 4
+                 ? 0
+                 : Field + int32_t(support::endian::read32le(Bytes.data()));
     auto Found = TargetsByField.find(Field);
     return Found == TargetsByField.end() ? 0 : Found->second;
   }
@@ -53,6 +62,8 @@ private:
 
   Image &File;
   std::map<uint64_t, uint64_t> TargetsByField;
+  /// In vmlinux, where it is known from the table as a whole.
+  unsigned BugEntrySize = 0;
 };
 
 } // namespace
@@ -71,9 +82,8 @@ void PatchReader::readAlternative(uint64_t Site, uint64_t Entry) {
     return;
   }
   // On AArch64 a function writes the replacement, and only one is understood.
-  const Import *Writer = File.importAt(targetOf(Entry + 4));
   const bool IsNops =
-      isX86() || (Writer && Writer->Name == "alt_cb_patch_nops");
+      isX86() || File.hasSymbolAt(targetOf(Entry + 4), "alt_cb_patch_nops");
   detour(Site, IsNops ? Resume : 0);
 }
 
@@ -89,9 +99,19 @@ void PatchReader::readExceptionHandler(uint64_t Site, uint64_t Entry) {
   detour(Site, codeAt(Entry + 4));
 }
 
+std::optional<uint8_t> PatchReader::flagsInLinkedKernel(uint64_t Entry) const {
+  const ArrayRef<uint8_t> Bytes = File.bytesFrom(Entry);
+  const bool HasFormat =
+      BugEntrySize == 12 && isX86() &&
+      File.bytesFrom(targetOf(Entry + 4)).take_front() == ArrayRef<uint8_t>(0);
+  return Bytes[BugEntrySize == 8 ? 4 : HasFormat ? 8 : BugEntrySize - 2];
+}
+
 /// A bug_entry has the site, then a format (newer x86 kernels), then a file
 /// and a line (CONFIG_DEBUG_BUGVERBOSE), then the flags.
 std::optional<uint8_t> PatchReader::bugFlags(uint64_t Entry) const {
+  if (File.isLaidOut())
+    return flagsInLinkedKernel(Entry);
   unsigned Strings = 0;
   while (targetOf(Entry + 4 + 4 * Strings))
     ++Strings;
@@ -114,7 +134,8 @@ std::optional<uint8_t> PatchReader::bugFlags(uint64_t Entry) const {
 void PatchReader::readWarnings(const Section &Table) {
   constexpr uint8_t WarningFlag = 1;
   constexpr uint8_t Ud2[] = {0x0f, 0x0b};
-  for (uint64_t Entry = Table.Address; Entry < Table.end(); ++Entry) {
+  for (uint64_t Entry = Table.Address; Entry < Table.end();
+       Entry += std::max(BugEntrySize, 1U)) {
     const uint64_t Site = codeAt(Entry);
     if (!Site || !(bugFlags(Entry).value_or(WarningFlag) & WarningFlag))
       continue;
@@ -149,31 +170,84 @@ Error PatchReader::readTable(const Section &Table, unsigned EntrySize,
   return Error::success();
 }
 
-Error PatchReader::read() {
+Error PatchReader::readSection(const Section &Table) {
   const bool IsArm = File.Arch == Architecture::Arm;
-  auto ReadSection = [&](const Section &Table) -> Error {
-    // Linux 6.3 gave x86's entries two bytes of flags.
-    if (Table.Name == ".altinstructions")
-      return isX86() && hasEntriesOf(Table, 14)
-                 ? readTable(Table, 14, &PatchReader::readAlternative<14>)
-                 : readTable(Table, 12, &PatchReader::readAlternative<12>);
-    if (Table.Name == "__jump_table")
-      return readTable(Table, IsArm ? 12 : 16, &PatchReader::readStaticBranch);
-    if (Table.Name == "__ex_table")
-      return readTable(Table, IsArm ? 8 : 12,
-                       &PatchReader::readExceptionHandler);
-    if (Table.Name == "__bug_table")
-      readWarnings(Table);
-    else if (is_contained({".alt.smp.init", ".pv_table", ".parainstructions"},
-                          Table.Name))
-      distrustSites(Table);
-    else if (Table.Name == ".static_call.text")
-      File.Unresolved[Table.Address] = Table.Size;
+  // Linux 6.3 gave x86's entries two bytes of flags.
+  if (Table.Name == ".altinstructions")
+    return isX86() && hasEntriesOf(Table, 14)
+               ? readTable(Table, 14, &PatchReader::readAlternative<14>)
+               : readTable(Table, 12, &PatchReader::readAlternative<12>);
+  if (Table.Name == "__jump_table")
+    return readTable(Table, IsArm ? 12 : 16, &PatchReader::readStaticBranch);
+  if (Table.Name == "__ex_table")
+    return readTable(Table, IsArm ? 8 : 12, &PatchReader::readExceptionHandler);
+  if (Table.Name == "__bug_table")
+    readWarnings(Table);
+  else if (is_contained({".alt.smp.init", ".pv_table", ".parainstructions"},
+                        Table.Name))
+    distrustSites(Table);
+  else if (Table.Name == ".static_call.text")
+    File.Unresolved[Table.Address] = Table.Size;
+  return Error::success();
+}
+
+std::optional<Section> PatchReader::between(StringRef Start,
+                                            StringRef Stop) const {
+  const auto First = File.symbolsNamed(Start), Last = File.symbolsNamed(Stop);
+  if (First.size() != 1 || Last.size() != 1)
+    return std::nullopt;
+  Section Table;
+  Table.Address = First[0]->Address;
+  Table.Size = Last[0]->Address - Table.Address;
+  if (Table.Size > File.bytesFrom(Table.Address).size())
+    return std::nullopt;
+  return Table;
+}
+
+/// The linker script has put some tables among other data.
+Error PatchReader::readLinkedKernel() {
+  if (File.IsStripped || File.Arch == Architecture::Arm ||
+      is_contained(File.SectionNames, ".parainstructions")) {
+    File.Patches.AreUnknown = true;
     return Error::success();
-  };
+  }
+  if (auto Stubs =
+          between("__static_call_text_start", "__static_call_text_end"))
+    File.Unresolved[Stubs->Address] = Stubs->Size;
+  if (auto Calls =
+          between("__start_static_call_sites", "__stop_static_call_sites"))
+    for (uint64_t Entry = Calls->Address; Entry < Calls->end(); Entry += 8)
+      File.Unresolved[targetOf(Entry)] = 1;
+  if (auto Bugs = between("__start___bug_table", "__stop___bug_table")) {
+    for (const unsigned Size : {16, 12, 8})
+      if (hasEntriesOf(*Bugs, Size))
+        BugEntrySize = Size;
+    File.Patches.AreUnknown = !BugEntrySize;
+    if (BugEntrySize)
+      readWarnings(*Bugs);
+  }
+  if (auto Branches = between("__start___jump_table", "__stop___jump_table")) {
+    Branches->Name = "__jump_table";
+    if (Error E = readSection(*Branches))
+      return E;
+  }
+  if (auto Handlers = between("__start___ex_table", "__stop___ex_table")) {
+    Handlers->Name = "__ex_table";
+    if (Error E = readSection(*Handlers))
+      return E;
+  }
+  for (const Section &Table : File.Sections)
+    if (Table.Name == ".altinstructions" && !Table.Bytes.empty())
+      return readSection(Table);
+  return Error::success();
+}
+
+Error PatchReader::read() {
+  if (File.isLaidOut())
+    return readLinkedKernel();
   for (const Section &Table : File.Sections)
     if (!Table.Bytes.empty())
-      if (Error E = ReadSection(Table))
+      if (Error E = readSection(Table))
         return E;
   return Error::success();
 }

@@ -43,9 +43,19 @@ static bool startsWithAny(StringRef Name, ArrayRef<StringLiteral> Prefixes) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
+bool isLinuxItself(const Image &File) {
+  return File.isLaidOut() && is_contained(File.SectionNames, ".init.text") &&
+         (is_contained(File.SectionNames, "__ksymtab") ||
+          is_contained(File.SectionNames, "__ex_table"));
+}
+
+bool holdsRuntime(const Image &File) {
+  return !File.symbolsNamed("__libc_start_main").empty() ||
+         !File.symbolsNamed("start_kernel").empty();
+}
+
 bool isLinuxKernelCode(const Image &File) {
-  return File.Is == Image::Type::KernelModule ||
-         File.Buffer.getBufferIdentifier().ends_with(".ko") ||
+  return File.Is == Image::Type::KernelModule || File.name().ends_with(".ko") ||
          any_of(File.SectionNames,
                 [](StringRef Name) {
                   return startsWithAny(Name, KernelSections);

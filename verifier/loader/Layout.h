@@ -9,6 +9,10 @@ namespace onsoc::verifier {
 
 class Image;
 
+/// Whether File is vmlinux.
+bool isLinuxItself(const Image &File);
+/// Whether File has the C library or the kernel in it.
+bool holdsRuntime(const Image &File);
 /// Whether File is Linux itself, a module, or an object that goes into either.
 bool isLinuxKernelCode(const Image &File);
 

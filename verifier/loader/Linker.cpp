@@ -10,32 +10,32 @@ namespace onsoc::verifier {
 
 using SymbolState = LinkSymbol::Is;
 
-/// The size of the address range that imports are placed in.
-static constexpr uint64_t ImportSpace = 1 << 29;
-
 static uint64_t pageOf(uint64_t Address) {
   return alignDown(Address, PageSize);
 }
 
 Linker::Linker(Image &File, uint64_t CodeEnd, uint64_t DataEnd,
-               size_t SymbolCount)
+               size_t SymbolCount, uint64_t ImportSpace)
     : File(File), NextStub(alignTo(CodeEnd, StubSize) + StubSize),
       UnknownSlot(alignTo(DataEnd, PageSize) + PageSize),
       Got(UnknownSlot + PageSize), GotEnd(Got),
       NextImportData(Got + alignTo(8 * SymbolCount + 1, PageSize)),
       ImportSize(
-          std::max(pageOf(ImportSpace / 2 / (SymbolCount + 1)), PageSize)) {}
+          std::max(pageOf(ImportSpace / 2 / (SymbolCount + 1)), PageSize)) {
+  File.ImportArea = {CodeEnd, NextImportData};
+}
 
-const Import &Linker::import(StringRef Name, bool IsIfunc) {
-  const Import *&Known = ImportsByName[Name];
-  if (!Known) {
+const Import &Linker::import(StringRef Name, uint64_t Resolver) {
+  const Import *&Same = Known[{Name.str(), Resolver}];
+  if (!Same) {
     NextImportData += 2 * ImportSize;
-    File.Imports.push_back(
-        {Name.str(), NextStub, NextImportData, ImportSize, IsIfunc});
+    File.Imports.push_back({Name.str(), NextStub, NextImportData, ImportSize,
+                            Resolver, uint32_t(File.Imports.size())});
     NextStub += StubSize;
-    Known = &File.Imports.back();
+    File.ImportArea.End = NextImportData + ImportSize;
+    Same = &File.Imports.back();
   }
-  return *Known;
+  return *Same;
 }
 
 static uint64_t addressOf(const LinkSymbol &Target) {
@@ -43,11 +43,11 @@ static uint64_t addressOf(const LinkSymbol &Target) {
 }
 
 static bool mayBeNull(const LinkSymbol &Target) {
-  return Target.IsWeak && Target.From && !Target.From->IsIfunc;
+  return Target.IsWeak && Target.From && !Target.From->Resolver;
 }
 
 uint64_t Linker::slotFor(const LinkSymbol &Target) {
-  auto [Known, IsNew] = SlotsByTarget.try_emplace(addressOf(Target), GotEnd);
+  auto [Found, IsNew] = SlotsByTarget.try_emplace(addressOf(Target), GotEnd);
   if (IsNew) {
     Slot &Entry = File.Slots[GotEnd];
     Entry.Target = addressOf(Target);
@@ -55,7 +55,7 @@ uint64_t Linker::slotFor(const LinkSymbol &Target) {
     Entry.MayBeNull = mayBeNull(Target);
     GotEnd += File.pointerSize();
   }
-  return Known->second;
+  return Found->second;
 }
 
 uint64_t Linker::branchTarget(Field Fills, const LinkSymbol &Target) const {
@@ -141,11 +141,13 @@ Error Linker::applyStatic(const Relocation &Fixup,
     return Applied ? Error::success()
                    : failure("an annotation names something with no address");
 
+  const bool IsViaGot = Type && Type->Computes >= Formula::GotAbsolute &&
+                        Type->Computes <= Formula::GotOffset;
   if (Fixup.Target.State == SymbolState::Defined || Fixup.Target.From)
     File.References.push_back(
         {Place, addressOf(Fixup.Target) + Addend,
          Fixup.Target.IsFunction ? Fixup.Target.Address : 0,
-         addressOf(Fixup.Target)});
+         IsViaGot ? slotFor(Fixup.Target) : addressOf(Fixup.Target)});
   if (!Applied) {
     File.Unresolved[Place] = Type ? Size : 4;
   } else if (Type->Computes == Formula::Absolute &&
@@ -185,8 +187,8 @@ void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
   if (Does == DynamicRelocation::Relative) {
     Pointer.Target = File.fromLinkAddress(Addend);
   } else if (Does == DynamicRelocation::Ifunc) {
-    const std::string Name = File.describe(File.fromLinkAddress(Addend));
-    Pointer.Target = import(Name, /*IsIfunc=*/true).Data;
+    const uint64_t Resolver = File.fromLinkAddress(Addend);
+    Pointer.Target = import(File.describe(Resolver), Resolver).Data;
   } else {
     Pointer.Target = addressOf(Fixup.Target) + Addend;
     Pointer.MayBeNull =

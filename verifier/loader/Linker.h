@@ -44,14 +44,15 @@ struct Relocation {
 class Linker {
 public:
   /// Imports' stubs go at CodeEnd, and all else that is made up at DataEnd.
-  Linker(Image &File, uint64_t CodeEnd, uint64_t DataEnd, size_t SymbolCount);
+  Linker(Image &File, uint64_t CodeEnd, uint64_t DataEnd, size_t SymbolCount,
+         uint64_t ImportSpace);
 
   /// The room to leave at CodeEnd.
   static uint64_t stubSpace(size_t SymbolCount) {
     return StubSize * (SymbolCount + 1);
   }
 
-  const Import &import(llvm::StringRef Name, bool IsIfunc = false);
+  const Import &import(llvm::StringRef Name, uint64_t Resolver = 0);
   /// Address is where Bytes are loaded, or 0 if they are not.
   llvm::Error applyStatic(const Relocation &Fixup,
                           llvm::MutableArrayRef<uint8_t> Bytes,
@@ -70,7 +71,8 @@ private:
 
   Image &File;
   uint64_t NextStub, UnknownSlot, Got, GotEnd, NextImportData, ImportSize;
-  llvm::StringMap<const Import *> ImportsByName;
+  /// By name and resolver, since two local ifuncs may have one name.
+  std::map<std::pair<std::string, uint64_t>, const Import *> Known;
   std::map<uint64_t, uint64_t> SlotsByTarget;
 };
 

@@ -37,7 +37,7 @@ SourceLine SourceLines::lineAt(uint64_t Address) {
   if (!Holder)
     return {};
   if (!Debug)
-    Debug = std::make_unique<Dwarf>(File.Buffer);
+    Debug = std::make_unique<Dwarf>(File.DebugBuffer);
   if (!Debug->Context)
     return {};
 
@@ -58,10 +58,13 @@ SourceLine SourceLines::lineAt(uint64_t Address) {
       --Index;
     const DWARFDebugLine::Row &Row = Table->Rows[Index];
     SourceLine Found{"", Row.Line, Row.Column};
-    if (Row.Line)
-      Table->getFileNameByIndex(
-          Row.File, "", DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,
-          Found.File);
+    if (!Row.Line)
+      return Found;
+    using Spelling = DILineInfoSpecifier::FileLineInfoKind;
+    Table->getFileNameByIndex(Row.File, "", Spelling::RelativeFilePath,
+                              Found.File);
+    Table->getFileNameByIndex(Row.File, Unit->getCompilationDir(),
+                              Spelling::AbsoluteFilePath, Found.Path);
     return Found;
   };
   if (!Debug->Object->isRelocatableObject())

@@ -15,6 +15,8 @@ struct SourceLine {
   /// Empty if it is not known.
   std::string File;
   unsigned Line = 0, Column = 0;
+  /// File, with the directory that it was compiled in.
+  std::string Path = {};
 
   explicit operator bool() const { return !File.empty(); }
   std::string str() const;

@@ -3,7 +3,6 @@
 #include "verifier/policy/Entry.h"
 #include "verifier/Support.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 
 using namespace llvm;
 
@@ -109,26 +108,130 @@ static Error parsePlaces(StringRef Text, Parameter &Into) {
   return Error::success();
 }
 
-Expected<Parameter> parseKind(StringRef Text) {
-  Parameter Result;
-  auto [Type, Places] = Text.split('@');
-  const size_t Bracket = Type.find('[');
-  if (Error E = parseBaseKind(Type.substr(0, Bracket).trim(), Result))
+/// Splits at the commas outside braces.
+static SmallVector<StringRef> splitList(StringRef Text) {
+  SmallVector<StringRef> Items;
+  size_t Start = 0, Depth = 0;
+  for (auto [At, Character] : enumerate(Text)) {
+    Depth += (Character == '{') - (Character == '}');
+    if (Character == ',' && !Depth) {
+      Items.push_back(Text.slice(Start, At).trim());
+      Start = At + 1;
+    }
+  }
+  Items.push_back(Text.substr(Start).trim());
+  return Items;
+}
+
+static size_t countFields(const Parameter &Struct) {
+  size_t Count = Struct.Fields.size();
+  for (const Field &Each : Struct.Fields)
+    Count += countFields(Each.Holds);
+  return Count;
+}
+
+static Expected<Field> parseField(StringRef Text, const NamedKinds &Named) {
+  Field Result{};
+  auto [Offset, Held] = Text.split(':');
+  if (!Text.contains(':') || !parseNumber(Offset, Result.Offset))
+    return failure("expected a field as OFFSET: KIND, not '" + Text + "'");
+  Held = Held.trim();
+  for (const unsigned Size : {1, 2, 4, 8})
+    if (Held.consume_front("u" + utostr(8 * Size) + " "))
+      Result.Size = Size;
+  if (Error E = parseKind(Held, &Named).moveInto(Result.Holds))
     return E;
-  if (Bracket != StringRef::npos)
-    if (Error E = parseRanges(Type.substr(Bracket).rtrim(), Result))
+  const Parameter &Holds = Result.Holds;
+  if (!Holds.Places.empty() ||
+      (!Holds.Fixed && (Result.Size || !Holds.IsPointer)))
+    return failure("a field holds a number or a pointer, not '" + Text +
+                   "'; for secret bytes, give the struct a range");
+  if (Holds.Fixed && Result.Size && !isUIntN(8 * Result.Size, *Holds.Fixed) &&
+      !isIntN(8 * Result.Size, *Holds.Fixed))
+    return failure("the number does not fit in the field '" + Text + "'");
+  return Result;
+}
+
+static Error parseFields(StringRef Text, const NamedKinds &Named,
+                         Parameter &Into) {
+  constexpr size_t MaxFields = 256;
+  if (!Into.IsPointer || !Into.Pointees.empty() ||
+      Into.Is == Kind::OutputPointer)
+    return failure("only a pointer to public data or to secrets takes fields");
+  if (Text.count(':') > MaxFields)
+    return failure("a kind has more than " + Twine(MaxFields) + " fields");
+  if (Into.Is == Kind::Public) {
+    Into.Is = Kind::SecretPointer;
+    Into.Ranges = {Parameter::NoBytes};
+  }
+  Text = Text.rtrim();
+  Text.consume_back(",");
+  for (const StringRef Item : splitList(Text)) {
+    if (Error E = parseField(Item, Named).moveInto(Into.Fields.emplace_back()))
       return E;
-  if (Text.contains('@'))
-    if (Error E = parsePlaces(Places.trim(), Result))
+    if (countFields(Into) > MaxFields)
+      return failure("a kind has more than " + Twine(MaxFields) + " fields");
+  }
+  sort(Into.Fields,
+       [](const Field &A, const Field &B) { return A.Offset < B.Offset; });
+  return Error::success();
+}
+
+static Error parsePointees(StringRef Text, Parameter &Into) {
+  Into.IsPointer = true;
+  for (StringRef Item : split(Text, '|')) {
+    Item = Item.trim();
+    const bool IsResult = Item.consume_front("returned-by ");
+    if ((!IsResult && !Item.consume_front("&")) || Item.trim().empty())
+      return failure("expected &NAME or returned-by NAME, not '" + Text + "'");
+    Into.Pointees.push_back({Item.trim().str(), IsResult});
+  }
+  return Error::success();
+}
+
+/// Parses what comes before any fields and places.
+static Error parseHead(StringRef Text, const NamedKinds *Named,
+                       Parameter &Into) {
+  if (Named && (Text.starts_with("&") || Text.starts_with("returned-by ")))
+    return parsePointees(Text, Into);
+  if (Named && Named->contains(Text)) {
+    Into = Named->at(Text);
+    return Error::success();
+  }
+  const size_t Bracket = Text.find('[');
+  if (Error E = parseBaseKind(Text.substr(0, Bracket).trim(), Into))
+    return E;
+  return Bracket == StringRef::npos ? Error::success()
+                                    : parseRanges(Text.substr(Bracket), Into);
+}
+
+Expected<Parameter> parseKind(StringRef Text, const NamedKinds *Named) {
+  Parameter Result;
+  const size_t Close = Text.rfind('}');
+  const size_t At = Text.find('@', Close == StringRef::npos ? 0 : Close);
+  const StringRef Type = Text.substr(0, At).trim();
+  const size_t Open = Named ? Type.find('{') : StringRef::npos;
+  if (Error E = parseHead(Type.substr(0, Open).trim(), Named, Result))
+    return E;
+  if (Open != StringRef::npos) {
+    if (!Type.ends_with("}"))
+      return failure("expected '}' at the end of '" + Type + "'");
+    if (Error E =
+            parseFields(Type.drop_back().substr(Open + 1), *Named, Result))
+      return E;
+  }
+  if (At != StringRef::npos)
+    if (Error E = parsePlaces(Text.substr(At + 1).trim(), Result))
       return E;
   return Result;
 }
 
-static Error parseArguments(StringRef Text, Entry &Into) {
+static Error parseArguments(StringRef Text, const NamedKinds *Named,
+                            Entry &Into) {
   if (Text.empty())
     return Error::success();
-  for (StringRef Item : split(Text, ',')) {
-    Expected<Parameter> Argument = parseKind(Item);
+  for (const StringRef Item : splitList(Text)) {
+    Expected<Parameter> Argument = parseKind(Item, Named);
     if (!Argument)
       return Argument.takeError();
     if (Argument->Is == Kind::Output)
@@ -141,13 +244,19 @@ static Error parseArguments(StringRef Text, Entry &Into) {
 
 /// Parses what follows the closing parenthesis.
 static Error parseEnding(StringRef Text, Entry &Into) {
+  if (const size_t As = (" " + Text).str().find(" as ");
+      As != StringRef::npos) {
+    Into.Label = Text.substr(As + 3).trim().str();
+    Text = Text.take_front(As).rtrim();
+  }
   Into.InterruptsOff = Text.consume_back("irqs-off");
   Text = Text.rtrim();
   if (Text.empty())
     return Error::success();
   if (!Text.consume_front("->"))
-    return failure("expected '-> KIND' or 'irqs-off' after ')', not '" + Text +
-                   "'");
+    return failure(
+        "expected '-> KIND', 'irqs-off' or 'as LABEL' after ')', not '" + Text +
+        "'");
   Expected<Parameter> Result = parseKind(Text);
   if (!Result)
     return Result.takeError();
@@ -157,7 +266,7 @@ static Error parseEnding(StringRef Text, Entry &Into) {
   return Error::success();
 }
 
-Expected<Entry> parseEntry(StringRef Text) {
+Expected<Entry> parseEntry(StringRef Text, const NamedKinds *Named) {
   // A symbol may hold any character, so search from the end.
   const size_t Open = Text.rfind('('), Close = Text.rfind(')');
   if (Open == StringRef::npos || Close == StringRef::npos || Close < Open ||
@@ -166,7 +275,8 @@ Expected<Entry> parseEntry(StringRef Text) {
                    Text.trim() + "'");
   Entry Result;
   Result.Name = Text.take_front(Open).trim().str();
-  if (Error E = parseArguments(Text.slice(Open + 1, Close).trim(), Result))
+  if (Error E =
+          parseArguments(Text.slice(Open + 1, Close).trim(), Named, Result))
     return E;
   if (Error E = parseEnding(Text.substr(Close + 1).trim(), Result))
     return E;
@@ -174,36 +284,6 @@ Expected<Entry> parseEntry(StringRef Text) {
   if (any_of(Result.Arguments, IsPlaced) && !all_of(Result.Arguments, IsPlaced))
     return failure("an entry that places one argument must place them all");
   return Result;
-}
-
-Expected<std::vector<Entry>> parsePolicy(StringRef Text, StringRef FileName) {
-  std::string Converted;
-  if (const ArrayRef<char> Bytes(Text.data(), Text.size());
-      hasUTF16ByteOrderMark(Bytes)) {
-    if (Bytes.size() % 2 || !convertUTF16ToUTF8String(Bytes, Converted))
-      return failure(FileName + ": starts as UTF-16, but is not");
-    Text = Converted;
-  }
-  Text.consume_front("\xef\xbb\xbf");
-
-  std::vector<Entry> Entries;
-  for (unsigned Number = 1; !Text.empty(); ++Number) {
-    // Were a lone CR not an ending, a comment could swallow the next entry.
-    StringRef Line = Text.substr(0, Text.find_first_of("\r\n"));
-    Text = Text.drop_front(Line.size());
-    Text.consume_front("\r");
-    Text.consume_front("\n");
-    Line = Line.split('#').first.trim();
-    if (Line.empty())
-      continue;
-    std::string Origin = (FileName + ":" + Twine(Number)).str();
-    Expected<Entry> Parsed = parseEntry(Line);
-    if (!Parsed)
-      return failure(Origin, Parsed.takeError());
-    Parsed->Origin = std::move(Origin);
-    Entries.push_back(std::move(*Parsed));
-  }
-  return Entries;
 }
 
 } // namespace onsoc::verifier

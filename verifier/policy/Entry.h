@@ -8,7 +8,7 @@
 #ifndef ONSOC_VERIFIER_POLICY_ENTRY_H
 #define ONSOC_VERIFIER_POLICY_ENTRY_H
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 #include <string>
@@ -46,9 +46,23 @@ struct Place {
   uint32_t StackOffset = 0;
 };
 
-/// An argument or a result.
+/// `&NAME`, or `returned-by NAME`.
+struct Pointee {
+  std::string Name;
+  bool IsResult;
+};
+
+struct Field;
+
+/// An argument, a result, or what a field holds.
 struct Parameter {
   enum class Width : uint8_t { Word, Bits64, Vector };
+
+  /// A public struct with declared fields is a `secret*` with this one range.
+  static constexpr ByteRange NoBytes{INT64_MIN, INT64_MIN};
+  bool holdsNoSecret() const {
+    return !Ranges.empty() && Ranges.front().End == NoBytes.End;
+  }
 
   Kind Is = Kind::Public;
   Width Size = Width::Word;
@@ -59,23 +73,42 @@ struct Parameter {
   std::vector<ByteRange> Ranges;
   /// With none, the ABI decides.
   std::vector<Place> Places;
+  /// What is known of the struct behind a pointer.
+  std::vector<Field> Fields;
+  /// All that a public pointer may be, and their addresses once looked up.
+  std::vector<Pointee> Pointees;
+  std::vector<uint64_t> Addresses;
+};
+
+struct Field {
+  uint32_t Offset;
+  /// 0 for a word.
+  unsigned Size;
+  Parameter Holds;
 };
 
 struct Entry {
-  /// A symbol, or an address as `0x1a40`.
+  /// A symbol, a demangled name, a glob, or an address as `0x1a40`.
   std::string Name;
+  /// Tells several entries for one function apart.
+  std::string Label;
   std::vector<Parameter> Arguments;
   Parameter Result;
   bool InterruptsOff = false;
+  /// Whether the files may lack what it names.
+  bool IsOptional = false;
   /// `FILE:LINE`, if it came from a policy file.
   std::string Origin;
 };
 
-llvm::Expected<Parameter> parseKind(llvm::StringRef Text);
-llvm::Expected<Entry> parseEntry(llvm::StringRef Text);
-/// Parses a policy file: one entry a line, and comments.
-llvm::Expected<std::vector<Entry>> parsePolicy(llvm::StringRef Text,
-                                               llvm::StringRef FileName);
+/// The kinds that a policy has named.
+using NamedKinds = llvm::StringMap<Parameter>;
+
+/// Without Named, as in an annotation section, there are no fields or pointees.
+llvm::Expected<Parameter> parseKind(llvm::StringRef Text,
+                                    const NamedKinds *Named = nullptr);
+llvm::Expected<Entry> parseEntry(llvm::StringRef Text,
+                                 const NamedKinds *Named = nullptr);
 
 } // namespace onsoc::verifier
 

@@ -15,6 +15,8 @@ enum class Rule : uint8_t {
   Store,
   Address,
   Branch,
+  /// Only under `--rule=timing`.
+  Timing,
   Interrupts,
   Call,
   Scratch,
@@ -24,17 +26,23 @@ enum class Rule : uint8_t {
 };
 
 inline constexpr Rule AllRules[] = {
-    Rule::Store, Rule::Address, Rule::Branch,  Rule::Interrupts,
-    Rule::Call,  Rule::Scratch, Rule::Residue, Rule::WipedStore};
+    Rule::Store,   Rule::Address,    Rule::Branch,
+    Rule::Timing,  Rule::Interrupts, Rule::Call,
+    Rule::Scratch, Rule::Residue,    Rule::WipedStore};
 
 llvm::StringRef nameOf(Rule Broken);
 /// What it means to break the rule, as a clause.
 llvm::StringRef meaningOf(Rule Broken);
 
+/// Why that matters and what to do, in a few sentences.
+llvm::StringRef adviceOn(Rule Broken);
+
 struct Waiver {
   Rule Waives;
   /// Empty for every function.
   std::string Function;
+  /// The option or the line that it came from.
+  std::string Origin = "--allow";
 };
 
 /// Parses `RULE[:FUNCTION],...`.

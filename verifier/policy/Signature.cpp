@@ -87,6 +87,18 @@ static Error placeAsStated(PlacedParameter &Value, const Isa &Target) {
   return Error::success();
 }
 
+static Error checkFields(const Parameter &Struct, unsigned WordSize) {
+  uint64_t End = 0;
+  for (const Field &Each : Struct.Fields) {
+    if (Each.Offset < End)
+      return failure("field " + Twine(Each.Offset) + " overlaps another");
+    End = uint64_t(Each.Offset) + (Each.Size ? Each.Size : WordSize);
+    if (Error E = checkFields(Each.Holds, WordSize))
+      return E;
+  }
+  return Error::success();
+}
+
 static Error placeOne(PlacedParameter &Value, const Parameter &Declared,
                       Allocator &Free, const Isa &Target) {
   Value.Declared = Declared;
@@ -95,7 +107,9 @@ static Error placeOne(PlacedParameter &Value, const Parameter &Declared,
   if (Error E = placeAsStated(Value, Target))
     return E;
 
-  if (!isDeclaredPointer(Declared.Is))
+  if (Error E = checkFields(Declared, Target.abi().PointerSize))
+    return E;
+  if (!isDeclaredPointer(Declared.Is) && Declared.Pointees.empty())
     return Error::success();
   const int64_t Size = Value.Registers.empty()
                            ? Value.Stack[0].End - Value.Stack[0].Begin

@@ -6,7 +6,34 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
+/// A stub of the PLT adds up the address of its slot, and loads from there.
+std::string Describer::nameOfStub(const Image &File, Position At) {
+  constexpr unsigned LongestStub = 4;
+  std::map<uint16_t, uint64_t> Registers;
+  auto Read = [&](const Operand &From) -> uint64_t {
+    return From.isRegister() ? Registers[From.Bytes.Offset] : From.Value;
+  };
+  for (unsigned Count = 0; Count < LongestStub; ++Count) {
+    const Instruction Lifted =
+        Target.lift(File.bytesFrom(At.Address), At.Address, At.Mode);
+    for (const Effect &Each : Lifted.Effects) {
+      if (Each.Does != Op::Load) {
+        Registers[Each.Dst.Offset] =
+            Read(Each.A) + (Each.Does == Op::Add ? Read(Each.B) : 0);
+        continue;
+      }
+      const auto Bound = File.Slots.find(Read(Each.A) + Each.Displacement);
+      return Bound == File.Slots.end()
+                 ? ""
+                 : File.describe(Bound->second.Target) + "@plt";
+    }
+    At = {At.Address + Lifted.Size, Lifted.NextMode};
+  }
+  return "";
+}
+
 std::string Describer::disassemble(Position At, const Section &Holder) {
+  const Image &File = Subject.fileAt(At.Address);
   // The file's own bytes and addresses, so that it reads as llvm-objdump's.
   std::string Text =
       Target.print(Holder.FileBytes.drop_front(At.Address - Holder.Address),
@@ -22,17 +49,23 @@ std::string Describer::disassemble(Position At, const Section &Holder) {
   if (Lifted.Effects.empty() || Lifted.Effects.back().Does < Op::Jump ||
       Lifted.Effects.back().A.Is != Operand::Kind::Address)
     return Text;
-  const uint64_t To = File.withoutThumbBit(Lifted.Effects.back().A.Value);
-  if (File.importAt(To) || File.symbolAt(To))
-    Text += " <" + File.describe(To) + ">";
-  return Text;
+  const uint64_t Callee = Lifted.Effects.back().A.Value;
+  const uint64_t To = File.withoutThumbBit(Callee);
+  const Section *Entered = File.sectionAt(To);
+  const std::string Name =
+      Entered && Entered->isPlt() ? nameOfStub(File, {To, To != Callee})
+      : File.importAt(To) || File.symbolAt(To) ? File.describe(To)
+                                               : "";
+  return Name.empty() ? Text : Text + " <" + Name + ">";
 }
 
 SiteRef Describer::describe(Position At) {
   SiteRef &Known = Sites[At];
   if (Known)
     return Known;
+  const Image &File = Subject.fileAt(At.Address);
   Site Fresh;
+  Fresh.File = File.name();
   Fresh.Address = File.fileAddress(At.Address);
   if (const Symbol *Holder = File.symbolAt(At.Address)) {
     Fresh.Function = Holder->Name.str();
@@ -42,7 +75,8 @@ SiteRef Describer::describe(Position At) {
     Fresh.Section = Holder->Name.str();
   if (File.isCode(At.Address)) {
     Fresh.Instruction = disassemble(At, *File.sectionAt(At.Address));
-    Fresh.Source = Lines.lineAt(At.Address);
+    Fresh.Source =
+        Lines.try_emplace(&File, File).first->second.lineAt(At.Address);
   }
   return Known = std::make_shared<Site>(std::move(Fresh));
 }

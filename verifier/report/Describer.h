@@ -8,11 +8,11 @@
 
 namespace onsoc::verifier {
 
-/// Puts positions in one file into words.
+/// Puts positions in one program into words.
 class Describer {
 public:
-  Describer(const Image &File, Isa &Target)
-      : File(File), Target(Target), Lines(File) {}
+  Describer(const Program &Subject, Isa &Target)
+      : Subject(Subject), Target(Target) {}
 
   SiteRef describe(Position At);
   Finding describe(const Violation &Found);
@@ -20,11 +20,12 @@ public:
 
 private:
   std::string disassemble(Position At, const Section &Holder);
+  std::string nameOfStub(const Image &File, Position At);
   std::vector<std::string> namesOf(llvm::ArrayRef<Slice> Registers) const;
 
-  const Image &File;
+  const Program &Subject;
   Isa &Target;
-  SourceLines Lines;
+  std::map<const Image *, SourceLines> Lines;
   std::map<Position, SiteRef> Sites;
 };
 

@@ -2,24 +2,21 @@
 
 #include "llvm/Support/JSON.h"
 #include "verifier/Support.h"
-#include "verifier/report/Report.h"
+#include "verifier/report/Wording.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
 namespace onsoc::verifier {
 
-/// JSON can hold any character, but not bytes that are no character.
 static void writeText(json::OStream &Json, StringRef Key, StringRef Text) {
-  if (json::isUTF8(Text))
-    Json.attribute(Key, Text);
-  else
-    Json.attribute(Key, printable(Text));
+  Json.attribute(Key, asInJson(Text));
 }
 
 static void writeSite(json::OStream &Json, const Site &At) {
   Json.attribute("address", At.Address);
   writeText(Json, "instruction", At.Instruction);
+  writeText(Json, "file", At.File);
   writeText(Json, "section", At.Section);
   if (!At.Function.empty())
     writeText(Json, "function", At.Function);
@@ -48,6 +45,8 @@ static void writeFindings(json::OStream &Json, StringRef Key,
         writeText(Json, "origin", Each.Origin);
         writeSites(Json, "path", Each.Path);
         writeSites(Json, "callers", Each.Callers);
+        if (Each.IsKnown)
+          Json.attribute("known", true);
       });
   });
 }
@@ -71,6 +70,8 @@ static void writeListing(json::OStream &Json, ArrayRef<ListingLine> Listing) {
 
 static void writeFunction(json::OStream &Json, const FunctionReport &Report) {
   writeText(Json, "name", Report.Name);
+  if (!Report.Label.empty())
+    writeText(Json, "label", Report.Label);
   writeText(Json, "file", Report.File);
   Json.attribute("verdict", nameOf(Report.verdict()));
   writeFindings(Json, "findings", Report.Findings);
@@ -82,6 +83,8 @@ static void writeFunction(json::OStream &Json, const FunctionReport &Report) {
       Json.object([&] {
         writeText(Json, "reason", Each.Reason);
         writeSite(Json, *Each.At);
+        if (Each.IsKnown)
+          Json.attribute("known", true);
       });
   });
   Json.attributeArray("assumptions", [&] {
@@ -102,6 +105,8 @@ void writeJson(raw_ostream &Out, const RunReport &Run) {
     });
     Json.attribute("unchecked",
                    json::Array(map_range(Run.Unchecked, printable)));
+    if (!Run.Absent.empty())
+      Json.attribute("absent", json::Array(map_range(Run.Absent, printable)));
   });
   Out << '\n';
 }

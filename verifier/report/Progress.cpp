@@ -9,23 +9,23 @@ namespace onsoc::verifier {
 
 static constexpr const char *ClearLine = "\r\033[K";
 
-void Progress::finishOne() {
-  const std::lock_guard Guard(Lock);
-  if (++Done == Count)
-    AllDone.notify_one();
-}
-
-void Progress::show() {
+Progress::Progress(const char *Doing, size_t Count) {
   if (!errs().is_displayed())
     return;
-  std::unique_lock Guard(Lock);
-  unsigned Seconds = 0;
-  while (!AllDone.wait_for(Guard, std::chrono::seconds(1),
-                           [&] { return Done == Count; }))
-    errs() << ClearLine << Doing << ' ' << Done + 1 << " of " << Count << ", "
-           << ++Seconds << " s";
-  if (Seconds)
-    errs() << ClearLine;
+  Ticker = std::thread([this, Doing, Count, End = Ended.get_future()] {
+    unsigned Seconds = 0;
+    while (End.wait_for(std::chrono::seconds(1)) == std::future_status::timeout)
+      errs() << ClearLine << Doing << ' ' << std::min(Done + 1, Count) << " of "
+             << Count << ", " << ++Seconds << " s";
+    if (Seconds)
+      errs() << ClearLine;
+  });
+}
+
+Progress::~Progress() {
+  Ended.set_value();
+  if (Ticker.joinable())
+    Ticker.join();
 }
 
 } // namespace onsoc::verifier

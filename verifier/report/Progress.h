@@ -3,26 +3,27 @@
 #ifndef ONSOC_VERIFIER_REPORT_PROGRESS_H
 #define ONSOC_VERIFIER_REPORT_PROGRESS_H
 
-#include <condition_variable>
-#include <mutex>
+#include <atomic>
+#include <future>
+#include <thread>
 
 namespace onsoc::verifier {
 
-/// Counts the jobs that other threads finish.
+/// While it lives, and if standard error is a terminal, rewrites a line there
+/// once a second: "Doing 3 of 40, 2 s".
 class Progress {
 public:
-  Progress(const char *Doing, size_t Count) : Doing(Doing), Count(Count) {}
+  Progress(const char *Doing, size_t Count);
+  Progress(const Progress &) = delete;
+  Progress &operator=(const Progress &) = delete;
+  ~Progress();
 
-  void finishOne();
-  /// If standard error is a terminal, waits for the jobs, and once a second
-  /// rewrites a line there: "Doing 3 of 40, 2 s".
-  void show();
+  void finishOne() { ++Done; }
 
 private:
-  const char *Doing;
-  size_t Count, Done = 0;
-  std::mutex Lock;
-  std::condition_variable AllDone;
+  std::atomic<size_t> Done = 0;
+  std::promise<void> Ended;
+  std::thread Ticker;
 };
 
 } // namespace onsoc::verifier

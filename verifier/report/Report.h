@@ -5,12 +5,15 @@
 
 #include "verifier/loader/SourceLines.h"
 #include "verifier/policy/Rule.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace onsoc::verifier {
 
 /// An instruction, as a reader would look for it.
 struct Site {
+  /// The binary that holds it.
+  llvm::StringRef File;
   /// As llvm-objdump prints it.
   uint64_t Address = 0;
   std::string Section;
@@ -32,11 +35,14 @@ struct Finding {
   std::vector<SiteRef> Path;
   unsigned Omitted = 0;
   std::vector<SiteRef> Callers;
+  /// Whether the baseline has it.
+  bool IsKnown = false;
 };
 
 struct Unknown {
   SiteRef At;
   std::string Reason;
+  bool IsKnown = false;
 };
 
 struct ListingLine {
@@ -55,8 +61,15 @@ struct FunctionReport {
       return Verdict::Leaks;
     return Unknowns.empty() ? Verdict::Proved : Verdict::Unknown;
   }
+  /// The verdict without what the baseline has.
+  Verdict news() const {
+    auto IsKnown = [](const auto &Each) { return Each.IsKnown; };
+    if (!llvm::all_of(Findings, IsKnown))
+      return Verdict::Leaks;
+    return llvm::all_of(Unknowns, IsKnown) ? Verdict::Proved : Verdict::Unknown;
+  }
 
-  std::string Name, File;
+  std::string Name, Label, File;
   /// Each is in order of rule, and then of address.
   std::vector<Finding> Findings, Waived;
   std::vector<Unknown> Unknowns;
@@ -70,6 +83,9 @@ struct RunReport {
   std::vector<FunctionReport> Functions;
   /// The objects and archives that had nothing to check.
   std::vector<std::string> Unchecked;
+  /// The optional entries that no file has.
+  std::vector<std::string> Absent;
+  bool HasBaseline = false;
 };
 
 inline llvm::StringRef nameOf(Verdict Is) {
@@ -80,6 +96,7 @@ inline llvm::StringRef nameOf(Verdict Is) {
 
 /// Unless Verbose, similar findings are folded into one.
 void writeText(llvm::raw_ostream &Out, const RunReport &Run, bool Verbose);
+void writeHtml(llvm::raw_ostream &Out, const RunReport &Run, bool Verbose);
 void writeJson(llvm::raw_ostream &Out, const RunReport &Run);
 void writeSarif(llvm::raw_ostream &Out, const RunReport &Run);
 

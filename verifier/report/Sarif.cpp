@@ -1,8 +1,13 @@
 //===- Sarif.cpp - The report as SARIF 2.1.0 ------------------------------===//
 
 #include "verifier/Support.h"
-#include "verifier/report/Report.h"
+#include "verifier/report/Baseline.h"
+#include "verifier/report/Wording.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+#include <map>
 
 using namespace llvm;
 
@@ -13,6 +18,8 @@ using json::Object;
 
 /// What could not be analysed is reported as if it broke one more rule.
 static constexpr StringLiteral UnknownRule = "unknown";
+/// GitHub rejects a run that has more.
+static constexpr size_t MaxResults = 25'000;
 
 /// In a message, brackets make a link and braces a placeholder.
 static Object message(const Twine &Text) {
@@ -25,6 +32,24 @@ static Object message(const Twine &Text) {
     Escaped += Character;
   }
   return Object{{"text", std::move(Escaped)}};
+}
+
+/// From the working directory, which in CI is the repository's root, if the
+/// file lies under it.
+static std::optional<std::string> withinRepository(StringRef Path) {
+  static const std::string Root = [] {
+    SmallString<128> Here, Real;
+    std::ignore = sys::fs::current_path(Here);
+    std::ignore = sys::fs::real_path(Here, Real);
+    return Real.str().rtrim('/').str() + "/";
+  }();
+  SmallString<128> Real;
+  if (sys::fs::real_path(Path, Real)) {
+    Real = Path;
+    sys::path::remove_dots(Real, /*remove_dot_dot=*/true);
+  }
+  StringRef Rest = Real;
+  return Rest.consume_front(Root) ? std::optional(Rest.str()) : std::nullopt;
 }
 
 static Object artifact(StringRef Path) {
@@ -41,25 +66,64 @@ static Array logicalLocations(StringRef Function) {
   return Array{Object{{"name", printable(Function)}, {"kind", "function"}}};
 }
 
-static Object location(const FunctionReport &Report, const Site &At) {
-  Object Physical{
-      {"artifactLocation", artifact(At.Source ? At.Source.File : Report.File)},
-      {"address", Object{{"absoluteAddress", At.Address}}}};
-  if (At.Source) {
-    Object Region{{"startLine", At.Source.Line}};
-    if (At.Source.Column)
-      Region["startColumn"] = At.Source.Column;
-    Physical["region"] = std::move(Region);
+namespace {
+
+/// A finding or an unknown.
+struct Result {
+  /// The most serious is the least.
+  auto rank() const {
+    return std::tuple(Found ? Found->IsKnown : Gap->IsKnown, !Found,
+                      Found ? Found->Broken : Rule(), Of, Found, Gap);
   }
+
+  const FunctionReport *Of;
+  const Finding *Found;
+  const Unknown *Gap;
+};
+
+class ResultWriter {
+public:
+  explicit ResultWriter(bool HasBaseline) : HasBaseline(HasBaseline) {}
+
+  Object describe(const Result &Next);
+
+private:
+  Object location(const FunctionReport &Report, const Site &At);
+  Object describe(const FunctionReport &Report, const Finding &Found);
+
+  const bool HasBaseline;
+  std::map<std::string, std::string> Paths;
+  /// How often each fingerprint has been used.
+  std::map<std::string, unsigned> Uses;
+};
+
+} // namespace
+
+Object ResultWriter::location(const FunctionReport &Report, const Site &At) {
+  const auto [Path, IsNew] =
+      Paths.try_emplace(At.Source ? At.Source.Path : At.File.str());
+  if (IsNew)
+    Path->second = withinRepository(Path->first)
+                       .value_or(At.Source ? At.Source.File : At.File.str());
+  // GitHub wants a whole region, even in a binary.
+  const unsigned Line = std::max(At.Source.Line, 1U),
+                 Column = std::max(At.Source.Column, 1U);
   return Object{
-      {"physicalLocation", std::move(Physical)},
+      {"physicalLocation",
+       Object{{"artifactLocation", artifact(Path->second)},
+              {"address", Object{{"absoluteAddress", At.Address}}},
+              {"region", Object{{"startLine", Line},
+                                {"startColumn", Column},
+                                {"endLine", Line},
+                                {"endColumn", Column + 1}}}}},
       {"logicalLocations",
        logicalLocations(At.Function.empty() ? Report.Name : At.Function)},
       {"message", message(At.Instruction)}};
 }
 
-static Object result(const FunctionReport &Report, const Finding &Found) {
-  std::string Text = "In " + Report.Name + ", " +
+Object ResultWriter::describe(const FunctionReport &Report,
+                              const Finding &Found) {
+  std::string Text = "In " + titleOf(Report) + ", " +
                      meaningOf(Found.Broken).str() + ": " +
                      Found.At->Instruction + ".";
   if (!Found.Origin.empty())
@@ -70,7 +134,6 @@ static Object result(const FunctionReport &Report, const Finding &Found) {
   Flow.push_back(Object{{"location", location(Report, *Found.At)}});
   return Object{
       {"ruleId", nameOf(Found.Broken)},
-      {"level", "error"},
       {"message", message(Text)},
       {"analysisTarget", artifact(Report.File)},
       {"locations", Array{location(Report, *Found.At)}},
@@ -80,21 +143,53 @@ static Object result(const FunctionReport &Report, const Finding &Found) {
       {"properties", Object{{"registers", Array(Found.Registers)}}}};
 }
 
-static void writeResults(json::OStream &Json, const FunctionReport &Report) {
-  for (const Finding &Each : Report.Findings)
-    Json.value(result(Report, Each));
-  for (const Finding &Each : Report.Waived) {
-    Object Waived = result(Report, Each);
-    Waived["suppressions"] =
-        Array{Object{{"kind", "external"}, {"justification", "--allow"}}};
-    Json.value(std::move(Waived));
+Object ResultWriter::describe(const Result &Next) {
+  const FunctionReport &Report = *Next.Of;
+  Object Described =
+      Next.Found
+          ? describe(Report, *Next.Found)
+          : Object{{"ruleId", UnknownRule},
+                   {"message", message("In " + titleOf(Report) + ", " +
+                                       Next.Gap->Reason + ".")},
+                   {"locations", Array{location(Report, *Next.Gap->At)}}};
+  const bool IsKnown = std::get<0>(Next.rank());
+  Described["level"] = IsKnown ? "note" : "error";
+  if (HasBaseline)
+    Described["baselineState"] = IsKnown ? "unchanged" : "new";
+  const std::string Fingerprint =
+      titleOf(Report) + '\n' +
+      (Next.Found ? fingerprintOf(*Next.Found) : fingerprintOf(*Next.Gap));
+  Described["partialFingerprints"] =
+      Object{{"onsoc/v1", utohexstr(xxh3_64bits(Fingerprint), true, 16) + ":" +
+                              utostr(++Uses[Fingerprint])}};
+  return Described;
+}
+
+/// What is waived is left out, since GitHub ignores suppressions.
+static std::vector<Result> resultsOf(const RunReport &Run) {
+  std::vector<Result> Results;
+  for (const FunctionReport &Report : Run.Functions) {
+    for (const Finding &Each : Report.Findings)
+      Results.push_back({&Report, &Each, nullptr});
+    for (const Unknown &Each : Report.Unknowns)
+      Results.push_back({&Report, nullptr, &Each});
   }
-  for (const Unknown &Each : Report.Unknowns)
-    Json.value(Object{
-        {"ruleId", UnknownRule},
-        {"level", "error"},
-        {"message", message("In " + Report.Name + ", " + Each.Reason + ".")},
-        {"locations", Array{location(Report, *Each.At)}}});
+  if (Results.size() > MaxResults)
+    sort(Results,
+         [](const Result &A, const Result &B) { return A.rank() < B.rank(); });
+  return Results;
+}
+
+static Object invocation(size_t Results) {
+  Array Notes;
+  if (Results > MaxResults)
+    Notes.push_back(
+        Object{{"level", "warning"},
+               {"message",
+                message("Only the " + Twine(MaxResults) + " most serious of " +
+                        Twine(Results) + " results are listed.")}});
+  return Object{{"executionSuccessful", true},
+                {"toolExecutionNotifications", std::move(Notes)}};
 }
 
 /// A proof is no result, or a gate that counts results would never open.
@@ -103,17 +198,28 @@ static Object verdictOf(const FunctionReport &Report) {
       {"name", printable(Report.Name)},
       {"file", printable(Report.File)},
       {"verdict", nameOf(Report.verdict())},
+      {"waived", Report.Waived.size()},
       {"assumptions", Array(map_range(Report.Assumptions, printable))}};
 }
 
 static Object tool() {
   Array Rules;
-  auto Add = [&](StringRef Id, StringRef Meaning) {
-    Rules.push_back(Object{{"id", Id}, {"shortDescription", message(Meaning)}});
+  auto Add = [&](StringRef Id, StringRef Meaning, StringRef Advice) {
+    const std::string Sentence =
+        Meaning.take_front().upper() + Meaning.drop_front().str() + ".";
+    Rules.push_back(
+        Object{{"id", Id},
+               {"shortDescription", message(Sentence)},
+               {"fullDescription", message(Sentence + " " + Advice)},
+               {"help", message(Advice)},
+               {"defaultConfiguration", Object{{"level", "error"}}},
+               {"properties", Object{{"tags", Array{"security"}}}}});
   };
   for (const Rule Each : AllRules)
-    Add(nameOf(Each), meaningOf(Each));
-  Add(UnknownRule, "something could not be analysed");
+    Add(nameOf(Each), meaningOf(Each), adviceOn(Each));
+  Add(UnknownRule, "something could not be analysed",
+      "The function is not proved, and may leak beyond this place. Give the "
+      "verifier the missing file, or say where the pointer leads.");
   return Object{{"driver", Object{{"name", "onsoc-verify"},
                                   {"version", ONSOC_VERSION},
                                   {"rules", std::move(Rules)}}}};
@@ -123,9 +229,12 @@ void writeSarif(raw_ostream &Out, const RunReport &Run) {
   json::OStream Json(Out);
   auto WriteRun = [&] {
     Json.attribute("tool", tool());
+    const std::vector<Result> Results = resultsOf(Run);
+    Json.attribute("invocations", Array{invocation(Results.size())});
     Json.attributeArray("results", [&] {
-      for (const FunctionReport &Each : Run.Functions)
-        writeResults(Json, Each);
+      ResultWriter Writer(Run.HasBaseline);
+      for (const Result &Each : ArrayRef(Results).take_front(MaxResults))
+        Json.value(Writer.describe(Each));
     });
     Array Verdicts;
     for (const FunctionReport &Each : Run.Functions)

@@ -1,11 +1,8 @@
 //===- Text.cpp - The report for people -----------------------------------===//
 
 #include "verifier/Support.h"
-#include "verifier/report/Report.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/Demangle/Demangle.h"
+#include "verifier/report/Wording.h"
 #include "llvm/Support/Format.h"
-#include <map>
 
 using namespace llvm;
 
@@ -26,26 +23,20 @@ public:
   void writeSummary(const RunReport &Run);
 
 private:
-  /// Findings that differ only in their instruction.
-  using Group = SmallVector<const Finding *, 1>;
-
   void paint(Colour In, const Twine &Text);
   void writeSite(unsigned Indent, const Site &At);
   void writePath(const Finding &Found);
   void writeGroup(const Group &Alike, bool WithPath);
-  void writeRule(ArrayRef<Finding> Findings, StringRef Prefix, Colour In);
-  void writeFindings(ArrayRef<Finding> Findings, StringRef Prefix, Colour In);
+  void writeRule(const RuleGroups &Of, StringRef Prefix);
   void writeListing(ArrayRef<ListingLine> Listing);
 
   raw_ostream &Out;
   bool Verbose;
+  /// The file of the function that is being written.
+  StringRef Home;
 };
 
 } // namespace
-
-static std::string counted(size_t Count, StringRef Noun) {
-  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
-}
 
 static Colour colourOf(Verdict Is) {
   return Is == Verdict::Proved    ? Colour::GREEN
@@ -59,13 +50,7 @@ void TextWriter::paint(Colour In, const Twine &Text) {
 }
 
 void TextWriter::writeSite(unsigned Indent, const Site &At) {
-  Out.indent(Indent);
-  if (At.Source)
-    Out << printable(At.Source.str()) << ": ";
-  Out << hex(At.Address);
-  if (!At.Function.empty())
-    Out << " <" << printable(At.Function)
-        << (At.Offset ? "+" + hex(At.Offset) : "") << '>';
+  Out.indent(Indent) << placeOf(At, Home);
   if (!At.Instruction.empty())
     Out << ": " << printable(At.Instruction);
 }
@@ -105,28 +90,17 @@ void TextWriter::writeGroup(const Group &Alike, bool WithPath) {
   Out << (Alike.size() - 1 > MaxRepeats ? " ...\n" : "\n");
 }
 
-void TextWriter::writeRule(ArrayRef<Finding> Findings, StringRef Prefix,
-                           Colour In) {
-  const Rule Broken = Findings.front().Broken;
+/// Prefix says why the findings do not count.
+void TextWriter::writeRule(const RuleGroups &Of, StringRef Prefix) {
   Out << "  ";
-  paint(In, Prefix + nameOf(Broken));
-  Out << ": " << meaningOf(Broken) << " ("
-      << counted(Findings.size(), "instruction") << ")\n";
-
-  // Group findings by source line, or by function if there are no lines.
-  using Key = std::tuple<StringRef, uint64_t, uint64_t>;
-  MapVector<Key, Group, std::map<Key, unsigned>> Groups;
-  for (const Finding &Each : Findings) {
-    const Site &At = *Each.At;
-    const bool ByCaller =
-        !At.Source && At.Function.empty() && !Each.Callers.empty();
-    Groups[{At.Source ? At.Source.File : At.Function,
-            ByCaller ? Each.Callers.front()->Address : At.Source.Line,
-            Verbose ? &Each - Findings.data() : 0}]
-        .push_back(&Each);
-  }
-  size_t Shown = 0, Left = Findings.size();
-  for (const Group &Alike : make_second_range(Groups)) {
+  paint(Prefix.empty() ? Colour::RED : Colour::CYAN,
+        Prefix + nameOf(Of.Broken));
+  Out << ": " << meaningOf(Of.Broken) << " ("
+      << counted(Of.Count, "instruction") << ")\n";
+  if (!Prefix.empty() && !Verbose)
+    return;
+  size_t Shown = 0, Left = Of.Count;
+  for (const Group &Alike : Of.Groups) {
     if (!Verbose && Shown == MaxGroups)
       break;
     writeGroup(Alike, Verbose || Shown < MaxPaths);
@@ -135,18 +109,6 @@ void TextWriter::writeRule(ArrayRef<Finding> Findings, StringRef Prefix,
   }
   if (Left)
     Out << "    and " << Left << " more elsewhere; --verbose shows them all\n";
-}
-
-void TextWriter::writeFindings(ArrayRef<Finding> Findings, StringRef Prefix,
-                               Colour In) {
-  while (!Findings.empty()) {
-    const ArrayRef<Finding> OfRule =
-        Findings.take_while([&](const Finding &Each) {
-          return Each.Broken == Findings.front().Broken;
-        });
-    writeRule(OfRule, Prefix, In);
-    Findings = Findings.drop_front(OfRule.size());
-  }
 }
 
 void TextWriter::writeListing(ArrayRef<ListingLine> Listing) {
@@ -181,21 +143,28 @@ void TextWriter::writeListing(ArrayRef<ListingLine> Listing) {
 }
 
 void TextWriter::write(const FunctionReport &Report) {
-  Out << printable(Report.File) << ": " << printable(demangle(Report.Name))
-      << ": ";
+  Home = Report.File;
+  Out << printable(Report.File) << ": " << titleOf(Report) << ": ";
   paint(colourOf(Report.verdict()), nameOf(Report.verdict()));
   Out << '\n';
-  writeFindings(Report.Findings, "", Colour::RED);
-  writeFindings(Report.Waived, "waived: ", Colour::CYAN);
+  for (const RuleGroups &Each : group(Report.Findings, Verbose))
+    writeRule(Each, Each.IsKnown ? "known: " : "");
+  for (const RuleGroups &Each : group(Report.Waived, Verbose))
+    writeRule(Each, "waived: ");
   for (const Rule Recorded : Report.UnusedWaivers)
     Out << "  note: the file waives '" << nameOf(Recorded)
         << "', which counts only with --allow=" << nameOf(Recorded) << ':'
         << printable(Report.Name) << '\n';
 
-  const size_t Shown = Verbose ? Report.Unknowns.size() : MaxGroups;
-  for (const Unknown &Each : ArrayRef(Report.Unknowns).take_front(Shown)) {
+  std::vector<Unknown> NewFirst;
+  for (const bool IsKnown : {false, true})
+    copy_if(Report.Unknowns, std::back_inserter(NewFirst),
+            [&](const Unknown &Each) { return Each.IsKnown == IsKnown; });
+  const size_t Shown = Verbose ? NewFirst.size() : MaxGroups;
+  for (const Unknown &Each : ArrayRef(NewFirst).take_front(Shown)) {
     Out << "  ";
-    paint(Colour::YELLOW, "unknown");
+    paint(Each.IsKnown ? Colour::CYAN : Colour::YELLOW,
+          Each.IsKnown ? "known: unknown" : "unknown");
     Out << ": " << printable(Each.Reason) << '\n';
     writeSite(4, *Each.At);
     Out << '\n';
@@ -208,29 +177,40 @@ void TextWriter::write(const FunctionReport &Report) {
   writeListing(Report.Listing);
 }
 
+/// A line for each function that needs attention.
 void TextWriter::writeSummary(const RunReport &Run) {
-  if (Verbose)
-    for (const std::string &Name : Run.Unchecked)
-      Out << printable(Name) << ": nothing to check\n";
-  auto CountOf = [&](Verdict Is) {
-    return count_if(Run.Functions, [&](const FunctionReport &Each) {
-      return Each.verdict() == Is;
-    });
-  };
-  Out << counted(Run.Functions.size(), "function") << ": "
-      << CountOf(Verdict::Proved) << " proved, " << CountOf(Verdict::Leaks)
-      << " leaking, " << CountOf(Verdict::Unknown) << " unknown";
-  if (!Run.Unchecked.empty())
-    Out << "; " << counted(Run.Unchecked.size(), "object")
-        << " had nothing to check";
+  constexpr size_t VerdictWidth = 9, WidestName = 56;
+  auto Listed =
+      make_filter_range(Run.Functions, [](const FunctionReport &Each) {
+        return Each.news() != Verdict::Proved;
+      });
+  size_t Width = 0;
+  for (const FunctionReport &Each : Listed)
+    Width = std::max(Width, std::min(titleOf(Each).size(), WidestName));
+  Out << totalsOf(Run) << '\n';
+  for (const FunctionReport &Each : Listed) {
+    const StringRef Is = nameOf(Each.news());
+    Out << "  ";
+    paint(colourOf(Each.news()), Is);
+    Out.indent(VerdictWidth - Is.size())
+        << left_justify(titleOf(Each), Width) << "  " << countsOf(Each) << '\n';
+  }
   Out << '\n';
 }
 
 void writeText(raw_ostream &Out, const RunReport &Run, bool Verbose) {
   TextWriter Writer(Out, Verbose);
+  if (Run.Functions.size() > 1)
+    Writer.writeSummary(Run);
   for (const FunctionReport &Each : Run.Functions)
     Writer.write(Each);
-  Writer.writeSummary(Run);
+  if (Verbose) {
+    for (const std::string &Name : Run.Unchecked)
+      Out << printable(Name) << ": nothing to check\n";
+    for (const std::string &Name : Run.Absent)
+      Out << printable(Name) << ": not in these files\n";
+  }
+  Out << totalsOf(Run) << '\n';
 }
 
 } // namespace onsoc::verifier

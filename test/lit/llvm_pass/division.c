@@ -2,6 +2,8 @@
 // TARGETS: all
 // RUN: onsoc-cc %target %link -O2 %s -o %t
 // RUN: %run %t | FileCheck %s
+// RUN: onsoc-cc %target %link -O2 -fonsoc-rule=timing %s -o %t
+// RUN: %run %t | FileCheck %s
 
 // CHECK: 121 pairs, 0 wrong
 

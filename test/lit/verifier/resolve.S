@@ -39,6 +39,24 @@ function through_plt
 // RUN: not onsoc-verify --entry 'through_ifunc(secret)' --resolve chosen=wipes %t.lazy.so | grep -c '  call:'
 function chosen, @gnu_indirect_function
   ret
+
+// Each function that a resolver may return is checked.
+// RUN: not onsoc-verify --entry 'calls_either(secret)' --entry 'either(secret)' %t.so | FileCheck %s --check-prefix=EITHER
+// RUN: not onsoc-verify --entry 'calls_either(secret)' --entry 'either(secret)' %t.o | FileCheck %s --check-prefix=EITHER
+// EITHER: calls_either: leaks
+// EITHER-NEXT: store:
+// EITHER-NEXT: <spills>
+// EITHER-NOT: unknown:
+// EITHER: either (wipes): proved
+// EITHER: either (spills): leaks
+// RUN: onsoc-verify --entry 'calls_either(secret)' --resolve either=wipes %t.so
+function either, @gnu_indirect_function
+  mov wipes@GOTPCREL(%rip), %rax
+  testb $1, features(%rip)
+  cmovne spills@GOTPCREL(%rip), %rax
+  ret
+function calls_either
+  jmp either@PLT
 function through_ifunc
   jmp chosen@PLT
 
@@ -61,3 +79,4 @@ function through_pointer
 
 .data
 pointer: .quad spills
+features: .byte 0

@@ -78,6 +78,10 @@ void Checker::judge(const Event &At, const event::SecretChoice &Of) {
   report(Rule::Branch, At, Of.Secret);
 }
 
+void Checker::judge(const Event &At, const event::VariableTime &Of) {
+  report(Rule::Timing, At, Of.Secret);
+}
+
 void Checker::judge(const Event &At, const event::Handover &Of) {
   using Receiver = event::Handover::Receiver;
   report(Of.To == Receiver::Callee   ? Rule::Call

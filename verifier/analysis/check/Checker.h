@@ -29,6 +29,7 @@ private:
   void judge(const Event &At, const event::StackStore &Of);
   void judge(const Event &At, const event::SecretLeft &Of);
   void judge(const Event &At, const event::SecretChoice &Of);
+  void judge(const Event &At, const event::VariableTime &Of);
   void judge(const Event &At, const event::Handover &Of);
   void judge(const Event &At, const event::UnmaskedCall &Of);
   void judge(const Event &At, const event::OutputWrite &Of);

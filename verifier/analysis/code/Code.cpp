@@ -1,4 +1,4 @@
-//===- Code.cpp - A file's instructions, decoded once ---------------------===//
+//===- Code.cpp - Instructions, decoded once ------------------------------===//
 
 #include "verifier/analysis/code/Code.h"
 #include "verifier/analysis/code/Library.h"
@@ -7,11 +7,11 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
-Links::Links(const Program &Subject) : Subject(Subject), File(*Subject.File) {
-  if (File.isLaidOut())
-    return;
-  for (const Reference &Each : File.References)
-    Relocations.emplace_back(Each.From, Each.Symbol);
+Links::Links(const Program &Subject) : Subject(Subject) {
+  for (const LoadedFile *File : Subject.Files)
+    if (!File->Contents->isLaidOut())
+      for (const Reference &Each : File->Contents->References)
+        Relocations.emplace_back(Each.From, Each.Symbol);
   sort(Relocations);
 }
 
@@ -30,20 +30,22 @@ uint64_t Links::symbolNamedIn(uint64_t Address, uint64_t Size) const {
 }
 
 bool Links::leavesFunction(uint64_t Start, uint64_t Target) const {
-  if (File.importAt(Target))
+  const Image &File = Subject.fileAt(Target);
+  if (Subject.calleeAt(Target) || &File != &Subject.fileAt(Start))
     return true;
   const Section *Holder = File.sectionAt(Target);
   if (Holder && Holder->isPlt())
     return Holder != File.sectionAt(Start);
   const Symbol *Callee = File.symbolAt(Target);
-  return Target != Start && (Subject.Notes.Functions.count(Target) ||
+  return Target != Start && (Subject.declarationOf(Target) ||
                              (Callee && Callee->IsReplaceable &&
                               Callee->Address == File.withoutThumbBit(Target)));
 }
 
 std::optional<Position> Links::landingPadOf(const Step &Call) const {
   if (Call.endsWith(Op::Call))
-    if (std::optional<uint64_t> Pad = File.landingPadFor(Call.At.Address))
+    if (std::optional<uint64_t> Pad =
+            Subject.fileAt(Call.At.Address).landingPadFor(Call.At.Address))
       return Position{*Pad, DecodeMode(Call.At.Mode & 1)};
   return std::nullopt;
 }
@@ -57,13 +59,15 @@ bool endsBlock(const Step &Last) {
 std::optional<Position> Links::after(const Step &Last) const {
   if (!Last.isUnderstood())
     return std::nullopt;
+  const Image &File = Subject.fileAt(Last.At.Address);
   if (Last.Lifted.Predicate == Condition::Always && Last.last()) {
     const Effect &Final = *Last.last();
     if (endsBlock(Last) && !Final.B)
       return std::nullopt;
     if (Final.Does == Op::Call && Final.A.Is == Operand::Kind::Address)
-      if (const Import *Callee = File.importAt(Final.A.Value);
-          Callee && modelOf(Callee->Name) == Model::NoReturn)
+      if (const Import *Callee = Subject.calleeAt(Final.A.Value);
+          Callee && modelOf(Callee->Name) == Model::NoReturn &&
+          Subject.definitionsOf(*Callee).empty())
         return std::nullopt;
   }
   const uint64_t End = Last.At.Address + Last.Lifted.Size;
@@ -81,7 +85,7 @@ const Step &StepCache::decode(Position At, Isa &Target) {
   if (Known)
     return *Known;
 
-  const Image &File = Layout.File;
+  const Image &File = Layout.Subject.fileAt(At.Address);
   Step &Fresh = Steps.emplace_back();
   Fresh.At = At;
   Fresh.Index = Steps.size();
@@ -94,6 +98,7 @@ const Step &StepCache::decode(Position At, Isa &Target) {
       File.isUnresolved(At.Address, Size) ||
       (File.Is == Image::Type::Relocatable && Patched != File.Slots.end() &&
        Patched->first < At.Address + Size);
+  Fresh.TakesVariableTime = Fresh.Lifted.takesVariableTime();
   Fresh.Names = Layout.symbolNamedIn(At.Address, Size);
   Known = &Fresh;
   return Fresh;

@@ -1,4 +1,4 @@
-//===- Code.h - A file's instructions, decoded once -------------*- C++ -*-===//
+//===- Code.h - Instructions, decoded once ----------------------*- C++ -*-===//
 
 #ifndef ONSOC_VERIFIER_ANALYSIS_CODE_CODE_H
 #define ONSOC_VERIFIER_ANALYSIS_CODE_CODE_H
@@ -25,18 +25,19 @@ struct Step {
   Instruction Lifted;
   /// Whether a relocation or a patch leaves its bytes unknown.
   bool IsUnresolved;
+  bool TakesVariableTime;
   /// The address of the symbol that a relocation in it names, if one does.
   uint64_t Names;
 };
 
-/// Where a file's code and data refer to each other, as far as that is fixed.
+/// Where code and data refer to each other, as far as that is fixed.
 class Links {
 public:
   explicit Links(const Program &Subject);
 
   Position positionOf(uint64_t Address) const {
-    return {File.withoutThumbBit(Address),
-            DecodeMode(Address != File.withoutThumbBit(Address))};
+    return {Subject.withoutThumbBit(Address),
+            DecodeMode(Address != Subject.withoutThumbBit(Address))};
   }
   /// In a file that is not yet laid out, the address of the symbol that a
   /// relocation in these bytes names; otherwise 0.
@@ -54,7 +55,6 @@ public:
   std::optional<Position> after(const Step &Last) const;
 
   const Program &Subject;
-  const Image &File;
 
 private:
   std::vector<std::pair<uint64_t, uint64_t>> Relocations;

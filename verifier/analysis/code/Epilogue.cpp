@@ -44,10 +44,10 @@ bool RestoreScan::isKept(Slice Bytes) const {
 }
 
 bool RestoreScan::leaves(uint64_t Address) const {
-  const Symbol *Callee = Code.File.symbolAt(Address);
+  const Symbol *Callee = Code.Subject.symbolAt(Address);
   return Code.leavesFunction(Start, Address) ||
          (Callee && Callee->IsFunction &&
-          Callee->Address == Code.File.withoutThumbBit(Address));
+          Callee->Address == Code.Subject.withoutThumbBit(Address));
 }
 
 bool RestoreScan::goTo(Position Next, const Holders &Held, Condition Holding) {

@@ -1,4 +1,4 @@
-//===- FileCode.h - What all analyses of one file share ---------*- C++ -*-===//
+//===- FileCode.h - What all analyses of a program share --------*- C++ -*-===//
 
 #ifndef ONSOC_VERIFIER_ANALYSIS_CODE_FILECODE_H
 #define ONSOC_VERIFIER_ANALYSIS_CODE_FILECODE_H
@@ -7,6 +7,17 @@
 #include <mutex>
 
 namespace onsoc::verifier {
+
+/// Says which addresses a pointer may be, or nothing if that is not known.
+class TargetFinder {
+public:
+  virtual ~TargetFinder() = default;
+
+  /// Apart from null.
+  virtual std::optional<Targets> returnedBy(uint64_t Start, Isa &Target) = 0;
+  /// By the code that names the variable. Null is 0.
+  virtual std::optional<Targets> storedIn(uint64_t Variable, Isa &Target) = 0;
+};
 
 /// Decodes each instruction once, and builds each flow graph once, for any
 /// number of threads. Each brings its own lifter.

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace onsoc::verifier {
 
 /// Arithmetic sets flags that are mostly never read, at great cost to follow.
-static void findDeadFlags(Block &Body, const Annotations &Notes,
+static void findDeadFlags(Block &Body, const Program &Subject,
                           const Abi &Convention, const BitVector &IsFlag) {
   BitVector Dead(IsFlag.size());
   auto Revive = [&](Slice Bytes) {
@@ -40,7 +40,8 @@ static void findDeadFlags(Block &Body, const Annotations &Notes,
       for (const Operand &Read : {Each.A, Each.B, Each.C})
         Revive(Read.Bytes);
     }
-    if (Notes.Marks.count(Item.Does->At.Address))
+    if (const uint64_t At = Item.Does->At.Address;
+        Subject.notesAt(At).Marks.count(At))
       Dead.reset();
   }
 }
@@ -97,7 +98,8 @@ SmallVector<Position, 2> GraphBuilder::targetsOf(const Step &Last) const {
 SmallVector<Position, 0> GraphBuilder::detoursAt(Position At) const {
   SmallVector<Position, 0> Targets;
   for (auto [Site, To] :
-       make_range(Layout.File.Patches.Detours.equal_range(At.Address)))
+       make_range(Layout.Subject.fileAt(At.Address)
+                      .Patches.Detours.equal_range(At.Address)))
     Targets.push_back({To, At.Mode});
   return Targets;
 }
@@ -164,7 +166,7 @@ void GraphBuilder::formBlocks() {
                          (Final->Does == Op::Jump || Final->Does == Op::Call);
     } while (Body.Next && !endsBlock(*Last) && !Leaders.count(*Body.Next));
 
-    findDeadFlags(Body, Layout.Subject.Notes, Target.abi(), IsFlag);
+    findDeadFlags(Body, Layout.Subject, Target.abi(), IsFlag);
     SmallVector<Position, 2> Targets =
         endsBlock(*Last) ? targetsOf(*Last) : SmallVector<Position, 2>();
     append_range(Targets, Body.Detours);

@@ -10,6 +10,8 @@ namespace onsoc::verifier {
 
 /// How many forms a join keeps apart.
 static constexpr unsigned MaxJoinedForms = 8;
+/// And if all are exact addresses, as an ifunc's candidates are.
+static constexpr unsigned MaxJoinedAddresses = 32;
 
 static bool isSmall(const Interval &Range) {
   const Wide Limit = Wide(1) << (5 * Range.size());
@@ -131,7 +133,11 @@ void Value::join(const Value &Other) {
     else if (!verifier::covers(Forms, Each))
       Forms.push_back(Each);
   }
-  if (Forms.size() > MaxJoinedForms)
+  if (Forms.size() > MaxJoinedForms &&
+      (Forms.size() > MaxJoinedAddresses ||
+       !all_of(Forms, [](const Form &Each) {
+         return Each.isExactlyIn(region::Image);
+       })))
     merge();
 }
 

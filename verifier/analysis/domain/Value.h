@@ -187,7 +187,8 @@ public:
   /// In code that is not position-independent, an address is a plain number.
   /// Turns each number that could be one into a pointer.
   virtual Value withAddresses(Value Word) const = 0;
-  /// Sets Form::Globals, if the form is an exact address in the image.
+  /// Takes an imported variable to its definition, and sets Form::Globals if
+  /// the form is an exact address in the image.
   virtual void classify(Form &Pointer) const = 0;
 };
 

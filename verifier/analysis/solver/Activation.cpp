@@ -159,10 +159,12 @@ bool Activation::call(State &Now, const Effect &Does) {
   Now = std::move(*After);
 
   // A compiler puts nothing after a call that does not return.
-  const Symbol *Caller = M.File.symbolAt(Site.At.Address);
-  if (!Caller || !M.File.endsAt(*Caller, Site.At.Address + Site.Lifted.Size) ||
+  const Symbol *Caller = M.Subject.symbolAt(Site.At.Address);
+  if (!Caller ||
+      !M.Subject.fileAt(Site.At.Address)
+           .endsAt(*Caller, Site.At.Address + Site.Lifted.Size) ||
       all_of(Target.Forms, [&](const Form &Each) {
-        const Section *Holder = M.File.sectionAt(Each.Offset.first());
+        const Section *Holder = M.Subject.sectionAt(Each.Offset.first());
         return Each.isExactlyIn(region::Image) && Holder && !Holder->isPlt();
       }))
     return true;
@@ -216,7 +218,7 @@ void Activation::runPredicated(const Block::Item &Item, State Now,
 bool Activation::isUnderstood(const Step &Here) {
   if (Here.isUnderstood())
     return true;
-  if (!M.File.isCode(Here.At.Address))
+  if (!M.Subject.isCode(Here.At.Address))
     M.giveUp("execution leaves the file's code");
   else if (Here.IsUnresolved)
     M.giveUp("the instruction is changed by a relocation or a patch that is "
@@ -255,7 +257,7 @@ void Activation::runBlock(unsigned Index, State Now) {
   };
   for (const Block::Item &Item : Current->Items) {
     const Step &Here = *Item.Does;
-    if (Here.Lifted.Size || M.File.isCode(Here.At.Address) || !M.current())
+    if (Here.Lifted.Size || M.Subject.isCode(Here.At.Address) || !M.current())
       M.moveTo(&Here);
     if (Outer.shouldStop() || !isUnderstood(Here))
       return;
@@ -265,7 +267,8 @@ void Activation::runBlock(unsigned Index, State Now) {
     for (State &Each : Live) {
       takeSnapshot(Each);
       for (const auto &[Address, Says] :
-           make_range(M.Subject.Notes.Marks.equal_range(Here.At.Address)))
+           make_range(M.Subject.notesAt(Here.At.Address)
+                          .Marks.equal_range(Here.At.Address)))
         Declarations(M, Each).applyMark(Says);
     }
 

@@ -7,6 +7,7 @@
 #include "verifier/analysis/transfer/Executor.h"
 #include "verifier/analysis/transfer/Outside.h"
 #include "verifier/analysis/transfer/StackPointer.h"
+#include "verifier/loader/Layout.h"
 
 using namespace llvm;
 
@@ -62,6 +63,9 @@ std::optional<State> Solver::runFunction(const State &Now, uint64_t Start) {
   State Entry = Now;
   if (!pushFrame(Entry, Start))
     return std::nullopt;
+  if (M.Subject.fileAt(Start).Patches.AreUnknown)
+    M.giveUp("how this kernel patches itself is not known; it must be for "
+             "x86-64 from 6.8, or for AArch64, and have its symbols");
   std::optional<State> Returned;
   ComputedJumps Missing;
   // A jump table is found only by running the code before it.
@@ -102,14 +106,6 @@ std::optional<State> Solver::callOutside(State Now, const Import *Callee) {
   return Now;
 }
 
-/// A C library or a kernel that is linked in reports a failure with much that
-/// cannot be analysed. Any other function of such a name is an ordinary one.
-bool Solver::isLibraryFailure(const Symbol &Callee) const {
-  return reportsFailure(Callee.Name) &&
-         (!M.File.symbolsNamed("__libc_start_main").empty() ||
-          !M.File.symbolsNamed("start_kernel").empty());
-}
-
 std::optional<State> Solver::callOne(State Now, const Form &Target) {
   if (!Target.isExactlyIn(region::Image)) {
     if (!Target.isNumber())
@@ -117,19 +113,24 @@ std::optional<State> Solver::callOne(State Now, const Form &Target) {
     return callOutside(std::move(Now), nullptr);
   }
   const uint64_t Start = Target.Offset.first();
-  if (const Import *Callee = M.File.importAt(Start))
+  if (const Import *Callee = M.Subject.calleeAt(Start))
     return callOutside(std::move(Now), Callee);
+  if (const Section *Holder = M.Subject.sectionAt(Start);
+      !M.Options.FollowsCalls && !(Holder && Holder->isPlt()))
+    return callOutside(std::move(Now), nullptr);
 
-  const Symbol *Callee = M.File.symbolAt(Start);
-  if (!Callee || Callee->Address != M.File.withoutThumbBit(Start))
+  const Symbol *Callee = M.Subject.symbolAt(Start);
+  if (!Callee || Callee->Address != M.Subject.withoutThumbBit(Start))
     return callInside(std::move(Now), Start);
-  if (isLibraryFailure(*Callee)) {
+  // A C library or a kernel that is linked in reports a failure with much that
+  // cannot be analysed. Any other function of such a name is an ordinary one.
+  if (reportsFailure(Callee->Name) && holdsRuntime(M.Subject.fileAt(Start))) {
     M.handOver(event::Handover::Receiver::Callee, Now);
     M.assume("'" + Callee->Name +
              "' is the library's own, and ends the program");
     return std::nullopt;
   }
-  const Import Replacement{Callee->Name.str()};
+  const Import Replacement{Callee->Name.str(), Start};
   if (is_contained({Model::Acquire, Model::Release}, modelOf(Callee->Name)))
     return callOutside(std::move(Now), &Replacement);
   if (!Callee->IsReplaceable)
@@ -142,19 +143,18 @@ std::optional<State> Solver::callOne(State Now, const Form &Target) {
 }
 
 std::optional<State> Solver::callInside(State Now, uint64_t Start) {
-  const auto &Functions = M.Subject.Notes.Functions;
-  const auto Declared = Functions.find(Start);
+  const Signature *Declared = M.Subject.declarationOf(Start);
   M.record(event::Call{});
-  if (Declared != Functions.end())
-    Declarations(M, Now).applyArguments(Declared->second);
+  if (Declared)
+    Declarations(M, Now).applyArguments(*Declared);
 
   const RedZone Below(M, Now);
   std::optional<State> Returned = Callees.call(Now, Start);
   if (!Returned)
     return std::nullopt;
   Below.restore(*Returned);
-  if (Declared != Functions.end())
-    Declarations(M, *Returned).applyResult(Declared->second);
+  if (Declared)
+    Declarations(M, *Returned).applyResult(*Declared);
   return Returned;
 }
 
@@ -163,12 +163,13 @@ static void adviseResolving(Machine &M,
   std::string Advice;
   for (const auto &[Variable, Initial] :
        std::map(Variables.begin(), Variables.end()))
-    Advice += " --resolve " + M.File.describe(Variable) + "=" +
-              M.File.describe(Initial);
-  M.giveUp(
-      "only the first value of a function pointer is followed; if it keeps "
-      "that, add" +
-      Advice);
+    Advice += " --resolve " + M.Subject.describe(Variable) + "=" +
+              M.Subject.describe(Initial);
+  M.giveUp(Twine("only the first value of a function pointer is followed; ") +
+           (M.Subject.Pointers != World::Open
+                ? ""
+                : "--closed-world follows all that the code stores there; ") +
+           "if it keeps that value, add" + Advice);
 }
 
 std::optional<State> Solver::call(State Now, const Value &Target) {
@@ -205,7 +206,8 @@ static void enumerateTargets(const Machine &M, Value &Target) {
     const Interval &Range = Each.Offset;
     if (Each.Plus != setOf(region::Image) || Each.Minus || Range.isExact() ||
         Range.steps() >= MaxTargets ||
-        M.File.sectionAt(Range.first()) != M.File.sectionAt(Range.last())) {
+        M.Subject.sectionAt(Range.first()) !=
+            M.Subject.sectionAt(Range.last())) {
       Forms.push_back(Each);
       continue;
     }
@@ -216,6 +218,47 @@ static void enumerateTargets(const Machine &M, Value &Target) {
   Target.Forms = std::move(Forms);
 }
 
+static const Import *importOf(const Machine &M, const Form &Target) {
+  return Target.isExactlyIn(region::Image)
+             ? M.Subject.calleeAt(Target.Offset.first())
+             : nullptr;
+}
+
+/// Empty if it is not followed.
+Targets Solver::targetsOf(const Import &Callee) {
+  if (const auto To = M.Subject.ResolvedImports.find(&Callee);
+      To != M.Subject.ResolvedImports.end()) {
+    M.assume("'" + Callee.Name + "' leads to " + M.describe(To->second));
+    return To->second;
+  }
+  if (!M.Options.FollowsCalls)
+    return {};
+  if (Callee.Resolver)
+    return M.Options.Finder && modelOf(Callee.Name) == Model::Unknown
+               ? M.Options.Finder->returnedBy(Callee.Resolver, M.Target)
+                     .value_or(Targets())
+               : Targets();
+  const ArrayRef<uint64_t> Defined = M.Subject.definitionsOf(Callee);
+  if (!Defined.empty())
+    M.assume("what another of the files defines is the one that is linked");
+  return Targets(Defined);
+}
+
+void Solver::addTargets(const Form &Target, SmallVectorImpl<Form> &Into) {
+  // An import may lead to another file's ifunc, and that to an import.
+  constexpr unsigned MaxHops = 4;
+  SmallVector<std::pair<Form, unsigned>> Pending = {{Target, 0}};
+  while (!Pending.empty()) {
+    const auto [Next, Hops] = Pending.pop_back_val();
+    const Import *Callee = Hops < MaxHops ? importOf(M, Next) : nullptr;
+    const Targets Further = Callee ? targetsOf(*Callee) : Targets();
+    if (Further.empty())
+      Into.push_back(Next);
+    for (const uint64_t Each : reverse(Further))
+      Pending.emplace_back(M.Layout.imagePointer(Each), Hops + 1);
+  }
+}
+
 Value Solver::resolveTarget(State &Now, Cells Word) {
   const Taint From = M.Values.taintOf(Word);
   if (From.Secret)
@@ -223,34 +266,26 @@ Value Solver::resolveTarget(State &Now, Cells Word) {
   Value Target = M.Shared.readAddress(Word, Now.Known);
   Now.Exposed |= Target.DerivedFrom & region::Guarded;
   enumerateTargets(M, Target);
-  for (Form &Each : Target.Forms) {
-    const Import *Callee = Each.isExactlyIn(region::Image)
-                               ? M.File.importAt(Each.Offset.first())
-                               : nullptr;
-    if (!Callee)
-      continue;
-    if (auto To = M.Subject.ResolvedImports.find(Callee);
-        To != M.Subject.ResolvedImports.end()) {
-      M.assume("'" + Callee->Name + "' leads to " +
-               M.File.describe(To->second));
-      Each = M.Layout.imagePointer(To->second);
-    } else if (auto Through =
-                   M.Target.findRegister(indirectThunkRegister(Callee->Name));
-               Through && Through->Size == Word.size() && Target.only() &&
-               Word.data() != Now[*Through].data()) {
+  const Form *Only = Target.only();
+  if (const Import *Callee = Only ? importOf(M, *Only) : nullptr)
+    if (auto Through =
+            M.Target.findRegister(indirectThunkRegister(Callee->Name));
+        Through && Through->Size == Word.size() &&
+        !M.Subject.ResolvedImports.count(Callee) &&
+        Word.data() != Now[*Through].data())
       return resolveTarget(Now, Now[*Through]);
-    }
-  }
+  for (const Form &Each : std::exchange(Target.Forms, {}))
+    addTargets(Each, Target.Forms);
   return Target;
 }
 
-void Solver::solve(uint64_t Start, const Signature &Declared) {
+std::optional<State> Solver::solve(uint64_t Start, const Signature &Declared) {
   Checked = &Declared;
   M.Start = M.Code.positionOf(Start);
   State Entry;
   Declarations(M, Entry).enter(Declared);
   Executor(M, Entry).checkInterrupts();
-  runFunction(Entry, Start);
+  return runFunction(Entry, Start);
 }
 
 } // namespace onsoc::verifier

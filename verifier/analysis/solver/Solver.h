@@ -27,7 +27,8 @@ public:
                   return runFunction(Now, Start);
                 }) {}
 
-  void solve(uint64_t Start, const Signature &Declared);
+  /// Gives the state in which the function returns, if it does.
+  std::optional<State> solve(uint64_t Start, const Signature &Declared);
   /// The limit that ended the analysis early, if one did.
   const std::optional<Event> &exhaustion() const { return Exhaustion; }
 
@@ -37,7 +38,7 @@ public:
   std::optional<State> call(State Now, const Value &Target);
   /// Where a function that is entered in this state will return to.
   Value returnAddress(const State &Now) const;
-  /// Sees through the kernel's thunks and `--resolve`.
+  /// Sees through imports, ifuncs and the kernel's thunks.
   Value resolveTarget(State &Now, Cells Target);
   /// The current frame returns.
   void noteReturn(State &Now);
@@ -53,7 +54,8 @@ private:
   std::optional<State> callOutside(State Now, const Import *Callee);
   std::optional<State> runFunction(const State &Now, uint64_t Start);
   bool pushFrame(State &Now, uint64_t Start);
-  bool isLibraryFailure(const Symbol &Callee) const;
+  void addTargets(const Form &Target, llvm::SmallVectorImpl<Form> &Into);
+  Targets targetsOf(const Import &Callee);
 
   llvm::function_ref<bool()> IsSettled;
   Summaries Callees;

@@ -67,7 +67,7 @@ std::string StatePrinter::namesOf(RegionSet Regions,
 std::string StatePrinter::describe(const Form &Is) const {
   const Interval &Range = Is.Offset;
   if (Is.isExactlyIn(region::Image))
-    return "&" + M.File.describe(Range.first());
+    return "&" + M.Subject.describe(Range.first());
   std::string Bases = Is.Plus ? "&" + namesOf(Is.Plus, " + &") : "";
   if (Is.Minus)
     Bases += " - &" + namesOf(Is.Minus, " - &");

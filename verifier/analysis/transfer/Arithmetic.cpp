@@ -103,7 +103,7 @@ bool Arithmetic::moveBytes(Op Does, Cells A, Cells B, MutableCells Into) const {
 Value Arithmetic::withAddresses(const Value &Word) const {
   const std::optional<uint64_t> Number = Word.constant();
   if (Number && M.current()->Names && Word.size() == M.Convention.PointerSize &&
-      M.File.isAbsoluteAddress(*Number))
+      M.Subject.isAbsoluteAddress(*Number))
     return M.Layout.imagePointer(*Number, M.current()->Names);
   return M.Layout.withAddresses(Word);
 }
@@ -117,7 +117,7 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
     return false;
   return any_of(B.Forms, [&](const Form &Each) {
     const Interval Taken = Does == Op::Sub ? Each.Offset : -Each.Offset;
-    return Taken.isExact() && M.File.isAbsoluteAddress(Taken.first());
+    return Taken.isExact() && M.Subject.isAbsoluteAddress(Taken.first());
   });
 }
 
@@ -128,8 +128,7 @@ Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
       A.constant() ? A.constant() : B.constant();
-  if (Number && Sum.isNumber() && !Sum.constant() &&
-      M.File.Is == Image::Type::Executable &&
+  if (Number && Sum.isNumber() && !Sum.constant() && M.Subject.HasExecutable &&
       !isInt<13>(SignExtend64(*Number, 8 * Sum.size())))
     Sum.DerivedFrom |= setOf(region::Absolute);
   if (Sum.isNumber() && (maySubtractAddress(Does, A, B) ||
@@ -151,8 +150,8 @@ uint64_t Arithmetic::alignmentOf(const Form &Pointer) {
   const RegionId Base = countr_zero(Pointer.Plus);
   // Of an object's layout, only the Thumb bit is the linker's too.
   if (Base == region::Image)
-    return Pointer.Unit ? (M.File.isCode(Pointer.Anchor) &&
-                                   M.File.Arch == Architecture::Arm
+    return Pointer.Unit ? (M.Subject.isCode(Pointer.Anchor) &&
+                                   M.Subject.arch() == Architecture::Arm
                                ? 2
                                : 1)
                         : 4096;

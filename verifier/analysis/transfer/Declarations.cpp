@@ -1,6 +1,7 @@
 //===- Declarations.cpp - Applies what the programmer declared ------------===//
 
 #include "verifier/analysis/transfer/Declarations.h"
+#include "verifier/analysis/transfer/Fields.h"
 #include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/Stack.h"
 
@@ -28,7 +29,6 @@ void Declarations::editParts(const PlacedParameter &Of,
 void Declarations::declare(const PlacedParameter &Argument) {
   const std::string &Name = Argument.Name;
   const Parameter &Declared = Argument.Declared;
-  const unsigned PointerSize = M.Convention.PointerSize;
   Machine::UnusedSecret Secret{Name, 0, 0};
   editParts(Argument, [&](MutableCells Part) {
     if (Declared.Fixed) {
@@ -36,28 +36,16 @@ void Declarations::declare(const PlacedParameter &Argument) {
     } else if (Declared.Is == Kind::Secret) {
       M.introduce(Part, Name);
       Secret.Origin = M.Values[Part.front().node()].Detail;
-    } else if (Declared.Is == Kind::Public) {
+    } else if (Declared.Is == Kind::Public && Declared.Addresses.empty()) {
       M.Values.defineOpaque(Part, {0, setOf(M.Layout.addPublic(Declared))});
-    } else if (auto Region = M.Layout.addDeclared(Declared, Name)) {
-      M.Values.define(Part, Form(*Region, Interval::exactly(0, PointerSize)));
-      Secret.Region = setOf(*Region);
     } else {
-      M.giveUp("more than " + Twine(popcount(region::Declared)) +
-               " arguments are annotated pointers");
+      M.Values.define(Part, declarePointer(M, Declared, Name));
     }
   });
-  if (Declared.Is != Kind::Public && Declared.Is != Kind::OutputPointer) {
-    M.Unused.push_back(Secret);
-    M.HasSeenSecret = true;
-  }
-  if (Declared.Is == Kind::SecretOutputPointer)
-    M.assume(Name + " leads to secret state that the caller keeps in DRAM");
-  if (Declared.Is == Kind::OutputPointer)
-    M.assume("what is stored through " + Name + " may be published");
-  if (Declared.Is == Kind::OnChipPointer)
-    M.assume(Name + " leads to on-chip memory");
   if (Declared.Is != Kind::Secret)
     return;
+  M.Unused.push_back(Secret);
+  M.HasSeenSecret = true;
   M.introduce(Now.edit(Argument.MaybeAlso), Name);
   for (auto [I, Byte] : enumerate(Now[Argument.MaybeAlso]))
     M.UnstatedBytes.emplace_back(Argument.MaybeAlso.Offset + I, Byte);

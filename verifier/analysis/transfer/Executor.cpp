@@ -81,24 +81,39 @@ void Executor::recogniseAddresses(const Effect &Does) {
         Word[0].isConstant() ? constantIn(Word).value_or(0) : 0;
     if (!Number)
       continue;
-    if (M.File.isAbsoluteAddress(Number)) {
-      if (Symbol || M.File.isCode(Number) ||
+    if (M.Subject.isAbsoluteAddress(Number)) {
+      if (Symbol || M.Subject.isCode(Number) ||
           (M.Layout.globalKindsAt(Number) & MayReadSecrets))
         M.Values.define(Word, M.Layout.imagePointer(Number, Symbol));
-    } else if (Symbol && M.File.Arch == Architecture::Arm &&
+    } else if (Symbol && M.Subject.arch() == Architecture::Arm &&
                Does.Dst.Offset != At) {
       // `movt` completes a distance from the program counter.
       Form Distance(region::Distance, Interval::exactly(Number, Size));
-      Distance.Unit = M.Layout.unitOf(Symbol);
+      Distance.Unit = M.Subject.unitOf(Symbol);
       M.Values.define(Word, Distance);
     }
   }
+}
+
+/// Old status bits, and the lanes that it only keeps, decide nothing.
+void Executor::checkTiming(const Effect &Does) {
+  if (Does.Does != Op::Mix)
+    return;
+  for (const Operand &Read : {Does.A, Does.B, Does.C})
+    if (const NodeId Secret = M.Values.taintOf(Now[Read.Bytes]).Secret;
+        Secret && none_of(M.Convention.Registers, [&](const Register &Each) {
+          return Each.Is == Register::Class::Flag &&
+                 Each.Bytes.overlaps(Read.Bytes);
+        }))
+      M.record(event::VariableTime{Secret}, Now);
 }
 
 void Executor::perform(const Effect &Does) {
   if (!M.HasSeenSecret || !M.Unused.empty())
     for (const Operand &Read : {Does.A, Does.B, Does.C})
       M.noteUse(Now[Read.Bytes]);
+  if (M.Options.ChecksTiming && M.current()->TakesVariableTime)
+    checkTiming(Does);
   if (Does.Does == Op::Sign || Does.Does == Op::Authenticate)
     sign(M, Now, Does);
   else if (Does.Does <= Op::Select)
@@ -114,7 +129,7 @@ void Executor::perform(const Effect &Does) {
   else if (Does.Does <= Op::UnmaskInterrupts)
     Now.InterruptsMayBeOn = Does.Does == Op::UnmaskInterrupts;
   afterWrite(Does.Dst);
-  if (M.File.Is != Image::Type::Relocatable)
+  if (M.Subject.HasAbsoluteAddresses)
     recogniseAddresses(Does);
 }
 
@@ -125,7 +140,13 @@ void Executor::checkInterrupts() {
   if (!Now.InterruptsMayBeOn)
     Now.IsInterruptible = false;
   else if (Now.IsInterruptible)
-    Now.IsInterruptible = !M.secretRegisters(Now).empty();
+    Now.IsInterruptible =
+        any_of(M.Convention.Registers,
+               [&](const Register &Each) {
+                 return Each.Is != Register::Class::Debug &&
+                        anySecret(Now[Each.Bytes]);
+               }) &&
+        (M.UnstatedBytes.empty() || !M.secretRegisters(Now).empty());
   else
     Now.IsInterruptible = M.handOver(Receiver::Interrupt, Now);
 }

@@ -19,6 +19,7 @@ public:
   void checkInterrupts();
 
 private:
+  void checkTiming(const Effect &Does);
   void perform(const Effect &Does);
   void access(const Effect &Does);
   void noteSavedRegister(const Value &To, Slice Register);

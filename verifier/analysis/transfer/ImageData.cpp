@@ -9,59 +9,92 @@ namespace onsoc::verifier {
 
 using event::Standing;
 
+static constexpr StringLiteral IndexStaysInVariable =
+    "an index with no known bound stays within the variable whose address it "
+    "is added to";
+
 static void notePointerVariable(State &Now, uint64_t Variable, uint64_t First) {
   if (!is_contained(Now.PointerVariables, std::pair(Variable, First)))
     Now.PointerVariables.emplace_back(Variable, First);
 }
 
-static Value readSlot(Machine &M, State &Now, uint64_t From) {
-  const Image &File = M.File;
-  const auto Known = File.Slots.find(From);
-  const auto Resolved = M.Subject.ResolvedSlots.find(From);
-  const bool IsResolved = Resolved != M.Subject.ResolvedSlots.end();
-  const Slot Held = Known == File.Slots.end() ? Slot() : Known->second;
-  const uint64_t Target = IsResolved ? Resolved->second : Held.Target;
-  // The lazy binder saves the registers. An import that is not followed gets
-  // them anyway.
-  const Import *Elsewhere = File.importAt(Target);
-  if (Held.IsLazy &&
-      (!Elsewhere || M.Subject.ResolvedImports.count(Elsewhere) ||
-       M.Subject.Notes.Externs.contains(Elsewhere->Name)))
-    M.handOver(event::Handover::Receiver::Callee, Now);
-  if (IsResolved) {
-    M.assume("the pointer at " + File.describe(From) + " leads to " +
-             File.describe(Target));
-    return M.Layout.imagePointer(Target);
-  }
+/// All that a pointer variable may hold, if the user's word settles that.
+static std::optional<Targets> settledTargets(Machine &M, uint64_t Variable,
+                                             uint64_t First) {
+  if (const auto Resolved = M.Subject.ResolvedSlots.find(Variable);
+      Resolved != M.Subject.ResolvedSlots.end())
+    return Resolved->second;
+  const Image &File = M.Subject.fileAt(Variable);
+  if (M.Subject.Pointers == World::Open || !M.Options.Finder ||
+      !File.isWritable(Variable) || !File.sectionAt(Variable) ||
+      File.isUnresolved(Variable, 1))
+    return std::nullopt;
+  std::optional<Targets> Stored =
+      M.Options.Finder->storedIn(Variable, M.Target);
+  if (Stored && !is_contained(*Stored, First) &&
+      (Stored->empty() || M.Subject.Pointers != World::Initialised))
+    Stored->insert(Stored->begin(), First);
+  // A variable that is only ever zero may well be a number.
+  return Stored == Targets{0} ? std::nullopt : Stored;
+}
 
-  Value Pointer = M.Layout.imagePointer(Target, M.Code.symbolNamedIn(From, 1));
+static Value assumeTargets(Machine &M, uint64_t Variable,
+                           ArrayRef<uint64_t> Held) {
+  M.assume("the pointer at " + M.Subject.describe(Variable) + " leads to " +
+           M.describe(Held));
+  return M.Layout.imagePointers(Held);
+}
+
+static Value readSlot(Machine &M, State &Now, uint64_t From, const Slot &Held) {
+  const Image &File = M.Subject.fileAt(From);
+  // The lazy binder saves the registers.
+  if (Held.IsLazy)
+    M.handOver(event::Handover::Receiver::Callee, Now);
+  const bool IsFixed = Held.IsBinding || !File.isWritable(From);
+  if (!IsFixed || M.Subject.ResolvedSlots.count(From))
+    if (const auto Settled = settledTargets(M, From, Held.Target))
+      return assumeTargets(M, From, *Settled);
+
+  Value Pointer =
+      M.Layout.imagePointer(Held.Target, M.Code.symbolNamedIn(From, 1));
   if (Held.IsBinding && !Held.Preemptible.empty())
     M.assume("'" + Held.Preemptible + "' binds to this file's definition");
   if (Held.MayBeNull)
     Pointer.join(Value::exactly(0, File.pointerSize()));
-  if (Held.IsBinding || !File.isWritable(From))
+  if (IsFixed)
     return Pointer;
   Pointer.join(Value::any(File.pointerSize(), Now.publicContents().Provenance));
-  notePointerVariable(Now, From, Target);
+  notePointerVariable(Now, From, Held.Target);
   return Pointer;
 }
 
 static void loadSlots(Machine &M, State &Now, uint64_t From,
                       MutableCells Into) {
-  const unsigned PointerSize = M.File.pointerSize();
-  SmallVector<uint64_t, 2> Slots;
-  for (auto Each = M.File.Slots.upper_bound(From - PointerSize);
-       Each != M.File.Slots.end() && Each->first < From + Into.size(); ++Each)
-    Slots.push_back(Each->first);
-  if (M.Subject.ResolvedSlots.count(From) && !is_contained(Slots, From))
-    Slots.push_back(From);
-  for (const uint64_t Start : Slots) {
+  const Image &File = M.Subject.fileAt(From);
+  const unsigned PointerSize = File.pointerSize();
+  auto Put = [&](uint64_t Start, const Value &Held) {
     CellBuffer Pointer(PointerSize);
-    M.Values.define(Pointer, readSlot(M, Now, Start));
+    M.Values.define(Pointer, Held);
     for (auto [I, Byte] : enumerate(Pointer))
       if (Start + I - From < Into.size())
         Into[Start + I - From] = Byte;
-  }
+  };
+  for (auto Each = File.Slots.upper_bound(From - PointerSize);
+       Each != File.Slots.end() && Each->first < From + Into.size(); ++Each)
+    Put(Each->first, readSlot(M, Now, Each->first, Each->second));
+  if (File.Slots.count(From))
+    return;
+
+  // With no relocation, only a call shows that a variable is a pointer.
+  const ArrayRef<uint8_t> Initial =
+      File.bytesFrom(From).take_front(PointerSize);
+  const uint64_t First =
+      *constantIn(CellBuffer(map_range(Initial, Cell::constant)));
+  if (M.Subject.ResolvedSlots.count(From) ||
+      (M.MayReadJumpTable && Into.size() == PointerSize &&
+       (!First || File.isAbsoluteAddress(First))))
+    if (const auto Settled = settledTargets(M, From, First))
+      Put(From, assumeTargets(M, From, *Settled));
 }
 
 /// The loader's layout of an object is not the linker's, so what a relocation
@@ -69,12 +102,12 @@ static void loadSlots(Machine &M, State &Now, uint64_t From,
 static void hideLayout(Machine &M, uint64_t From, MutableCells Into) {
   for (const auto &[Place, Symbol] :
        M.Code.relocationsIn(From - 3, From + Into.size())) {
-    if (M.File.Slots.count(Place))
+    if (M.Subject.fileAt(Place).Slots.count(Place))
       continue;
     const std::optional<uint64_t> Number = constantIn(Into.take_front(8));
     if (Place == From && Number && (Into.size() == 4 || Into.size() == 8)) {
       Form Distance(region::Distance, Interval::exactly(*Number, Into.size()));
-      Distance.Unit = M.Layout.unitOf(Symbol);
+      Distance.Unit = M.Subject.unitOf(Symbol);
       M.Values.define(Into, Distance);
     } else {
       M.Values.defineOpaque(Into, {0, setOf(region::Distance)});
@@ -85,16 +118,17 @@ static void hideLayout(Machine &M, uint64_t From, MutableCells Into) {
 /// An executable has no relocations to say that a variable starts as a pointer.
 static void addInitialPointer(Machine &M, State &Now, uint64_t From,
                               MutableCells Into) {
-  const ArrayRef<uint8_t> Initial = M.File.bytesFrom(From);
-  if (M.File.Is != Image::Type::Executable || Initial.size() < Into.size() ||
+  const Image &File = M.Subject.fileAt(From);
+  const ArrayRef<uint8_t> Initial = File.bytesFrom(From);
+  if (File.Is != Image::Type::Executable || Initial.size() < Into.size() ||
       M.Subject.ResolvedSlots.count(From))
     return;
   CellBuffer First(map_range(Initial.take_front(Into.size()), Cell::constant));
-  const unsigned Size = M.File.pointerSize();
+  const unsigned Size = M.Subject.pointerSize();
   for (size_t At = 0; At + Size <= Into.size(); At += Size) {
     const MutableCells Word = MutableCells(First).slice(At, Size);
     const uint64_t Target = *constantIn(Word);
-    if (!M.File.isAbsoluteAddress(Target) || M.File.Slots.count(From + At))
+    if (!M.Subject.isAbsoluteAddress(Target) || File.Slots.count(From + At))
       continue;
     blend(M.Shared, Word, Into.slice(At, Size), Now.Known);
     copy(Word, &Into[At]);
@@ -103,7 +137,7 @@ static void addInitialPointer(Machine &M, State &Now, uint64_t From,
 }
 
 void loadImageBytes(Machine &M, State &Now, uint64_t From, MutableCells Into) {
-  const Image &File = M.File;
+  const Image &File = M.Subject.fileAt(From);
   const ArrayRef<uint8_t> Initial = File.bytesFrom(From);
   // The loader sets variables that start as zero, before it protects them.
   const bool IsConstant = File.isConstant(From, Into.size()) &&
@@ -116,7 +150,7 @@ void loadImageBytes(Machine &M, State &Now, uint64_t From, MutableCells Into) {
     hideLayout(M, From, Into);
   } else {
     Taint Contents = Now.publicContents();
-    if (M.File.hasSymbolAt(From, "__stack_chk_guard"))
+    if (File.hasSymbolAt(From, "__stack_chk_guard"))
       Contents.Provenance |= setOf(region::Canary);
     M.Values.defineOpaque(Into, Contents);
     addInitialPointer(M, Now, From, Into);
@@ -138,13 +172,14 @@ bool mayReadSecretGlobal(const Machine &M, const Destination &From,
 
 /// Whether the section of a table holds the address of a declared variable.
 static bool namesGlobal(const Machine &M, const Section &Table) {
-  for (auto Each = M.File.Slots.lower_bound(Table.Address);
-       Each != M.File.Slots.end() && Each->first < Table.end(); ++Each)
-    if (M.Layout.globalKindsAt(Each->second.Target) & MayReadSecrets)
+  const Image &File = M.Subject.fileAt(Table.Address);
+  for (auto Each = File.Slots.lower_bound(Table.Address);
+       Each != File.Slots.end() && Each->first < Table.end(); ++Each)
+    if (M.Layout.imagePointer(Each->second.Target).Globals & MayReadSecrets)
       return true;
-  if (M.File.Is != Image::Type::Executable || Table.Executable)
+  if (File.Is != Image::Type::Executable || Table.Executable)
     return false;
-  const unsigned Size = M.File.pointerSize();
+  const unsigned Size = M.Subject.pointerSize();
   for (uint64_t At = alignTo(Table.Address, Size) - Table.Address;
        At + Size <= Table.Bytes.size(); At += Size)
     if (M.Layout.globalAt(*constantIn(CellBuffer(
@@ -158,7 +193,7 @@ Taint publicImageBytes(Machine &M, const State &Now, const Destination &From,
   Taint Found = Now.publicContents();
   if (Size == M.Convention.PointerSize)
     Found.Provenance |= setOf(region::Image);
-  const Section *Table = M.File.sectionAt(From.Where.Anchor);
+  const Section *Table = M.Subject.sectionAt(From.Where.Anchor);
   if (!Table || !M.Layout.hasGlobals())
     return Found;
   M.Steps += Table->Bytes.size() / 1024;
@@ -167,12 +202,56 @@ Taint publicImageBytes(Machine &M, const State &Now, const Destination &From,
   if (!Table->Executable &&
       any_of(M.Code.relocationsIn(Table->Address, Table->end()),
              [&](std::pair<uint64_t, uint64_t> Each) {
-               return !M.File.Slots.count(Each.first) &&
-                      M.Layout.hasGlobalIn(M.Layout.unitOf(Each.second));
+               return !M.Subject.fileAt(Each.first).Slots.count(Each.first) &&
+                      M.Layout.hasGlobalIn(M.Subject.unitOf(Each.second));
              }))
     M.claim(Standing::Guessed,
             "no offset in a table leads to a secret variable");
   return Found;
+}
+
+/// In a stripped file, the run of pointers around one.
+static AddressRange tableAround(const Image &File, uint64_t Entry,
+                                uint64_t Stride) {
+  if (const Symbol *Table = File.symbolAt(Entry); Table && Table->Size)
+    return {Table->Address, Table->Address + Table->Size};
+  AddressRange Run{Entry, Entry};
+  while (File.Slots.count(Run.End) && File.isConstant(Run.End, 1))
+    Run.End += Stride;
+  return Run;
+}
+
+Destination boundPointerTable(Machine &M, Destination From, uint64_t Size) {
+  const uint64_t Anchor = From.Where.Anchor;
+  const Image &File = M.Subject.fileAt(Anchor);
+  if (!M.MayReadJumpTable || From.In != Destination::Space::Image ||
+      From.Where.Offset.steps() < MaxJumpTable || Size != File.pointerSize() ||
+      From.Where.Offset.stride() % Size || Anchor % Size ||
+      !File.isConstant(Anchor, Size))
+    return From;
+  // A relocation says which section the address was made from. It does not say
+  // which table, since a compiler may fold a part of the index into it.
+  const Section &Holder = *File.sectionAt(Anchor);
+  AddressRange Table{Holder.Address, Holder.end()};
+  const bool IsCertain =
+      !File.isLaidOut() && From.Where.Unit == M.Subject.unitOf(Anchor);
+  const Symbol *Named = File.symbolAt(Anchor);
+  const bool IsClosed = M.Subject.Pointers != World::Open;
+  const bool IsAlone = IsCertain && Named && Named->Size == Holder.Size;
+  if (!IsAlone && (IsClosed || M.Options.MayGuess)) {
+    Table = tableAround(File, Anchor, From.Where.Offset.stride());
+    M.claim(IsClosed ? Standing::Assumed : Standing::Guessed,
+            IndexStaysInVariable);
+  } else if (!IsCertain) {
+    return From;
+  }
+  if (Table.End - Table.Begin >= Size &&
+      File.isConstant(Table.Begin, Table.End - Table.Begin))
+    From.Where.Offset =
+        From.Where.Offset
+            .meet(Interval::of({Table.Begin, Table.End - Size, 1}, Size))
+            .value_or(From.Where.Offset);
+  return From;
 }
 
 void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size) {
@@ -185,25 +264,24 @@ void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size) {
   const uint64_t Anchor = At.Where.Anchor;
   const uint32_t Unit = At.Where.Unit;
   // A relocation says which section the address was made from.
-  if (Unit && !M.Layout.hasGlobalIn(Unit) && Unit == M.Layout.unitOf(Anchor))
+  if (Unit && !M.Layout.hasGlobalIn(Unit) && Unit == M.Subject.unitOf(Anchor))
     return;
 
-  const Symbol *Function = M.File.symbolAt(M.site().Address);
-  const Symbol *Variable = M.File.symbolAt(Anchor);
-  const Section *Holder = M.File.sectionAt(Anchor);
+  const Symbol *Function = M.Subject.symbolAt(M.site().Address);
+  const Symbol *Variable = M.Subject.symbolAt(Anchor);
+  const Section *Holder = M.Subject.sectionAt(Anchor);
   const bool IsPlain =
       (Variable && Variable->Address == Anchor) || M.Layout.globalAt(Anchor) ||
-      (Holder && !M.File.isWritable(Anchor) &&
+      (Holder && !M.Subject.fileAt(Anchor).isWritable(Anchor) &&
        !M.Layout.secretGlobalIn(Holder->Address, Holder->end()));
   const bool IsDeclared =
       Function &&
-      M.Subject.Notes.Functions.count(M.File.withThumbBit(Function->Address));
-  M.claim(
-      IsPlain && IsDeclared && (!Unit || Unit == M.Layout.unitOf(Anchor))
-          ? Standing::Conventional
-          : Standing::Guessed,
-      "an index with no known bound stays within the variable whose address "
-      "it is added to");
+      M.Subject.notesAt(Function->Address)
+          .Functions.count(M.Subject.withThumbBit(Function->Address));
+  M.claim(IsPlain && IsDeclared && (!Unit || Unit == M.Subject.unitOf(Anchor))
+              ? Standing::Conventional
+              : Standing::Guessed,
+          IndexStaysInVariable);
 }
 
 } // namespace onsoc::verifier

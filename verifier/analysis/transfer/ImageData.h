@@ -20,6 +20,12 @@ Taint publicImageBytes(Machine &M, const State &Now, const Destination &From,
 /// nothing of its variable. Records what an access with such an index rests on.
 void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size);
 
+/// How many entries of a table of targets are read one by one.
+constexpr uint64_t MaxJumpTable = 4096;
+/// Keeps an index of no known bound within the constant table that a call goes
+/// through. Any other destination stays as it is.
+Destination boundPointerTable(Machine &M, Destination From, uint64_t Size);
+
 } // namespace onsoc::verifier
 
 #endif // ONSOC_VERIFIER_ANALYSIS_TRANSFER_IMAGEDATA_H

@@ -2,6 +2,7 @@
 
 #include "verifier/analysis/domain/Join.h"
 #include "verifier/analysis/transfer/Access.h"
+#include "verifier/analysis/transfer/Fields.h"
 #include "verifier/analysis/transfer/ImageData.h"
 
 using namespace llvm;
@@ -10,8 +11,8 @@ namespace onsoc::verifier {
 
 using Space = Destination::Space;
 
-/// How many entries of a table are read one by one.
-static constexpr uint64_t MaxJumpTable = 4096, MaxOtherTable = 32;
+/// How many entries of a table of data are read one by one.
+static constexpr uint64_t MaxOtherTable = 32;
 /// Where x86-64 keeps the stack protector's guard, from the thread pointer.
 static constexpr int64_t CanaryOffset = 0x28;
 
@@ -65,6 +66,7 @@ void Access::loadExactly(const Destination &From, MutableCells Into,
       Byte = Public[I];
     }
   }
+  loadFields(M, From, Into);
 }
 
 /// Reads each entry that the offset may select, if there are few.
@@ -80,7 +82,7 @@ bool Access::loadTable(const Destination &From, MutableCells Into) {
 
   const bool KeepsEach =
       IsJumpTable &&
-      M.File.isConstant(From.lowest(), Offsets.span() + Into.size());
+      M.Subject.isConstant(From.lowest(), Offsets.span() + Into.size());
   std::optional<Value> Any;
   Destination Entry = From;
   for (uint64_t Index = 0; Index <= Offsets.steps(); ++Index) {
@@ -105,8 +107,14 @@ bool Access::loadTable(const Destination &From, MutableCells Into) {
 
 static bool isTainted(const Machine &M, const State &Now,
                       const Destination &From) {
+  // In a closed world, only code that names a pointer variable writes to it.
+  if (M.Subject.Pointers != World::Open && From.In == Space::Image &&
+      From.isExact() &&
+      M.Subject.fileAt(From.lowest()).Slots.count(From.lowest()))
+    return false;
   return (From.Regions & Now.Tainted) &&
-         !(From.In == Space::Image && M.File.isConstant(From.Where.Anchor, 1));
+         !(From.In == Space::Image &&
+           M.Subject.isConstant(From.Where.Anchor, 1));
 }
 
 /// All that may be loaded from a place that is not known exactly.
@@ -130,7 +138,8 @@ Taint Access::summarise(const Destination &From, Element Each) {
   Taint Found = From.In == Space::Image
                     ? publicImageBytes(M, Now, From, Each.Size)
                     : Now.publicContents();
-  if (From.In == Space::Image && M.File.isConstant(From.Where.Anchor, 1))
+  Found.Provenance |= fieldsInReach(M, From, Each.Size);
+  if (From.In == Space::Image && M.Subject.isConstant(From.Where.Anchor, 1))
     return Found;
   for (const Memory::Page &Page :
        Now.Written.pagesIn(From.region(), Begin, End))
@@ -143,7 +152,7 @@ void Access::loadFrom(const Destination &From, MutableCells Into,
   if (From.In != Space::Public && !From.Marks && !isTainted(M, Now, From)) {
     if (From.isExact())
       return loadExactly(From, Into, By);
-    if (loadTable(From, Into))
+    if (loadTable(boundPointerTable(M, From, Into.size()), Into))
       return;
   }
   M.Values.defineOpaque(Into, summarise(From, {Into.size()}));

@@ -1,6 +1,7 @@
 //===- Machine.cpp - What the transfer functions work on ------------------===//
 
 #include "verifier/analysis/transfer/Machine.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -18,8 +19,8 @@ std::optional<StackSlot> asStackSlot(const Value &Pointer) {
 
 Machine::Machine(FileCode &Code, Isa &Target, MachineOptions Options,
                  Trace &Events)
-    : Code(Code), Subject(Code.Subject), File(Code.File), Target(Target),
-      Convention(Target.abi()), Options(Options), Layout(File, Subject.Notes),
+    : Code(Code), Subject(Code.Subject), Target(Target),
+      Convention(Target.abi()), Options(Options), Layout(Subject),
       Shared(Layout, Convention.PointerSize, Convention.Temporaries.Offset),
       Values(Shared.Values), Past(Shared.Past), Events(Events) {
   unsigned Begin = UINT16_MAX, End = 0;
@@ -33,7 +34,7 @@ Machine::Machine(FileCode &Code, Isa &Target, MachineOptions Options,
 }
 
 bool Machine::isInPlt(const Step &Here) const {
-  const Section *Holder = File.sectionAt(Here.At.Address);
+  const Section *Holder = Subject.sectionAt(Here.At.Address);
   return Holder && Holder->isPlt();
 }
 
@@ -42,6 +43,14 @@ Position Machine::site() const {
     return Start;
   const Step *Call = Frames.empty() ? nullptr : Frames.back().CallSite;
   return Call && isInPlt(*Current) ? Call->At : Current->At;
+}
+
+std::string Machine::describe(ArrayRef<uint64_t> Addresses) const {
+  return llvm::join(map_range(Addresses,
+                              [&](uint64_t Each) {
+                                return Each ? Subject.describe(Each) : "null";
+                              }),
+                    " or ");
 }
 
 Word Machine::returnAddressIn(const State &Now) const {

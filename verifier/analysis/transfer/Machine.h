@@ -40,6 +40,10 @@ struct MachineOptions {
   bool AllowsWipedStores = false;
   /// Whether the function records that it needs that waiver.
   bool IsWipedWrapper = false;
+  bool ChecksTiming = false;
+  bool FollowsCalls = true;
+  /// Without one, ifuncs and pointer variables are not followed.
+  TargetFinder *Finder = nullptr;
 };
 
 /// The code, the values that states share, and the place that is being run.
@@ -55,7 +59,9 @@ public:
   /// The current instruction, or the call to it if it is in the PLT.
   Position site() const;
   /// That place, for the text of a claim.
-  std::string here() const { return File.describe(site().Address); }
+  std::string here() const { return Subject.describe(site().Address); }
+  /// Likewise: "a or b".
+  std::string describe(llvm::ArrayRef<uint64_t> Addresses) const;
 
   /// Makes Into the bytes of an operand.
   void fetch(const State &Now, const Operand &From, MutableCells Into);
@@ -106,7 +112,6 @@ public:
 
   FileCode &Code;
   const Program &Subject;
-  const Image &File;
   Isa &Target;
   const Abi &Convention;
   const MachineOptions Options;
@@ -129,6 +134,8 @@ public:
   bool MayReadJumpTable = false;
   /// If set, gets each part of the stack that is accessed.
   llvm::function_ref<void(StackRange)> NoteStackAccess;
+  /// If set, gets each store to a known address in the image.
+  llvm::function_ref<void(uint64_t, Cells, const State &)> NoteImageStore;
   /// The work done so far: about one for each instruction.
   uint64_t Steps = 0;
   uint64_t OutputStores = 0;

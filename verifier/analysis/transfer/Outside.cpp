@@ -69,7 +69,11 @@ void Outside::pass(Cells Word, const Twine &Callee, bool IsArgument) {
       mayLeadTo(Pointer, Pointer.isNumber() ? Secrets & ~Now.Escaped : Secrets);
   M.noteUse(Pointer.provenance());
   if (IsArgument) {
-    lend(Pointer, Callee);
+    // There is no proof after this, and what escapes would blur every finding.
+    if (IsSecret && M.Options.MayGuess)
+      Returnable |= Pointer.provenance() & Secrets;
+    else
+      lend(Pointer, Callee);
     if (IsSecret)
       M.giveUp("a pointer to secrets may be passed to " + Callee +
                ", which is not analysed");
@@ -347,7 +351,7 @@ void Outside::callUnknown(const Twine &Callee) {
   }
   lendStackArguments(Callee);
   lendEscaped(Callee);
-  clobber(Now.publicContents());
+  clobber(Now.publicContents() | Taint{0, Returnable});
   Now.InterruptsMayBeOn = true;
 }
 
@@ -358,9 +362,9 @@ bool Outside::call(const Import *Callee) {
   if (Now.isOnChipStack())
     M.giveUp("code that is not analysed may overrun the on-chip stack");
   if (Callee && Does != Model::Acquire && Does != Model::Release)
-    if (auto Declared = M.Subject.Notes.Externs.find(Callee->Name);
-        Declared != M.Subject.Notes.Externs.end()) {
-      callDeclared(Declared->second);
+    if (const auto &Externs = M.Subject.notesAt(Callee->Stub).Externs;
+        Externs.contains(Callee->Name)) {
+      callDeclared(Externs.at(Callee->Name));
       return true;
     }
 
@@ -370,7 +374,7 @@ bool Outside::call(const Import *Callee) {
   if (Does == Model::ReturnsTwice)
     M.giveUp("'" + Callee->Name + "' may return twice");
   if (Does == Model::Unknown || Does == Model::ReturnsTwice) {
-    if (Callee && Callee->IsIfunc)
+    if (Callee && Callee->Resolver)
       M.giveUp("'" + Callee->Name +
                "' is an ifunc; say where it leads with --resolve");
     callUnknown(Callee ? "'" + Callee->Name + "'"

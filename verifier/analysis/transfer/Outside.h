@@ -45,6 +45,8 @@ private:
   Machine &M;
   State &Now;
   Access Accesses;
+  /// What has not escaped, but may come back as the result.
+  RegionSet Returnable = 0;
 };
 
 } // namespace onsoc::verifier

@@ -85,7 +85,7 @@ Destinations destinationsOf(const Value &Address, RegionSet Exposed,
   // The address is not plainly one pointer plus a number, so it may lead to any
   // region that has gone into it.
   Vague = (Vague | Pointer.DerivedFrom | Exposed) & region::Tracked;
-  if (M.File.Is == Image::Type::Executable && M.Layout.hasGlobals() &&
+  if (M.Subject.HasExecutable && M.Layout.hasGlobals() &&
       (Pointer.mayBeForged() ||
        (Pointer.DerivedFrom & setOf(region::Absolute))))
     Vague |= setOf(region::Image);
@@ -104,7 +104,7 @@ Destinations destinationsOf(const Value &Address, RegionSet Exposed,
 static bool avoids(GlobalKinds Sort, const Destination &To, const Machine &M) {
   auto IsClear = [&](uint64_t Address) {
     return !(M.Layout.globalKindsAt(Address) & Sort) &&
-           M.Layout.unitOf(Address) == To.Where.Unit;
+           M.Subject.unitOf(Address) == To.Where.Unit;
   };
   return !(To.Where.Globals & Sort) &&
          (IsClear(To.Where.Anchor) ||
@@ -120,8 +120,14 @@ static Clearance clearanceOf(Kind Is) {
 
 static Clearance clearanceOfRegion(const Destination &To, uint64_t Size,
                                    const Machine &M) {
-  if (To.In == Space::Buffer)
-    return clearanceOf(M.Layout.declared(To.region()).Declared->Is);
+  if (To.In == Space::Buffer) {
+    // The public fields of a struct take no secret, though its state does.
+    const Parameter &Declared = *M.Layout.declared(To.region()).Declared;
+    return To.isBounded() && !holdsSecrets(Declared, To.lowest(),
+                                           To.end(std::max<uint64_t>(Size, 1)))
+               ? Clearance::Dram
+               : clearanceOf(Declared.Is);
+  }
   if (To.In != Space::Image || !M.Layout.hasGlobals())
     return Clearance::Dram;
   if (!To.isExact())

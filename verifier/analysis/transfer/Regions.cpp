@@ -1,7 +1,6 @@
 //===- Regions.cpp - What pointers can lead to ----------------------------===//
 
 #include "verifier/analysis/transfer/Regions.h"
-#include "verifier/loader/Image.h"
 
 using namespace llvm;
 
@@ -60,64 +59,73 @@ bool Regions::isDeclaredSecret(RegionId Region, int64_t Offset) const {
          holdsSecrets(*declared(Region).Declared, Offset, Wide(Offset) + 1);
 }
 
-uint32_t Regions::unitOf(uint64_t Address) const {
-  if (const Import *Elsewhere = File.importAt(Address))
-    return uint32_t(Elsewhere->Stub) | 1U << 31;
-  if (File.isLaidOut())
-    return 0;
-  const Section *Holder = File.sectionAt(Address);
-  if (!Holder)
-    Holder = File.sectionAt(Address - 1);
-  return Holder ? Holder - File.Sections.data() + 1 : 0;
-}
-
 bool Regions::hasGlobalIn(uint32_t Unit) const {
-  return any_of(Notes.Globals, [&](const DeclaredGlobal &Each) {
-    return unitOf(Each.Address) == Unit;
+  return any_of(Subject.Globals, [&](const DeclaredGlobal &Each) {
+    return Subject.unitOf(Each.Address) == Unit;
   });
 }
 
 Form Regions::imagePointer(uint64_t Address, uint64_t Symbol) const {
-  Form Pointer(region::Image, Interval::exactly(Address, File.pointerSize()));
-  Pointer.Unit = unitOf(Symbol ? Symbol : Address);
+  Form Pointer(region::Image,
+               Interval::exactly(Address, Subject.pointerSize()));
+  Pointer.Unit = Subject.unitOf(Symbol ? Symbol : Address);
   classify(Pointer);
   return Pointer;
 }
 
+Value Regions::imagePointers(ArrayRef<uint64_t> Addresses) const {
+  Value Any = Value::exactly(0, Subject.pointerSize());
+  if (!is_contained(Addresses, 0))
+    Any.Forms.clear();
+  for (const uint64_t Each : Addresses)
+    if (Each)
+      Any.Forms.push_back(imagePointer(Each));
+  return Any;
+}
+
 Value Regions::withAddresses(Value Word) const {
-  if (Word.size() != File.pointerSize())
+  if (Word.size() != Subject.pointerSize())
     return Word;
   for (Form &Each : Word.Forms)
     if (Each.isNumber() && Each.Offset.isExact() &&
-        File.isAbsoluteAddress(Each.Offset.first()))
+        Subject.isAbsoluteAddress(Each.Offset.first()))
       Each = imagePointer(Each.Offset.first());
   return Word;
 }
 
 bool Regions::isLabel(uint64_t Address) const {
-  if (!File.isCode(Address))
+  if (!Subject.isCode(Address))
     return false;
-  const Symbol *Holder = File.symbolAt(Address);
+  const Symbol *Holder = Subject.symbolAt(Address);
   return !Holder || !Holder->IsFunction ||
-         Holder->Address != File.withoutThumbBit(Address);
+         Holder->Address != Subject.withoutThumbBit(Address);
 }
 
 void Regions::classify(Form &Pointer) const {
-  if ((Pointer.Plus & setOf(region::Image)) && !Pointer.Minus &&
-      Pointer.Offset.isExact())
+  if (!(Pointer.Plus & setOf(region::Image)) || Pointer.Minus)
+    return;
+  if (const Program::Variable *Bound = Subject.variableOf(Pointer.Unit)) {
+    const Interval Distance = Interval::exactly(
+        Bound->Defined - Bound->Imported, Pointer.Offset.size());
+    Pointer.Offset = Pointer.Offset + Distance;
+    Pointer.Anchor += Distance.signedFirst();
+    Pointer.Unit = Subject.unitOf(Bound->Defined);
+    Pointer.Globals |= globalKindsAt(Bound->Defined);
+  }
+  if (Pointer.Offset.isExact())
     Pointer.Globals = globalKindsAt(Pointer.Offset.first()) |
                       (isLabel(Pointer.Offset.first()) ? MayBeLabel : 0);
 }
 
 const DeclaredGlobal *Regions::globalAt(uint64_t Address) const {
-  for (const DeclaredGlobal &Each : Notes.Globals)
+  for (const DeclaredGlobal &Each : Subject.Globals)
     if (Address - Each.Address < Each.Size)
       return &Each;
   return nullptr;
 }
 
 const DeclaredGlobal *Regions::secretGlobalIn(Wide Begin, Wide End) const {
-  for (const DeclaredGlobal &Each : Notes.Globals)
+  for (const DeclaredGlobal &Each : Subject.Globals)
     if (Begin < Wide(Each.Address) + Each.Size && Each.Address < End &&
         holdsSecrets(Each.Declared, Begin - Each.Address, End - Each.Address))
       return &Each;
@@ -134,16 +142,16 @@ uint8_t Regions::globalKindsAt(uint64_t Address) const {
   if (const DeclaredGlobal *Inside = globalAt(Address))
     return kindsOf(*Inside);
   uint8_t Nearby = 0;
-  for (const DeclaredGlobal &Each : Notes.Globals)
+  for (const DeclaredGlobal &Each : Subject.Globals)
     if (Address - (Each.Address - FoldingDistance) <
         Each.Size + 2 * FoldingDistance)
       Nearby |= kindsOf(Each);
   if (!Nearby)
     return OrdinaryGlobal;
-  const Section *Holder = File.sectionAt(Address);
+  const Section *Holder = Subject.sectionAt(Address);
   if (!Holder)
     return Nearby;
-  const Symbol *Other = File.symbolAt(Address);
+  const Symbol *Other = Subject.symbolAt(Address);
   const bool StartsOther = Holder->Executable || Address == Holder->Address ||
                            (Other && Other->Address == Address);
   return StartsOther ? OrdinaryGlobal : OrdinaryGlobal | MayReadSecrets;

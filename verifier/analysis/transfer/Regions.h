@@ -3,8 +3,8 @@
 #ifndef ONSOC_VERIFIER_ANALYSIS_TRANSFER_REGIONS_H
 #define ONSOC_VERIFIER_ANALYSIS_TRANSFER_REGIONS_H
 
+#include "verifier/analysis/code/Program.h"
 #include "verifier/analysis/domain/Value.h"
-#include "verifier/policy/Annotations.h"
 
 namespace onsoc::verifier {
 
@@ -14,20 +14,28 @@ bool holdsSecrets(const Parameter &Pointer, Wide Begin, Wide End);
 /// What is declared of the regions of one function's analysis.
 class Regions final : public AddressSpace {
 public:
+  struct FieldValue {
+    int64_t Offset;
+    Value Is;
+  };
   struct Buffer {
     const Parameter *Declared;
     /// As the report names it.
     std::string Argument;
     /// If it is no argument, but what `onsoc_onchip_acquire` gave.
     uint64_t AcquiredSize = 0;
+    std::vector<FieldValue> Fields = {};
   };
 
-  Regions(const Image &File, const Annotations &Notes)
-      : File(File), Notes(Notes) {}
+  explicit Regions(const Program &Subject) : Subject(Subject) {}
 
   /// Fails if there are too many.
   std::optional<RegionId> addDeclared(const Parameter &Pointer,
                                       std::string Argument);
+  void addField(RegionId Struct, int64_t Offset, Value Is) {
+    Buffers[Struct - region::FirstDeclared].Fields.push_back(
+        {Offset, std::move(Is)});
+  }
   std::optional<RegionId> addOnChipStack(uint64_t Size);
   RegionSet onChipStacks() const { return OnChipStacks; }
   RegionId addPublic(const Parameter &Argument);
@@ -43,12 +51,12 @@ public:
 
   /// Symbol is what the address was made from, if a relocation says so.
   Form imagePointer(uint64_t Address, uint64_t Symbol = 0) const;
+  /// One of these, where 0 is null.
+  Value imagePointers(llvm::ArrayRef<uint64_t> Addresses) const;
   Value withAddresses(Value Word) const override;
   void classify(Form &Pointer) const override;
-  /// See Form::Unit.
-  uint32_t unitOf(uint64_t Address) const;
 
-  bool hasGlobals() const { return !Notes.Globals.empty(); }
+  bool hasGlobals() const { return !Subject.Globals.empty(); }
   /// The GlobalKinds of a pointer that was made with this address.
   uint8_t globalKindsAt(uint64_t Address) const;
   const DeclaredGlobal *globalAt(uint64_t Address) const;
@@ -59,8 +67,7 @@ public:
 private:
   bool isLabel(uint64_t Address) const;
 
-  const Image &File;
-  const Annotations &Notes;
+  const Program &Subject;
   std::vector<Buffer> Buffers;
   RegionId NextPublic = region::FirstPublic, NextInteger = region::FirstInteger;
   RegionSet SecretBuffers = 0, OnChipStacks = 0;

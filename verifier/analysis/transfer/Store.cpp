@@ -1,6 +1,7 @@
 //===- Store.cpp - What a store may change --------------------------------===//
 
 #include "verifier/analysis/transfer/Access.h"
+#include "verifier/analysis/transfer/Fields.h"
 #include "verifier/analysis/transfer/Overflow.h"
 
 using namespace llvm;
@@ -50,8 +51,9 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
   Destinations Targets = resolve(To, Size);
   for (const Destination &Each : Targets) {
     Now.Modified |= Each.Regions & region::Declared;
-    if (Each.In == Space::Image && M.File.isCode(Each.Where.Anchor))
+    if (Each.In == Space::Image && M.Subject.isCode(Each.Where.Anchor))
       M.giveUp("the code may be overwritten");
+    checkStoreToFields(M, Each, Size);
     if (!Secret)
       continue;
     const event::Clearance Lowest = clearanceOf(Each, Size, M);
@@ -125,6 +127,8 @@ void Access::storeExactly(const Destination &To, Cells Bytes, bool IsCertain) {
   if (To.In == Space::Stack)
     return storeStack(M, Now, {Region, Start}, Bytes, IsCertain);
 
+  if (To.In == Space::Image && M.NoteImageStore)
+    M.NoteImageStore(Start, Bytes, Now);
   const Taint Stored = M.Values.taintOf(Bytes);
   Now.escape(Stored.Provenance);
   M.noteUse(Stored.Provenance);

@@ -65,6 +65,10 @@ struct SecretLeft {
 struct SecretChoice {
   NodeId Secret;
 };
+/// A secret decides how long the instruction takes.
+struct VariableTime {
+  NodeId Secret;
+};
 /// Something other than the analysed code can see Event::Registers.
 struct Handover {
   enum class Receiver : uint8_t { Callee, Caller, Interrupt };
@@ -122,10 +126,10 @@ struct Snapshot {
   llvm::StringRef Text;
 };
 
-using Any =
-    std::variant<SecretAddress, SecretStore, StackStore, SecretLeft,
-                 SecretChoice, Handover, UnmaskedCall, OutputWrite, SlotVisible,
-                 SlotReloaded, Claim, Gap, Call, Summarised, Snapshot>;
+using Any = std::variant<SecretAddress, SecretStore, StackStore, SecretLeft,
+                         SecretChoice, VariableTime, Handover, UnmaskedCall,
+                         OutputWrite, SlotVisible, SlotReloaded, Claim, Gap,
+                         Call, Summarised, Snapshot>;
 
 } // namespace event
 

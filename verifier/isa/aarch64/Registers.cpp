@@ -22,7 +22,7 @@ static void defineGeneral(RegisterFile &File) {
 
 static void defineSystem(RegisterFile &File) {
   const char *FlagNames[] = {"nzcv.n", "nzcv.z", "nzcv.v", "nzcv.c",
-                             "fpsr",   "fpcr",   "daif"};
+                             "fpsr",   "fpcr",   "daif",   "dit"};
   for (auto [I, Name] : enumerate(FlagNames))
     File.define(Name, Flags[I], Class::Flag);
   File.view("nzcv", Nzcv);

@@ -4,6 +4,7 @@
 #include "verifier/isa/Targets.h"
 #include "verifier/isa/aarch64/Lifter.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Endian.h"
 
 using namespace llvm;
 
@@ -56,6 +57,26 @@ public:
   std::string print(ArrayRef<uint8_t> Code, uint64_t Address,
                     DecodeMode) override {
     return Reader.decode(Code, Address).text();
+  }
+
+  std::optional<std::vector<uint64_t>>
+  findMentions(ArrayRef<uint8_t> Code, uint64_t Start,
+               uint64_t Named) const override {
+    // A section anchor may lie a page before the variable.
+    constexpr uint64_t Page = 4096;
+    std::vector<uint64_t> Found;
+    for (size_t At = 0; At + 4 <= Code.size(); At += 4) {
+      const uint32_t Word = support::endian::read32le(&Code[At]);
+      const int64_t Offset =
+          SignExtend64<21>((Word >> 5 & 0x7ffff) << 2 | (Word >> 29 & 3));
+      const bool IsAdrOrAdrp = (Word >> 24 & 0x1f) == 0x10;
+      const uint64_t Base = Word >> 31
+                                ? alignDown(Start + At, Page) + Offset * Page
+                                : Start + At + Offset;
+      if (IsAdrOrAdrp && Named - Base < 2 * Page)
+        Found.push_back(Start + At);
+    }
+    return Found;
   }
 
   std::vector<StringRef> mnemonics() const override {

@@ -50,6 +50,31 @@ static void correctBroadcast(Lifter &L, const cs_x86 &Detail) {
   }
 }
 
+Decoder::Decoded decode(Decoder &Reader, ArrayRef<uint8_t> Code,
+                        uint64_t Address) {
+  static constexpr struct {
+    uint8_t Opcode;
+    bool IsWide;
+    StringLiteral Mnemonic;
+  } Missing[] = {{0x50, false, "vpdpbusd"},   {0x51, false, "vpdpbusds"},
+                 {0x52, false, "vpdpwssd"},   {0x53, false, "vpdpwssds"},
+                 {0xb4, true, "vpmadd52luq"}, {0xb5, true, "vpmadd52huq"}};
+  // A three-byte VEX prefix for 66 0F 38.
+  if (Code.size() > 4 && Code[0] == 0xc4 && (Code[1] & 0x1f) == 2 &&
+      (Code[2] & 3) == 1)
+    for (const auto &Each : Missing)
+      if (Code[3] == Each.Opcode && bool(Code[2] & 0x80) == Each.IsWide) {
+        // It has the same operands as `vfmadd231ps`.
+        constexpr size_t Longest = 15;
+        SmallVector<uint8_t, Longest> Twin(Code.take_front(Longest));
+        Twin[3] = 0xb8;
+        Decoder::Decoded Insn = Reader.decode(Twin, Address);
+        Insn.Mnemonic = Each.Mnemonic;
+        return Insn;
+      }
+  return Reader.decode(Code, Address);
+}
+
 void correct(Lifter &L, const Decoder::Decoded &Insn) {
   const cs_x86 &Detail = Insn.Raw->detail->x86;
   L.require(!isFar(L, Detail) && !isReservedHint(L, Detail) &&

@@ -12,6 +12,10 @@ namespace onsoc::verifier::x86 {
 /// not do: they confuse the comparisons.
 llvm::StringRef mnemonicOf(const Decoder::Decoded &Insn);
 
+/// Like Decoder::decode, but knows the VEX forms of VNNI and IFMA too.
+Decoder::Decoded decode(Decoder &Reader, llvm::ArrayRef<uint8_t> Code,
+                        uint64_t Address);
+
 /// Puts L's mnemonic and operands right, or rejects the instruction.
 void correct(Lifter &L, const Decoder::Decoded &Insn);
 

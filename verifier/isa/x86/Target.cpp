@@ -4,6 +4,7 @@
 #include "verifier/isa/Targets.h"
 #include "verifier/isa/x86/Quirks.h"
 #include "verifier/isa/x86/Vector.h"
+#include "llvm/Support/Endian.h"
 #include <capstone/capstone.h>
 
 using namespace llvm;
@@ -36,7 +37,29 @@ public:
 
   std::string print(ArrayRef<uint8_t> Code, uint64_t Address,
                     DecodeMode) override {
-    return Att.decode(Code, Address).text();
+    return decode(Att, Code, Address).text();
+  }
+
+  std::optional<std::vector<uint64_t>>
+  findMentions(ArrayRef<uint8_t> Code, uint64_t Start,
+               uint64_t Named) const override {
+    // An immediate may follow the displacement. A vector store, whose opcode is
+    // just before the operand, may start before the variable.
+    constexpr uint32_t Immediate = 4, WidestStore = 64;
+    auto IsVectorStore = [](uint8_t Opcode) {
+      return is_contained(
+          {0x11, 0x29, 0x2b, 0x7f, 0xe7, 0x19, 0x1b, 0x39, 0x3b}, Opcode);
+    };
+    std::vector<uint64_t> Found;
+    for (size_t At = 2; At + 4 <= Code.size(); ++At) {
+      const uint32_t Absolute = Named - support::endian::read32le(&Code[At]);
+      const uint32_t Relative = Absolute - (Start + At + 4);
+      if (Absolute == 0 || Relative <= Immediate ||
+          (Relative < WidestStore && IsVectorStore(Code[At - 2])) ||
+          (Absolute < WidestStore && At > 2 && IsVectorStore(Code[At - 3])))
+        Found.push_back(Start + At);
+    }
+    return Found;
   }
 
   std::vector<StringRef> mnemonics() const override {
@@ -112,7 +135,7 @@ StringRef applyRule(Lifter &L) {
 
 Instruction X86::lift(ArrayRef<uint8_t> Code, uint64_t Address, DecodeMode) {
   Instruction Result;
-  Decoder::Decoded Insn = Intel.decode(Code, Address);
+  Decoder::Decoded Insn = decode(Intel, Code, Address);
   if (!Insn)
     return Result;
   Result.Size = Insn.Size;
