@@ -177,5 +177,5 @@ def test_hibernation_is_refused_while_a_key_is_in_use(sleepy):
     assert "refusing to hibernate" in sleepy.take_clean_log()
     sleepy.run("churn fill /dev/mapper/x 1 && dmsetup remove x")
     # Once it has the module's consent, Linux may still find the guest too full for an image.
-    sleepy.attempt(hibernate)
+    sleepy.run(f"{hibernate} || true")
     assert "Preallocating image memory" in sleepy.take_log()
