@@ -47,10 +47,12 @@ inline constexpr llvm::StringLiteral
     AArch64Results[] = {"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7"},
     AArch64Saved[] = {"lr", "fp"}, Arm[] = {"r0", "r1", "r2", "r3"},
     ArmSaved[] = {"lr", "r11"}, ThumbSaved[] = {"lr", "r7"},
-    ArmExtra[] = {"q8", "q9", "q10", "q11"};
+    ArmExtra[] = {"q8", "q9", "q10", "q11"},
+    RiscVArguments[] = {"x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17"},
+    RiscVResults[] = {"x10", "x11"}, RiscVSaved[] = {"x1", "x8"};
 } // namespace registers
 
-/// The orders are those of LLVM's regcall, preserve_none and AAPCS-VFP.
+/// The orders are those of LLVM's regcall, preserve_none, AAPCS-VFP and lp64.
 inline constexpr SubroutineConvention X86Subroutines{
     registers::X86, registers::X86, 16, 16, registers::X86Saved},
     AArch64Subroutines{registers::AArch64Arguments, registers::AArch64Results,
@@ -58,7 +60,9 @@ inline constexpr SubroutineConvention X86Subroutines{
     ArmSubroutines{registers::Arm,      registers::Arm,     4, 4,
                    registers::ArmSaved, registers::ArmExtra},
     ThumbSubroutines{registers::Arm,        registers::Arm,     4, 4,
-                     registers::ThumbSaved, registers::ArmExtra};
+                     registers::ThumbSaved, registers::ArmExtra},
+    RiscVSubroutines{registers::RiscVArguments, registers::RiscVResults, 0, 0,
+                     registers::RiscVSaved};
 
 } // namespace onsoc::abi
 

@@ -1,5 +1,5 @@
-# Defines the target Capstone::Capstone: a static Capstone with the x86, AArch64
-# and Arm decoders.
+# Defines the target Capstone::Capstone: a static Capstone with the decoders of
+# ONSOC_CAPSTONE_DECODERS.
 #
 # Distributions ship a Capstone too old to decode VAES, so this builds a pinned
 # release from its source package, which pip fetches. The package and the
@@ -10,6 +10,7 @@ include_guard(GLOBAL)
 set(ONSOC_CAPSTONE_VERSION 6.0.0a11)
 set(ONSOC_CAPSTONE_SHA256
     c0518d24a54e3b5388a6664e235cf2d302c1605ab3f5518bca5b3004f5fc6573)
+set(ONSOC_CAPSTONE_DECODERS AARCH64 ARM RISCV X86)
 
 if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
   set(user_cache $ENV{XDG_CACHE_HOME})
@@ -60,12 +61,13 @@ function(onsoc_capstone_build package library)
     file(WRITE ${source}/suite/fuzz/${missing} "")
   endforeach()
 
+  list(TRANSFORM ONSOC_CAPSTONE_DECODERS REPLACE ".+" "-DCAPSTONE_\\0_SUPPORT=ON"
+       OUTPUT_VARIABLE decoders)
   onsoc_capstone_run(configure
     ${CMAKE_COMMAND} -S ${source} -B ${work}/build -G ${CMAKE_GENERATOR}
     -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
     -DCMAKE_BUILD_TYPE=Release "-DCMAKE_C_FLAGS_RELEASE=-O2 -DNDEBUG -w"
-    -DCAPSTONE_ARCHITECTURE_DEFAULT=OFF -DCAPSTONE_X86_SUPPORT=ON
-    -DCAPSTONE_AARCH64_SUPPORT=ON -DCAPSTONE_ARM_SUPPORT=ON
+    -DCAPSTONE_ARCHITECTURE_DEFAULT=OFF ${decoders}
     -DCAPSTONE_BUILD_LEGACY_TESTS=OFF -DCAPSTONE_BUILD_CSTOOL=OFF
     -DCAPSTONE_INSTALL=OFF)
   onsoc_capstone_run(build
@@ -79,7 +81,8 @@ endfunction()
 
 function(onsoc_capstone_import)
   set(package ${ONSOC_CAPSTONE_DIR}/capstone-${ONSOC_CAPSTONE_VERSION}.tar.gz)
-  set(library ${ONSOC_CAPSTONE_DIR}/libcapstone.a)
+  list(JOIN ONSOC_CAPSTONE_DECODERS - decoders)
+  set(library ${ONSOC_CAPSTONE_DIR}/libcapstone-${decoders}.a)
   file(LOCK ${ONSOC_CAPSTONE_DIR} DIRECTORY GUARD FUNCTION)
   onsoc_capstone_download(${package})
   if(NOT EXISTS ${library})

@@ -38,6 +38,7 @@ add_library(onsoc-llvm-pass OBJECT
   Link/PointsTo.cpp
   Link/Policy.cpp
   Lower/Assembly.cpp
+  Lower/Choices.cpp
   Lower/Division.cpp
   Lower/ExtraArguments.cpp
   Lower/Harden.cpp
@@ -104,6 +105,7 @@ add_library(onsoc-llvm-pass OBJECT
   Target/AArch64.cpp
   Target/Arm.cpp
   Target/Convention.cpp
+  Target/RiscV.cpp
   Target/TargetHooks.cpp
   Target/X86.cpp
   Trace.cpp)

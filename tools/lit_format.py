@@ -8,7 +8,7 @@ import lit.formats
 import lit.Test
 import lit.TestRunner
 
-from tools.targets import TARGETS
+from tools.targets import ALL_TARGETS, TARGETS
 
 
 class PerTargetTest(lit.formats.FileBasedTest):  # type: ignore[misc]  # lit has no types.
@@ -20,9 +20,9 @@ class PerTargetTest(lit.formats.FileBasedTest):  # type: ignore[misc]  # lit has
         line = re.search(r"\bTARGETS:(.*)", text)
         if not line:
             return run()
-        names = list(TARGETS) if line[1].strip() == "all" else line[1].split()
-        if not names or not set(names) <= set(TARGETS):
-            wanted = " ".join(TARGETS)
+        names = line[1].replace("all", " ".join(TARGETS)).split()
+        if not names or not set(names) <= set(ALL_TARGETS):
+            wanted = " ".join(ALL_TARGETS)
             return lit.Test.Result(lit.Test.UNRESOLVED, f"TARGETS: takes 'all' or some of {wanted}")
         for name in names:
             result = run(

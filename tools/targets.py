@@ -1,4 +1,4 @@
-"""The four targets: how to compile for each, and how to run the result on an x86-64 machine."""
+"""The targets: how to compile for each, and how to run the result on an x86-64 machine."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,3 +40,20 @@ TARGETS = {
         Target("thumb", (*_ARMV7, "-mthumb"), (), _QEMU_ARM),
     )
 }
+"""Those that have the AES library and the module."""
+
+RISCV64 = Target(
+    "riscv64",
+    ("--target=riscv64-linux-gnu", "-march=rv64gc"),
+    (),
+    ("qemu-riscv64", "-L", "/usr/riscv64-linux-gnu"),
+)
+# It runs only in Unicorn, and with no C library but for Linux's headers.
+CORTEX_M = Target(
+    "cortex-m",
+    ("--target=thumbv7em-none-eabihf", "-idirafter/usr/arm-linux-gnueabihf/include"),
+    (),
+    (),
+)
+HOSTED_TARGETS = TARGETS | {RISCV64.name: RISCV64}
+ALL_TARGETS = HOSTED_TARGETS | {CORTEX_M.name: CORTEX_M}

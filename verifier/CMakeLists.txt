@@ -59,13 +59,13 @@ set(sources
   list/List.cpp
 
   loader/ElfLoader.cpp
+  loader/Identify.cpp
   loader/Image.cpp
   loader/InputFile.cpp
   loader/KernelPatches.cpp
   loader/LandingPads.cpp
   loader/Layout.cpp
   loader/Linker.cpp
-  loader/Relocation.cpp
   loader/SourceLines.cpp
   loader/Sysroot.cpp
 

@@ -18,7 +18,7 @@ Isa &isaFor(Architecture Arch) {
   thread_local std::map<Architecture, std::unique_ptr<Isa>> Lifters;
   std::unique_ptr<Isa> &Lifter = Lifters[Arch];
   if (!Lifter)
-    Lifter = Isa::create(Arch);
+    Lifter = platformOf(Arch).CreateIsa();
   return *Lifter;
 }
 

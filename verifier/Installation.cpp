@@ -48,7 +48,7 @@ translateHeader(StringRef Header, Architecture Arch,
     return errorCodeToError(Problem);
   const FileRemover Remover(Output);
 
-  const std::string Target = "--target=" + multiarchOf(Arch).str();
+  const std::string Target = "--target=" + platformOf(Arch).Multiarch.str();
   const std::string Source =
       (Header.starts_with("/") ? "" : "./") + Header.str();
   SmallVector<StringRef> Words = {

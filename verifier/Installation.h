@@ -3,7 +3,7 @@
 #ifndef ONSOC_VERIFIER_INSTALLATION_H
 #define ONSOC_VERIFIER_INSTALLATION_H
 
-#include "verifier/isa/Isa.h"
+#include "verifier/isa/Platform.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 

@@ -24,7 +24,8 @@ enum class Format { Text, Html, Json, Sarif };
 constexpr StringLiteral Help = R"(USAGE: onsoc-verify [options] FILE...
 
 Proves that machine code keeps secrets out of DRAM. Reads ELF objects, archives,
-executables, shared libraries and kernel modules for x86-64, AArch64 and Arm.
+executables, shared libraries and kernel modules for x86-64, AArch64, Arm,
+Cortex-M and RV64.
 
 What to check (by default, the functions that the files declare):
   --entry 'NAME(KIND, ...) [-> KIND] [irqs-off]'

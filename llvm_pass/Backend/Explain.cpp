@@ -307,8 +307,9 @@ void Explainer::explainAll() {
 void onsoc::explainViolations(Function &F, const TargetMachine &TM) {
   if (const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM))
     return Explainer(F, *T).explainAll();
-  report(*F.getParent(), Severity::Error, positionOf(F),
-         quoted(F) + " cannot be confined for " + TM.getTargetTriple().str() +
-             ": onsoc supports x86-64, AArch64 and ARMv7-A, little-endian and "
-             "ELF");
+  report(
+      *F.getParent(), Severity::Error, positionOf(F),
+      quoted(F) + " cannot be confined for " + TM.getTargetTriple().str() +
+          ": onsoc supports x86-64, AArch64, ARMv7-A, Cortex-M with Thumb-2, "
+          "and RV64 with the ABI lp64 or lp64d, little-endian and ELF");
 }

@@ -27,8 +27,11 @@ public:
   std::string members(Type *Ty) const;
 
 private:
+  /// Arm passes doubles in an FPU that computes only with singles.
   bool hasFloats() const {
-    return CPU.isTypeLegal(Type::getDoubleTy(F.getContext()));
+    return CPU.isTypeLegal(Target.isArch32Bit()
+                               ? Type::getFloatTy(F.getContext())
+                               : Type::getDoubleTy(F.getContext()));
   }
   bool hasVectors(unsigned Bits) const {
     return CPU.isTypeLegal(
@@ -55,6 +58,8 @@ StringRef TypeSpeller::convention() const {
               (F.getCallingConv() == CallingConv::C
                    ? Target.isHardFloatABI()
                    : F.getCallingConv() == CallingConv::ARM_AAPCS_VFP);
+  if (Target.isRISCV())
+    IsHard &= namedAbiOf(F) != "lp64";
   return IsHard ? "hard-float" : "soft-float";
 }
 

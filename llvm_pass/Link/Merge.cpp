@@ -36,6 +36,10 @@ static void writeFlags(const Module &M, raw_ostream &Out) {
   Out << "--target=" << M.getTargetTriple().str() << '\n';
   if (M.getTargetTriple().isThumb())
     Out << "-mthumb\n";
+  if (const auto *Abi =
+          dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi"));
+      Abi && M.getTargetTriple().isRISCV())
+    Out << "-mabi=" << Abi->getString() << '\n';
   static constexpr StringLiteral Models[] = {"tiny", "small", "kernel",
                                              "medium", "large"};
   if (const std::optional<CodeModel::Model> Model = M.getCodeModel())

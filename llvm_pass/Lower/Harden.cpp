@@ -146,6 +146,14 @@ static Value *keepConditionalMove(IRBuilderBase &B, const TargetHooks &T,
   return nullptr;
 }
 
+static bool choosesByBit(const Instruction &I, const TargetHooks &T) {
+  return isa<SelectInst, SExtInst, ZExtInst>(I) &&
+         I.getOperand(0)->getType()->isIntOrIntVectorTy(1) &&
+         !I.getType()->isScalableTy() &&
+         (T.masksLoads() || !T.hasConditionalMove() ||
+          !I.getOperand(0)->getType()->isVectorTy());
+}
+
 static void hardenEveryValue(Function &F, const TargetHooks &T) {
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
     return accessLaneInRegisters(B, T, I);
@@ -154,6 +162,8 @@ static void hardenEveryValue(Function &F, const TargetHooks &T) {
     return expandIntegerOperation(B, T, I);
   });
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &) {
+    if (!T.hasConditionalMove())
+      return choosesByBit(I, T) ? avoidBranch(B, T, I) : nullptr;
     auto *Select = dyn_cast<SelectInst>(&I);
     return Select ? keepConditionalMove(B, T, *Select) : nullptr;
   });
@@ -167,13 +177,9 @@ static void hardenSecrets(Function &F, const TargetHooks &T) {
     return S.isSecret(&I) ? expandIntegerOperation(B, T, I) : nullptr;
   });
   rewriteEach(F, [&](IRBuilderBase &B, Instruction &I, const Secrecy &S) {
-    const bool DependsOnSecretBit =
-        isa<SelectInst, SExtInst, ZExtInst>(I) &&
-        I.getOperand(0)->getType()->isIntOrIntVectorTy(1) &&
-        !I.getType()->isScalableTy() &&
-        (T.masksLoads() || !I.getOperand(0)->getType()->isVectorTy()) &&
-        S.isSecret(I.getOperand(0));
-    return DependsOnSecretBit ? avoidBranch(B, T, I) : nullptr;
+    return choosesByBit(I, T) && S.isSecret(I.getOperand(0))
+               ? avoidBranch(B, T, I)
+               : nullptr;
   });
 }
 

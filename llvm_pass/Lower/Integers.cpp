@@ -75,6 +75,9 @@ Value *onsoc::expandIntegerOperation(IRBuilderBase &B, const TargetHooks &T,
   if (isa<UIToFPInst, SIToFPInst>(I))
     return convertToFloat(B, T, cast<CastInst>(I));
 
+  if (!T.hasConditionalMove())
+    if (Value *Exposed = exposeChoice(B, I))
+      return Exposed;
   if (!I.getType()->isIntegerTy())
     return nullptr;
   auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -83,10 +86,11 @@ Value *onsoc::expandIntegerOperation(IRBuilderBase &B, const TargetHooks &T,
   if (ID == Intrinsic::ctlz || ID == Intrinsic::cttz)
     return countZeros(B, *Call);
 
-  // The back end shifts a pair of words in registers. What is larger than all
-  // the registers is refused however it is shifted.
+  // The back end shifts a pair of words in registers, with a choice. What is
+  // larger than all the registers is refused however it is shifted.
   const unsigned Bits = I.getType()->getIntegerBitWidth();
-  if (Bits <= 2 * I.getDataLayout().getPointerSizeInBits() ||
+  if (Bits <= (T.hasConditionalMove() ? 2 : 1) *
+                  I.getDataLayout().getPointerSizeInBits() ||
       Bits > 8 * (T.generalBytes() + T.vectorBytes()))
     return nullptr;
   if (I.isShift() && !isa<Constant>(I.getOperand(1)))

@@ -71,6 +71,8 @@ llvm::Value *accessLaneInRegisters(llvm::IRBuilderBase &B, const TargetHooks &T,
                                    llvm::Instruction &I);
 llvm::Value *expandIntegerOperation(llvm::IRBuilderBase &B,
                                     const TargetHooks &T, llvm::Instruction &I);
+/// The same with selects, if \p I hides a choice; otherwise null.
+llvm::Value *exposeChoice(llvm::IRBuilderBase &B, llvm::Instruction &I);
 
 // Assembly.cpp
 

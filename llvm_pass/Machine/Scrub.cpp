@@ -79,7 +79,7 @@ Scrub Scrubber::plan(const MachineInstr &Exit, const LiveRegUnits &Live,
     Plan.Spare = Plan.Registers.front();
   else if (const auto *Free = find_if(General, IsDead); Free != General.end())
     Plan.Spare = *Free;
-  Plan.FlagsAreDead = Live.available(T.flagsRegister());
+  Plan.FlagsAreDead = T.flagsRegister() && Live.available(T.flagsRegister());
   return Plan;
 }
 

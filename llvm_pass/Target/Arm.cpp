@@ -1,4 +1,4 @@
-//===- Arm.cpp - ARMv7-A, in A32 and Thumb-2 ------------------------------===//
+//===- Arm.cpp - ARMv7-A, and Cortex-M with Thumb-2 -----------------------===//
 
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -62,9 +62,19 @@ public:
     return Bits <= 32 && (ByConstant || has(IsThumb ? "hwdiv" : "hwdiv-arm"));
   }
 
+  void tune(Function &F) const override {
+    if (has("v8.1m.main") && !usesIntrinsics(F, {".mve."}))
+      disable(F, "-mve,-lob,-v8.1m.main");
+  }
+
   SmallVector<ParkingArea, 2> parkingAreas() const override {
-    if (!has("vfp2") || !mayAddVectorCode())
+    if (!has("vfp2sp") || !mayAddVectorCode())
       return {};
+    if (!has("vfp2")) {
+      ParkingArea Singles{{}, 4, false};
+      appendRegisters(Singles.Registers, "S", 0, 31);
+      return {Singles};
+    }
     // d8 to d15 come last, as they have to be saved.
     ParkingArea Area{{}, 8, false};
     if (has("d32"))
@@ -78,16 +88,22 @@ public:
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override {
-    always(emit(At, "VSETLNi32", Move.Parking)
-               .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
-               .addReg(Move.Value)
-               .addImm(Move.Offset / 4));
+    if (isInClass(Move.Parking, "SPR"))
+      always(emit(At, "VMOVSR", Move.Parking).addReg(Move.Value));
+    else
+      always(emit(At, "VSETLNi32", Move.Parking)
+                 .addReg(Move.Parking, getUndefRegState(!Move.OthersEnd))
+                 .addReg(Move.Value)
+                 .addImm(Move.Offset / 4));
   }
 
   void unpark(InsertionPoint At, const LaneMove &Move) const override {
-    always(emit(At, "VGETLNi32", Move.Value)
-               .addReg(Move.Parking)
-               .addImm(Move.Offset / 4));
+    if (isInClass(Move.Parking, "SPR"))
+      always(emit(At, "VMOVRS", Move.Value).addReg(Move.Parking));
+    else
+      always(emit(At, "VGETLNi32", Move.Value)
+                 .addReg(Move.Parking)
+                 .addImm(Move.Offset / 4));
   }
 
   SmallVector<MCRegister, 32> generalRegisters() const override {
@@ -124,7 +140,13 @@ public:
         clearGeneral(At, R);
     }
     // A comparison would leave Q and GE, which saturating and SIMD code set.
-    if (What.FlagsAreDead && Zero)
+    if (!What.FlagsAreDead || !Zero)
+      return;
+    if (has("mclass"))
+      always(emit(At, "t2MSR_M")
+                 .addImm((has("dsp") ? APSRnzcvqg : APSRnzcvq) << 8)
+                 .addReg(Zero));
+    else
       always(emit(At, IsThumb ? "t2MSR_AR" : "MSR")
                  .addImm(APSRnzcvqg)
                  .addReg(Zero));
@@ -159,7 +181,7 @@ public:
   }
 
 private:
-  static constexpr unsigned APSRnzcvqg = 0xc;
+  static constexpr unsigned APSRnzcvq = 0x8, APSRnzcvqg = 0xc;
 
   void clearGeneral(InsertionPoint At, MCRegister R) const {
     // The last operand says that the flags are not set.

@@ -3,7 +3,7 @@
 #include "llvm_pass/Target/Convention.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/IR/DataLayout.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -21,6 +21,12 @@ SmallVector<Type *> onsoc::leavesOf(Type *Ty) {
   return Leaves;
 }
 
+StringRef onsoc::namedAbiOf(const Function &F) {
+  const auto *Name =
+      dyn_cast_or_null<MDString>(F.getParent()->getModuleFlag("target-abi"));
+  return Name ? Name->getString() : "";
+}
+
 namespace {
 
 class Allocator {
@@ -36,7 +42,10 @@ public:
     // The x87's long double goes on the stack.
     if (Ty->isX86_FP80Ty())
       return takeStack(DL.getTypeAllocSize(Ty), DL.getABITypeAlign(Ty));
-    if (C.VectorSlots && !Leaves.front()->isIntOrPtrTy())
+    const bool FallsBack =
+        C.FloatsFallBack &&
+        (TakenSlots.all() || DL.getTypeStoreSize(Leaves.front()) > C.WordBytes);
+    if (C.VectorSlots && !Leaves.front()->isIntOrPtrTy() && !FallsBack)
       return takeVectors(Ty, Leaves);
     return takeWords(DL.getTypeStoreSize(Ty), DL.getABITypeAlign(Ty),
                      Ty->isAggregateType());
@@ -66,8 +75,9 @@ private:
       NextWord = alignTo(NextWord, 2);
     const uint64_t Room = (Registers.size() - NextWord) * C.WordBytes;
     if (Size > Room) {
-      const bool Splits = C.SplitsAggregates && IsAggregate && !StackSize;
-      if (C.IsAAPCS)
+      const bool Splits =
+          C.SplitsAggregates && (IsAggregate || C.FloatsFallBack) && !StackSize;
+      if (C.IsAAPCS || Splits)
         NextWord = Registers.size();
       return takeStack(Splits ? Size - Room : Size, Alignment);
     }

@@ -32,6 +32,9 @@ struct Place {
 /// The scalars and vectors that \p Ty is made of, in order.
 llvm::SmallVector<llvm::Type *> leavesOf(llvm::Type *Ty);
 
+/// What `-mabi` has chosen, on a target whose modules say so.
+llvm::StringRef namedAbiOf(const llvm::Function &F);
+
 /// A C calling convention, as it applies to the types that Clang lowers to.
 struct Convention {
   unsigned WordBytes;
@@ -45,6 +48,9 @@ struct Convention {
   bool IsAAPCS;
   /// Whether an aggregate may straddle the last register and the stack.
   bool SplitsAggregates;
+  /// A float that finds no slot of a word's size is passed like an integer, and
+  /// a pair of words straddles as an aggregate does.
+  bool FloatsFallBack;
 
   /// Floating-point and vector values go in these slots; 0 for soft float.
   unsigned VectorSlots;

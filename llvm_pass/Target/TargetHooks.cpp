@@ -26,7 +26,9 @@ std::unique_ptr<TargetHooks> TargetHooks::create(const Function &F,
     return createAArch64Target(F, STI);
   case Triple::arm:
   case Triple::thumb:
-    return STI.checkFeatures("+v7,+aclass") ? createArmTarget(F, STI) : nullptr;
+    return STI.checkFeatures("+v7,-rclass") ? createArmTarget(F, STI) : nullptr;
+  case Triple::riscv64:
+    return createRiscVTarget(F, STI);
   default:
     return nullptr;
   }

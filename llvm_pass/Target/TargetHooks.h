@@ -85,6 +85,9 @@ public:
   virtual llvm::StringRef vectorConstraint(unsigned Bytes) const = 0;
   /// Whether the back end divides without calling a library.
   virtual bool dividesInline(unsigned Bits, bool ByConstant) const = 0;
+  /// Without one, the back end branches for every choice, also within minima,
+  /// bit counts and operations on more than a word.
+  virtual bool hasConditionalMove() const { return true; }
   /// Whether it makes a float of an unsigned 64-bit integer without a choice.
   virtual bool convertsUnsigned() const { return true; }
   /// Whether it reads a byte of a vector without going through the stack.
@@ -114,6 +117,7 @@ public:
   virtual llvm::SmallVector<llvm::MCRegister, 32> generalRegisters() const = 0;
   /// The vector and mask registers that the CPU has, each before its parts.
   virtual llvm::SmallVector<llvm::MCRegister, 32> otherRegisters() const = 0;
+  /// None if it has no flags.
   virtual llvm::MCRegister flagsRegister() const = 0;
   virtual void scrub(InsertionPoint At, const Scrub &What) const = 0;
   /// Keeps a subroutine from pushing a register that holds nothing of its own.
@@ -192,6 +196,10 @@ createAArch64Target(const llvm::Function &F,
                     const llvm::TargetSubtargetInfo &STI);
 std::unique_ptr<TargetHooks>
 createArmTarget(const llvm::Function &F, const llvm::TargetSubtargetInfo &STI);
+/// Null for an ABI or an extension that is not supported.
+std::unique_ptr<TargetHooks>
+createRiscVTarget(const llvm::Function &F,
+                  const llvm::TargetSubtargetInfo &STI);
 
 } // namespace onsoc
 

@@ -20,7 +20,15 @@ using namespace onsoc::isatest;
 namespace {
 
 enum class Action : uint8_t { Mnemonics, Explore, Describe, Execute, Compare };
-enum class TargetName : uint8_t { X86_64, AArch64, Arm, Thumb };
+/// All but the last are in the order of Architecture.
+enum class TargetName : uint8_t {
+  X86_64,
+  AArch64,
+  Arm,
+  CortexM,
+  RiscV64,
+  Thumb
+};
 
 cl::OptionCategory Options("Options");
 
@@ -40,7 +48,9 @@ cl::opt<TargetName>
            cl::values(clEnumValN(TargetName::X86_64, "x86_64", ""),
                       clEnumValN(TargetName::AArch64, "aarch64", ""),
                       clEnumValN(TargetName::Arm, "arm", ""),
-                      clEnumValN(TargetName::Thumb, "thumb", "")));
+                      clEnumValN(TargetName::Thumb, "thumb", ""),
+                      clEnumValN(TargetName::CortexM, "cortex-m", ""),
+                      clEnumValN(TargetName::RiscV64, "riscv64", "")));
 cl::opt<Sabotage>
     Fault("sabotage", cl::desc("Make the lifter wrong"), cl::cat(Options),
           cl::values(clEnumValN(Sabotage::DropInput, "drop-input", ""),
@@ -56,10 +66,10 @@ cl::list<std::string> Runner(cl::Positional, cl::desc("[-- RUNNER...]"),
                              cl::cat(Options));
 
 Subject createSubject() {
-  Subject Tested(Chosen == TargetName::X86_64    ? Architecture::X86_64
-                 : Chosen == TargetName::AArch64 ? Architecture::AArch64
-                                                 : Architecture::Arm,
-                 Chosen == TargetName::Thumb);
+  Subject Tested(Chosen == TargetName::Thumb
+                     ? Architecture::Arm
+                     : static_cast<Architecture>(Chosen.getValue()),
+                 Chosen == TargetName::Thumb || Chosen == TargetName::CortexM);
   Tested.Fault = Fault;
   return Tested;
 }

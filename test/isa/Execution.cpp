@@ -136,7 +136,9 @@ bool Experiment::isSafe(const Prediction &Expected) const {
   if (Pc.Value == (CodeAddress | Tested.Thumb) + Lifted.Size)
     return true;
   bool Aligned = Tested.Arch == Architecture::X86_64 || Pc.Value % 4 == 0 ||
-                 (Tested.Arch == Architecture::Arm && Pc.Value % 2 == 1);
+                 (Tested.isArm() && Pc.Value % 2 == 1);
+  if (Tested.Arch == Architecture::CortexM)
+    Aligned = Pc.Value % 2 == 1;
   return Aligned && Pc.Value - CodePage >= PageSize &&
          Pc.Value - RegionStart / 2 < RegionStart;
 }
@@ -145,8 +147,9 @@ bool Experiment::isSafe(const Prediction &Expected) const {
 bool Experiment::aimJump(State &Start) {
   if (isSafe(predict(Target, Lifted, Start)))
     return true;
-  uint64_t Landing = RegionStart + Rng() % 0x1000 * 4 +
-                     (Tested.Arch == Architecture::Arm ? Rng() % 2 : 0);
+  uint64_t Landing =
+      RegionStart + Rng() % 0x1000 * 4 +
+      (Tested.Arch == Architecture::Arm ? Rng() % 2 : Tested.Thumb);
   for (unsigned I = 0; I < WindowSize; ++I)
     Start.window()[I].Value = Landing >> 8 * (I % Target.PointerSize);
   for (const Register &Whole : Target.Registers) {

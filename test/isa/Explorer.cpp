@@ -44,6 +44,13 @@ const Space ThumbSpaces[] = {
     {0xb6000000, 0x09ff0000, 2000},  {0xf3ef8000, 0x00000f00, 5},
     {0xf3808000, 0x000f0f00, 100},   {0xf3200000, 0x008f0f0f, 50},
     {0xeee10a10, 0x0010f000, 100},   {0xdefe0000, 0x00000000, 1}};
+const Space RiscVSpaces[] = {
+    {0x00000000, 0xffffffff, 30000}, {0x00000033, 0xffffff88, 30000},
+    {0x00001013, 0xffffcf88, 30000}, {0x00000053, 0xfe1fff80, 10000},
+    {0x0000202f, 0xfe0f9f80, 5000},  {0x00000073, 0x003fff80, 2000},
+    {0x00000073, 0x00100000, 10},    {0x0000000f, 0x00001000, 10},
+    {0x8330000f, 0x00000000, 1},     {0xc0001073, 0x00000000, 1},
+    {0x00000000, 0x00000000, 1}};
 
 Sample fromWord(uint32_t Word, bool Thumb, Random &Rng) {
   Sample Made;
@@ -105,10 +112,11 @@ void forEachSeed(const Subject &Tested, Random &Rng,
                  function_ref<void(Sample)> Visit) {
   if (Tested.Arch == Architecture::X86_64)
     return forEachX86Seed(Rng, Visit);
-  ArrayRef<Space> Spaces = Tested.Arch == Architecture::AArch64
-                               ? ArrayRef(AArch64Spaces)
-                           : Tested.Thumb ? ArrayRef(ThumbSpaces)
-                                          : ArrayRef(A32Spaces);
+  ArrayRef<Space> Spaces =
+      Tested.Arch == Architecture::AArch64   ? ArrayRef(AArch64Spaces)
+      : Tested.Arch == Architecture::RiscV64 ? ArrayRef(RiscVSpaces)
+      : Tested.Thumb                         ? ArrayRef(ThumbSpaces)
+                                             : ArrayRef(A32Spaces);
   for (const Space &Encodings : Spaces)
     for (unsigned I = 0; I < Encodings.Tries; ++I)
       Visit(fromWord(Encodings.Fixed | (Rng() & Encodings.Free), Tested.Thumb,
@@ -131,6 +139,9 @@ std::optional<std::string> classify(const Subject &Tested, Sample &Given) {
   std::string Form = Tested.form(Given, Lifted);
   // The runner cannot set the base of an x86 segment.
   if (Tested.Arch == Architecture::X86_64 && StringRef(Form).contains(':'))
+    return std::nullopt;
+  // Nor RISC-V's gp and tp, which the rules treat like any other register.
+  if (Tested.Arch == Architecture::RiscV64 && StringRef(Form).contains("sD"))
     return std::nullopt;
   return Form;
 }

@@ -243,8 +243,9 @@ void Interpreter::writeMemory(const Effect &E) {
 }
 
 void Interpreter::jump(const Effect &E) {
-  Word Taken = E.B ? whole(E.B) : Word{1};
-  if ((Taken.Value != 0) == (E.Cond != Condition::Equal))
+  const bool ByFlags = E.B.Bytes == Target.Flags;
+  Word Taken = ByFlags ? holds(E.Cond) : E.B ? whole(E.B) : Word{1};
+  if ((Taken.Value != 0) == (ByFlags || E.Cond != Condition::Equal))
     S.Pc = value(E.A, Target.PointerSize);
   S.Pc.dependOn(Taken);
 }

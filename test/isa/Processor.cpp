@@ -35,6 +35,7 @@ const StatusField ArmStatus[] = {
     {"apsr.q", 0, 1U << 27},         {"apsr.ge", 0, 0xf0000},
     {"fpscr.status", 1, 0x0800009f}, {"fpscr.control", 1, 0x07c00000},
     {"fpscr.nzcv", 1, 0xf0000000}};
+const StatusField RiscVStatus[] = {{"fflags", 1, 0x1f}, {"frm", 1, 0x60}};
 
 /// Calls Visit with each bit of Mask, and how many came before it.
 template <typename Visitor> void forEachBit(uint32_t Mask, Visitor Visit) {
@@ -94,7 +95,9 @@ void Processor::describe(const Machine &Probed) {
     if (Whole.Is == Register::Class::General)
       Registers.push_back(
           {Whole.Bytes, offsetof(Machine, General) + 8 * General++});
-    else if (Whole.Bytes.Size >= 16 && Vectors < Probed.VectorCount)
+    else if (Whole.Bytes.Size >= Probed.VectorSize &&
+             Whole.Is == Register::Class::Vector &&
+             Vectors < Probed.VectorCount)
       Registers.push_back({Whole.Bytes.part(0, Probed.VectorSize),
                            offsetof(Machine, Vectors) + 64 * Vectors++});
   }
@@ -109,9 +112,12 @@ void Processor::describe(const Machine &Probed) {
   ArrayRef<StatusField> Fields =
       Tested.Arch == Architecture::X86_64    ? ArrayRef(X86Status)
       : Tested.Arch == Architecture::AArch64 ? ArrayRef(AArch64Status)
-                                             : ArrayRef(ArmStatus);
+      : Tested.isArm()                       ? ArrayRef(ArmStatus)
+                                             : ArrayRef(RiscVStatus);
+  // Only vector instructions set FPSCR's QC.
+  const uint32_t Lacking = Tested.Arch == Architecture::CortexM ? 1U << 27 : 0;
   for (auto [Name, Word, Mask] : Fields)
-    Flags.push_back({*Lifter.findRegister(Name), Word, Mask});
+    Flags.push_back({*Lifter.findRegister(Name), Word, Word == 1 ? Mask & ~Lacking : Mask});
 
   ValidBits.resize(Lifter.abi().Temporaries.end());
   ValidBits.insert(ValidBits.end(), WindowSize, 0xff);
@@ -132,7 +138,7 @@ Machine Processor::blank(const Sample &Given) const {
     M.Status[0] = 0x202;
     M.Status[1] = 0x1f80;
     M.Status[2] = 0x037f;
-  } else if (Tested.Arch == Architecture::Arm) {
+  } else if (Tested.isArm()) {
     unsigned ItState = Given.Mode >> 8;
     M.Status[0] = 0x10 | (ItState & 3) << 25 | (ItState >> 2) << 10;
   }

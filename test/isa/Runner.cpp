@@ -159,6 +159,24 @@ void transfer(Transfer Move, ucontext_t &Context) {
   Move.value(M.Status[1], Context.uc_regspace[2 + 64]);
 }
 
+#elif defined(__riscv)
+
+constexpr uint32_t Trap = 0, ModeBits = 0;
+
+void transfer(Transfer Move, ucontext_t &Context) {
+  mcontext_t &Saved = Context.uc_mcontext;
+  Move.value(M.Pc, Saved.__gregs[REG_PC]);
+  // The handler needs gp and tp to stay as they are.
+  for (unsigned I = 1, Next = 0; I < 32; ++I)
+    if (I != 3 && I != REG_TP)
+      Move.value(M.General[Next++], Saved.__gregs[I]);
+  Move.value(M.Status[1], Saved.__fpregs.__d.__fcsr);
+  M.VectorCount = 32;
+  M.VectorSize = 8;
+  for (unsigned I = 0; I < M.VectorCount; ++I)
+    Move.bytes(M.Vectors[I], &Saved.__fpregs.__d.__f[I], M.VectorSize);
+}
+
 #endif
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr): the addresses are agreed on.

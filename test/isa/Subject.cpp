@@ -60,21 +60,26 @@ std::optional<Register::Class> Subject::classOf(Slice Bytes) const {
 std::string Subject::form(const Sample &Given,
                           const Instruction &Lifted) const {
   std::string Text = print(Given);
-  size_t Start = Text.find(Lifted.Mnemonic.take_front(3));
+  // RISC-V's text may be that of an alias.
+  size_t Start = Arch == Architecture::RiscV64
+                     ? 0
+                     : Text.find(Lifted.Mnemonic.take_front(3));
   size_t End = std::min(Text.find(' ', Start), Text.size());
   std::string Form = Text.substr(0, End);
-  if (Arch == Architecture::Arm && Lifted.Predicate != Condition::Always)
+  if (isArm() && Lifted.Predicate != Condition::Always)
     Form.replace(std::min(Form.find('.'), Form.size()) - 2, 2, "<c>");
 
   if (Arch == Architecture::X86_64 && Given.Code.front() == 0x66)
     Form += " 66";
+  if (Arch == Architecture::RiscV64 && Lifted.Size == 2)
+    Form += " compressed";
 
   auto InWord = [](char C) { return isAlnum(C) || C == '_'; };
   for (StringRef Rest = StringRef(Text).substr(End); !Rest.empty();) {
     StringRef Word = Rest.take_while(InWord);
     if (Word.empty()) {
       Word = Rest.take_front();
-      if (Word == "(") {
+      if (Word == "(" && Arch == Architecture::X86_64) {
         Word = Rest.take_front(Rest.find(')') + 1);
         Form.resize(StringRef(Form).rtrim('0').size());
         Form += '0';
@@ -87,8 +92,9 @@ std::string Subject::form(const Sample &Given,
       Form += "rvfds"[static_cast<int>(*classOf(*Bytes))];
       Form += static_cast<char>('A' + Log2_32(Bytes->Size));
     } else {
-      bool Matters = is_contained({"pc", "xzr", "wzr", "z", "rrx"}, Word) ||
-                     Word.contains_insensitive("psr");
+      bool Matters =
+          is_contained({"pc", "xzr", "wzr", "zero", "z", "rrx"}, Word) ||
+          Word.contains_insensitive("psr");
       Form += Matters ? Word : isDigit(Word.front()) ? "0" : "name";
     }
     Rest = Rest.drop_front(Word.size());

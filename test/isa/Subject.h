@@ -3,7 +3,7 @@
 #ifndef ONSOC_TEST_ISA_SUBJECT_H
 #define ONSOC_TEST_ISA_SUBJECT_H
 
-#include "verifier/isa/Isa.h"
+#include "verifier/isa/Platform.h"
 #include "llvm/ADT/BitVector.h"
 #include <random>
 
@@ -34,7 +34,9 @@ enum class Sabotage : uint8_t {
 
 struct Subject {
   Subject(Architecture Arch, bool Thumb)
-      : Arch(Arch), Thumb(Thumb), Lifter(Isa::create(Arch)) {}
+      : Arch(Arch), Thumb(Thumb), Lifter(platformOf(Arch).CreateIsa()) {}
+
+  bool isArm() const { return platformOf(Arch).HasThumbBit; }
 
   Architecture Arch;
   bool Thumb;

@@ -21,6 +21,8 @@ LIBRARIES = [
     ("x86_64", NATIVE + "libtomcrypt.so.1"),
     ("aarch64", "/usr/aarch64-linux-gnu/lib/libc.so.6"),
     ("aarch64", "/usr/aarch64-linux-gnu/lib/libm.so.6"),
+    ("riscv64", "/usr/riscv64-linux-gnu/lib/libc.so.6"),
+    ("riscv64", "/usr/riscv64-linux-gnu/lib/libm.so.6"),
     # Only an archive keeps the symbols that tell A32, Thumb and data apart.
     ("thumb", "/usr/arm-linux-gnueabihf/lib/libc.a"),
     ("thumb", "/usr/arm-linux-gnueabihf/lib/libm.a"),
@@ -33,6 +35,8 @@ LEFT_OUT = {
     "aarch64": r"\b[zp]\d+\b|^(cntb|ldg|stz?2?g|gmi|irg|dc)\b",
     # iWMMXt's registers, in setjmp and the unwinder.
     "thumb": "^(ldcl|stcl)",
+    # The `jal t0` of millicode.
+    "riscv64": "^jal t0,",
 }
 
 # Not data, nor bytes that llvm-objdump cannot decode, nor a `lock` on a line of its own.

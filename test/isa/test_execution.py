@@ -1,4 +1,4 @@
-"""The instruction tables against execution: natively on x86-64, under qemu-user for Arm.
+"""The instruction tables against execution: natively on x86-64, otherwise emulated.
 
 ONSOC_ISA_SEED and ONSOC_ISA_TRIALS make for another, or a longer, search.
 """
@@ -12,14 +12,19 @@ from collections import Counter
 import pytest
 from checker import check, mnemonics
 
+from tools.execution.commands import must_run
+from tools.execution.emulator import UNICORN_FLAGS
 from tools.paths import CLANG, ROOT
-from tools.targets import LINK_FLAGS, TARGETS
+from tools.targets import ALL_TARGETS, CORTEX_M, LINK_FLAGS
 
 SEED = f"--seed={os.environ.get('ONSOC_ISA_SEED', '1')}"
 TRIALS = f"--trials={os.environ.get('ONSOC_ISA_TRIALS', '3')}"
 
 # With SVE, a signal's context would keep the vector registers elsewhere.
-EMULATOR_OPTIONS = {"aarch64": ("-cpu", "max,sve=off,sme=off,pauth-impdef=on")}
+EMULATOR_OPTIONS = {
+    "aarch64": ("-cpu", "max,sve=off,sme=off,pauth-impdef=on"),
+    "riscv64": ("-cpu", "rv64,zk=on,zks=on"),
+}
 
 # Instructions whose runs cannot be compared, by their text.
 NOT_COMPARABLE = {
@@ -31,6 +36,8 @@ NOT_COMPARABLE = {
     },
     "arm": {"mrr?c": "the answer may change from run to run"},
     "thumb": {"mrr?c": "the answer may change from run to run", "it": "it skips the runner's trap"},
+    "cortex-m": {"it": "it skips the runner's trap"},
+    "riscv64": {"rd(cycle|time|instret)|csr.* (seed|cycle|time|instret)": "the answer changes"},
 }
 
 # Instructions that the runner cannot run, or not to any purpose.
@@ -53,6 +60,13 @@ CANNOT_RUN = {
     },
     "arm": _ARM_CANNOT_RUN,
     "thumb": _ARM_CANNOT_RUN,
+    "cortex-m": _ARM_CANNOT_RUN | {"msr.* (primask|faultmask|basepri)": "it is privileged"},
+    "riscv64": {
+        "ecall|ebreak|unimp": "it enters the kernel",
+        "csr.*sstatus": "it is privileged",
+        r".*\b[gt]p\b|ntl": "the runner needs these registers",
+        r".*\(zero\)|j(al)?r .*zero": "the target or the address cannot be steered",
+    },
 }
 
 # What an x86-64 processor may lack. The emulated Arm processors have everything.
@@ -73,8 +87,12 @@ def is_untried(target, line):
 def runner(tmp_path_factory):
     @functools.cache
     def command(name):
-        target = TARGETS[name]
+        target = ALL_TARGETS[name]
         program = tmp_path_factory.mktemp(name) / "runner"
+        if target is CORTEX_M:
+            source = ROOT / "test/isa/CortexMRunner.cpp"
+            must_run(CLANG, "-O2", f"-I{ROOT}", source, *UNICORN_FLAGS, "-o", program)
+            return ["--", str(program)]
         flags = [
             "-O2",
             "-static",
@@ -111,7 +129,7 @@ def outcomes(runner):
     return execute
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", ALL_TARGETS)
 def test_effects_agree_with_execution(target, outcomes, request):
     results = Counter(line.result for line in outcomes(target))
     left_out = len(forms(target)) - len(outcomes(target)) + results["not run"] + results["faulted"]
@@ -124,12 +142,12 @@ def test_effects_agree_with_execution(target, outcomes, request):
     assert [line for line in wrong if not listed(NOT_COMPARABLE[target], line)] == []
 
 
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", ALL_TARGETS)
 def test_every_form_is_tried(target, outcomes):
     assert [line for line in outcomes(target) if is_untried(target, line)] == []
 
 
-@pytest.mark.parametrize("targets", [["x86_64"], ["aarch64"], ["arm", "thumb"]], ids="+".join)
+@pytest.mark.parametrize("targets", [["x86_64"], ["aarch64"], ["arm", "thumb"], ["riscv64"]], ids="+".join)
 def test_no_runnable_mnemonic_is_left_out(targets, outcomes):
     missing = mnemonics(targets[0])
     for target in targets:
@@ -150,19 +168,21 @@ def test_llvm_agrees_on_what_this_processor_lacks(outcomes):
 
 
 # For each way to be wrong, an instruction whose rule it spoils.
+SABOTAGES = ("drop-input", "drop-store", "drop-write", "wrong-lane", "wrong-op")
 CONTROLS = {
-    "drop-input": {"x86_64": "aesenc", "aarch64": "aese", "arm": "aese", "thumb": "aese"},
-    "drop-store": {"x86_64": "pextrd", "aarch64": "st4", "arm": "vpush", "thumb": "strd"},
-    "drop-write": {"x86_64": "vpaddq", "aarch64": "ldp", "arm": "umaal", "thumb": "vswp"},
-    "wrong-lane": {"x86_64": "pshufd", "aarch64": "zip1", "arm": "vext", "thumb": "rev"},
-    "wrong-op": {"x86_64": "paddq", "aarch64": "madd", "arm": "mla", "thumb": "uxtab"},
+    "x86_64": ("aesenc", "pextrd", "vpaddq", "pshufd", "paddq"),
+    "aarch64": ("aese", "st4", "ldp", "zip1", "madd"),
+    "arm": ("aese", "vpush", "umaal", "vext", "mla"),
+    "thumb": ("aese", "strd", "vswp", "rev", "uxtab"),
+    "cortex-m": ("udiv", "vpush", "umaal", "rev", "mla"),
+    "riscv64": ("aes64esm", "amoadd.w", "lw", "pack", "sh2add"),
 }
 
 
-@pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("sabotage", CONTROLS)
+@pytest.mark.parametrize("target", ALL_TARGETS)
+@pytest.mark.parametrize("sabotage", SABOTAGES)
 def test_execution_catches_a_wrong_rule(sabotage, target, runner):
-    mnemonic = CONTROLS[sabotage][target]
+    mnemonic = CONTROLS[target][SABOTAGES.index(sabotage)]
     samples = [form.sample for form in forms(target) if form.mnemonic == mnemonic]
     lines = check(target, "--execute", f"--sabotage={sabotage}", *runner(target), samples=samples)
     assert any(line.result.startswith("wrong") for line in lines)

@@ -124,7 +124,8 @@ class Trial:
             raise Failure(f"onsoc-cc failed without naming a line:\n{done.stderr}")
         if unit.exists():
             raise Failure("onsoc-cc refused, but left an object behind")
-        if self.program.expect == "confined":
+        is_too_large = self.rig.machine.is_small and "do not fit in registers" in done.stderr
+        if self.program.expect == "confined" and not is_too_large:
             raise Failure(f"onsoc-cc refused:\n{done.stderr}")
         return None
 

@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from tools.lit_format import PerTargetTest
 from tools.paths import BUILD, LLVM_BIN, ROOT
-from tools.targets import LINK_FLAGS, STOCK_CC, TARGETS
+from tools.targets import ALL_TARGETS, LINK_FLAGS, STOCK_CC
 
 config.name = "onsoc"
 config.test_format = PerTargetTest()
@@ -33,7 +33,7 @@ config.substitutions += [
     ("%build", str(BUILD)),
     ("%root", str(ROOT)),
 ]
-for name, target in TARGETS.items():
+for name, target in ALL_TARGETS.items():
     config.substitutions += [
         (rf"%run-{name}\b", " ".join(target.emulator)),
         (rf"%{name}\b", " ".join(target.flags)),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools.execution.machines import Machine
 from tools.paths import CLANG, LLVM_BIN
-from tools.targets import STOCK_CC
+from tools.targets import CORTEX_M, STOCK_CC, TARGETS
 
 TIMEOUT = 120
 
@@ -31,6 +31,8 @@ def build_libraries(machine: Machine, folder: Path) -> tuple[Path, ...]:
     support, compiler = folder / f"support-{machine.name}.o", (*STOCK_CC, *machine.flags)
     source = Path(__file__).with_name("support.c")
     must_run(*compiler, "-Os", "-ffreestanding", "-c", source, "-o", support)
+    if machine.target is CORTEX_M:  # Linux's libgcc is Thumb-2 too.
+        compiler = (*STOCK_CC, *TARGETS["thumb"].flags)
     return support, Path(must_run(*compiler, "-print-libgcc-file-name").strip())
 
 

@@ -11,14 +11,19 @@ from types import ModuleType
 from typing import Any
 
 import unicorn
-from unicorn import arm64_const, arm_const, x86_const
+from unicorn import arm64_const, arm_const, riscv_const, x86_const
 
 from tools.execution.call import PAGE_SIZE, Call, Region
 from tools.execution.commands import must_run
-from tools.execution.machines import AARCH64, ARM, X86_64, Abi, numbered
+from tools.execution.machines import AARCH64, ARM, ARM_M, RISCV, X86_64, Abi, numbered
 from tools.execution.recording import Access, Crash, Recording
 from tools.paths import CLANG
 
+_PACKAGE = Path(unicorn.__file__).parent
+UNICORN_FLAGS = (
+    *(f"-isystem{_PACKAGE}/include", f"-L{_PACKAGE}/lib", f"-Wl,-rpath,{_PACKAGE}/lib"),
+    *("-fuse-ld=lld", "-l:libunicorn.so.2"),
+)
 PROTECTION = {"r": unicorn.UC_PROT_READ, "w": unicorn.UC_PROT_WRITE, "x": unicorn.UC_PROT_EXEC}
 ACCESS = struct.Struct("<QQII8s")
 THREAD_BLOCK = 0x3000_0000  # x86-64 reads its stack protector's canary from there.
@@ -41,6 +46,7 @@ class Cpu:
 
 
 X86_GENERAL = ("rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", *numbered("r", 8, 16))
+RISCV_TEMPORARIES = (*numbered("t", 0, 7), *numbered("ft", 0, 12), *numbered("fa", 0, 8))
 CPUS = {
     X86_64: Cpu(
         unicorn.UC_ARCH_X86,
@@ -69,6 +75,24 @@ CPUS = {
         (*numbered("r", 0, 13), *numbered("d", 0, 32), "sp", "lr", "cpsr", "fpscr"),
         {"c1_c0_2": 0b1111 << 20, "fpexc": 1 << 30},  # Likewise.
     ),
+    ARM_M: Cpu(
+        unicorn.UC_ARCH_ARM,
+        unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS,
+        arm_const,
+        "UC_ARM_REG_",
+        "pc",
+        (*numbered("r", 0, 13), *numbered("d", 0, 16), "sp", "lr", "xpsr", "fpscr"),
+        {},
+    ),
+    RISCV: Cpu(
+        unicorn.UC_ARCH_RISCV,
+        unicorn.UC_MODE_RISCV64,
+        riscv_const,
+        "UC_RISCV_REG_",
+        "pc",
+        (*RISCV.arguments, *RISCV.preserved, *RISCV_TEMPORARIES, "sp", "ra", "fflags"),
+        {"mstatus": 0b11 << 13},  # Enables the floating-point unit.
+    ),
 }
 
 
@@ -82,11 +106,10 @@ class Log(ctypes.Structure):
 @functools.cache
 def load_recorder() -> ctypes.CDLL:
     """Call this before forking, so that the workers need not each compile it."""
-    package, source = Path(unicorn.__file__).parent, Path(__file__).with_name("recorder.c")
-    flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-fuse-ld=lld"]
-    flags += [f"-isystem{package}/include", f"-L{package}/lib", f"-Wl,-rpath,{package}/lib"]
+    source = Path(__file__).with_name("recorder.c")
+    flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", *UNICORN_FLAGS]
     with tempfile.TemporaryDirectory() as folder:
-        must_run(CLANG, source, *flags, "-l:libunicorn.so.2", "-o", f"{folder}/recorder.so")
+        must_run(CLANG, source, *flags, "-o", f"{folder}/recorder.so")
         library = ctypes.CDLL(f"{folder}/recorder.so")
     recorder = ctypes.POINTER(Log)
     prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (

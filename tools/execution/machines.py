@@ -1,8 +1,8 @@
 """What code is run on, and the calling conventions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from tools.targets import TARGETS, Target
+from tools.targets import CORTEX_M, RISCV64, TARGETS, Target
 
 
 def numbered(prefix: str, start: int, stop: int) -> tuple[str, ...]:
@@ -17,6 +17,7 @@ class Abi:
     preserved: tuple[str, ...]
     stack_pointer: str
     link_register: str | None
+    variant: str = ""  # Tells processors with one convention apart.
 
 
 X86_64 = Abi(
@@ -43,6 +44,15 @@ ARM = Abi(
     stack_pointer="sp",
     link_register="lr",
 )
+ARM_M = replace(ARM, variant="M")
+RISCV = Abi(
+    word_size=8,
+    arguments=numbered("a", 0, 8),
+    result=("a0",),
+    preserved=numbered("s", 0, 12) + numbered("fs", 0, 12),
+    stack_pointer="sp",
+    link_register="ra",
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class Machine:
     abi: Abi
     extra_flags: tuple[str, ...] = ()
     native: bool = False  # Single-stepped on this CPU, because the emulator miscomputes AVX.
+    is_small: bool = False  # Its registers hold less than the tests' programs may need.
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -66,5 +77,7 @@ MACHINES = {
         Machine("aarch64", TARGETS["aarch64"], AARCH64),
         Machine("arm", TARGETS["arm"], ARM),
         Machine("thumb", TARGETS["thumb"], ARM),
+        Machine("cortex-m", CORTEX_M, ARM_M, is_small=True),
+        Machine("riscv64", RISCV64, RISCV, is_small=True),
     )
 }

@@ -34,7 +34,13 @@ ARM = Dialect(
     scrub=r"v?mov(s|\.\w+)?\s+\w+, #0(x0)?$",
     returns=r"bx\s+lr|pop.*pc",
 )
-DIALECTS = {"x86_64": X86, "aarch64": AARCH64, "arm": ARM, "thumb": ARM}
+RISCV = Dialect(
+    spills={r"\b([ast]\d+)\b": r"sd \1, -256(sp)", r"\b(f[ast]\d+)\b": r"fsd \1, -256(sp)"},
+    scrub=r"li\s+\w+, 0$|fmv\.d\.x\s+\w+, zero$",
+    returns=r"ret",
+)
+DIALECTS = {"x86_64": X86, "aarch64": AARCH64, "riscv64": RISCV}
+DIALECTS |= dict.fromkeys(("arm", "thumb", "cortex-m"), ARM)
 
 
 def instructions(lines: list[str]) -> list[tuple[int, str]]:
@@ -58,5 +64,5 @@ def without_a_scrub(lines: list[str], dialect: Dialect) -> Iterator[list[str]]:
                 yield lines[:number] + lines[number + 1 :]
         elif re.match(dialect.returns, text):
             in_epilogue = True
-        elif not re.match(r"v?pop|ld[rp]|add.*sp|cmp|msr", text):
+        elif not re.match(r"v?pop|ld[rp]|f?ld\s|add.*sp|cmp|msr", text):
             in_epilogue = False

@@ -36,6 +36,24 @@ outside(unsigned long value) {
                        : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8",
                          "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16",
                          "x17");
+#elif defined(__riscv)
+  __asm__ volatile(
+      ".irp n, 5,6,7,10,11,12,13,14,15,16,17,28,29,30,31\n"
+      "li x\\n, -1\n"
+      ".endr\n"
+      ".irp n, 0,1,2,3,4,5,6,7,10,11,12,13,14,15,16,17,28,29,30,31\n"
+      "fmv.d.x f\\n, t0\n"
+      ".endr" ::
+          : "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a0", "a1", "a2", "a3",
+            "a4", "a5", "a6", "a7");
+#elif __ARM_ARCH_PROFILE == 'M'
+  __asm__ volatile(".irp r, r0, r1, r2, r3, r12\n"
+                   "mvn \\r, #0\n"
+                   ".endr\n"
+                   ".irp n, 0,1,2,3,4,5,6,7\n"
+                   "vmov d\\n, r0, r0\n"
+                   ".endr" ::
+                       : "r0", "r1", "r2", "r3", "r12");
 #else
   __asm__ volatile(".irp r, r0, r1, r2, r3, r12\n"
                    "mvn \\r, #0\n"
@@ -69,6 +87,17 @@ void *memset(void *to, int byte, size_t size) {
     ((char *)to)[size] = (char)byte;
   return to;
 }
+
+#ifdef __arm__
+#define ALIGNED_VARIANTS(name, parameters, body) \
+  void __aeabi_##name parameters body \
+  void __aeabi_##name##4 parameters body \
+  void __aeabi_##name##8 parameters body
+ALIGNED_VARIANTS(memcpy, (void *to, void *from, size_t size), { memcpy(to, from, size); })
+ALIGNED_VARIANTS(memmove, (void *to, void *from, size_t size), { memmove(to, from, size); })
+ALIGNED_VARIANTS(memset, (void *to, size_t size, int byte), { memset(to, byte, size); })
+ALIGNED_VARIANTS(memclr, (void *to, size_t size), { memset(to, 0, size); })
+#endif
 
 uintptr_t __stack_chk_guard = 0x5eed;
 void __stack_chk_fail(void) { __builtin_trap(); }

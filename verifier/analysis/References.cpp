@@ -96,7 +96,7 @@ void UseFinder::sweep(const Section &Code) {
   // Starting afresh now and then bounds the memory that this takes.
   constexpr unsigned StepsAtOnce = 1 << 16;
   Trace Ignored([](const Event &) {});
-  const unsigned Unit = File.Arch == Architecture::X86_64 ? 1 : 2;
+  const unsigned Unit = File.platform().CodeAlignment;
   Position At = {Code.Address, DecodeMode(File.withThumbBit(Code.Address) & 1)};
   while (At.Address < Code.end()) {
     FileCode Decoded(Subject);

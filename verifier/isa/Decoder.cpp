@@ -24,6 +24,15 @@ static std::pair<cs_arch, unsigned> configuration(Decoder::Dialect Reads) {
     return {CS_ARCH_ARM, CS_MODE_THUMB};
   case Decoder::Dialect::ThumbV8:
     return {CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_V8};
+  case Decoder::Dialect::ThumbM:
+    return {CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_V8 | CS_MODE_MCLASS};
+  case Decoder::Dialect::RiscV:
+  case Decoder::Dialect::RiscVAliases:
+    return {CS_ARCH_RISCV,
+            CS_MODE_RISCV64 | CS_MODE_RISCV_C | CS_MODE_RISCV_FD |
+                CS_MODE_RISCV_A | CS_MODE_RISCV_ZBA | CS_MODE_RISCV_ZBB |
+                CS_MODE_RISCV_ZBC | CS_MODE_RISCV_ZBS | CS_MODE_RISCV_ZBKB |
+                CS_MODE_RISCV_ZBKC | CS_MODE_RISCV_ZBKX | CS_MODE_RISCV_V};
   }
   llvm_unreachable("every dialect is listed");
 }
@@ -41,6 +50,8 @@ Decoder::Decoder(Dialect Reads) {
     check(cs_option(Handle, CS_OPT_DETAIL, CS_OPT_ON));
   if (Reads == Dialect::X86Att)
     check(cs_option(Handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT));
+  if (Reads == Dialect::RiscV)
+    check(cs_option(Handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_UNCOMPRESSED_REAL));
   Buffer = cs_malloc(Handle);
   Discarded = cs_malloc(Handle);
   check(Buffer && Discarded ? CS_ERR_OK : CS_ERR_MEM);

@@ -22,6 +22,10 @@ public:
     ArmV8,
     ThumbV7,
     ThumbV8,
+    ThumbM,
+    /// Without aliases, and with compressed instructions expanded.
+    RiscV,
+    RiscVAliases,
   };
 
   /// Valid until the next call of decode().

@@ -183,7 +183,8 @@ enum class Op : uint8_t {
   // An instruction has at most one of the following, as its last effect.
 
   /// Goes to A. If there is a B, only when B is zero (Cond is Equal) or is not
-  /// (NotEqual), as `cbz` does. For `jcc`, see Instruction::Predicate.
+  /// (NotEqual), as `cbz` does; or, if B is Abi::Flags, when they satisfy Cond.
+  /// For `jcc`, see Instruction::Predicate.
   Jump,
   /// Goes to A. Earlier effects have pushed or linked the return address.
   Call,

@@ -133,7 +133,7 @@ public:
 
   /// Emits an effect that has no destination.
   void perform(Op Does, Operand A = {}, Operand B = {}, Operand C = {});
-  /// Jumps if Value is zero (Condition::Equal) or is not.
+  /// Jumps if Value is zero (Condition::Equal) or is not, or by the flags.
   void jumpIf(Condition Cond, Slice Value, Operand To);
 
 private:

@@ -18,11 +18,6 @@
 
 namespace onsoc::verifier {
 
-enum class Architecture : uint8_t { X86_64, AArch64, Arm };
-
-/// Debian's name for it, which is also a target for Clang.
-llvm::StringRef multiarchOf(Architecture Arch);
-
 /// A whole register. No two overlap, and each starts at a multiple of its size
 /// or of 8.
 struct Register {
@@ -50,16 +45,21 @@ struct Abi {
   /// nothing from one instruction to the next.
   Slice Temporaries;
 
-  /// Four bytes, in the order N, Z, V, C. Any other flags lie elsewhere.
+  /// Four bytes, in the order N, Z, V, C. Any other flags lie elsewhere. A
+  /// target that has none keeps them among its temporaries.
   Slice Flags;
   /// Whether A - B sets C when A is below B (x86), or clears it (Arm).
   bool CarryIsBorrow;
 
   Slice StackPointer;
+  /// A processor may round the stack pointer down to a multiple of this.
+  unsigned StackGranule = 1;
   /// Empty if a call pushes the return address.
   Slice LinkRegister;
   /// Holds the address for a large result, if no argument register does.
   Slice ResultPointer;
+  /// Always holds the address `__global_pointer$`, if the target has one.
+  Slice GlobalPointer;
   /// In order. A vector here has the width of a 128-bit argument.
   std::vector<Slice> IntegerArguments, VectorArguments;
   std::vector<Slice> IntegerResults, VectorResults;
@@ -70,7 +70,6 @@ struct Abi {
 /// Not thread-safe: each thread creates its own.
 class Isa {
 public:
-  static std::unique_ptr<Isa> create(Architecture Arch);
   virtual ~Isa() = default;
 
   virtual const Abi &abi() const = 0;
@@ -85,8 +84,10 @@ public:
   /// Without decoding: an address within each instruction of Code, which lies
   /// at Start, that may name the variable at Named. Nothing if it cannot tell.
   virtual std::optional<std::vector<uint64_t>>
-  findMentions(llvm::ArrayRef<uint8_t> Code, uint64_t Start,
-               uint64_t Named) const;
+  findMentions(llvm::ArrayRef<uint8_t> /*Code*/, uint64_t /*Start*/,
+               uint64_t /*Named*/) const {
+    return std::nullopt;
+  }
   /// Every mnemonic that the lifter has a rule for.
   virtual std::vector<llvm::StringRef> mnemonics() const = 0;
 

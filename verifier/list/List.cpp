@@ -38,7 +38,7 @@ bool KindLister::addResult(const SourceType &Result) {
   // There, the address of a result has a register of its own.
   if (Arch == Architecture::AArch64 || Result.Is < Class::Words)
     return true;
-  const bool IsLarge = Result.Size > (Arch == Architecture::Arm ? 4 : 16);
+  const bool IsLarge = Result.Size > (Word == 4 ? 4 : 16);
   if (Result.Is == Class::Other ||
       (Result.Is == Class::Mixed && IsLarge && Result.Size <= 64))
     return false;
@@ -49,7 +49,7 @@ bool KindLister::addResult(const SourceType &Result) {
 }
 
 bool KindLister::addParameter(const SourceType &Type) {
-  const bool IsCopiedByCaller = Arch == Architecture::AArch64 &&
+  const bool IsCopiedByCaller = platformOf(Arch).Calls.CopiesLargeStructs &&
                                 Type.Is == Class::Words && Type.Size > 16;
   if (Type.Is == Class::Pointer || Type.Is == Class::Referenced ||
       IsCopiedByCaller) {
@@ -62,8 +62,10 @@ bool KindLister::addParameter(const SourceType &Type) {
   }
   if (Type.Is == Class::Float) {
     Kinds.push_back("publicvec");
-    // On Arm, narrower ones share a vector register.
-    return Arch != Architecture::Arm || Type.Size == 16;
+    // On Arm, narrower ones share a vector register. RISC-V's hold no wider
+    // one.
+    return Word == 4 ? Type.Size == 16
+                     : Type.Size <= platformOf(Arch).Calls.SlotSize;
   }
   // A pair of words may be aligned, or go to the stack as a whole.
   const bool IsPair = Word == 8 && Type.Size <= 16 && Kinds.size() <= 4;

@@ -2,6 +2,7 @@
 
 #include "abi/AnnotationSection.h"
 #include "verifier/Support.h"
+#include "verifier/loader/Identify.h"
 #include "verifier/loader/Image.h"
 #include "verifier/loader/KernelPatches.h"
 #include "verifier/loader/LandingPads.h"
@@ -65,11 +66,15 @@ template <typename Header> static bool isLoaded(const Header &Section) {
   return (Section.sh_flags & SHF_ALLOC) && !(Section.sh_flags & SHF_TLS);
 }
 
-/// On Arm, a temporary label stays in the symbol table if a relocation uses it.
+/// A temporary label stays in the symbol table if a relocation uses it, which
+/// on RISC-V even a branch does.
 template <typename Sym>
-static bool isAssemblerLabel(const Sym &Raw, StringRef Name) {
+static bool isAssemblerLabel(const Sym &Raw, StringRef Name,
+                             const Image &File) {
   return Raw.getBinding() == STB_LOCAL &&
-         (Name.starts_with(".Ltmp") || Name.starts_with(".Lonsoc."));
+         ((File.Arch == Architecture::RiscV64 &&
+           (Name.starts_with(".L") || Name.starts_with("$x"))) ||
+          Name.starts_with(".Ltmp") || Name.starts_with(".Lonsoc."));
 }
 
 /// Among symbols at one address, the preferred one sorts last: one that can be
@@ -95,18 +100,9 @@ static std::vector<AddressRange> clustersOf(ArrayRef<Section> Sections) {
 }
 
 template <typename ELFT> Error ElfLoader<ELFT>::identify() {
-  const unsigned Machine = Elf.getHeader().e_machine;
-  if (Machine == EM_X86_64 && ELFT::Is64Bits)
-    File.Arch = Architecture::X86_64;
-  else if (Machine == EM_AARCH64 && ELFT::Is64Bits)
-    File.Arch = Architecture::AArch64;
-  else if (Machine == EM_ARM && !ELFT::Is64Bits)
-    File.Arch = Architecture::Arm;
-  else
-    return failure(
-        Twine(ELFT::Is64Bits ? "64-bit " : "32-bit ") +
-        (Machine == EM_386 ? "x86" : convertEMachineToArchName(Machine)) +
-        " code is not supported, only x86-64, AArch64 and 32-bit Arm");
+  if (Error E = identifyTarget(Elf).moveInto(File.Arch))
+    return E;
+  File.Target = &platformOf(File.Arch);
 
   switch (Elf.getHeader().e_type) {
   case ET_REL:
@@ -289,7 +285,7 @@ void ElfLoader<ELFT>::addSymbol(const ElfSymbol &Raw,
   const StringRef Name = Resolved.Name;
   const bool IsIfunc = Resolved.From && Resolved.From->Resolver;
   if ((Resolved.State != LinkSymbol::Is::Defined && !IsIfunc) || Name.empty() ||
-      Raw.getType() == STT_SECTION || isAssemblerLabel(Raw, Name))
+      Raw.getType() == STT_SECTION || isAssemblerLabel(Raw, Name, File))
     return;
   if (File.Arch != Architecture::X86_64 && Name.size() > 1 && Name[0] == '$' &&
       (Name.size() == 2 || Name[2] == '.')) {

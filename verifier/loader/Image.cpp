@@ -168,8 +168,10 @@ const Import *Image::importNamed(StringRef Name) const {
 }
 
 uint64_t Image::withThumbBit(uint64_t Address) const {
-  if (Arch != Architecture::Arm || (Address & 1))
+  if (!Target->HasThumbBit || (Address & 1))
     return Address;
+  if (Arch == Architecture::CortexM)
+    return Address | isCode(Address);
   if (const Symbol *Holder = symbolAt(Address);
       Holder && Holder->IsFunction && Holder->Address == Address)
     return Address | Holder->IsThumb;

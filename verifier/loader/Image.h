@@ -10,7 +10,7 @@
 #ifndef ONSOC_VERIFIER_LOADER_IMAGE_H
 #define ONSOC_VERIFIER_LOADER_IMAGE_H
 
-#include "verifier/isa/Isa.h"
+#include "verifier/isa/Platform.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
@@ -126,7 +126,8 @@ public:
        llvm::MemoryBufferRef Debug = {});
 
   llvm::StringRef name() const { return Buffer.getBufferIdentifier(); }
-  unsigned pointerSize() const { return Arch == Architecture::Arm ? 4 : 8; }
+  const Platform &platform() const { return *Target; }
+  unsigned pointerSize() const { return Target->PointerSize; }
   bool isLinked() const { return Is != Type::Object; }
   /// Whether a linker has fixed the distances between its sections.
   bool isLaidOut() const { return Is >= Type::Executable; }
@@ -161,7 +162,7 @@ public:
 
   uint64_t withThumbBit(uint64_t Address) const;
   uint64_t withoutThumbBit(uint64_t Address) const {
-    return Arch == Architecture::Arm ? Address & ~uint64_t(1) : Address;
+    return Target->HasThumbBit ? Address & ~uint64_t(1) : Address;
   }
   uint64_t fromLinkAddress(uint64_t Address) const { return Address + Bias; }
   uint64_t fileAddress(uint64_t Address) const;
@@ -171,6 +172,8 @@ public:
   /// The second holds the DWARF, and may be the same.
   llvm::MemoryBufferRef Buffer, DebugBuffer;
   Architecture Arch = Architecture::X86_64;
+  /// That of Arch.
+  const Platform *Target = &X86Platform;
   /// `Relocatable` is a shared library or a position-independent executable.
   Type Is = Type::Object;
   uint64_t Bias = 0;

@@ -171,7 +171,7 @@ Error PatchReader::readTable(const Section &Table, unsigned EntrySize,
 }
 
 Error PatchReader::readSection(const Section &Table) {
-  const bool IsArm = File.Arch == Architecture::Arm;
+  const bool IsArm = File.pointerSize() == 4;
   // Linux 6.3 gave x86's entries two bytes of flags.
   if (Table.Name == ".altinstructions")
     return isX86() && hasEntriesOf(Table, 14)
@@ -206,7 +206,7 @@ std::optional<Section> PatchReader::between(StringRef Start,
 
 /// The linker script has put some tables among other data.
 Error PatchReader::readLinkedKernel() {
-  if (File.IsStripped || File.Arch == Architecture::Arm ||
+  if (File.IsStripped || File.pointerSize() == 4 ||
       is_contained(File.SectionNames, ".parainstructions")) {
     File.Patches.AreUnknown = true;
     return Error::success();
@@ -243,6 +243,15 @@ Error PatchReader::readLinkedKernel() {
 }
 
 Error PatchReader::read() {
+  if (File.Arch == Architecture::RiscV64) {
+    File.Patches.AreUnknown =
+        File.isLaidOut() || any_of(File.SectionNames, [](StringRef Name) {
+          return is_contained(
+              {".alternative", "__jump_table", "__ex_table", "__bug_table"},
+              Name);
+        });
+    return Error::success();
+  }
   if (File.isLaidOut())
     return readLinkedKernel();
   for (const Section &Table : File.Sections)

@@ -39,7 +39,8 @@ static void readCallSites(Image &File, uint64_t Function, uint64_t Table) {
     if (Pad)
       File.LandingPads[Begin] = {Begin + Length, Function + Pad};
   }
-  if (errorToBool(At.takeError()) || !IsUnderstood)
+  if (errorToBool(At.takeError()) || !IsUnderstood ||
+      File.isUnresolved(Table, End))
     File.Unresolved[Function] = 1;
 }
 

@@ -58,11 +58,8 @@ uint64_t Linker::slotFor(const LinkSymbol &Target) {
   return Found->second;
 }
 
-uint64_t Linker::branchTarget(Field Fills, const LinkSymbol &Target) const {
-  // Only a function's symbol says which instruction set it uses.
-  const bool FromThumb = Fills == Field::ThumbBranch24 ||
-                         Fills == Field::ThumbBranch20 ||
-                         Fills == Field::ThumbBranch11;
+/// Only a function's symbol says which instruction set it uses.
+static uint64_t branchTarget(bool FromThumb, const LinkSymbol &Target) {
   if (Target.From)
     return Target.From->Stub | FromThumb;
   return Target.IsFunction ? Target.Address : Target.Address | FromThumb;
@@ -75,12 +72,12 @@ std::optional<int64_t> Linker::compute(RelocationType Type,
     return UnknownSlot + Addend - Place;
   if (Type.Computes == Formula::UnknownSlotPage)
     return pageOf(UnknownSlot) - pageOf(Place);
-  if (Target.State == SymbolState::Unusable)
+  if (Target.State == SymbolState::Unusable || Type.Computes == Formula::Paired)
     return std::nullopt;
 
   switch (Type.Computes) {
   case Formula::Branch:
-    return branchTarget(Type.Fills, Target) + Addend - Place;
+    return branchTarget(Type.Fills->IsThumbBranch, Target) + Addend - Place;
   case Formula::GotAbsolute:
     return slotFor(Target) + Addend;
   case Formula::GotRelative:
@@ -108,6 +105,8 @@ std::optional<int64_t> Linker::compute(RelocationType Type,
     return pageOf(Address) - pageOf(Place);
   case Formula::FromGot:
     return Address - Got;
+  case Formula::Subtracted:
+    return -Address;
   default:
     return Address;
   }
@@ -115,11 +114,11 @@ std::optional<int64_t> Linker::compute(RelocationType Type,
 
 Error Linker::applyStatic(const Relocation &Fixup,
                           MutableArrayRef<uint8_t> Bytes, uint64_t Address) {
-  const std::optional<RelocationType> Type =
-      findRelocationType(File.Arch, Fixup.Type);
+  const RelocationType *Type =
+      File.platform().Relocations.findStatic(Fixup.Type);
   if (Type && Type->Computes == Formula::Ignored)
     return Error::success();
-  const unsigned Size = Type ? Type->size() : 1;
+  const unsigned Size = Type ? Type->Fills->Size : 1;
   if (Fixup.Offset > Bytes.size() || Bytes.size() - Fixup.Offset < Size)
     return failure("a relocation lies outside its section");
 
@@ -127,32 +126,44 @@ Error Linker::applyStatic(const Relocation &Fixup,
   const uint64_t Place = Address + Fixup.Offset;
   std::optional<int64_t> Result;
   int64_t Addend = 0;
-  if (Type) {
-    Addend = Fixup.Addend ? *Fixup.Addend : Type->readAddend(Field);
+  if (Type && Type->Computes == Formula::Paired && Address &&
+      Fixup.Addend == 0) {
+    LowParts.push_back({Type->Fills, Field, Place, Fixup.Target.Address});
+    return Error::success();
+  }
+  if (Type && (Fixup.Addend || Type->Fills->Read)) {
+    Addend = Fixup.Addend ? *Fixup.Addend : Type->Fills->Read(Field);
     Result = compute(*Type, Fixup.Target, Addend, Place);
   }
+  if (Result &&
+      is_contained({Formula::Added, Formula::Subtracted}, Type->Computes))
+    Result = uint64_t(Type->Fills->Read(Field)) + *Result;
   // An address that is so far from its symbol would pass for a plain number.
   if (Result && Address && Addend && Type->Computes == Formula::Absolute &&
       Fixup.Target.State != SymbolState::Number && File.isCode(Place) &&
       !File.isAbsoluteAddress(*Result))
     Result.reset();
-  const bool Applied = Result && Type->write(Field, *Result, Place);
+  const bool Applied =
+      Result && Type->Fills->Write(Field, *Result >> Type->Shift, Place);
   if (!Address)
     return Applied ? Error::success()
                    : failure("an annotation names something with no address");
 
   const bool IsViaGot = Type && Type->Computes >= Formula::GotAbsolute &&
                         Type->Computes <= Formula::GotOffset;
-  if (Fixup.Target.State == SymbolState::Defined || Fixup.Target.From)
-    File.References.push_back(
-        {Place, addressOf(Fixup.Target) + Addend,
-         Fixup.Target.IsFunction ? Fixup.Target.Address : 0,
-         IsViaGot ? slotFor(Fixup.Target) : addressOf(Fixup.Target)});
+  std::optional<Reference> Refers;
+  if (Fixup.Target.State == SymbolState::Defined || Fixup.Target.From) {
+    Refers = {Place, addressOf(Fixup.Target) + Addend,
+              Fixup.Target.IsFunction ? Fixup.Target.Address : 0,
+              IsViaGot ? slotFor(Fixup.Target) : addressOf(Fixup.Target)};
+    File.References.push_back(*Refers);
+  }
+  if (Applied && Type->Fills->IsHighPart)
+    HighParts[Place] = {*Result, Refers};
   if (!Applied) {
     File.Unresolved[Place] = Type ? Size : 4;
   } else if (Type->Computes == Formula::Absolute &&
-             Type->Fills ==
-                 (File.pointerSize() == 8 ? Field::Word64 : Field::Word32) &&
+             Type->Fills == (File.pointerSize() == 8 ? &Word64 : &Word32) &&
              Fixup.Target.State != SymbolState::Number) {
     Slot &Pointer = File.Slots[Place];
     Pointer.Target = *Result;
@@ -162,7 +173,8 @@ Error Linker::applyStatic(const Relocation &Fixup,
 }
 
 void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
-  const DynamicRelocation Does = findDynamicRelocation(File.Arch, Fixup.Type);
+  const DynamicRelocation Does =
+      File.platform().Relocations.findDynamic(Fixup.Type);
   const uint64_t Place = File.fromLinkAddress(Fixup.Offset);
   const ArrayRef<uint8_t> Field = File.bytesFrom(Place);
   if (Does == DynamicRelocation::None)
@@ -175,6 +187,8 @@ void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
   }
 
   const bool IsBinding = Does == DynamicRelocation::GotEntry ||
+                         (Does == DynamicRelocation::Absolute && Fixup.Addend &&
+                          File.sectionAt(Place)->Name == ".got") ||
                          Does == DynamicRelocation::PltEntry;
   uint64_t Addend = Fixup.Addend.value_or(0);
   if (!Fixup.Addend && !IsBinding)
@@ -199,7 +213,19 @@ void Linker::applyDynamic(const Relocation &Fixup, bool BindsNow) {
   File.References.push_back({Place, Pointer.Target});
 }
 
+void Linker::applyLowParts() {
+  for (const LowPart &Low : LowParts) {
+    const auto High = HighParts.find(Low.High);
+    if (High == HighParts.end() ||
+        !Low.Fills->Write(Low.Bytes, High->second.Result, Low.Place))
+      File.Unresolved[Low.Place] = Low.Fills->Size;
+    else if (const std::optional<Reference> &Refers = High->second.Refers)
+      File.References.emplace_back(*Refers).From = Low.Place;
+  }
+}
+
 void Linker::finish() {
+  applyLowParts();
   if (GotEnd == Got)
     return;
   Section &Table = File.Sections.emplace_back();

@@ -4,7 +4,6 @@
 #define ONSOC_VERIFIER_LOADER_LINKER_H
 
 #include "verifier/loader/Image.h"
-#include "verifier/loader/Relocation.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace onsoc::verifier {
@@ -58,7 +57,8 @@ public:
                           llvm::MutableArrayRef<uint8_t> Bytes,
                           uint64_t Address);
   void applyDynamic(const Relocation &Fixup, bool BindsNow);
-  /// Adds the GOT that an object's relocations have asked for.
+  /// Applies the relocations that wait for others, and adds the GOT that an
+  /// object's relocations have asked for.
   void finish();
 
 private:
@@ -66,10 +66,23 @@ private:
 
   std::optional<int64_t> compute(RelocationType Type, const LinkSymbol &Target,
                                  int64_t Addend, uint64_t Place);
-  uint64_t branchTarget(Field Fills, const LinkSymbol &Target) const;
+  void applyLowParts();
   uint64_t slotFor(const LinkSymbol &Target);
 
+  /// A relocation that a Formula::Paired may name, and one that does.
+  struct HighPart {
+    int64_t Result;
+    std::optional<Reference> Refers;
+  };
+  struct LowPart {
+    const RelocatedField *Fills;
+    uint8_t *Bytes;
+    uint64_t Place, High;
+  };
+
   Image &File;
+  std::map<uint64_t, HighPart> HighParts;
+  std::vector<LowPart> LowParts;
   uint64_t NextStub, UnknownSlot, Got, GotEnd, NextImportData, ImportSize;
   /// By name and resolver, since two local ifuncs may have one name.
   std::map<std::pair<std::string, uint64_t>, const Import *> Known;

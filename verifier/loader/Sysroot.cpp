@@ -63,7 +63,7 @@ findLibrary(StringRef Name, const Image &User, StringRef Root) {
       Places.push_back(Origin / Folder.ltrim('/').str() / Name.str());
     else if (!Folder.empty())
       Places.push_back(within(Top, Path(Folder.str()) / Name.str()));
-  const std::string Multiarch = "lib/" + multiarchOf(User.Arch).str();
+  const std::string Multiarch = "lib/" + User.platform().Multiarch.str();
   for (const Path Prefix : {"/usr/local", "/", "/usr"})
     for (const std::string &Folder :
          {Multiarch, std::string("lib64"), std::string("lib")})

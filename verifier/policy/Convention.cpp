@@ -53,38 +53,11 @@ Expected<Prototype::Convention> parseConvention(StringRef Text) {
 
 namespace {
 
-/// Where the three ABIs differ, beyond what Abi says.
-struct Rules {
-  /// A value aligned to two words starts at an even register, and no argument
-  /// is aligned to more. Once one has gone to the stack, the later ones of its
-  /// class follow it.
-  bool IsAapcs;
-  /// A composite may start in the last core registers and go on on the stack.
-  bool Splits;
-  /// The vector registers are handed out in slots of this size.
-  unsigned SlotSize, Slots;
-  /// An integer result is extended to this size.
-  unsigned NarrowestResult;
-  /// Results take the argument registers, or else those that Abi lists.
-  bool ResultsAsArguments;
-  /// Empty if a result's address is passed like any pointer.
-  StringRef ResultAddress;
-  /// The first vector register. The others follow it in the register file.
-  StringRef FirstVector;
-};
-
-/// In the order of Architecture.
-constexpr Rules RulesOf[] = {
-    {false, false, 64, 8, 1, false, "", "zmm0"},
-    {true, false, 16, 8, 4, true, "x8", "q0"},
-    {true, true, 4, 16, 4, true, "", "q0"},
-};
-
 /// Assigns registers and stack slots to the arguments of a call, or to its
 /// result.
 class Assigner {
 public:
-  Assigner(const Rules &Says, const Isa &Target, bool IsHardFloat,
+  Assigner(const CallRules &Says, const Isa &Target, bool IsHardFloat,
            bool ForResult)
       : Says(Says), Target(Target), Word(Target.abi().PointerSize),
         IsHardFloat(IsHardFloat), ForResult(ForResult),
@@ -105,7 +78,7 @@ private:
   void onStack(uint64_t Size, unsigned Alignment, PlacedParameter &Into);
   void inRegister(Slice Whole, unsigned Size, PlacedParameter &Into) const;
 
-  const Rules &Says;
+  const CallRules &Says;
   const Isa &Target;
   const unsigned Word;
   const bool IsHardFloat, ForResult;
@@ -187,10 +160,10 @@ void Assigner::inVectors(const PassedType &Type, PlacedParameter &Into) {
 bool Assigner::assign(const PassedType &Type, PlacedParameter &Into) {
   switch (Type.Is) {
   case Class::ResultAddress:
-    if (Says.ResultAddress.empty())
+    if (Target.abi().ResultPointer.empty())
       inCores({Class::Pointer, Word}, Into);
     else
-      Into.Registers.push_back(*Target.findRegister(Says.ResultAddress));
+      Into.Registers.push_back(Target.abi().ResultPointer);
     return true;
   case Class::Memory:
     if (Says.Splits)
@@ -216,9 +189,12 @@ bool Assigner::assign(const PassedType &Type, PlacedParameter &Into) {
     return !ForResult || Into.Declared.Is == Kind::Public;
   }
   if (Type.Size > std::max(Says.SlotSize, 16U) ||
-      (Type.Is == Class::Vector && Says.IsAapcs && Type.Size < 8))
+      (Type.Is == Class::Vector &&
+       (Says.FloatsFallBack || (Says.IsAapcs && Type.Size < 8))))
     return false;
-  if (IsHardFloat)
+  const bool FallsBack = Says.FloatsFallBack && (Type.Size > Says.SlotSize ||
+                                                 TakenSlots >> (Slots - 1));
+  if (IsHardFloat && !FallsBack)
     inVectors(Type, Into);
   else
     inCores(Type, Into);
@@ -276,7 +252,7 @@ static void addArgument(const Prototype::Typed &Each, PlacedParameter Placed,
 
 Expected<Signature> place(const Prototype &Declared, Architecture Arch,
                           const Isa &Target) {
-  const Rules &Says = RulesOf[to_underlying(Arch)];
+  const CallRules &Says = platformOf(Arch).Calls;
   const bool IsHardFloat = Declared.Follows == Prototype::Convention::HardFloat;
   Signature Placed;
   Placed.InterruptsOff = Declared.InterruptsOff;

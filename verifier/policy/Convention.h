@@ -1,14 +1,15 @@
 //===- Convention.h - From declared types to registers ----------*- C++ -*-===//
 //
-// The rules of the System V x86-64 psABI, AAPCS64 and AAPCS32, for arguments
-// that the front end has already classified. The compiler has no say in where a
-// declared argument is looked for.
+// The rules of each target's C ABI, for arguments that the front end has
+// already classified. The compiler has no say in where a declared argument is
+// looked for.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ONSOC_VERIFIER_POLICY_CONVENTION_H
 #define ONSOC_VERIFIER_POLICY_CONVENTION_H
 
+#include "verifier/isa/Platform.h"
 #include "verifier/policy/Signature.h"
 
 namespace onsoc::verifier {

@@ -12,7 +12,8 @@ using Width = Parameter::Width;
 static unsigned sizeOf(const Parameter &Value, const Abi &Convention) {
   if (Value.Size == Width::Word)
     return Convention.PointerSize;
-  return Value.Size == Width::Bits64 ? 8 : 16;
+  return Value.Size == Width::Bits64 ? 8
+                                     : Convention.VectorArguments.front().Size;
 }
 
 namespace {

@@ -44,6 +44,17 @@ typedef struct {
                    "movi d0, #0; movi d1, #0; cmp x0, #0" ::                   \
                        : "x0", "x1", "x2", "x3", "x4", "x5", "x8", "x9",       \
                          "x10", "x11", "x12", "v0", "v1", "cc", "memory")
+#elif defined(__riscv)
+#define CLEAR_REGISTERS()                                                      \
+  __asm__ volatile(".irp r, a0, a1, a2, a3, a4, a5, a6, a7, t0, t1\n"          \
+                   "li \\r, 0\n.endr" ::                                       \
+                       : "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "t0", \
+                         "t1", "memory")
+#elif __ARM_ARCH_PROFILE == 'M'
+#define CLEAR_REGISTERS()                                                      \
+  __asm__ volatile(".irp r, r0, r1, r2, r3, r12, lr\nmov \\r, #0\n.endr\n"     \
+                   "cmp r0, #0" ::                                             \
+                       : "r0", "r1", "r2", "r3", "r12", "lr", "cc", "memory")
 #else
 #define CLEAR_REGISTERS()                                                      \
   __asm__ volatile(".irp r, r0, r1, r2, r3, r12, lr\nmov \\r, #0\n.endr\n"     \

@@ -19,6 +19,8 @@ GCC = {
     "aarch64": ("aarch64-linux-gnu-gcc-12",),
     "arm": (*_ARM_GCC, "-marm"),
     "thumb": (*_ARM_GCC, "-mthumb"),
+    "cortex-m": (_ARM_GCC[0], "-mcpu=cortex-m4", "-mfpu=fpv4-sp-d16", "-mthumb"),
+    "riscv64": ("riscv64-linux-gnu-gcc-12",),
 }
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-Oz")
 EXTRAS = (

@@ -1,4 +1,4 @@
-"""The instruction set of assembler.py, on AArch64, A32 and Thumb."""
+"""The instruction set of assembler.py, on AArch64, A32, Thumb and Cortex-M."""
 
 from soak.soundness.machine_code.assembler import SHIFTS, Address, Assembler, Operand
 
@@ -271,3 +271,26 @@ class A32(ArmFamily):
 class Thumb(A32):
     header = ".syntax unified\n.thumb"
     code_address_bit = 1
+
+
+class CortexM(Thumb):
+    """It has no NEON, and its FPU computes only with singles."""
+
+    def round_to_double(self, register: str) -> None:
+        """Each half is exact as a single."""
+        self.emit(f"vmov s1, {register}")
+        for half, put in ((0, f"mov {register}, r12"), (16, f"bfi {register}, r12, #16, #16")):
+            self.emit("vmov r12, s1", f"ubfx r12, r12, #{half}, #16", "vmov s0, r12")
+            self.emit("vcvt.f32.u32 s0, s0", "vcvt.u32.f32 s0, s0", "vmov r12, s0", put)
+
+    def from_vector(self, to: str, lane: int) -> None:
+        self.emit(f"vmov {to}, s{lane}")
+
+    def swap_lanes(self) -> None:
+        self.emit("vmov r12, s0", "vmov.f32 s0, s1", "vmov s1, r12")
+
+    def load_vector(self, at: Address) -> None:
+        self.emit(f"vldmia {self._base(at)}, {{s0, s1}}")
+
+    def clear_vector(self) -> None:
+        self.emit("mov r12, #0", "vmov d0, r12, r12")

@@ -5,12 +5,13 @@ from pathlib import Path
 from random import Random
 
 from soak.soundness.choices import Choices
-from soak.soundness.machine_code.arm import A32, AArch64, Thumb
+from soak.soundness.machine_code.arm import A32, AArch64, CortexM, Thumb
 from soak.soundness.machine_code.assembler import Address, Assembler
 from soak.soundness.machine_code.builder import Builder
 from soak.soundness.machine_code.calls import NAMESAKES
 from soak.soundness.machine_code.places import VARIABLES
 from soak.soundness.machine_code.registers import IDENTITY_TABLE
+from soak.soundness.machine_code.riscv import RiscV
 from soak.soundness.machine_code.scenarios import BIASES, SCENARIOS, SECRET_SIZE, Scenario
 from soak.soundness.machine_code.x86 import X86
 from soak.soundness.source import NAME, SECRET_VARIABLE, SECRET_VARIABLE_SIZE, Program, Source
@@ -23,6 +24,8 @@ ASSEMBLERS: dict[str, type[Assembler]] = {
     "aarch64": AArch64,
     "arm": A32,
     "thumb": Thumb,
+    "cortex-m": CortexM,
+    "riscv64": RiscV,
 }
 VARIABLE_SIZE = 256
 

@@ -77,6 +77,28 @@ std::optional<Position> Links::after(const Step &Last) const {
       Last.Lifted.NextMode};
 }
 
+/// A linker reaches globals through the global pointer, and leaves no
+/// relocation. Fails if the instruction uses it and the file does not fix it.
+static bool bindGlobalPointer(Instruction &Lifted, Slice Pointer,
+                              const Image &File) {
+  bool Reads = false;
+  for (const Effect &Each : Lifted.Effects) {
+    if (Each.Dst.overlaps(Pointer))
+      return false;
+    for (const Operand &Read : {Each.A, Each.B, Each.C})
+      Reads |= Read.Bytes.overlaps(Pointer);
+  }
+  if (!Reads)
+    return true;
+  const auto Base = File.symbolsNamed("__global_pointer$");
+  if (!File.isLaidOut() || Base.size() != 1)
+    return false;
+  Lifted.Effects.insert(
+      Lifted.Effects.begin(),
+      {Op::Copy, Pointer, Operand::address(Base[0]->Address), {}, {}});
+  return true;
+}
+
 const Step &StepCache::decode(Position At, Isa &Target) {
   constexpr unsigned RunSize = 64;
   std::vector<const Step *> &Run = StepsAt[{At.Address / RunSize, At.Mode}];
@@ -98,6 +120,8 @@ const Step &StepCache::decode(Position At, Isa &Target) {
       File.isUnresolved(At.Address, Size) ||
       (File.Is == Image::Type::Relocatable && Patched != File.Slots.end() &&
        Patched->first < At.Address + Size);
+  if (const Slice Pointer = Target.abi().GlobalPointer; !Pointer.empty())
+    Fresh.IsUnresolved |= !bindGlobalPointer(Fresh.Lifted, Pointer, File);
   Fresh.TakesVariableTime = Fresh.Lifted.takesVariableTime();
   Fresh.Names = Layout.symbolNamedIn(At.Address, Size);
   Known = &Fresh;

@@ -126,11 +126,13 @@ bool Activation::jump(State &Now, const Effect &Does) {
     return false;
   }
 
-  Choice Outcomes = testNotZero(M, Now, Now[Does.B.Bytes]);
+  const bool ByFlags = Does.B.Bytes == M.Convention.Flags;
+  Choice Outcomes = ByFlags ? testFlags(M, Now, Does.Cond)
+                            : testNotZero(M, Now, Now[Does.B.Bytes]);
   noteTest(Outcomes);
   if (Outcomes.Secret)
     M.record(event::SecretChoice{Outcomes.Secret}, Now);
-  if (Does.Cond == Condition::Equal)
+  if (!ByFlags && Does.Cond == Condition::Equal)
     std::swap(Outcomes.IfTrue, Outcomes.IfFalse);
   if (Outcomes.IfTrue) {
     State Taken = Now;

@@ -151,7 +151,7 @@ uint64_t Arithmetic::alignmentOf(const Form &Pointer) {
   // Of an object's layout, only the Thumb bit is the linker's too.
   if (Base == region::Image)
     return Pointer.Unit ? (M.Subject.isCode(Pointer.Anchor) &&
-                                   M.Subject.arch() == Architecture::Arm
+                                   platformOf(M.Subject.arch()).HasThumbBit
                                ? 2
                                : 1)
                         : 4096;

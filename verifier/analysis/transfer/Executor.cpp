@@ -85,7 +85,7 @@ void Executor::recogniseAddresses(const Effect &Does) {
       if (Symbol || M.Subject.isCode(Number) ||
           (M.Layout.globalKindsAt(Number) & MayReadSecrets))
         M.Values.define(Word, M.Layout.imagePointer(Number, Symbol));
-    } else if (Symbol && M.Subject.arch() == Architecture::Arm &&
+    } else if (Symbol && platformOf(M.Subject.arch()).HasThumbBit &&
                Does.Dst.Offset != At) {
       // `movt` completes a distance from the program counter.
       Form Distance(region::Distance, Interval::exactly(Number, Size));
@@ -129,7 +129,7 @@ void Executor::perform(const Effect &Does) {
   else if (Does.Does <= Op::UnmaskInterrupts)
     Now.InterruptsMayBeOn = Does.Does == Op::UnmaskInterrupts;
   afterWrite(Does.Dst);
-  if (M.Subject.HasAbsoluteAddresses)
+  if (M.Subject.HasAbsoluteAddresses && !(Does.Dst == M.Convention.Flags))
     recogniseAddresses(Does);
 }
 

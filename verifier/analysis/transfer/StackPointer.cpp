@@ -103,6 +103,8 @@ void settleStackPointer(Machine &M, State &Now, Op Does, Cells Before,
   std::optional<StackSlot> Top = M.stackPointer(Now);
   if (!Top && Does == Op::Add && undoAdjustment(M, Now, Before, Amount))
     Top = M.stackPointer(Now);
+  if (Top && Top->Offset % M.Convention.StackGranule)
+    M.giveUp("the stack pointer is not aligned");
   if (Top && Now.hasArea(Top->Region))
     closeAreasBelow(M, Now, Top->Region);
   else

@@ -1,9 +1,11 @@
 //===- Target.cpp - Decoding AArch64 --------------------------------------===//
 
 #include "verifier/isa/Decoder.h"
-#include "verifier/isa/Targets.h"
+#include "verifier/isa/Platform.h"
 #include "verifier/isa/aarch64/Lifter.h"
+#include "verifier/isa/aarch64/Relocations.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -90,6 +92,20 @@ private:
 } // namespace
 } // namespace onsoc::verifier::aarch64
 
-std::unique_ptr<onsoc::verifier::Isa> onsoc::verifier::createAArch64() {
-  return std::make_unique<aarch64::AArch64>();
-}
+namespace onsoc::verifier {
+
+constexpr Platform AArch64Platform = {
+    "aarch64-linux-gnu",
+    ELF::EM_AARCH64,
+    /*PointerSize=*/8,
+    /*CodeAlignment=*/4,
+    /*HasThumbBit=*/false,
+    aarch64::Relocations,
+    {/*IsAapcs=*/true, /*Splits=*/false, /*SlotSize=*/16, /*Slots=*/8,
+     /*NarrowestResult=*/4, /*ResultsAsArguments=*/true, "q0",
+     /*FloatsFallBack=*/false, /*CopiesLargeStructs=*/true},
+    []() -> std::unique_ptr<Isa> {
+      return std::make_unique<aarch64::AArch64>();
+    }};
+
+} // namespace onsoc::verifier

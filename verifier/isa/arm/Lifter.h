@@ -60,6 +60,9 @@ Table integerFamilies();
 Table memoryFamilies();
 Table controlFamilies();
 Table vectorFamilies();
+/// The system instructions of the A profile, and those of the M profile.
+Table systemFamilies();
+Table cortexMFamilies();
 
 } // namespace onsoc::verifier::arm
 

@@ -43,6 +43,7 @@ static void defineConvention(Abi &Convention) {
   Convention.Flags = Nzcv;
   Convention.CarryIsBorrow = false;
   Convention.StackPointer = Sp;
+  Convention.StackGranule = 4;
   Convention.LinkRegister = Lr;
   for (unsigned I = 0; I < 4; ++I) {
     Convention.IntegerArguments.push_back(General[I]);

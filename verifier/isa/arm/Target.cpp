@@ -8,8 +8,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "verifier/isa/Decoder.h"
-#include "verifier/isa/Targets.h"
+#include "verifier/isa/Platform.h"
 #include "verifier/isa/arm/Lifter.h"
+#include "verifier/isa/arm/Relocations.h"
+#include "llvm/BinaryFormat/ELF.h"
 
 using namespace llvm;
 
@@ -28,10 +30,17 @@ const FamilyIndex<Lifter> &dataIndex() {
   return Index;
 }
 
-const FamilyIndex<Lifter> &fullIndex() {
-  static const FamilyIndex<Lifter> Index = {dataFamilies(), integerFamilies(),
+const FamilyIndex<Lifter> &applicationIndex() {
+  static const FamilyIndex<Lifter> Index = {dataFamilies(),   integerFamilies(),
                                             memoryFamilies(), controlFamilies(),
-                                            vectorFamilies()};
+                                            vectorFamilies(), systemFamilies()};
+  return Index;
+}
+
+const FamilyIndex<Lifter> &cortexMIndex() {
+  static const FamilyIndex<Lifter> Index = {
+      dataFamilies(),    integerFamilies(), memoryFamilies(),
+      controlFamilies(), vectorFamilies(),  cortexMFamilies()};
   return Index;
 }
 
@@ -74,6 +83,18 @@ bool isFalsePop(const Lifter &L, ArrayRef<uint8_t> Bytes) {
   return !L.Thumb && L.Mnemonic == "pop" && !(Bytes[2] & 0x80);
 }
 
+/// Helium has NEON's mnemonics and much of its encoding space, with meanings of
+/// its own. Of that space, a Cortex-M shares only scalar floating point.
+bool isHelium(const Lifter &L, ArrayRef<uint8_t> Bytes) {
+  if (!L.Mnemonic.starts_with("v"))
+    return false;
+  const bool IsFloat = Bytes.size() == 4 && (Bytes[1] & 3) != 3 &&
+                       (Bytes[1] & 0xec) == 0xec && (Bytes[3] & 0xe) == 0xa;
+  return !IsFloat || any_of(L.Terms, [](const Term &Given) {
+    return Given.Name.starts_with("q");
+  });
+}
+
 /// Splits `addseq.w` and `vaddne.f32` into their parts.
 void readMnemonic(Lifter &L, StringRef Text, unsigned Cond) {
   std::tie(L.Mnemonic, L.Types) = Text.split('.');
@@ -91,7 +112,9 @@ void readMnemonic(Lifter &L, StringRef Text, unsigned Cond) {
 
 class Arm final : public IsaWithRegisters {
 public:
-  Arm() : IsaWithRegisters(registers()) {}
+  explicit Arm(bool IsCortexM)
+      : IsaWithRegisters(registers()), IsCortexM(IsCortexM),
+        Rules(IsCortexM ? cortexMIndex() : applicationIndex()) {}
 
   Instruction lift(ArrayRef<uint8_t> Code, uint64_t Address,
                    DecodeMode Mode) override;
@@ -102,7 +125,7 @@ public:
   }
 
   std::vector<StringRef> mnemonics() const override {
-    return mnemonicsOf(fullIndex());
+    return mnemonicsOf(Rules);
   }
 
 private:
@@ -111,6 +134,9 @@ private:
   static Decoder::Decoded decodeThumb(Decoder &Reader, ArrayRef<uint8_t> Code,
                                       uint64_t Address, unsigned Cond);
 
+  const bool IsCortexM;
+  const FamilyIndex<Lifter> &Rules;
+  Decoder ThumbM{Decoder::Dialect::ThumbM};
   // Only Armv8 has the crypto instructions, and it lacks some of `mcr`.
   Decoder ArmV8{Decoder::Dialect::ArmV8}, ArmV7{Decoder::Dialect::ArmV7},
       ThumbV8{Decoder::Dialect::ThumbV8}, ThumbV7{Decoder::Dialect::ThumbV7};
@@ -134,6 +160,10 @@ Decoder::Decoded Arm::decodeThumb(Decoder &Reader, ArrayRef<uint8_t> Code,
 
 Decoder::Decoded Arm::decode(ArrayRef<uint8_t> Code, uint64_t Address,
                              DecodeMode Mode) {
+  if (IsCortexM)
+    return isThumb(Mode)
+               ? decodeThumb(ThumbM, Code, Address, conditionOf(Code, Mode))
+               : Decoder::Decoded();
   if (!isThumb(Mode)) {
     Decoder::Decoded Insn = ArmV8.decode(Code, Address);
     return Insn ? Insn : ArmV7.decode(Code, Address);
@@ -164,7 +194,10 @@ Instruction Arm::lift(ArrayRef<uint8_t> Code, uint64_t Address,
   L.require(!hasTwoSources(L, Bytes) && !isFalsePop(L, Bytes));
   if (L.require(!Insn.Unpredictable && parseTerms(Insn.Operands, L.Terms))) {
     L.resolveTerms();
-    Result.Mnemonic = Lifter::apply(fullIndex(), L);
+    // There is no A32 for a `blx` to switch to.
+    L.require(!IsCortexM || !(isHelium(L, Bytes) ||
+                              (L.Mnemonic == "blx" && L.term(0).isInteger())));
+    Result.Mnemonic = Lifter::apply(Rules, L);
   }
   L.finish();
   return Result;
@@ -173,6 +206,38 @@ Instruction Arm::lift(ArrayRef<uint8_t> Code, uint64_t Address,
 } // namespace
 } // namespace onsoc::verifier::arm
 
-std::unique_ptr<onsoc::verifier::Isa> onsoc::verifier::createArm() {
-  return std::make_unique<arm::Arm>();
-}
+namespace onsoc::verifier {
+
+static constexpr CallRules Aapcs32 = {/*IsAapcs=*/true,
+                                      /*Splits=*/true,
+                                      /*SlotSize=*/4,
+                                      /*Slots=*/16,
+                                      /*NarrowestResult=*/4,
+                                      /*ResultsAsArguments=*/true,
+                                      "q0"};
+
+constexpr Platform ArmPlatform = {"arm-linux-gnueabihf",
+                                  ELF::EM_ARM,
+                                  /*PointerSize=*/4,
+                                  /*CodeAlignment=*/2,
+                                  /*HasThumbBit=*/true,
+                                  arm::Relocations,
+                                  Aapcs32,
+                                  []() -> std::unique_ptr<Isa> {
+                                    return std::make_unique<arm::Arm>(
+                                        /*IsCortexM=*/false);
+                                  }};
+
+constexpr Platform CortexMPlatform = {"thumbv7em-none-eabihf",
+                                      ELF::EM_ARM,
+                                      /*PointerSize=*/4,
+                                      /*CodeAlignment=*/2,
+                                      /*HasThumbBit=*/true,
+                                      arm::Relocations,
+                                      Aapcs32,
+                                      []() -> std::unique_ptr<Isa> {
+                                        return std::make_unique<arm::Arm>(
+                                            /*IsCortexM=*/true);
+                                      }};
+
+} // namespace onsoc::verifier

@@ -1,9 +1,11 @@
 //===- Target.cpp - Decoding x86-64 ---------------------------------------===//
 
 #include "verifier/isa/Decoder.h"
-#include "verifier/isa/Targets.h"
+#include "verifier/isa/Platform.h"
 #include "verifier/isa/x86/Quirks.h"
+#include "verifier/isa/x86/Relocations.h"
 #include "verifier/isa/x86/Vector.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Endian.h"
 #include <capstone/capstone.h>
 
@@ -160,6 +162,17 @@ Instruction X86::lift(ArrayRef<uint8_t> Code, uint64_t Address, DecodeMode) {
 } // namespace
 } // namespace onsoc::verifier::x86
 
-std::unique_ptr<onsoc::verifier::Isa> onsoc::verifier::createX86() {
-  return std::make_unique<x86::X86>();
-}
+namespace onsoc::verifier {
+
+constexpr Platform X86Platform = {
+    "x86_64-linux-gnu",
+    ELF::EM_X86_64,
+    /*PointerSize=*/8,
+    /*CodeAlignment=*/1,
+    /*HasThumbBit=*/false,
+    x86::Relocations,
+    {/*IsAapcs=*/false, /*Splits=*/false, /*SlotSize=*/64, /*Slots=*/8,
+     /*NarrowestResult=*/1, /*ResultsAsArguments=*/false, "zmm0"},
+    []() -> std::unique_ptr<Isa> { return std::make_unique<x86::X86>(); }};
+
+} // namespace onsoc::verifier
