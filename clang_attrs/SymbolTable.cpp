@@ -15,11 +15,12 @@ using namespace clang;
 using namespace onsoc;
 using CodeGen::ABIArgInfo;
 
-/// How many IR arguments stand for a parameter. None of the targets expands a
-/// struct field by field.
+/// How many IR arguments stand for a parameter.
 static unsigned countOf(const ABIArgInfo &Info) {
   if (Info.isIgnore())
     return 0;
+  if (Info.isCoerceAndExpand())
+    return Info.getCoerceAndExpandTypeSequence().size();
   const auto *Struct = Info.isDirect() && Info.getCanBeFlattened()
                            ? dyn_cast<llvm::StructType>(Info.getCoerceToType())
                            : nullptr;

@@ -30,6 +30,24 @@ static Value *compareByWords(IRBuilderBase &B, CmpInst::Predicate Predicate,
   return B.CreateSelect(B.CreateICmpEQ(Left, Right), ByLow, ByHigh);
 }
 
+static Value *addByWords(IRBuilderBase &B, Instruction &I, unsigned Word) {
+  const bool Subtracts = I.getOpcode() == Instruction::Sub;
+  Type *Ty = I.getType(), *One = Ty->getWithNewBitWidth(Word),
+       *Two = Ty->getWithNewBitWidth(2 * Word);
+  Value *Right = Subtracts ? B.CreateNot(I.getOperand(1)) : I.getOperand(1);
+  Value *Sum = Constant::getNullValue(Ty),
+        *Carry = ConstantInt::get(Two, Subtracts);
+  for (unsigned At = 0; At < Ty->getScalarSizeInBits(); At += Word) {
+    for (Value *Term : {I.getOperand(0), Right})
+      Carry = B.CreateAdd(
+          Carry, B.CreateZExt(B.CreateTrunc(B.CreateLShr(Term, At), One), Two));
+    Sum = B.CreateOr(
+        Sum, B.CreateShl(B.CreateZExt(B.CreateTrunc(Carry, One), Ty), At));
+    Carry = B.CreateLShr(Carry, Word);
+  }
+  return Sum;
+}
+
 /// The back end's own way indexes a table, or chooses a word.
 static Value *countZeros(IRBuilderBase &B, Value *V, bool AreLeading) {
   if (AreLeading)
@@ -62,10 +80,13 @@ static Value *saturate(IRBuilderBase &B, SaturatingInst &I) {
 }
 
 Value *onsoc::exposeChoice(IRBuilderBase &B, Instruction &I) {
+  const unsigned Word = I.getDataLayout().getPointerSizeInBits();
+  if (is_contained({Instruction::Add, Instruction::Sub}, I.getOpcode()) &&
+      I.getType()->getScalarSizeInBits() > 2 * Word)
+    return addByWords(B, I, Word);
   if (auto *Compare = dyn_cast<ICmpInst>(&I);
       Compare && Compare->isRelational() &&
-      I.getOperand(0)->getType()->getScalarSizeInBits() >
-          I.getDataLayout().getPointerSizeInBits())
+      I.getOperand(0)->getType()->getScalarSizeInBits() > Word)
     return compareByWords(B, Compare->getPredicate(), I.getOperand(0),
                           I.getOperand(1));
   if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I)) {

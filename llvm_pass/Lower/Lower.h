@@ -71,7 +71,7 @@ llvm::Value *accessLaneInRegisters(llvm::IRBuilderBase &B, const TargetHooks &T,
                                    llvm::Instruction &I);
 llvm::Value *expandIntegerOperation(llvm::IRBuilderBase &B,
                                     const TargetHooks &T, llvm::Instruction &I);
-/// The same with selects, if \p I hides a choice; otherwise null.
+/// What computes \p I with no hidden choice; null if it has none.
 llvm::Value *exposeChoice(llvm::IRBuilderBase &B, llvm::Instruction &I);
 
 // Assembly.cpp

@@ -91,11 +91,13 @@ struct UnmergePass : PassInfoMixin<UnmergePass> {
 };
 
 struct FitTargetPass : PassInfoMixin<FitTargetPass> {
-  PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
     clampRemainders(F, *T);
     // Before the vectoriser can choose an extension that is not to be used.
     T->tune(F);
+    // The cost model is of the old features, and is never invalidated.
+    FAM.clear(F, F.getName());
     return PreservedAnalyses::none();
   }
 

@@ -19,6 +19,10 @@ VARIANTS = {
     "arm-soft": ("--target=armv7a-linux-gnueabi", "-mfloat-abi=soft"),
     "arm-softfp": ("--target=armv7a-linux-gnueabi", "-mfloat-abi=softfp", "-mfpu=neon"),
     "arm-no-neon": ("--target=armv7a-linux-gnueabihf", "-mfpu=vfpv3-d16"),
+    "cortex-m4": ("--target=thumbv7em-none-eabihf",),
+    "cortex-m33-soft": ("--target=thumbv8m.main-none-eabi", "-mfloat-abi=soft"),
+    "riscv64": ("--target=riscv64-linux-gnu",),
+    "riscv64-soft": ("--target=riscv64-none-elf", "-march=rv64imac", "-mabi=lp64"),
 }
 PRELUDE = """
 #include <onsoc.h>
@@ -64,7 +68,7 @@ def functions(variant):
             yield "void", before, "const char *key", "*key"
     # A secret value must arrive in registers, so little may come before it.
     # Without NEON, LLVM splits an integer vector against the ABI, so a secret one is refused.
-    secret_vectors = vectors[: 1 if variant == "arm-no-neon" else 2]
+    secret_vectors = vectors[: 1 if variant in ("arm-no-neon", "cortex-m4") else 2]
     values = [(["words"], []), (SMALL, ["int"]), (SMALL, ["float"]), (secret_vectors, [])]
     if variant == "avx2":
         values.append((["v32", "mixed", "widest"], ["double", "int"]))

@@ -1,5 +1,5 @@
 // A choice between computations needs no branch, however it is written.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: onsoc-cc %target %link -O0 %s -o %t
 // RUN: %run %t | FileCheck %s
 

@@ -1,5 +1,5 @@
 // Division needs no library, so it takes secrets, and gives the right results.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: onsoc-cc %target %link -O2 %s -o %t
 // RUN: %run %t | FileCheck %s
 // RUN: onsoc-cc %target %link -O2 -fonsoc-rule=timing %s -o %t

@@ -1,5 +1,5 @@
 // Wide integers and builtins on secrets are confined, and give the right results.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: onsoc-cc %target %link -O2 -Xclang -fexperimental-max-bitint-width=256 %s -o %t && %run %t
 
 typedef unsigned _BitInt(100) u100;

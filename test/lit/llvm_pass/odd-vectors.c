@@ -1,5 +1,5 @@
 // Vectors of bool, of odd sizes and without an instruction for the operation.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: onsoc-cc %target %link -O2 %s -o %t && %run %t
 
 typedef _Bool b3 __attribute__((ext_vector_type(3)));

@@ -1,5 +1,5 @@
 // The sticky status bits show nothing of a secret, and the caller's are kept.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: onsoc-cc %target %link -O2 %s -o %t -lm && %run %t | FileCheck %s
 
 // The control: stock code leaves them set, and the verifier sees it.
@@ -9,7 +9,7 @@
 // CHECK: inexact 0, the caller's 1, the callee's 1, upward 1
 // STOCK: inexact 1
 // CAUGHT: third: leaks
-// CAUGHT: {{mxcsr|fpsr|fpscr}}
+// CAUGHT: {{mxcsr|fpsr|fpscr|fflags}}
 
 #include <fenv.h>
 #include <onsoc.h>
@@ -33,6 +33,8 @@ void in_assembly(ONSOC_OUTPUT double *out, ONSOC_SECRET const double *key) {
   __asm__("mulsd %0, %0" : "+x"(x));
 #elif defined(__aarch64__)
   __asm__("sqadd %d0, %d0, %d0" : "+w"(x));
+#elif defined(__riscv)
+  __asm__("fmul.d %0, %0, %0" : "+f"(x));
 #else
   __asm__("vqadd.s16 %P0, %P0, %P0" : "+w"(x));
 #endif

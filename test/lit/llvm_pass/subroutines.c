@@ -1,6 +1,6 @@
 // A large helper that is called from several places is compiled once, and
 // computes what it would under the stock compiler.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: %stock-cc %target %link -O2 -DSTOCK %s -o %t.stock
 // RUN: %run %t.stock > %t.expected
 // RUN: onsoc-cc %target -O0 -g -fPIC -c %s -o %t.o -mllvm -onsoc-trace=calls,retry 2> %t.trace

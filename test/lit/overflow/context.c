@@ -1,5 +1,5 @@
 // Copies of run-time length into a context, whose counter must stay public.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: %S/Inputs/compare %s %t "%run" "%stock-cc" %target %link -O2
 
 #include <onsoc.h>

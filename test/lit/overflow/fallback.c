@@ -1,5 +1,5 @@
 // It has no array, so it is tried in registers first.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: %S/Inputs/compare %s %t "%run" "%stock-cc" %target %link -O2
 
 #include <onsoc.h>

@@ -1,5 +1,5 @@
 // A large secret array, public indexes into it, and a helper that is not inlined.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: %S/Inputs/compare %s %t "%run" "%stock-cc" %target %link -O2
 // RUN: %S/Inputs/compare %s %t "%run" "%stock-cc" %target %link -O0 -g -fstack-protector-all
 

@@ -1,5 +1,5 @@
 // Code that only an exception or a second return can reach is checked too.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: clang++ %target -O2 -fPIC -c %s -o %t.o
 // RUN: ld.lld -shared -znow %t.o -o %t.so
 // DEFINE: %{verify} = not onsoc-verify --entry 'in_catch(public*, 0, 0, secret*)' \

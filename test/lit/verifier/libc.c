@@ -1,5 +1,5 @@
 // The C library is known by name, however it is linked in.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: clang %target -O2 -fstack-protector-all -c %s -o %t.o
 // RUN: clang %target %link %t.o -o %t.dynamic
 // RUN: clang %target %link -static %t.o -o %t.static

@@ -1,5 +1,5 @@
 // What stock compilers make of plain C, at every level that optimises.
-// TARGETS: all
+// TARGETS: all riscv64
 // RUN: for level in 1 2 s z; do \
 // RUN:   clang %target -O$level -fstack-protector-strong -c %s -o %t.o && \
 // RUN:   not onsoc-verify --entry 'picks(public*, secret*, public)' %t.o | grep -c '^  store:' && \
