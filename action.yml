@@ -12,7 +12,7 @@ inputs:
     description: Functions to check instead of those that the files declare. One entry on each line.
     default: ''
   policy:
-    description: A file of entries.
+    description: A file of entries, or the name of a ready policy.
     default: ''
   options:
     description: More options for onsoc-verify, such as --allow=store. One on each line.

@@ -36,7 +36,8 @@ static std::optional<Coincidence> rootOf(const SCEV *Distance,
       Parameter = dyn_cast<Argument>(Unknown->getValue());
     return Parameter;
   });
-  auto *Type = Parameter ? dyn_cast<IntegerType>(Parameter->getType()) : nullptr;
+  auto *Type =
+      Parameter ? dyn_cast<IntegerType>(Parameter->getType()) : nullptr;
   if (!Type)
     return std::nullopt;
   auto DistanceAt = [&](const APInt &Number) {
@@ -130,8 +131,8 @@ bool onsoc::separateCoincidingStores(Function &F, const Secrecy &S,
     return false;
   // The lowest is then tested first, so each test leaves a range with no hole.
   specialise(F, *max_element(Found, [](Coincidence A, Coincidence B) {
-    return A.second->getLimitedValue() < B.second->getLimitedValue();
-  }));
+               return A.second->getLimitedValue() < B.second->getLimitedValue();
+             }));
   F.addFnAttr(CopiesAttribute, std::to_string(Made + 1));
   return true;
 }

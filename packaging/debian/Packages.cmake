@@ -36,7 +36,7 @@ endfunction()
 set(same "(= ${PROJECT_VERSION})")
 
 describe(onsoc-verify "proves that machine code keeps secrets out of DRAM"
-  "Checks ELF files for x86-64, AArch64 and Arm. It needs no source or compiler."
+  "Checks ELF files for x86-64, Arm and RISC-V. It needs no source or compiler."
   SECTION devel)
 
 # The plugin names no library, so dpkg-shlibdeps cannot see that it needs Clang's.

@@ -36,7 +36,8 @@ void transfer(bool ToEngine) {
 
 /// The instruction follows an `it` or a `nop`, and is followed by `udf`.
 void placeCode() {
-  const uint8_t ItState = (M.Status[0] >> 25 & 3) | (M.Status[0] >> 10 & 0x3f) << 2;
+  const uint8_t ItState = (M.Status[0] >> 25 & 3) | (M.Status[0] >> 10 & 0x3f)
+                                                        << 2;
   uint8_t Code[8] = {ItState, 0xbf, 0, 0xde, 0, 0xde, 0, 0xde};
   memcpy(Code + 2, M.Code, M.CodeSize);
   if (memcmp(at(CodeAddress - 2), Code, sizeof Code) != 0) {
@@ -54,9 +55,11 @@ void run() {
   M.Pc = 0;
   uc_reg_read(Engine, UC_ARM_REG_PC, &M.Pc);
   using Outcome = Machine::Outcome;
-  M.Ended = Error == UC_ERR_READ_UNMAPPED || Error == UC_ERR_WRITE_UNMAPPED ? Outcome::PageFault
-            : M.Pc != CodeAddress ? Outcome::Ran
-            : Error == UC_ERR_INSN_INVALID ? Outcome::Illegal : Outcome::OtherFault;
+  M.Ended = Error == UC_ERR_READ_UNMAPPED || Error == UC_ERR_WRITE_UNMAPPED
+                ? Outcome::PageFault
+            : M.Pc != CodeAddress          ? Outcome::Ran
+            : Error == UC_ERR_INSN_INVALID ? Outcome::Illegal
+                                           : Outcome::OtherFault;
   M.Pc |= 1;
   M.VectorCount = 8;
   M.VectorSize = 16;
@@ -71,7 +74,8 @@ int main() {
   uc_context *Reset = nullptr;
   if (uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &Engine) ||
       uc_ctl_set_cpu_model(Engine, UC_CPU_ARM_CORTEX_M33) ||
-      uc_mem_map_ptr(Engine, RegionStart, RegionSize, UC_PROT_READ | UC_PROT_WRITE, Memory) ||
+      uc_mem_map_ptr(Engine, RegionStart, RegionSize,
+                     UC_PROT_READ | UC_PROT_WRITE, Memory) ||
       uc_mem_protect(Engine, CodePage, PageSize, UC_PROT_ALL) ||
       uc_reg_write(Engine, UC_ARM_REG_CONTROL, &HasFloatContext) ||
       uc_context_alloc(Engine, &Reset) || uc_context_save(Engine, Reset))

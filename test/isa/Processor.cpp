@@ -117,7 +117,8 @@ void Processor::describe(const Machine &Probed) {
   // Only vector instructions set FPSCR's QC.
   const uint32_t Lacking = Tested.Arch == Architecture::CortexM ? 1U << 27 : 0;
   for (auto [Name, Word, Mask] : Fields)
-    Flags.push_back({*Lifter.findRegister(Name), Word, Word == 1 ? Mask & ~Lacking : Mask});
+    Flags.push_back(
+        {*Lifter.findRegister(Name), Word, Word == 1 ? Mask & ~Lacking : Mask});
 
   ValidBits.resize(Lifter.abi().Temporaries.end());
   ValidBits.insert(ValidBits.end(), WindowSize, 0xff);

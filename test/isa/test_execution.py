@@ -147,7 +147,9 @@ def test_every_form_is_tried(target, outcomes):
     assert [line for line in outcomes(target) if is_untried(target, line)] == []
 
 
-@pytest.mark.parametrize("targets", [["x86_64"], ["aarch64"], ["arm", "thumb"], ["riscv64"]], ids="+".join)
+@pytest.mark.parametrize(
+    "targets", [["x86_64"], ["aarch64"], ["arm", "thumb"], ["riscv64"]], ids="+".join
+)
 def test_no_runnable_mnemonic_is_left_out(targets, outcomes):
     missing = mnemonics(targets[0])
     for target in targets:

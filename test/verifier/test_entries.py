@@ -191,7 +191,8 @@ def test_fields(target, entry, verdict, compile_c, audit):
 def test_a_field_that_is_written_or_indexed_is_never_proved(assemble, audit):
     unit = assemble("""
         writes: movq $1, (%rdi); cmpq $0, (%rdi); mov 8(%rdi), %rax; je 1f; mov %rax, (%rsi); 1: ret
-        indexes: and $1, %edx; mov (%rdi, %rdx, 8), %rax; mov (%rax), %rax; mov %rax, (%rsi); ret""")
+        indexes: and $1, %edx; mov (%rdi, %rdx, 8), %rax; mov (%rax), %rax; mov %rax, (%rsi); ret
+    """)
     writes, indexes = audit(
         "--allow=residue",
         "--entry=writes(secret*{0: 0}, public*)",

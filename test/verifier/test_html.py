@@ -24,7 +24,8 @@ class Browser:
 
     def _receive(self):
         while b"\0" not in self._unread:
-            assert (chunk := os.read(self._answers, 1 << 16)), "Chromium has stopped"
+            chunk = os.read(self._answers, 1 << 16)
+            assert chunk, "Chromium has stopped"
             self._unread += chunk
         message, self._unread = self._unread.split(b"\0", 1)
         self.events.append(json.loads(message))

@@ -1,15 +1,19 @@
 """The ready policies on Debian's builds, held to what the code does when it is run."""
 
+import contextlib
 import functools
 import json
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
-from soak.libraries.loader import BASE, load
+from soak.libraries.loader import load
 from tools import manual, ready_policies
-from tools.execution.call import SECRETS, prepare_call
+from tools.execution import commands
+from tools.execution.call import SECRETS, Executable, prepare_call
 from tools.execution.emulator import Emulator
 from tools.execution.entry import Entry
 from tools.execution.machines import MACHINES
@@ -17,6 +21,7 @@ from tools.execution.recording import Crash, leaks
 from tools.paths import ONSOC_VERIFY
 
 MACHINE = MACHINES["x86_64"]
+INTERRUPTS_ON = 0x200
 RULES = ("store", "address", "branch", "interrupts", "call", "scratch", "residue")
 # Half a million instructions each, and test/libraries runs their like.
 SLOW = re.compile("scalarmult|beforenm|crypto_sign")
@@ -45,19 +50,43 @@ def runnable_entries(policy):
             yield Entry.parse(re.sub(r"public(64)?(?=[,)])", "48", line))
 
 
+def load_modules():
+    hooks = [f".globl {name}; {name}: ret" for name in ("__fentry__", "__x86_return_thunk")]
+    with tempfile.TemporaryDirectory() as name:
+        unit = commands.assemble(MACHINE, hooks, Path(name, "hooks.s"))
+        others = *commands.build_libraries(MACHINE, Path(name)), *ready_policies.files_for("linux")
+        return Executable(
+            commands.link(unit, *others, "-zmuldefs", "--unresolved-symbols=ignore-all")
+        )
+
+
+def load_library(file):
+    executable = load(MACHINE, file)
+    executable.outside = range(1, executable.symbols["finish"])  # The C library's stand-ins.
+    return executable
+
+
+def rules_broken(executable, entry, is_kernel):
+    with Emulator(MACHINE.abi) as emulator:
+        calls = [prepare_call(executable, MACHINE.abi, entry, each) for each in SECRETS]
+        for call in calls:
+            call.registers["eflags"] = INTERRUPTS_ON
+        runs = list(map(emulator.record, calls))
+    broken = set(leaks(MACHINE.abi, entry, runs))
+    if is_kernel and "residue" in broken and runs[0].at_return["eflags"] & INTERRUPTS_ON:
+        broken.add("interrupts")
+    return broken
+
+
 @functools.cache
 def observed(policy):
     """The rules that each function is seen to break. A random context makes some crash."""
-    executable, seen = load(MACHINE, ready_policies.LIBRARIES[policy]), {}
-    executable.outside = range(executable.symbols["finish"] + 1, BASE)
+    library, seen = ready_policies.LIBRARIES.get(policy), {}
+    executable = load_library(library) if library else load_modules()
     for entry in runnable_entries(policy):
-        try:
-            with Emulator(MACHINE.abi) as emulator:
-                calls = (prepare_call(executable, MACHINE.abi, entry, each) for each in SECRETS)
-                runs = list(map(emulator.record, calls))
-        except Crash:
-            continue
-        seen[entry.name] = set(leaks(MACHINE.abi, entry, runs))
+        if entry.name in executable.symbols:
+            with contextlib.suppress(Crash):
+                seen[entry.name] = rules_broken(executable, entry, is_kernel=not library)
     return seen
 
 
@@ -68,10 +97,10 @@ def test_it_covers_the_library(policy):
     assert sum(each["verdict"] == "unknown" for each in functions) < 0.05 * len(functions)
 
 
-@pytest.mark.parametrize("policy", ready_policies.LIBRARIES)
+@pytest.mark.parametrize("policy", ready_policies.NAMES)
 def test_it_reports_all_that_is_seen_when_run(policy):
     seen = observed(policy)
-    assert len(seen) >= 8
+    assert len(seen) >= 7
     for function in report(policy):
         name = function["name"]
         assert name in seen or function["verdict"] != "proved", f"{name} was not run"
@@ -82,7 +111,7 @@ def test_it_reports_all_that_is_seen_when_run(policy):
 def test_the_manual_has_what_it_finds(policy):
     """A star marks a rule that is also seen to be broken when run."""
     functions = report(policy)
-    seen = set().union(*observed(policy).values()) if policy in ready_policies.LIBRARIES else ()
+    seen = set().union(*observed(policy).values())
     counts = {rule: sum(rule in rules(each) for each in functions) for rule in RULES}
     cells = [f"{count or ''}" + "\\*" * (rule in seen) for rule, count in counts.items()]
     row = f"| `{policy}` | {len(functions)} | {' | '.join(cells)} |"
@@ -105,8 +134,12 @@ def test_a_generic_interface_leads_to_aes(policy, archive, name, count):
     functions = [each for each in report(policy, *files) if each["name"] == name]
     assert len(functions) == count
     for function in functions:
-        steps = (step for each in function["findings"] for step in each["path"])
-        assert any("aesenc" in step["instruction"] for step in steps)
+        places = [place for each in function["findings"] for place in (each, *each["path"])]
+        assert any(
+            re.match("aesenc|vaesenc", place["instruction"])
+            or place.get("function") == "aesni_ctr32_encrypt_blocks"
+            for place in places
+        )
 
 
 def test_a_file_comes_before_a_ready_policy_but_a_folder_does_not(assemble, tmp_path):

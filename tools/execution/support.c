@@ -89,13 +89,15 @@ void *memset(void *to, int byte, size_t size) {
 }
 
 #ifdef __arm__
-#define ALIGNED_VARIANTS(name, parameters, body) \
-  void __aeabi_##name parameters body \
-  void __aeabi_##name##4 parameters body \
-  void __aeabi_##name##8 parameters body
-ALIGNED_VARIANTS(memcpy, (void *to, void *from, size_t size), { memcpy(to, from, size); })
-ALIGNED_VARIANTS(memmove, (void *to, void *from, size_t size), { memmove(to, from, size); })
-ALIGNED_VARIANTS(memset, (void *to, size_t size, int byte), { memset(to, byte, size); })
+#define ALIGNED_VARIANTS(name, parameters, body)                               \
+  void __aeabi_##name parameters body void __aeabi_##name##4 parameters        \
+      body void __aeabi_##name##8 parameters body
+ALIGNED_VARIANTS(memcpy, (void *to, void *from, size_t size),
+                 { memcpy(to, from, size); })
+ALIGNED_VARIANTS(memmove, (void *to, void *from, size_t size),
+                 { memmove(to, from, size); })
+ALIGNED_VARIANTS(memset, (void *to, size_t size, int byte),
+                 { memset(to, byte, size); })
 ALIGNED_VARIANTS(memclr, (void *to, size_t size), { memset(to, 0, size); })
 #endif
 

@@ -113,7 +113,7 @@ bool Eliminator::addInequality(Linear Value) {
   // them.
   if (Value.Terms.size() > 1 && lowestOf(Value) >= 0)
     return false;
-  auto Opposite = Inequalities.find((Value * -1).Terms);
+  auto Opposite = Inequalities.find((-Value).Terms);
   if (Opposite != Inequalities.end() && Opposite->second < -Value.Constant)
     return true;
   if (Inequalities.size() >= MaxConstraints && !Inequalities.count(Value.Terms))
@@ -144,7 +144,7 @@ bool Eliminator::add(Constraint Next) {
       Each.second /= Divisor;
     Value.Constant = floorDivide(Value.Constant, Divisor);
   }
-  return (Next.IsEquality && addInequality(Value * -1)) ||
+  return (Next.IsEquality && addInequality(-Value)) ||
          addInequality(std::move(Value));
 }
 

@@ -37,6 +37,13 @@ struct Linear {
     return combine(1, Other, -1).value();
   }
   Linear operator*(Wide Factor) const { return combine(Factor, {}, 0).value(); }
+  Linear operator-() const {
+    Linear Result = *this;
+    Result.Constant = -Constant;
+    for (Term &Each : Result.Terms)
+      Each.second = -Each.second;
+    return Result;
+  }
 
   bool operator==(const Linear &Other) const {
     return Constant == Other.Constant && Terms == Other.Terms;
