@@ -43,7 +43,7 @@ def test_short_form():
     done = campaign(BUILD / "test/soundness", "--programs=12000", "--seed=1", "--minimise=12")
     assert done.returncode == 0, done.stdout + done.stderr
     assert totals(done)[0] >= 12000
-    assert len(re.findall(r"^\S+, \S+ +[1-9]", done.stdout, re.MULTILINE)) == 3 * 4
+    assert len(re.findall(r"^\S+, \S+ +[1-9]", done.stdout, re.MULTILINE)) == 3 * 6
 
 
 @pytest.mark.parametrize(

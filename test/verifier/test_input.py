@@ -107,7 +107,7 @@ def test_a_wrong_call(options, cause, assemble, verify):
     [
         ("i386-linux-gnu", "32-bit x86 code is not supported"),
         ("aarch64_be-linux-gnu", "big-endian"),
-        ("riscv64-linux-gnu", "64-bit riscv code is not supported"),
+        ("riscv32-linux-gnu", "32-bit riscv code is not supported"),
         ("x86_64-windows-msvc", "not an ELF file"),
     ],
 )
