@@ -20,8 +20,8 @@
 // CHECKED: error: a secret derived from 'key' decides a branch
 // RUN: for lto in '-flto -fsanitize=address' '-flto=thin -O2 -fprofile-generate' '-flto -fprofile-instr-generate' '-flto -ffat-lto-objects'; do not onsoc-cc $lto -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=LTO || exit; done
 // LTO: error: 'mix' cannot be confined under link-time optimisation in a file with {{.*}}; compile this file with -fno-lto
-// RUN: not onsoc-cc --target=riscv64-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
-// TARGET: error: 'mix' cannot be confined for riscv64
+// RUN: not onsoc-cc --target=riscv32-linux-gnu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=TARGET
+// TARGET: error: 'mix' cannot be confined for riscv32
 
 // Bitcode is confined by onsoc-cc, and cannot be linked if it bypasses that.
 // RUN: onsoc-cc -O2 -emit-llvm -c %s -o %t.bc

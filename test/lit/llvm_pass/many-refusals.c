@@ -22,6 +22,6 @@ void large(ONSOC_OUTPUT long *out, ONSOC_SECRET const long *key, int rounds) {
 }
 
 void overwrites(ONSOC_OUTPUT int *out, ONSOC_SECRET const int *key, int index) {
-  out[0] = key[0];
-  out[index] = key[1];
+  for (int i = 0; i < index; i++)
+    out[i * i % 7] = key[i];
 }
