@@ -6,6 +6,7 @@
 #include "verifier/Support.h"
 #include "verifier/list/List.h"
 #include "verifier/report/Baseline.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -243,10 +244,9 @@ static Expected<ExitStatus> list(const Inputs &Loaded) {
       BaselinePath.getNumOccurrences() || ReportFormat != Format::Text)
     return failure("--list checks nothing, and takes no entries, baseline or "
                    "format");
-  std::vector<const Image *> Images;
-  for (const Input &Each : Loaded.Given)
-    Images.push_back(&Each.image());
-  writeList(outs(), Images);
+  writeList(outs(), map_to_vector(Loaded.Given, [](const Input &Each) {
+              return &Each.image();
+            }));
   if (Error E = finishOutput())
     return E;
   return AllProved;

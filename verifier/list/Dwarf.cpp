@@ -28,7 +28,7 @@ static std::string spell(DWARFDie Type, unsigned Depth = 0) {
     return Name;
   if (Depth == MaxDepth)
     return "?";
-  const std::string Inner = spell(typeOf(Type), Depth + 1);
+  std::string Inner = spell(typeOf(Type), Depth + 1);
   switch (Type.getTag()) {
   case DW_TAG_pointer_type:
     return spellDeclaration(Inner, "*");
