@@ -4,11 +4,7 @@
 
 obj-m := onsoc.o
 
-aes-$(CONFIG_X86_64) := vaes_avx512 vaes_avx2 aesni_avx aesni ssse3
-aes-$(CONFIG_ARM64) := armv8_ce armv8_neon
-aes-$(CONFIG_ARM) := armv7_neon
-
-ONSOC_CONFINE := module/confined.o module/pager/ccm.o $(aes-y:%=onsoc_aes_%.o)
+ONSOC_CONFINE = module/confined.o module/pager/ccm.o $(ONSOC_AES_OBJECTS)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
 pager := adopt advice cipher copies counters device exec_guard fault frames lifetime lock \
@@ -18,10 +14,10 @@ pager := adopt advice cipher copies counters device exec_guard fault frames life
 master := call holders hotplug idle install master sealed_copy
 store := kvm on_chip registers store
 
-core := main backend backlog control drivers essiv key request seal shutdown sram stacks \
-	suspend user_key $(master:%=master/%) $(store:%=store/%)
+core := main backend backlog control drivers essiv gcm ghash key request seal shutdown \
+	sram stacks suspend user_key $(master:%=master/%) $(store:%=store/%)
 
-onsoc-y := $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
+onsoc-y = $(core:%=module/%.o) $(pager:%=module/pager/%.o) $(ONSOC_CONFINE)
 
 ccflags-y += -I$(src)/module -include $(src)/module/compat.h
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

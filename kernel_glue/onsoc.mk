@@ -17,6 +17,10 @@ ONSOC_PREFIX ?= $(patsubst %/bin/onsoc-cc,%,$(firstword $(realpath \
 onsoc_cc := $(ONSOC_PREFIX)/bin/onsoc-cc
 onsoc_verify := $(ONSOC_PREFIX)/bin/onsoc-verify
 
+# Every back end of the generated AES for this kernel's architecture.
+include $(wildcard $(ONSOC_PREFIX)/share/onsoc/aes/backends.mk)
+ONSOC_AES_OBJECTS := $(onsoc_aes-y:%=onsoc_aes_%.o)
+
 onsoc_parts = $(1) $($(1:.o=-y)) $($(1:.o=-objs))
 onsoc_modules := $(foreach m,$(obj-m),$(if $(filter $(ONSOC_CONFINE),$(call onsoc_parts,$m)),$m))
 onsoc_unused_objects := $(filter-out $(foreach m,$(obj-m),$(call onsoc_parts,$m)),$(ONSOC_CONFINE))

@@ -1,14 +1,19 @@
-"""Assembles Linux's own AES routines from Debian's linux-source."""
+"""The peers: Linux's own AES routines from Debian's linux-source, and conda-forge's OpenSSL."""
 
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from tools.linux import linux_files
-from tools.paths import CLANG
+from tools.paths import CACHE, CLANG
 from tools.targets import TARGETS
 
 _SOURCES = {
-    "x86_64": ("x86", "aes-xts-avx-x86_64", "aesni-intel_asm", "aes_ctrby8_avx-x86_64"),
+    "x86_64": (
+        *("x86", "aes-xts-avx-x86_64", "aesni-intel_asm", "aes_ctrby8_avx-x86_64"),
+        *("aes-gcm-aesni-x86_64", "aes-gcm-avx10-x86_64"),
+    ),
     "aarch64": ("arm64", "aes-ce", "aes-neonbs-core"),
     "arm": ("arm", "aes-neonbs-core"),
 }
@@ -28,3 +33,14 @@ def linux_objects(arch: str, folder: Path) -> list[Path]:
         source = tree / f"arch/{directory}/crypto/{name}.S"
         subprocess.run([CLANG, *flags, "-c", source, "-o", output], check=True)
     return objects
+
+
+def newest_openssl() -> Path:
+    """The prefix of an installation. Debian 12's own has no code for wide vectors."""
+    prefix = CACHE / "openssl"
+    if not (prefix / "lib/libcrypto.so").exists():
+        if not shutil.which("micromamba"):
+            sys.exit("bench/aes: install micromamba, or name an installation with --openssl")
+        command = "micromamba", "create", "--quiet", "--yes", "--channel=conda-forge"
+        subprocess.run([*command, f"--prefix={prefix}", "openssl"], check=True)
+    return prefix

@@ -2,7 +2,7 @@
 /*
  * All that differs between architectures. Each header in arch/ defines:
  *
- * ONSOC_BACKENDS(X)		X(name, usable) for each AES back end, best first
+ * onsoc_has_FEATURE		for each feature that <onsoc/aes_table.h> names
  * ONSOC_KEY_REGISTERS		how many debug registers hold the master key
  * ONSOC_KEY_REGISTER_BITS	the bits of each that real CPUs keep
  * ONSOC_FOR_EACH_KEY_REGISTER(X)	X(index, name), as <onsoc/aes_backend.h> orders them
@@ -23,6 +23,7 @@
 #include <linux/bits.h>
 #include <linux/string.h>
 #include <linux/types.h>
+#include <onsoc/aes_table.h>
 
 #if defined(CONFIG_X86_64)
 #include "arch/x86.h"
@@ -33,6 +34,11 @@
 #else
 #error "onsoc runs on x86-64, and on little-endian AArch64 and ARMv7"
 #endif
+
+/* X(name, usable) for each AES back end, best first. */
+#define ONSOC_BACKENDS(X)	ONSOC_AES_BACKENDS(ONSOC_BACKEND_ROW, ONSOC_AND_HAS, X)
+#define ONSOC_BACKEND_ROW(name, budget, needs, X)	X(name, (true needs))
+#define ONSOC_AND_HAS(feature)	&& onsoc_has_##feature
 
 #define ONSOC_READ_CASE(index, name)					\
 	case index:							\

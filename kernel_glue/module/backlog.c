@@ -6,8 +6,10 @@
  * queues itself while it runs stays on the CPU where it is.
  */
 
+#include <crypto/internal/simd.h>
 #include <linux/module.h>
 #include <linux/workqueue.h>
+#include <asm/simd.h>
 
 #include "backlog.h"
 #include "master.h"
@@ -51,12 +53,23 @@ static void wake_worker(void)
 	queue_work_on(cpu, workqueue, per_cpu_ptr(&workers, cpu));
 }
 
-void onsoc_backlog_add(struct skcipher_request *req)
+static void defer(struct skcipher_request *req)
 {
 	guard(spinlock_irqsave)(&backlog_lock);
 	list_add_tail(&req->base.list, &ready);
 	deferred++;
 	wake_worker();
+}
+
+int onsoc_backlog_submit(struct skcipher_request *req)
+{
+	if (!req->cryptlen)
+		return 0;
+	if (crypto_simd_usable() &&
+	    !onsoc_request_continue(req, req->base.flags & CRYPTO_TFM_REQ_MAY_SLEEP))
+		return 0;
+	defer(req);
+	return -EINPROGRESS;
 }
 
 void onsoc_backlog_retry(void)

@@ -8,8 +8,11 @@ int onsoc_backlog_init(void);
 void onsoc_backlog_exit(void);
 void onsoc_backlog_status(struct onsoc_status *status);
 
-/* Takes a started request that cannot go on here and now, and completes it later. */
-void onsoc_backlog_add(struct skcipher_request *req);
+/*
+ * Does a started request, and returns 0. If it cannot go on here and now, returns
+ * -EINPROGRESS, and completes it later.
+ */
+int onsoc_backlog_submit(struct skcipher_request *req);
 
 /* Tries again the requests that wait for their key. */
 void onsoc_backlog_retry(void);

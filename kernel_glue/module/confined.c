@@ -36,6 +36,8 @@ static __always_inline int call_##name(void *out, const u8 *in, u8 *chain,		\
 		return onsoc_aes_##name##_xts_encrypt(key, sram, out, in, size, iv, block); \
 	case ONSOC_XTS_DECRYPT:								\
 		return onsoc_aes_##name##_xts_decrypt(key, sram, out, in, size, iv, block); \
+	case ONSOC_GCM_HASH:								\
+		return onsoc_aes_##name##_gcm_hash(key, sram, out, in, size, (void *)iv); \
 	}										\
 	return -EINVAL;									\
 }

@@ -30,12 +30,13 @@ enum onsoc_routine {
 	ONSOC_CTR,
 	ONSOC_XTS_ENCRYPT,
 	ONSOC_XTS_DECRYPT,
+	ONSOC_GCM_HASH,
 };
 
 /*
  * One call of a routine of <onsoc/aes_backend.h>. ONSOC_WRAP reads a real key
  * of the given format from @in, and writes a struct onsoc_aes_key to @out.
- * ONSOC_DERIVE reads a seed instead.
+ * ONSOC_DERIVE reads a seed instead. ONSOC_GCM_HASH has its piece at @iv.
  */
 struct onsoc_call {
 	/* If set, this is called instead of @routine, and may call several routines. */

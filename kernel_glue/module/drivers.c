@@ -5,16 +5,11 @@
  */
 
 #include <crypto/aes.h>
-#include <crypto/internal/simd.h>
 #include <linux/fips.h>
 #include <linux/module.h>
-#include <asm/simd.h>
 
 #include "backlog.h"
 #include "drivers.h"
-
-/* The kernel's CPU drivers stay under 1000, and its crypto engines under 5000. */
-#define PRIORITY 10000
 
 /* Off by default: nobody can supply such users' keys again if the master key is lost. */
 static bool outrank;
@@ -67,15 +62,8 @@ static int submit(struct skcipher_request *req, enum onsoc_routine routine)
 	if (is_xts(tfm) ? req->cryptlen < AES_BLOCK_SIZE :
 			  req->cryptlen % crypto_skcipher_blocksize(tfm))
 		return -EINVAL;
-	if (!req->cryptlen)
-		return 0;
-
-	onsoc_request_start(req, routine);
-	if (crypto_simd_usable() &&
-	    !onsoc_request_continue(req, req->base.flags & CRYPTO_TFM_REQ_MAY_SLEEP))
-		return 0;
-	onsoc_backlog_add(req);
-	return -EINPROGRESS;
+	onsoc_request_start(req, routine, 0);
+	return onsoc_backlog_submit(req);
 }
 
 static int encrypt(struct skcipher_request *req)
@@ -103,7 +91,7 @@ static void exit_tfm(struct crypto_skcipher *tfm)
 	.alg = {									\
 		.base.cra_name		= mode "(" cipher ")",				\
 		.base.cra_driver_name	= mode "-" cipher "-onsoc",			\
-		.base.cra_priority	= PRIORITY,					\
+		.base.cra_priority	= ONSOC_PRIORITY,				\
 		.base.cra_flags		= CRYPTO_ALG_ASYNC,				\
 		.base.cra_blocksize	= block,					\
 		.base.cra_ctxsize	= sizeof(struct onsoc_key),			\
@@ -147,6 +135,11 @@ static void unregister_first(int count)
 		if (is_offered(&drivers[count]))
 			crypto_unregister_skcipher(&drivers[count].alg);
 	}
+}
+
+bool onsoc_drivers_outrank(void)
+{
+	return outrank;
 }
 
 void onsoc_drivers_status(struct onsoc_status *status)

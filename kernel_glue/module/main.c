@@ -8,6 +8,7 @@
 #include "control.h"
 #include "drivers.h"
 #include "essiv.h"
+#include "gcm.h"
 #include "key.h"
 #include "master.h"
 #include "pager/pager.h"
@@ -45,8 +46,13 @@ static int __init onsoc_init(void)
 	err = onsoc_essiv_init();
 	if (err)
 		goto undo_drivers;
+	err = onsoc_gcm_init();
+	if (err)
+		goto undo_essiv;
 	return 0;
 
+undo_essiv:
+	onsoc_essiv_exit();
 undo_drivers:
 	onsoc_drivers_exit();
 undo_control:
@@ -67,6 +73,7 @@ undo_shutdown:
 
 static void __exit onsoc_exit(void)
 {
+	onsoc_gcm_exit();
 	onsoc_essiv_exit();
 	onsoc_drivers_exit();
 	onsoc_control_exit();

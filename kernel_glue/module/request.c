@@ -8,19 +8,21 @@
 #include <linux/highmem.h>
 #include <linux/sched.h>
 
+#include "ghash.h"
 #include "master.h"
 #include "request.h"
 
 #define BLOCK ONSOC_AES_BLOCK_SIZE
 
-void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine)
+void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine,
+			 unsigned int skip)
 {
 	struct onsoc_request *state = skcipher_request_ctx(req);
 
 	state->routine = routine;
 	state->done = 0;
-	state->src = (struct onsoc_cursor){ .entry = req->src };
-	state->dst = (struct onsoc_cursor){ .entry = req->dst };
+	state->src = (struct onsoc_cursor){ .entry = req->src, .offset = skip };
+	state->dst = (struct onsoc_cursor){ .entry = req->dst, .offset = skip };
 }
 
 /* Moves to the entry that has the next byte. Returns how much of @size follows in its page. */
@@ -44,6 +46,11 @@ static u8 *map(const struct onsoc_cursor *at)
 	return kmap_local_page(page_at(at)) + offset_in_page(at->entry->offset + at->offset);
 }
 
+static bool only_reads(const struct onsoc_request *state)
+{
+	return state->routine == ONSOC_GCM_HASH;
+}
+
 static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned int size)
 {
 	const struct onsoc_request *state = skcipher_request_ctx(req);
@@ -53,6 +60,8 @@ static int call(struct skcipher_request *req, u8 *out, const u8 *in, unsigned in
 		.iv = req->iv, .first_block = state->done / BLOCK,
 	};
 
+	if (only_reads(state))
+		return onsoc_ghash_add((struct onsoc_ghash *)req->iv, key, in, size);
 	return onsoc_master_call(&call, onsoc_key_generation(key));
 }
 
@@ -65,7 +74,8 @@ static int crypt_in_place(struct skcipher_request *req, unsigned int size)
 
 	kunmap_local(out);
 	kunmap_local(in);
-	flush_dcache_page(page_at(&state->dst));
+	if (!only_reads(state))
+		flush_dcache_page(page_at(&state->dst));
 	return err;
 }
 
@@ -78,7 +88,7 @@ static int crypt_through_buffer(struct skcipher_request *req, unsigned int size)
 
 	scatterwalk_map_and_copy(buffer, state->src.entry, state->src.offset, size, 0);
 	err = call(req, buffer, buffer, size);
-	if (!err)
+	if (!err && !only_reads(state))
 		scatterwalk_map_and_copy(buffer, state->dst.entry, state->dst.offset, size, 1);
 	memzero_explicit(buffer, sizeof(buffer));
 	return err;
@@ -89,8 +99,9 @@ static unsigned int tail_size(struct skcipher_request *req)
 {
 	const struct onsoc_request *state = skcipher_request_ctx(req);
 	unsigned int partial = req->cryptlen % BLOCK;
+	bool steals = state->routine == ONSOC_XTS_ENCRYPT || state->routine == ONSOC_XTS_DECRYPT;
 
-	return partial && state->routine != ONSOC_CTR ? BLOCK + partial : partial;
+	return partial && steals ? BLOCK + partial : partial;
 }
 
 static int crypt_chunk(struct skcipher_request *req)

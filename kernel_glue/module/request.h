@@ -25,7 +25,12 @@ static inline struct onsoc_key *onsoc_request_key(struct skcipher_request *req)
 	return crypto_skcipher_ctx(crypto_skcipher_reqtfm(req));
 }
 
-void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine);
+/*
+ * The data begins after @skip bytes of each scatterlist. ONSOC_GCM_HASH writes none,
+ * and takes a struct onsoc_ghash for an IV.
+ */
+void onsoc_request_start(struct skcipher_request *req, enum onsoc_routine routine,
+			 unsigned int skip);
 
 /* Works until the request is done, or onsoc_master_call() fails. It may be called again. */
 int onsoc_request_continue(struct skcipher_request *req, bool may_sleep);

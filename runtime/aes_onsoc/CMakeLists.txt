@@ -1,14 +1,20 @@
 add_subdirectory(generator)
 
 set(headers)
-foreach(name aes.h aes_backend.h aes_key.h)
+foreach(name aes.h aes_backend.h aes_key.h aes_table.h gcm_piece.h)
   configure_file(include/onsoc/${name} ${ONSOC_INCLUDE_DIR}/onsoc/${name} COPYONLY)
   list(APPEND headers ${ONSOC_INCLUDE_DIR}/onsoc/${name})
 endforeach()
 
-set(backends_x86_64 vaes_avx512 vaes_avx2 aesni_avx aesni ssse3)
-set(backends_aarch64 armv8_ce armv8_neon)
-set(backends_arm armv7_neon)
+# Reads backends_ARCH from the table.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/onsoc/aes_table.h)
+file(READ include/onsoc/aes_table.h table)
+foreach(arch x86_64 aarch64 arm)
+  string(REGEX MATCH "BACKENDS_${arch}\\([^#]*" rows "${table}")
+  string(REGEX MATCHALL " X\\([a-z0-9_]+" backends_${arch} "${rows}")
+  list(TRANSFORM backends_${arch} REPLACE " X\\(" "")
+  list(JOIN backends_${arch} " " names_${arch})
+endforeach()
 
 function(onsoc_aes_generate output backend)
   add_custom_command(OUTPUT ${output}
@@ -16,13 +22,19 @@ function(onsoc_aes_generate output backend)
     DEPENDS onsoc-aes-gen VERBATIM)
 endfunction()
 
-# A kernel module compiles these itself, with its kernel's flags.
+# A kernel module compiles these itself, with its kernel's flags. The kernel's crypto API has one
+# IV in a request, and may scatter a message, so the routines that take several or all are left out.
 set(kernel_directory ${PROJECT_BINARY_DIR}/share/onsoc/aes)
-file(MAKE_DIRECTORY ${kernel_directory})
+file(CONFIGURE OUTPUT ${kernel_directory}/backends.mk @ONLY CONTENT [[
+onsoc_aes-$(CONFIG_X86_64) := @names_x86_64@
+onsoc_aes-$(CONFIG_ARM64) := @names_aarch64@
+onsoc_aes-$(CONFIG_ARM) := @names_arm@
+]])
 set(kernel_ir)
 foreach(backend IN LISTS backends_x86_64 backends_aarch64 backends_arm)
   onsoc_aes_generate(${kernel_directory}/kernel-${backend}.ll ${backend}
-                     --master=either --irqs-off)
+                     --master=either --irqs-off
+                     --without=xts_encrypt_sectors,xts_decrypt_sectors,gcm_encrypt,gcm_decrypt)
   list(APPEND kernel_ir ${kernel_directory}/kernel-${backend}.ll)
 endforeach()
 add_custom_target(onsoc-aes-kernel-ir ALL DEPENDS ${kernel_ir})

@@ -25,35 +25,34 @@ enum routine {
   CTR,
   XTS_ENCRYPT,
   XTS_DECRYPT,
+  XTS_ENCRYPT_SECTORS,
+  XTS_DECRYPT_SECTORS,
+  GCM_ENCRYPT,
+  GCM_DECRYPT,
   /* Only back ends have these. For CCM, `iv` is the tag, and the input starts
    * with the three formatted blocks. */
   DERIVE,
   CCM_TAG,
-  CCM_CHECK
+  CCM_CHECK,
+  /* `tag` is its state, and the associated data its piece. */
+  GCM_HASH
 };
 
-static const struct {
-  int (*derive)(struct onsoc_aes_key *, const uint8_t *, const uint8_t *);
-  int (*ccm_tag)(MODE_PARAMETERS, const uint8_t *, uint32_t);
-} for_the_pager[] = {
-#define ROW(NAME, ...) {onsoc_aes_##NAME##_derive, onsoc_aes_##NAME##_ccm_tag},
-    FOR_EACH_BACKEND(ROW, )};
-
-/* `size` bytes of input follow. */
+/* `size` bytes of input follow, and `aad_size` of associated data. */
 struct request {
-  uint32_t routine, size, first_block;
+  uint32_t routine, size, first_block, count, aad_size, excess;
   /* The distances of the buffers' ends from an unmapped page. */
   uint8_t in_gap, out_gap;
   /* `at_start` measures from their starts to the page before instead. */
   uint8_t in_place, at_start;
-  uint8_t master[32], iv[16];
+  uint8_t master[32], iv[16], tag[16];
   struct onsoc_aes_key key;
 };
 
 /* The output buffer follows, with its gap. */
 struct reply {
   int32_t status;
-  uint8_t iv[16];
+  uint8_t iv[16], tag[16];
   struct onsoc_aes_key key;
 };
 
@@ -68,7 +67,18 @@ static uint8_t *map_between_guards(void) {
   return all + GUARD;
 }
 
-static int call_api(struct request *r, uint8_t *out, const uint8_t *in) {
+/* The size of one sector or message, as the routine is told it. */
+static size_t unit_size(const struct request *r) {
+  return (r->count ? r->size / r->count : r->size) +
+         ((uint64_t)r->excess << 32);
+}
+
+#define SECTORS &r->key, r->master, out, in, unit_size(r), r->count, r->iv
+#define GCM                                                                    \
+  &r->key, r->master, out, in, unit_size(r), r->iv, aad, r->aad_size, r->tag
+
+static int call_api(struct request *r, uint8_t *out, const uint8_t *in,
+                    const uint8_t *aad) {
   switch (r->routine) {
   case WRAP:
     return onsoc_aes_setkey(&r->key, r->master, in, r->size);
@@ -88,12 +98,20 @@ static int call_api(struct request *r, uint8_t *out, const uint8_t *in) {
     return onsoc_aes_xts_encrypt(&r->key, r->master, out, in, r->size, r->iv);
   case XTS_DECRYPT:
     return onsoc_aes_xts_decrypt(&r->key, r->master, out, in, r->size, r->iv);
+  case XTS_ENCRYPT_SECTORS:
+    return onsoc_aes_xts_encrypt_sectors(SECTORS);
+  case XTS_DECRYPT_SECTORS:
+    return onsoc_aes_xts_decrypt_sectors(SECTORS);
+  case GCM_ENCRYPT:
+    return onsoc_aes_gcm_encrypt(GCM);
+  case GCM_DECRYPT:
+    return onsoc_aes_gcm_decrypt(GCM);
   }
   errx(1, "no routine %u", r->routine);
 }
 
 static int call_backend(const struct backend *b, struct request *r,
-                        uint8_t *out, const uint8_t *in) {
+                        uint8_t *out, const uint8_t *in, const uint8_t *aad) {
   switch (r->routine) {
   case WRAP:
     return b->wrap(&r->key, r->master, in, r->size);
@@ -115,13 +133,23 @@ static int call_backend(const struct backend *b, struct request *r,
   case XTS_DECRYPT:
     return b->xts_decrypt(&r->key, r->master, out, in, r->size, r->iv,
                           r->first_block);
+  case XTS_ENCRYPT_SECTORS:
+    return b->xts_encrypt_sectors(SECTORS);
+  case XTS_DECRYPT_SECTORS:
+    return b->xts_decrypt_sectors(SECTORS);
+  case GCM_ENCRYPT:
+    return b->gcm_encrypt(GCM);
+  case GCM_DECRYPT:
+    return b->gcm_decrypt(GCM);
+  case GCM_HASH:
+    return b->gcm_hash(&r->key, r->master, r->tag, in, r->size,
+                       (const void *)aad);
   case DERIVE:
-    return for_the_pager[b - onsoc_aes_backends].derive(&r->key, r->master, in);
+    return b->derive(&r->key, r->master, in);
   case CCM_TAG:
   case CCM_CHECK:
-    return for_the_pager[b - onsoc_aes_backends].ccm_tag(
-        &r->key, r->master, r->iv, in + 48, r->size - 48, in,
-        r->routine == CCM_CHECK);
+    return b->ccm_tag(&r->key, r->master, r->iv, in + 48, r->size - 48, in,
+                      r->routine == CCM_CHECK);
   }
   errx(1, "no routine %u", r->routine);
 }
@@ -133,21 +161,25 @@ static uint8_t *place(uint8_t *area, const struct request *r, size_t gap) {
 /* A null `backend` is the API. */
 static void serve(const struct backend *backend) {
   uint8_t *in_area = map_between_guards(), *out_area = map_between_guards();
+  uint8_t *aad_area = map_between_guards();
   struct request r;
   while (fread(&r, sizeof r, 1, stdin) == 1) {
-    if (r.size > CAPACITY - UINT8_MAX)
+    if (r.size > CAPACITY - UINT8_MAX || r.aad_size > CAPACITY)
       errx(1, "the request is too large");
     uint8_t *out = place(out_area, &r, r.out_gap);
     uint8_t *in = r.in_place ? out : place(in_area, &r, r.in_gap);
     uint8_t *watched = r.at_start ? out_area : out;
     memset(watched, UNTOUCHED, r.size + r.out_gap);
-    if (fread(in, 1, r.size, stdin) != r.size)
+    uint8_t *aad = aad_area + (r.at_start ? 0 : CAPACITY - r.aad_size);
+    if (fread(in, 1, r.size, stdin) != r.size ||
+        fread(aad, 1, r.aad_size, stdin) != r.aad_size)
       errx(1, "the request is cut short");
 
     struct reply reply;
-    reply.status =
-        backend ? call_backend(backend, &r, out, in) : call_api(&r, out, in);
+    reply.status = backend ? call_backend(backend, &r, out, in, aad)
+                           : call_api(&r, out, in, aad);
     memcpy(reply.iv, r.iv, sizeof r.iv);
+    memcpy(reply.tag, r.tag, sizeof r.tag);
     reply.key = r.key;
     fwrite(&reply, sizeof reply, 1, stdout);
     fwrite(watched, 1, r.size + r.out_gap, stdout);

@@ -1,12 +1,14 @@
 """Builds driver.c, and sends it requests."""
 
 import io
+import random
 import struct
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools.aes_backends import AES_BACKENDS
 from tools.paths import BUILD, ROOT
 from tools.targets import LINK_FLAGS, STOCK_CC, TARGETS
 
@@ -15,26 +17,19 @@ LIBRARIES = {
     "aarch64": BUILD / "lib/aarch64-linux-gnu/libonsoc_aes.a",
     "arm": BUILD / "lib/arm-linux-gnueabihf/libonsoc_aes.a",
 }
-BACKENDS = {
-    "vaes_avx512": "x86_64",
-    "vaes_avx2": "x86_64",
-    "aesni_avx": "x86_64",
-    "aesni": "x86_64",
-    "ssse3": "x86_64",
-    "armv8_ce": "aarch64",
-    "armv8_neon": "aarch64",
-    "armv7_neon": "arm",
-}
-# In the order of driver.c's enum.
-ROUTINES = (
-    *("wrap", "xts_wrap", "ecb_encrypt", "ecb_decrypt", "cbc_encrypt", "cbc_decrypt"),
+BACKENDS = {name: arch for arch, names in AES_BACKENDS.items() for name in names}
+SIMPLE_MODES = (
+    *("ecb_encrypt", "ecb_decrypt", "cbc_encrypt", "cbc_decrypt"),
     *("ctr", "xts_encrypt", "xts_decrypt"),
 )
-BACKEND_ONLY = "derive", "ccm_tag", "ccm_check"
+SECTOR_MODES = "xts_encrypt_sectors", "xts_decrypt_sectors"
+MODES = *SIMPLE_MODES, *SECTOR_MODES, "gcm_encrypt", "gcm_decrypt"
+# In the order of driver.c's enum.
+_ROUTINES = "wrap", "xts_wrap", *MODES, "derive", "ccm_tag", "ccm_check", "gcm_hash"
 MASTER = bytes(range(100, 132))
 UNTOUCHED = b"\xa5"
-_REQUEST = struct.Struct("<III4B32s16s100s")
-_REPLY = struct.Struct("<i16s100s")
+_REQUEST = struct.Struct("<6I4B32s16s16s100s")
+_REPLY = struct.Struct("<i16s16s100s")
 
 
 @dataclass(frozen=True)
@@ -49,11 +44,17 @@ class Request:
     out_gap: int = 0
     in_place: bool = False
     at_start: bool = False
+    count: int = 1  # The sectors into which `data` divides.
+    aad: bytes = b""
+    tag: bytes = UNTOUCHED * 16
+    excess: int = 0  # The size that the routine is told is so many times 2^32 too large.
 
     def pack(self) -> bytes:
-        numbers = (*ROUTINES, *BACKEND_ONLY).index(self.routine), len(self.data), self.first_block
+        numbers = _ROUTINES.index(self.routine), len(self.data), self.first_block
+        extents = self.count, len(self.aad), self.excess
         layout = self.in_gap, self.out_gap, self.in_place, self.at_start
-        return _REQUEST.pack(*numbers, *layout, self.master, self.iv, self.key) + self.data
+        fixed = _REQUEST.pack(*numbers, *extents, *layout, self.master, self.iv, self.tag, self.key)
+        return fixed + self.data + self.aad
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,17 @@ class Reply:
     data: bytes
     iv: bytes
     key: bytes
+    tag: bytes
+
+
+def random_layout(rng: random.Random) -> dict[str, int]:
+    """Fields of a request: each buffer lies against an unmapped page, or close to one."""
+    return {
+        "in_gap": rng.choice([0, rng.randrange(64)]),
+        "out_gap": rng.choice([0, rng.randrange(64)]),
+        "in_place": rng.random() < 0.4,
+        "at_start": rng.random() < 0.3,
+    }
 
 
 def build(arch: str, output: Path, *inputs: Path | str) -> tuple[str, ...]:
@@ -86,11 +98,11 @@ def run(command: Sequence[str], requests: Sequence[Request]) -> list[Reply]:
     stream = io.BytesIO(result.stdout)
     replies = []
     for request in requests:
-        status, iv, key = _REPLY.unpack(stream.read(_REPLY.size))
+        status, iv, tag, key = _REPLY.unpack(stream.read(_REPLY.size))
         if request.at_start:
             gap, data = stream.read(request.out_gap), stream.read(len(request.data))
         else:
             data, gap = stream.read(len(request.data)), stream.read(request.out_gap)
         assert gap == UNTOUCHED * request.out_gap, f"{request} wrote outside its buffer"
-        replies.append(Reply(status, data, iv, key))
+        replies.append(Reply(status, data, iv, key, tag))
     return replies

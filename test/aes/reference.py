@@ -1,7 +1,9 @@
-"""What each routine should give, from the system's OpenSSL."""
+"""What each routine should give, from OpenSSL."""
 
 import ctypes
 from ctypes import c_char_p, c_int, c_void_p
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 BLOCK = 16
 FORMAT_XTS = 0x100
@@ -82,6 +84,19 @@ def crypt(
     return output, iv
 
 
+def xts_sectors(routine: str, key: bytes, iv: bytes, data: bytes, size: int) -> bytes:
+    single, output = routine.removesuffix("_sectors"), b""
+    for number, at in enumerate(range(0, len(data), size), _number(iv)):
+        output += crypt(single, key, _block(number % 2**128), data[at : at + size])[0]
+    return output
+
+
+def gcm(key: bytes, nonce: bytes, plain: bytes, aad: bytes) -> tuple[bytes, bytes]:
+    """The ciphertext and the tag."""
+    sealed = AESGCM(key).encrypt(nonce, plain, aad)
+    return sealed[:-BLOCK], sealed[-BLOCK:]
+
+
 def wrap(master: bytes, raw: bytes, xts: bool) -> bytes:
     """A struct onsoc_aes_key, as docs/aes.md specifies it."""
 
@@ -101,9 +116,11 @@ def wrap(master: bytes, raw: bytes, xts: bool) -> bytes:
 
 def self_test_answer(key_size: int) -> bytes:
     """As runtime/aes_onsoc/library/self_test.c describes it."""
-    data = bytes(i % 251 for i in range(23 * BLOCK + 5))
+    data = pattern = bytes(i % 251 for i in range(135 * BLOCK + 5))
     pair, key, iv = data[32 : 32 + 2 * key_size], data[32 : 32 + key_size], data[96:112]
     data, _ = crypt("xts_encrypt", pair, iv, data)
+    data = xts_sectors("xts_encrypt", pair, iv, data[:365], 73) + data[365:]
     data, _ = crypt("ctr", key, iv, data)
-    data, _ = crypt("ecb_encrypt", key, iv, data[: 23 * BLOCK])
-    return crypt("cbc_encrypt", key, iv, data)[1]
+    data, tag = gcm(key, iv[:12], data, pattern)
+    data, _ = crypt("ecb_encrypt", key, iv, data[: 135 * BLOCK])
+    return crypt("cbc_encrypt", key, tag, data)[1]

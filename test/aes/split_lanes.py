@@ -10,16 +10,11 @@ from pathlib import Path
 
 from tools.paths import BUILD, CLANG
 
+# The other intrinsics only lose the width from their names.
 _NARROW = {
-    "aesni.aesenc.512": "aesni.aesenc",
-    "aesni.aesenclast.512": "aesni.aesenclast",
-    "aesni.aesdec.512": "aesni.aesdec",
-    "aesni.aesdeclast.512": "aesni.aesdeclast",
     "avx2.pshuf.b": "ssse3.pshuf.b.128",
     "avx512.pmulhu.w.512": "sse2.pmulhu.w",
     "avx512.pshuf.b.512": "ssse3.pshuf.b.128",
-    "pclmulqdq.256": "pclmulqdq",
-    "pclmulqdq.512": "pclmulqdq",
 }
 _CALL = re.compile(
     r"(?P<result>%\d+) = call <(?P<count>\d+) x i(?P<bits>\d+)> @llvm\.x86\.(?P<name>[\w.]+)"
@@ -33,6 +28,7 @@ def _split(call: re.Match[str]) -> str:
     if lanes == 1:
         return call[0]
     wide, narrow = f"<{call['count']} x i{bits}>", f"<{128 // bits} x i{bits}>"
+    intrinsic = _NARROW.get(call["name"]) or re.sub(r"\.(256|512)$", "", call["name"])
     lines, whole = [], "poison"
     for lane in range(lanes):
         name, at = f"%lane{lane}.{result[1:]}", f"i64 {lane * 128 // bits}"
@@ -41,7 +37,7 @@ def _split(call: re.Match[str]) -> str:
         lines += [
             f"{name}.a = call {narrow} @llvm.vector.extract({wide} {call['a']}, {at})",
             f"{name}.b = call {narrow} @llvm.vector.extract({wide} {call['b']}, {at})",
-            f"{name} = call {narrow} @llvm.x86.{_NARROW[call['name']]}({arguments})",
+            f"{name} = call {narrow} @llvm.x86.{intrinsic}({arguments})",
             f"{joined} = call {wide} @llvm.vector.insert({wide} {whole}, {narrow} {name}, {at})",
         ]
         whole = joined

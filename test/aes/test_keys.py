@@ -8,16 +8,19 @@ import pytest
 import reference
 
 import driver
-from driver import MASTER, UNTOUCHED, Request
+from driver import MASTER, MODES, UNTOUCHED, Request
 
-MODES = driver.ROUTINES[2:]
 LARGEST_UNIT = 16 << 20
 
 
 def good_request(routine, size=64):
     xts = routine.startswith("xts")
     key = reference.wrap(MASTER, bytes(range(32)), xts)
-    return Request(routine, bytes(size), key, iv=bytes(range(16)))
+    request = Request(routine, bytes(size), key, iv=bytes(range(16)))
+    if routine == "gcm_decrypt":
+        text, tag = reference.gcm(bytes(range(32)), request.iv[:12], request.data, b"")
+        return replace(request, data=text, tag=tag)
+    return request
 
 
 def flip(data, bit):
@@ -27,7 +30,7 @@ def flip(data, bit):
 def check_refused(command, requests, error):
     for request, reply in zip(requests, driver.run(command, requests), strict=True):
         untouched = UNTOUCHED * len(request.data)
-        assert reply == driver.Reply(-error, untouched, request.iv, request.key), request
+        assert reply == driver.Reply(-error, untouched, request.iv, request.key, request.tag)
 
 
 def test_wrapping_follows_its_specification(implementation):
@@ -68,7 +71,7 @@ def test_wrong_length(implementation):
     requests = [
         good_request(routine, size)
         for routine in MODES
-        for size in {"ctr": (), "xts": (0, 1, 15)}.get(routine[:3], (1, 15, 17, 4095))
+        for size in {"ctr": (), "gcm": (), "xts": (0, 1, 15)}.get(routine[:3], (1, 15, 17, 4095))
     ]
     check_refused(implementation, requests, errno.EINVAL)
 
@@ -116,9 +119,17 @@ def test_data_under_equal_xts_halves_stays_readable(backend):
     assert (reply.status, reply.data) == (0, plain)
 
 
+@pytest.mark.parametrize("routine", driver.SECTOR_MODES)
+def test_no_sectors_and_more_than_memory_holds(driver_for, routine):
+    api = *driver_for("x86_64"), "api"
+    check_refused(api, [replace(good_request(routine), count=0)], 0)
+    check_refused(api, [replace(good_request(routine), count=4, excess=1 << 30)], errno.EINVAL)
+
+
+@pytest.mark.parametrize("routine", ["xts_encrypt", "xts_encrypt_sectors"])
 @pytest.mark.parametrize("arch", driver.LIBRARIES)
-def test_an_overlong_xts_unit_is_not_encrypted(driver_for, arch):
-    request = good_request("xts_encrypt", LARGEST_UNIT + 1)
+def test_an_overlong_xts_unit_is_not_encrypted(driver_for, arch, routine):
+    request = good_request(routine, LARGEST_UNIT + 1)
     (reply,) = driver.run((*driver_for(arch), "api"), [request])
     assert (reply.status, reply.data.strip(UNTOUCHED)) == (-errno.EINVAL, b"")
 

@@ -1,6 +1,7 @@
-"""Seeded comparisons with OpenSSL. Each buffer lies against an unmapped page, or close to one."""
+"""Seeded comparisons with OpenSSL."""
 
 import functools
+import itertools
 import os
 import random
 
@@ -12,20 +13,13 @@ from driver import Request
 
 SEED = int(os.environ.get("ONSOC_SEED", "1"))
 KEY_SIZES = 16, 24, 32
-MODES = driver.ROUTINES[2:]
 
 
 def case(rng, routine, key_size, size, **fields):
     """A request with random contents and layout, and the output and IV that it should give."""
     xts = routine.startswith("xts")
     master, raw = rng.randbytes(32), rng.randbytes(key_size * (1 + xts))
-    fields = {
-        "iv": rng.randbytes(16),
-        "in_gap": rng.choice([0, rng.randrange(64)]),
-        "out_gap": rng.choice([0, rng.randrange(64)]),
-        "in_place": rng.random() < 0.4,
-        "at_start": rng.random() < 0.3,
-    } | fields
+    fields = {"iv": rng.randbytes(16)} | driver.random_layout(rng) | fields
     wrapped = reference.wrap(master, raw, xts)
     request = Request(routine, rng.randbytes(size), wrapped, master=master, **fields)
     return request, reference.crypt(routine, raw, request.iv, request.data, request.first_block)
@@ -49,7 +43,7 @@ def every_size(routine):
     return [case(rng, routine, key_size, size) for key_size in KEY_SIZES for size in sizes]
 
 
-@pytest.mark.parametrize("routine", MODES)
+@pytest.mark.parametrize("routine", driver.SIMPLE_MODES)
 def test_sizes_and_alignments(implementation, routine):
     check(implementation, every_size(routine))
 
@@ -89,3 +83,24 @@ def test_xts_in_chunks_is_one_unit(backend, routine):
         for at in range(0, len(whole.data), 4096)
     ]
     assert b"".join(reply.data for reply in driver.run(backend, chunks)) == expected
+
+
+@functools.cache
+def sectors(routine):
+    """Every remainder of a group of four, with stealing, and with carries through the IV."""
+    rng = random.Random(f"{SEED} {routine}")
+    shapes = [(size, count) for size in (16, 17, 100, 512) for count in range(1, 10)] + [(4096, 8)]
+    cases = []
+    for key_size, (size, count) in itertools.product(KEY_SIZES, shapes):
+        number = (rng.getrandbits(128) << rng.choice((0, 8, 32, 64, 128))) - rng.randrange(count)
+        raw, iv = rng.randbytes(2 * key_size), (number % 2**128).to_bytes(16, "little")
+        key = reference.wrap(driver.MASTER, raw, xts=True)
+        data = rng.randbytes(size * count)
+        request = Request(routine, data, key, iv, count=count, **driver.random_layout(rng))
+        cases.append((request, (reference.xts_sectors(routine, raw, iv, data, size), iv)))
+    return cases
+
+
+@pytest.mark.parametrize("routine", driver.SECTOR_MODES)
+def test_sectors_are_consecutive_units(implementation, routine):
+    check(implementation, sectors(routine))

@@ -7,9 +7,10 @@ import subprocess
 import pytest
 
 import driver
+from driver import MODES
 from tools.paths import BUILD, CLANG, ONSOC_VERIFY
 
-MODES = driver.ROUTINES[2:]
+BY_PERMUTES = "ssse3", "armv8_neon", "armv7_neon"
 
 
 def verify(*arguments):
@@ -28,7 +29,7 @@ def backends(arch):
 def test_every_routine_is_proved(driver_for, arch, linked):
     status, functions = verify(driver_for(arch)[-1] if linked else driver.LIBRARIES[arch])
     names = ["setkey", "xts_setkey", *MODES]
-    routines = "wrap", "derive", "ccm_tag", *MODES
+    routines = "wrap", "derive", "ccm_tag", "gcm_hash", *MODES
     names += [f"{backend}_{routine}" for backend in backends(arch) for routine in routines]
     assert {name: (f["verdict"], f["waived"]) for name, f in functions.items()} == {
         f"onsoc_aes_{name}": ("proved", []) for name in names
@@ -38,13 +39,15 @@ def test_every_routine_is_proved(driver_for, arch, linked):
 
 @pytest.mark.parametrize("arch", driver.LIBRARIES)
 def test_only_the_checks_are_declassified(arch):
-    checks = len(MODES) + 2  # ccm_tag checks its key, and a tag.
+    checks = len(MODES) + 3  # Each mode and gcm_hash check a key, and ccm_tag a tag too.
+    # Two GCM routines check a tag, in a copy for each key size if the CPU has AES instructions.
+    expected = {name: checks + (2 if name in BY_PERMUTES else 6) for name in backends(arch)}
     marks = re.findall(rb"mark public \S+ \d+\0", driver.LIBRARIES[arch].read_bytes())
-    assert len(marks) == checks * len(backends(arch)) + 1  # xts_setkey compares the two halves.
+    assert len(marks) == sum(expected.values()) + 1  # xts_setkey compares the two halves.
     for backend in backends(arch):
         ir = (BUILD / f"runtime/aes_onsoc/{arch}/{backend}.ll").read_text()
         bits = re.findall(r"(%\d+) = zext i1 .*\n.* @onsoc\.declassify\.i32\(i32 \1\)", ir)
-        assert len(bits) == checks
+        assert len(bits) == expected[backend]
 
 
 def test_the_same_ir_leaks_under_stock_clang(tmp_path):

@@ -179,7 +179,7 @@ def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     options = ["cryptomgr.noextratests=1"]
     if request.config.getoption("ending") == "kdump":
         options.append("crashkernel=16M")
-    modules = ["essiv"] if name in ("x86_64", "aarch64") else []
+    modules = ["essiv", "algif_aead"] if name in ("x86_64", "aarch64") else []
     with boot(kernel, files, *options, modules=modules) as guest:
         guest.run("insmod /tamper.ko; dmesg -c")
         yield Machine(guest, store)

@@ -8,14 +8,10 @@ from dataclasses import replace
 import pytest
 
 from test.vm.product import GLUE, BuildError, build_module, make, supported_range
+from tools.aes_backends import AES_BACKENDS
 from tools.paths import ONSOC_VERIFY, ROOT
 
-BACKENDS = {
-    "x86_64": ["vaes_avx512", "vaes_avx2", "aesni_avx", "aesni", "ssse3"],
-    "aarch64": ["armv8_ce", "armv8_neon"],
-    "arm": ["armv7_neon"],
-}
-ROUTINES = ["wrap", "derive", "ctr", "ccm_tag"]
+ROUTINES = ["wrap", "derive", "ctr", "ccm_tag", "gcm_hash"]
 ROUTINES += [f"{m}_{d}crypt" for m in ("ecb", "cbc", "xts") for d in ("en", "de")]
 PAGER = {f"onsoc_ccm_{job}" for job in ("seal", "open_to_frame", "open_in_place", "authenticate")}
 WAIVED = "onsoc_move_master_key"
@@ -31,7 +27,8 @@ def test_every_function_is_proved_with_one_waiver(kernel):
     assert "warning" not in module.with_name("make.log").read_text().lower()
 
     status, functions = verify(module, f"--allow=store:{WAIVED}")
-    aes = {f"onsoc_aes_{name}_{job}" for name in BACKENDS[kernel.board.name] for job in ROUTINES}
+    backends = AES_BACKENDS[kernel.board.name]
+    aes = {f"onsoc_aes_{name}_{job}" for name in backends for job in ROUTINES}
     assert set(functions) == aes | PAGER | {"onsoc_confined_call", WAIVED}
     assert {function["verdict"] for function in functions.values()} == {"proved"}
     assert [name for name, function in functions.items() if function["waived"]] == [WAIVED]

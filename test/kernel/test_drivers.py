@@ -1,11 +1,13 @@
 """The drivers compute AES, and are the ones that get used."""
 
+import hashlib
 import os
 import re
 
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-MODES = ["ecb", "cbc", "ctr", "xts"]
+MODES = ["ecb", "cbc", "ctr", "xts", "gcm"]
 BACKENDS = {
     "x86_64": ["aesni_avx", "aesni", "ssse3"],
     "aarch64": ["armv8_ce", "armv8_neon"],
@@ -98,6 +100,25 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
     on_each("onsoc_aes", wrapped, "churn check $x 2 && churn fill $x 3")
     bare.unload()
     on_each("aes", raw, "churn check $x 3")
+
+
+@pytest.mark.only("x86_64", "aarch64")
+def test_gcm_under_a_wrapped_key_agrees_with_openssl(machine):
+    """Both the associated data and the message take several critical sections."""
+    key, nonce, associated = os.urandom(32), os.urandom(12), 5003
+    data = "".join(f"{number}\n" for number in range(1, 4000)).encode()
+    sealed = data[:associated] + AESGCM(key).encrypt(nonce, data[associated:], data[:associated])
+
+    def aead(direction, used=nonce):
+        wrapped = f"$(poke wrap 0 {key.hex()})"
+        return f"aead 'gcm(onsoc_aes)' {direction} {wrapped} {used.hex()} {associated}"
+
+    machine.run(f"seq 3999 | {aead('encrypt')} >/tmp/sealed")
+    assert machine.run("sha256sum </tmp/sealed").split()[0] == hashlib.sha256(sealed).hexdigest()
+    opened = machine.run(f"{aead('decrypt')} </tmp/sealed | sha256sum")
+    assert opened.split()[0] == hashlib.sha256(data).hexdigest()
+    refusal = machine.run(f"! {aead('decrypt', bytes(12))} </tmp/sealed 2>&1")
+    assert refusal.strip() == "aead: read: Bad message"
 
 
 @pytest.mark.only("x86_64", "aarch64")

@@ -8,7 +8,7 @@
 #include <asm/hw_breakpoint.h>
 #include <asm/neon.h>
 
-#define ONSOC_BACKENDS(X)	X(armv7_neon, cpu_has_neon())
+#define onsoc_has_neon	cpu_has_neon()
 
 #define ONSOC_KEY_REGISTERS	9
 #define ONSOC_KEY_REGISTER_BITS	GENMASK(31, 2)

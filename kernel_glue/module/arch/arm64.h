@@ -9,9 +9,8 @@
 
 #include "../compat.h"
 
-#define ONSOC_BACKENDS(X)						\
-	X(armv8_ce, cpu_have_named_feature(AES))			\
-	X(armv8_neon, cpu_have_named_feature(ASIMD))
+#define onsoc_has_neon	cpu_have_named_feature(ASIMD)
+#define onsoc_has_aes	(cpu_have_named_feature(AES) && cpu_have_named_feature(PMULL))
 
 #define ONSOC_KEY_REGISTERS	8
 #define ONSOC_KEY_REGISTER_BITS	GENMASK(33, 2)

@@ -8,29 +8,20 @@
 #include <asm/fpu/api.h>
 #include <asm/fpu/xstate.h>
 
-#define onsoc_has(feature) boot_cpu_has(X86_FEATURE_##feature)
+#define onsoc_has_ssse3		boot_cpu_has(X86_FEATURE_SSSE3)
+#define onsoc_has_aes		boot_cpu_has(X86_FEATURE_AES)
+#define onsoc_has_pclmul	boot_cpu_has(X86_FEATURE_PCLMULQDQ)
+#define onsoc_has_avx2		boot_cpu_has(X86_FEATURE_AVX2)
+#define onsoc_has_vaes		boot_cpu_has(X86_FEATURE_VAES)
+#define onsoc_has_vpclmulqdq	boot_cpu_has(X86_FEATURE_VPCLMULQDQ)
+#define onsoc_has_avx512bw	boot_cpu_has(X86_FEATURE_AVX512BW)
+#define onsoc_has_avx512vl	boot_cpu_has(X86_FEATURE_AVX512VL)
 
-#define onsoc_has_aesni() (onsoc_has(AES) && onsoc_has(PCLMULQDQ) && onsoc_has(SSSE3))
-
-#define onsoc_has_aesni_avx()						\
-	(onsoc_has_aesni() && onsoc_has(AVX) &&				\
+#define onsoc_has_avx							\
+	(boot_cpu_has(X86_FEATURE_AVX) &&				\
 	 cpu_has_xfeatures(XFEATURE_MASK_SSE | XFEATURE_MASK_YMM, NULL))
-
-#define onsoc_has_vaes_avx2()						\
-	(onsoc_has_aesni_avx() && onsoc_has(AVX2) &&			\
-	 onsoc_has(VAES) && onsoc_has(VPCLMULQDQ))
-
-#define onsoc_has_vaes_avx512()						\
-	(onsoc_has_vaes_avx2() && onsoc_has(AVX512F) &&			\
-	 onsoc_has(AVX512BW) && onsoc_has(AVX512VL) &&			\
-	 cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL))
-
-#define ONSOC_BACKENDS(X)						\
-	X(vaes_avx512, onsoc_has_vaes_avx512())				\
-	X(vaes_avx2, onsoc_has_vaes_avx2())				\
-	X(aesni_avx, onsoc_has_aesni_avx())				\
-	X(aesni, onsoc_has_aesni())					\
-	X(ssse3, onsoc_has(SSSE3))
+#define onsoc_has_avx512f						\
+	(boot_cpu_has(X86_FEATURE_AVX512F) && cpu_has_xfeatures(XFEATURE_MASK_AVX512, NULL))
 
 #define ONSOC_KEY_REGISTERS	4
 #define ONSOC_KEY_REGISTER_BITS	GENMASK(63, 0)

@@ -87,10 +87,55 @@ func.func @cbc_decrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, 
   return %status : i32
 }
 
+func.func private @reverse(%block: !aes.secret) -> !aes.secret {
+  %reversed = aes.shuffle %block [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]
+  return %reversed : !aes.secret
+}
+
 func.func private @key_stream(%schedule: !aes.schedule, %counter: !aes.secret) -> !aes.secret {
-  %big_endian = aes.shuffle %counter [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]
+  %big_endian = func.call @reverse(%counter) : (!aes.secret) -> !aes.secret
   %stream = func.call @encrypt(%schedule, %big_endian) : (!aes.schedule, !aes.secret) -> !aes.secret
   return %stream : !aes.secret
+}
+
+func.func private @ctr_block(%schedule: !aes.schedule, %counter: !aes.secret,
+                             %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %at: index) {
+  %stream = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %input = aes.load %in[%at] : !aes.buffer<secret>
+  %output = aes.xor %stream, %input
+  aes.store %output, %out[%at] : !aes.buffer<output>
+  return
+}
+
+// Only the counter's lowest word counts. Returns the next counter.
+func.func private @ctr_blocks(%schedule: !aes.schedule, %first: !aes.secret,
+                              %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %from: index, %to: index) -> !aes.secret {
+  %last = aes.for_blocks %at = %from to %to carrying(%counter = %first) {
+    func.call @ctr_block(%schedule, %counter, %out, %in, %at) : (!aes.schedule, !aes.secret, !aes.buffer<output>, !aes.buffer<secret>, index) -> ()
+    %next = aes.count %counter by 1
+    aes.yield %next
+  }
+  return %last : !aes.secret
+}
+
+// The bytes after the whole blocks, if there are any.
+func.func private @ctr_tail(%schedule: !aes.schedule, %counter: !aes.secret,
+                            %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %length: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %whole, %rest, %exact = func.call @split(%length) : (index) -> (index, index, i1)
+  %has_tail = arith.cmpi ne, %rest, %c0 : index
+  scf.if %has_tail {
+    %block = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
+    scf.for unsigned %at = %whole to %length step %c1 iter_args(%stream = %block) -> !aes.secret {
+      %input = aes.load byte %in[%at] : !aes.buffer<secret>
+      %output = aes.xor %stream, %input
+      aes.store byte %output, %out[%at] : !aes.buffer<output>
+      %next = func.call @shift_in(%stream, %stream) : (!aes.secret, !aes.secret) -> !aes.secret
+      scf.yield %next : !aes.secret
+    }
+  }
+  return
 }
 
 // The counter for the block that starts at or after byte %at.
@@ -126,7 +171,6 @@ func.func private @end_of_run(%counter: i128, %from: index, %whole: index) -> in
 func.func @ctr(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
                %in: !aes.buffer<secret>, %length: index, %iv: !aes.buffer<public>) -> i32 {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
   %any_length = arith.constant true
   %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %any_length)
       : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
@@ -146,30 +190,14 @@ func.func @ctr(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !a
       %integer = func.call @counter_at(%initial, %from) : (i128, index) -> i128
       %to = func.call @end_of_run(%integer, %from, %whole) : (i128, index, index) -> index
       %first = aes.from_integer %integer : i128
-      aes.for_blocks %at = %from to %to carrying(%counter = %first) {
-        %stream = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
-        %input = aes.load %in[%at] : !aes.buffer<secret>
-        %output = aes.xor %stream, %input
-        aes.store %output, %out[%at] : !aes.buffer<output>
-        %next = aes.count %counter by 1
-        aes.yield %next
-      }
+      func.call @ctr_blocks(%schedule, %first, %out, %in, %from, %to)
+          : (!aes.schedule, !aes.secret, !aes.buffer<output>, !aes.buffer<secret>, index, index) -> !aes.secret
       scf.yield %to : index
     }
 
-    %has_tail = arith.cmpi ne, %rest, %c0 : index
-    scf.if %has_tail {
-      %integer = func.call @counter_at(%initial, %whole) : (i128, index) -> i128
-      %counter = aes.from_integer %integer : i128
-      %block = func.call @key_stream(%schedule, %counter) : (!aes.schedule, !aes.secret) -> !aes.secret
-      scf.for unsigned %at = %whole to %length step %c1 iter_args(%stream = %block) -> !aes.secret {
-        %input = aes.load byte %in[%at] : !aes.buffer<secret>
-        %output = aes.xor %stream, %input
-        aes.store byte %output, %out[%at] : !aes.buffer<output>
-        %next = func.call @shift_in(%stream, %stream) : (!aes.secret, !aes.secret) -> !aes.secret
-        scf.yield %next : !aes.secret
-      }
-    }
+    %integer = func.call @counter_at(%initial, %whole) : (i128, index) -> i128
+    %last = aes.from_integer %integer : i128
+    func.call @ctr_tail(%schedule, %last, %out, %in, %length) : (!aes.schedule, !aes.secret, !aes.buffer<output>, !aes.buffer<secret>, index) -> ()
   }
   return %status : i32
 }

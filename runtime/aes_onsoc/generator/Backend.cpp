@@ -2,33 +2,29 @@
 
 #include "runtime/aes_onsoc/generator/Backend.h"
 
+#include "runtime/aes_onsoc/include/onsoc/aes_table.h"
+
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace onsoc::aes;
 
+bool Backend::has(StringRef Feature) const {
+  return llvm::is_contained(llvm::split(Features, ','), ("+" + Feature).str());
+}
+
+#define FEATURE(NAME) ",+" #NAME
+#define UNWRAP(...) __VA_ARGS__
+#define ROW(NAME, BUDGET, FEATURES, ARCH)                                      \
+  {#NAME, Architecture::ARCH, UNWRAP BUDGET, StringRef(FEATURES).drop_front()},
+
 ArrayRef<Backend> onsoc::aes::getBackends() {
-  constexpr auto X86 = Architecture::X86, AArch64 = Architecture::AArch64,
-                 Arm = Architecture::Arm;
   // clang-format off
-  static constexpr Backend Backends[] = {
-    //                       Regs Lanes Vectors Temps Packs  AES    Carryless
-    {"vaes_avx512", X86,     32,  4,    4,      0,    true,  true,  true,
-     "+aes,+vaes,+vpclmulqdq,+avx512f,+avx512bw,+avx512vl"},
-    {"vaes_avx2",   X86,     16,  2,    8,      0,    true,  true,  true,
-     "+aes,+vaes,+vpclmulqdq,+avx2"},
-    {"aesni_avx",   X86,     16,  1,    8,      0,    true,  true,  true,
-     "+aes,+pclmul,+avx"},
-    {"aesni",       X86,     16,  1,    8,      0,    false, true,  true,
-     "+aes,+pclmul,+ssse3"},
-    {"ssse3",       X86,     16,  1,    4,      5,    false, false, false,
-     "+ssse3"},
-    {"armv8_ce",    AArch64, 32,  1,    8,      0,    false, true,  false,
-     "+neon,+aes"},
-    {"armv8_neon",  AArch64, 32,  1,    4,      6,    false, false, false,
-     "+neon"},
-    {"armv7_neon",  Arm,     16,  1,    4,      6,    false, false, false,
-     "+neon"},
+  static const Backend Backends[] = {
+    ONSOC_AES_BACKENDS_x86_64(ROW, FEATURE, X86)
+    ONSOC_AES_BACKENDS_aarch64(ROW, FEATURE, AArch64)
+    ONSOC_AES_BACKENDS_arm(ROW, FEATURE, Arm)
   };
   // clang-format on
   return Backends;

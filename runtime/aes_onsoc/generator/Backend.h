@@ -14,21 +14,26 @@ namespace onsoc::aes {
 
 enum class Architecture { X86, AArch64, Arm };
 
+/// A row of <onsoc/aes_table.h>, which explains the numbers.
 struct Backend {
   llvm::StringLiteral Name;
   Architecture Arch;
-  /// The budget: so many vector registers, of so many blocks of data each.
-  unsigned Registers, Lanes;
-  /// The most registers of blocks that are worth having in flight.
-  unsigned MaxVectors;
-  /// The registers that one round takes besides its state and its key.
-  unsigned RoundTemporaries;
-  /// Whether a register has room for two round keys.
-  bool CanPackKeys;
-  bool HasAes;
-  bool HasCarrylessMultiply;
+  unsigned Registers, Lanes, MaxVectors, RoundTemporaries;
   /// LLVM's target features.
-  llvm::StringLiteral Features;
+  llvm::StringRef Features;
+
+  bool has(llvm::StringRef Feature) const;
+  bool hasAes() const { return has("aes"); }
+  /// On AArch64, it comes with the AES instructions.
+  bool hasCarrylessMultiply() const {
+    return has(Arch == Architecture::X86 ? "pclmul" : "aes");
+  }
+  /// Whether any multiple of a tweak costs little more than the next one.
+  bool canJumpTweaks() const { return has("pclmul"); }
+  /// Whether a register has room for two round keys.
+  bool canPackKeys() const { return has("avx"); }
+  /// Whether a loop can hold every round key, and much else besides.
+  bool hasSpareRegisters() const { return hasAes() && Registers > 16; }
 };
 
 /// The module attribute that names the back end.

@@ -23,11 +23,12 @@ onsoc_aes_tablegen(Passes.h.inc Passes.td -gen-pass-decls -name Aes)
 
 # The description is compiled in, so that the generator is a single file.
 set(description)
-foreach(name ccm cipher key_wrap modes xts tweak_field)
-  set(path ${CMAKE_CURRENT_SOURCE_DIR}/../description/${name}.mlir)
+file(GLOB paths CONFIGURE_DEPENDS ../description/*.mlir)
+foreach(path IN LISTS paths)
+  get_filename_component(name ${path} NAME)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
-  string(APPEND description "{\"${name}.mlir\", R\"mlir(${text})mlir\"},\n")
+  string(APPEND description "{\"${name}\", R\"mlir(${text})mlir\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT Description.inc CONTENT "@description@" @ONLY)
 
@@ -43,9 +44,11 @@ add_library(onsoc-aes-passes STATIC
   IR/AesOps.cpp
   Transforms/BindMasterKey.cpp
   Transforms/ByteField.cpp
+  Transforms/ExpandDots.cpp
   Transforms/ExpandToPermutes.cpp
   Transforms/ExpandTweaks.cpp
   Transforms/FuseRounds.cpp
+  Transforms/Horner.cpp
   Transforms/InterleaveBlocks.cpp
   Transforms/LoopShape.cpp
   Transforms/PlaceRoundKeys.cpp

@@ -46,6 +46,17 @@ inline mlir::Value makeLanes(Emitter &B, mlir::ValueRange Inputs,
   return B.createOrFold<LanesOp>(Inputs, Pattern);
 }
 
+inline mlir::Value firstLanes(Emitter &B, mlir::ValueRange Inputs,
+                              unsigned Count) {
+  return makeLanes(B, Inputs, to_vector(llvm::seq<int64_t>(Count)));
+}
+
+/// Lane \p Lane of \p Input, in each of \p Count lanes.
+inline mlir::Value spreadLane(Emitter &B, mlir::Value Input, unsigned Lane,
+                              unsigned Count) {
+  return makeLanes(B, Input, llvm::SmallVector<int64_t>(Count, Lane));
+}
+
 /// Those of \p Root, in order, so that they can be changed one by one.
 template <typename Op> llvm::SmallVector<Op> collect(mlir::Operation *Root) {
   llvm::SmallVector<Op> Found;

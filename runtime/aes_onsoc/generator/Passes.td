@@ -46,6 +46,7 @@ def InterleaveBlocks : Aes_Pass<"interleave-blocks"> {
 
 def FuseRounds : Aes_Pass<"fuse-rounds"> {
   let summary = "Take independent states through their rounds together";
+  let description = [{ Single blocks also share a register, if it has lanes. }];
 }
 
 def PlaceRoundKeys : Aes_Pass<"place-round-keys"> {
@@ -58,6 +59,14 @@ def PlaceRoundKeys : Aes_Pass<"place-round-keys"> {
 
 def ExpandTweaks : Aes_Pass<"expand-tweaks"> {
   let summary = "Write multiplications by x as vector instructions";
+}
+
+def ExpandDots : Aes_Pass<"expand-dots"> {
+  let summary = "Write GHASH's products as vector instructions";
+  let description = [{
+    A sum of products is reduced once. Without a carryless multiplication, a
+    product is a loop over the bits of one factor.
+  }];
 }
 
 def ExpandToPermutes : Aes_Pass<"expand-to-permutes"> {

@@ -13,6 +13,7 @@
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/ToolOutputFile.h"
 #include "llvm/Support/WithColor.h"
@@ -38,6 +39,10 @@ static cl::opt<std::string>
     Prefix("prefix",
            cl::desc("Starts each routine's name (default: onsoc_aes_BACKEND)"),
            cl::cat(Category));
+static cl::list<std::string> Without("without", cl::CommaSeparated,
+                                     cl::desc("Leave these routines out"),
+                                     cl::value_desc("names"),
+                                     cl::cat(Category));
 static cl::opt<unsigned> Vectors(
     "vectors",
     cl::desc("Have this many registers of blocks in flight wherever they fit"),
@@ -58,10 +63,24 @@ static constexpr DescriptionFile Description[] = {
 #include "Description.inc"
 };
 
+/// All that the description knows of the back end.
+static constexpr const char *BackendFacts = R"mlir(
+  func.func private @has_spare_registers() -> i1 {{
+    %answer = arith.constant {0}
+    return %answer : i1
+  })mlir";
+
 /// The files call each other, so they are verified only once they are together.
 static OwningOpRef<ModuleOp> parseDescription(MLIRContext &Context) {
   OwningOpRef<ModuleOp> Module = ModuleOp::create(UnknownLoc::get(&Context));
+  (*Module)->setAttr(BackendAttribute, StringAttr::get(&Context, BackendName));
+  const Backend *Target = getBackend(*Module);
+  if (!Target)
+    return nullptr;
   ParserConfig Config(&Context, /*verifyAfterParse=*/false);
+  std::string Facts = llvm::formatv(BackendFacts, Target->hasSpareRegisters());
+  if (failed(parseSourceString(Facts, Module->getBody(), Config)))
+    return nullptr;
   for (auto [Name, Text] : Description)
     if (failed(parseSourceString(Text, Module->getBody(), Config, Name)))
       return nullptr;
@@ -70,11 +89,22 @@ static OwningOpRef<ModuleOp> parseDescription(MLIRContext &Context) {
   return Module;
 }
 
+static LogicalResult dropRoutines(ModuleOp Module) {
+  for (const std::string &Name : Without) {
+    auto Routine = Module.lookupSymbol<func::FuncOp>(Name);
+    if (!Routine || !Routine.isPublic())
+      return emitError(Module.getLoc()) << "there is no routine " << Name;
+    Routine.erase();
+  }
+  return success();
+}
+
 static void addPasses(PassManager &Passes) {
   auto InlineAndFold = [&] {
     Passes.addPass(createInlinerPass());
     Passes.addPass(createCanonicalizerPass());
   };
+  Passes.addPass(createSymbolDCEPass());
   Passes.addPass(createBindMasterKey({Master}));
   InlineAndFold();
   Passes.addPass(createSpecializeKeySizes());
@@ -86,6 +116,7 @@ static void addPasses(PassManager &Passes) {
   InlineAndFold();
   Passes.addPass(createSymbolDCEPass());
   Passes.addPass(createExpandTweaks());
+  Passes.addPass(createExpandDots());
   Passes.addPass(createExpandToPermutes());
   Passes.addPass(createSelectInstructions());
   Passes.addPass(createSCFToControlFlowPass());
@@ -138,10 +169,10 @@ int main(int Argc, char **Argv) {
   OwningOpRef<ModuleOp> Module = parseDescription(Context);
   if (!Module)
     return EXIT_FAILURE;
-  (*Module)->setAttr(BackendAttribute, StringAttr::get(&Context, BackendName));
   PassManager Passes(&Context);
   addPasses(Passes);
-  if (!getBackend(*Module) || failed(applyPassManagerCLOptions(Passes)) ||
+  if (failed(dropRoutines(*Module)) ||
+      failed(applyPassManagerCLOptions(Passes)) ||
       failed(Passes.run(*Module)) || failed(writeIr(*Module)))
     return EXIT_FAILURE;
   return EXIT_SUCCESS;

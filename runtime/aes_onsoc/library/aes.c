@@ -7,7 +7,7 @@
 #include <errno.h>
 
 /* The calls are direct, so that the verifier can follow them. */
-#define CALL(NAME, ROUTINE, ...)                                               \
+#define CALL(NAME, BUDGET, NEEDS, ROUTINE, ...)                                \
   case BACKEND_##NAME:                                                         \
     return onsoc_aes_##NAME##_##ROUTINE(__VA_ARGS__);
 #define DISPATCH(...)                                                          \
@@ -18,8 +18,7 @@
   }
 
 #define SETKEY_PARAMETERS                                                      \
-  ONSOC_OUTPUT struct onsoc_aes_key *key, ONSOC_ONCHIP const uint8_t *master,  \
-      ONSOC_SECRET const uint8_t *raw, size_t size
+  ONSOC_AES_NEW_KEY, ONSOC_SECRET const uint8_t *raw, size_t size
 
 /* IEEE 1619 and SP 800-38E allow a data unit at most 2^20 blocks. */
 enum { MAX_XTS_UNIT_SIZE = ONSOC_AES_BLOCK_SIZE << 20 };
@@ -71,4 +70,30 @@ int onsoc_aes_xts_encrypt(ONSOC_AES_PARAMETERS, uint8_t *iv) {
 
 int onsoc_aes_xts_decrypt(ONSOC_AES_PARAMETERS, uint8_t *iv) {
   DISPATCH(xts_decrypt, key, master, out, in, size, iv, 0)
+}
+
+int onsoc_aes_xts_encrypt_sectors(ONSOC_AES_SECTORS) {
+  if (count == 0)
+    return 0;
+  size_t total;
+  if (size > MAX_XTS_UNIT_SIZE || __builtin_mul_overflow(size, count, &total))
+    return -EINVAL;
+  DISPATCH(xts_encrypt_sectors, key, master, out, in, size, count, iv)
+}
+
+int onsoc_aes_xts_decrypt_sectors(ONSOC_AES_SECTORS) {
+  if (count == 0)
+    return 0;
+  size_t total;
+  if (__builtin_mul_overflow(size, count, &total))
+    return -EINVAL;
+  DISPATCH(xts_decrypt_sectors, key, master, out, in, size, count, iv)
+}
+
+int onsoc_aes_gcm_encrypt(ONSOC_AES_GCM, ONSOC_OUTPUT uint8_t *tag) {
+  DISPATCH(gcm_encrypt, key, master, out, in, size, nonce, aad, aad_size, tag)
+}
+
+int onsoc_aes_gcm_decrypt(ONSOC_AES_GCM, const uint8_t *tag) {
+  DISPATCH(gcm_decrypt, key, master, out, in, size, nonce, aad, aad_size, tag)
 }

@@ -4,34 +4,22 @@
 
 #include <onsoc/aes.h>
 
-#include <pthread.h>
-
-#define DESCRIBE(NAME, ...)                                                    \
-  {#NAME,                                                                      \
-   onsoc_aes_##NAME##_wrap,                                                    \
-   onsoc_aes_##NAME##_ecb_encrypt,                                             \
-   onsoc_aes_##NAME##_ecb_decrypt,                                             \
-   onsoc_aes_##NAME##_cbc_encrypt,                                             \
-   onsoc_aes_##NAME##_cbc_decrypt,                                             \
-   onsoc_aes_##NAME##_ctr,                                                     \
-   onsoc_aes_##NAME##_xts_encrypt,                                             \
-   onsoc_aes_##NAME##_xts_decrypt},
+#define ADDRESS(ROUTINE, PARAMETERS, NAME) onsoc_aes_##NAME##_##ROUTINE,
+#define DESCRIBE(NAME, ...) {#NAME, ONSOC_AES_ROUTINES(ADDRESS, NAME)},
 
 const struct backend onsoc_aes_backends[] = {FOR_EACH_BACKEND(DESCRIBE, )};
 
-static enum backend_id chosen;
+atomic_int onsoc_aes_choice = -1;
 
-static void choose(void) {
-  while (chosen != BACKEND_COUNT &&
-         !(onsoc_aes_cpu_runs(chosen) &&
-           onsoc_aes_passes_self_test(&onsoc_aes_backends[chosen])))
-    ++chosen;
-}
-
-enum backend_id onsoc_aes_chosen(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, choose);
-  return chosen;
+/* Threads that race here come to the same answer. */
+enum backend_id onsoc_aes_choose(void) {
+  enum backend_id id = 0;
+  while (id != BACKEND_COUNT &&
+         !(onsoc_aes_cpu_runs(id) &&
+           onsoc_aes_passes_self_test(&onsoc_aes_backends[id])))
+    ++id;
+  onsoc_aes_choice = id;
+  return id;
 }
 
 const char *onsoc_aes_backend(void) {

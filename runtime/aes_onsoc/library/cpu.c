@@ -19,50 +19,57 @@ static unsigned saved_state(void) {
   return low;
 }
 
-static bool has_vaes(unsigned vector_extensions) {
-  unsigned eax, ebx, ecx, edx;
-  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) &&
-         has_all(ebx, vector_extensions) &&
-         has_all(ecx, bit_VAES | bit_VPCLMULQDQ);
-}
-
-bool onsoc_aes_cpu_runs(enum backend_id id) {
+/* Whether CPUID's ECX for leaf 1 has these bits, or its EBX and ECX for 7. */
+static bool has_basic(unsigned in_ecx) {
   unsigned eax, ebx, ecx, edx;
   __cpuid(1, eax, ebx, ecx, edx);
-  bool aesni = has_all(ecx, bit_SSSE3 | bit_AES | bit_PCLMUL);
-  bool avx =
-      has_all(ecx, bit_OSXSAVE | bit_AVX) && has_all(saved_state(), STATE_AVX);
-  switch (id) {
-  case BACKEND_vaes_avx512:
-    return aesni && avx && has_all(saved_state(), STATE_AVX512) &&
-           has_vaes(bit_AVX2 | bit_AVX512F | bit_AVX512BW | bit_AVX512VL);
-  case BACKEND_vaes_avx2:
-    return aesni && avx && has_vaes(bit_AVX2);
-  case BACKEND_aesni_avx:
-    return aesni && avx;
-  case BACKEND_aesni:
-    return aesni;
-  case BACKEND_ssse3:
-    return has_all(ecx, bit_SSSE3);
-  default:
-    return false;
-  }
+  return has_all(ecx, in_ecx);
+}
+
+static bool has_extended(unsigned in_ebx, unsigned in_ecx) {
+  unsigned eax, ebx, ecx, edx;
+  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) &&
+         has_all(ebx, in_ebx) && has_all(ecx, in_ecx);
+}
+
+static bool is_saved(unsigned state) {
+  return has_basic(bit_OSXSAVE) && has_all(saved_state(), state);
+}
+
+static bool has_ssse3(void) { return has_basic(bit_SSSE3); }
+static bool has_aes(void) { return has_basic(bit_AES); }
+static bool has_pclmul(void) { return has_basic(bit_PCLMUL); }
+static bool has_avx(void) { return has_basic(bit_AVX) && is_saved(STATE_AVX); }
+static bool has_avx2(void) { return has_extended(bit_AVX2, 0); }
+static bool has_vaes(void) { return has_extended(0, bit_VAES); }
+static bool has_vpclmulqdq(void) { return has_extended(0, bit_VPCLMULQDQ); }
+static bool has_avx512bw(void) { return has_extended(bit_AVX512BW, 0); }
+static bool has_avx512vl(void) { return has_extended(bit_AVX512VL, 0); }
+static bool has_avx512f(void) {
+  return has_extended(bit_AVX512F, 0) && is_saved(STATE_AVX512);
 }
 
 #else
 
 #include <sys/auxv.h>
 
-bool onsoc_aes_cpu_runs(enum backend_id id) {
-  static const unsigned long needed[BACKEND_COUNT] = {
-#ifdef __aarch64__
-      [BACKEND_armv8_ce] = HWCAP_ASIMD | HWCAP_AES,
-      [BACKEND_armv8_neon] = HWCAP_ASIMD,
-#else
-      [BACKEND_armv7_neon] = HWCAP_ARM_NEON,
-#endif
-  };
-  return has_all(getauxval(AT_HWCAP), needed[id]);
+static bool has_hwcaps(unsigned long wanted) {
+  return has_all(getauxval(AT_HWCAP), wanted);
 }
 
+#ifdef __aarch64__
+static bool has_neon(void) { return has_hwcaps(HWCAP_ASIMD); }
+static bool has_aes(void) { return has_hwcaps(HWCAP_AES | HWCAP_PMULL); }
+#else
+static bool has_neon(void) { return has_hwcaps(HWCAP_ARM_NEON); }
 #endif
+
+#endif
+
+bool onsoc_aes_cpu_runs(enum backend_id id) {
+#define CHECK(NAME, BUDGET, NEEDS, ...)                                        \
+  if (id == BACKEND_##NAME NEEDS)                                              \
+    return true;
+  FOR_EACH_BACKEND(CHECK, )
+  return false;
+}

@@ -52,6 +52,22 @@ public:
     return crypto(B, "aesimc", Key);
   }
 
+  /// PMULL takes both lower halves, and PMULL2 both upper ones.
+  Value carrylessMultiply(Emitter &B, Value X, Value Y, bool UpperOfX,
+                          bool UpperOfY) const override {
+    X = viewAs(B, X, 64);
+    if (UpperOfX != UpperOfY)
+      X = opaque(B, LLVM::ShuffleVectorOp::create(B, X, X, ArrayRef{1, 0}));
+    Value Half = LLVM::ConstantOp::create(B, B.getI32Type(), int64_t(UpperOfY));
+    Value Halves[] = {
+        LLVM::ExtractElementOp::create(B, X, Half),
+        LLVM::ExtractElementOp::create(B, viewAs(B, Y, 64), Half)};
+    return LLVM::CallIntrinsicOp::create(
+               B, getBytesType(B, 16),
+               B.getStringAttr("llvm.aarch64.neon.pmull64"), Halves)
+        .getResult(0);
+  }
+
 private:
   static Value crypto(Emitter &B, StringRef Name, ValueRange Operands) {
     return callIntrinsic(B, "llvm.aarch64.crypto." + Name, Operands);

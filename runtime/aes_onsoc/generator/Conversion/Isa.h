@@ -41,8 +41,8 @@ public:
   }
   virtual Value inverseMixColumns(Emitter &, Value) const { return {}; }
   virtual Value multiplyHigh(Emitter &, Value, Value) const { return {}; }
-  virtual Value carrylessMultiply(Emitter &, Value, Value,
-                                  bool /*Upper*/) const {
+  virtual Value carrylessMultiply(Emitter &, Value, Value, bool /*UpperOfX*/,
+                                  bool /*UpperOfY*/) const {
     return {};
   }
 

@@ -10,6 +10,7 @@
 #include "runtime/aes_onsoc/generator/Transforms/ByteField.h"
 
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 using namespace mlir;
@@ -67,17 +68,18 @@ public:
     return Target.inverseMixColumns(B, In.getInput());
   }
 
-  Value lower(RoundConstantOp, RoundConstantOp::Adaptor In) {
+  Value lower(RoundConstantOp Op, RoundConstantOp::Adaptor In) {
     constexpr unsigned Count = 10, WordSize = 4;
-    std::string Table(Count * BlockSize, 0);
+    unsigned Size = BlockSize * getLanes(Op);
+    std::string Table(size_t(Count) * Size, 0);
     for (unsigned Byte = 0; Byte != Table.size(); Byte += WordSize)
-      Table[Byte] = gf::power(2, Byte / BlockSize);
-    Type Block = getBytesType(B, BlockSize);
-    return load(Block,
-                LLVM::GEPOp::create(B, getPointerType(B), Block,
-                                    Constants.getAddress(B, Table, BlockSize),
+      Table[Byte] = gf::power(2, Byte / Size);
+    Type Entry = getBytesType(B, Size);
+    return load(Entry,
+                LLVM::GEPOp::create(B, getPointerType(B), Entry,
+                                    Constants.getAddress(B, Table, Size),
                                     ValueRange(In.getNumber())),
-                BlockSize);
+                Size);
   }
 
   Value lower(CountOp Op, CountOp::Adaptor In) {
@@ -105,7 +107,8 @@ public:
   }
 
   Value lower(CarrylessMultiplyOp Op, CarrylessMultiplyOp::Adaptor In) {
-    return Target.carrylessMultiply(B, In.getLhs(), In.getRhs(), Op.getUpper());
+    return Target.carrylessMultiply(B, In.getLhs(), In.getRhs(),
+                                    Op.getUpperOfLhs(), Op.getUpperOfRhs());
   }
 
   Value lower(ShiftOp Op, ShiftOp::Adaptor In) {
@@ -219,6 +222,17 @@ public:
     return Halves;
   }
 
+  /// If LLVM could see the offset, it would give each inner loop a cursor of
+  /// its own, and the verifier could not tell that they move together.
+  Value lower(AdvanceOp, AdvanceOp::Adaptor In) {
+    Value Offset = In.getOffset();
+    if (!matchPattern(Offset, m_Constant()))
+      Offset = emitAssembly(B, Offset.getType(), 1, "", "=r,0", Offset).front();
+    return addOffset(B, In.getBuffer(), Offset);
+  }
+
+  Value lower(ReadBackOp, ReadBackOp::Adaptor In) { return In.getBuffer(); }
+
   Value lower(IsNullOp, IsNullOp::Adaptor In) {
     return LLVM::ICmpOp::create(B, LLVM::ICmpPredicate::eq, In.getBuffer(),
                                 LLVM::ZeroOp::create(B, getPointerType(B)));
@@ -325,6 +339,6 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
               ConstantOp, XorOp, AndOp, MultiplyHighOp, CarrylessMultiplyOp,
               ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp, LoadOp, StoreOp,
               LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
-              DebugRegistersOp, IsNullOp>(
+              DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(
       Patterns, Types, Patterns.getContext(), Target, Constants);
 }

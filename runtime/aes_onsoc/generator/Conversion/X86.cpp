@@ -11,8 +11,7 @@ namespace {
 
 class X86 : public Isa {
 public:
-  explicit X86(const Backend &Target)
-      : HasAvx(Target.Features.contains("+avx")) {}
+  explicit X86(const Backend &Target) : HasAvx(Target.has("avx")) {}
 
   StringRef getTriple() const override { return "x86_64-unknown-linux-gnu"; }
   StringRef getVectorConstraint() const override { return "v"; }
@@ -64,9 +63,10 @@ public:
     return call(B, Name, 16, {X, Y});
   }
 
-  Value carrylessMultiply(Emitter &B, Value X, Value Y,
-                          bool Upper) const override {
-    Value Halves = LLVM::ConstantOp::create(B, B.getI8Type(), int64_t(Upper));
+  Value carrylessMultiply(Emitter &B, Value X, Value Y, bool UpperOfX,
+                          bool UpperOfY) const override {
+    Value Halves = LLVM::ConstantOp::create(
+        B, B.getI8Type(), (UpperOfX ? 0x01 : 0) | (UpperOfY ? 0x10 : 0));
     return call(B, "pclmulqdq" + byWidth(X, "", ".256", ".512"), 64,
                 {X, Y, Halves});
   }

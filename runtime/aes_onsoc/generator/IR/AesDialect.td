@@ -72,10 +72,14 @@ def Aes_Block
            "one secret block", "::onsoc::aes::SecretType">,
       BuildableType<"$_builder.getType<::onsoc::aes::SecretType>(1u)">;
 
-def Aes_OnChipBuffer
+class Aes_BufferOf<string kind, string summary>
     : Type<And<[Aes_Buffer.predicate,
-                CPred<"::llvm::cast<::onsoc::aes::BufferType>($_self).getKind() == ::onsoc::aes::BufferKind::OnChip">]>,
-           "an on-chip buffer", "::onsoc::aes::BufferType">,
-      BuildableType<"$_builder.getType<::onsoc::aes::BufferType>(::onsoc::aes::BufferKind::OnChip)">;
+                CPred<"::llvm::cast<::onsoc::aes::BufferType>($_self).getKind() == ::onsoc::aes::BufferKind::" # kind>]>,
+           summary, "::onsoc::aes::BufferType">,
+      BuildableType<"$_builder.getType<::onsoc::aes::BufferType>(::onsoc::aes::BufferKind::" # kind # ")">;
+
+def Aes_OnChipBuffer : Aes_BufferOf<"OnChip", "an on-chip buffer">;
+def Aes_OutputBuffer : Aes_BufferOf<"Output", "an output buffer">;
+def Aes_SecretBuffer : Aes_BufferOf<"Secret", "a secret buffer">;
 
 #endif // ONSOC_AES_DIALECT_TD

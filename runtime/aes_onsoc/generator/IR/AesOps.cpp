@@ -156,12 +156,24 @@ ParseResult ForBlocksOp::parse(OpAsmParser &Parser, OperationState &State) {
   if (failed(ParseBinding(Index)) || Parser.parseKeyword("to") ||
       failed(ParseOperand(Index)))
     return failure();
-  if (succeeded(Parser.parseOptionalKeyword("carrying"))) {
+  bool Carries = succeeded(Parser.parseOptionalKeyword("carrying"));
+  if (Carries) {
     if (Parser.parseLParen() || failed(ParseBinding(Block)) ||
         Parser.parseRParen())
       return failure();
     State.addTypes(Block);
   }
+  bool Hashes = succeeded(Parser.parseOptionalKeyword("hashing"));
+  if (Hashes) {
+    if (Parser.parseLParen() || failed(ParseOperand(Block)) ||
+        Parser.parseKeyword("by") || failed(ParseOperand(Block)) ||
+        Parser.parseRParen())
+      return failure();
+    State.addTypes(Block);
+  }
+  State.addAttribute(getOperandSegmentSizeAttr(),
+                     Parser.getBuilder().getDenseI32ArrayAttr(
+                         {1, 1, Carries, Hashes, Hashes}));
   return failure(Parser.parseOptionalAttrDictWithKeyword(State.attributes) ||
                  Parser.parseRegion(*State.addRegion(), Arguments));
 }
@@ -170,20 +182,27 @@ void ForBlocksOp::print(OpAsmPrinter &Printer) {
   Printer << ' ' << getOffset() << " = " << getFrom() << " to " << getTo();
   if (getInitial())
     Printer << " carrying(" << getCarried() << " = " << getInitial() << ')';
-  Printer.printOptionalAttrDictWithKeyword((*this)->getAttrs());
+  if (getDigest())
+    Printer << " hashing(" << getDigest() << " by " << getHashKey() << ')';
+  Printer.printOptionalAttrDictWithKeyword((*this)->getAttrs(),
+                                           getOperandSegmentSizeAttr());
   Printer << ' ';
   Printer.printRegion(getRegion(), /*printEntryBlockArgs=*/false);
 }
 
 LogicalResult ForBlocksOp::verify() {
-  if (getBody().getArgumentTypes() != getOperands().drop_front().getTypes())
+  bool Carries = static_cast<bool>(getInitial());
+  bool Hashes = getDigest() && getHashKey();
+  if (getBody().getArgumentTypes() !=
+      getOperands().slice(1, 1 + Carries).getTypes())
     return emitOpError(
         "needs a body that takes the offset and what is carried");
   YieldOp Yield = getYield(getBody());
-  bool Carries = static_cast<bool>(getInitial());
   if (!Yield || Yield->getNumOperands() != Carries ||
-      getNumResults() != Carries)
+      getNumResults() != unsigned(Carries + Hashes))
     return emitOpError("must yield and return just what it carries");
+  if (llvm::range_size(getBody().getOps<HashOp>()) != Hashes)
+    return emitOpError("needs one aes.hash if it is hashing, and else none");
   if (getKept() >= getVectors())
     return emitOpError("keeps more tweaks than it has");
   return success();

@@ -89,7 +89,8 @@ def Aes_RoundsOp : Aes_Op<"rounds", [Pure, IsolatedFromAbove]> {
   let hasVerifier = 1;
 }
 
-def Aes_ForBlocksOp : Aes_Op<"for_blocks", [RecursiveMemoryEffects]> {
+def Aes_ForBlocksOp : Aes_Op<"for_blocks",
+    [RecursiveMemoryEffects, AttrSizedOperandSegments]> {
   let summary = "A loop over the byte offsets of whole blocks";
   let description = [{
     ```mlir
@@ -99,16 +100,22 @@ def Aes_ForBlocksOp : Aes_Op<"for_blocks", [RecursiveMemoryEffects]> {
     }
     ```
 
-    Two buffers in the body are either the same or disjoint.
+    Two buffers in the body are the same or disjoint, or one is read at least
+    512 bytes behind where the other is written.
+
+    With `hashing(%digest by %key)`, the body has one `aes.hash`. Each block
+    that it names is added to `aes.dot %digest, %key`, which gives the next
+    digest. The last one is the loop's last result.
 
     The plan: `vectors` registers of blocks are in flight. The tweaks of the first
     and of `kept` more stay in registers throughout the rounds. The others are
     computed again after them.
   }];
   let arguments = (ins Index:$from, Index:$to, Optional<Aes_Block>:$initial,
+      Optional<Aes_Block>:$digest, Optional<Aes_Block>:$hash_key,
       DefaultValuedOptionalAttr<ConfinedAttr<I32Attr, [IntPositive]>, "1">:$vectors,
       DefaultValuedOptionalAttr<I32Attr, "0">:$kept);
-  let results = (outs Optional<Aes_Block>:$final);
+  let results = (outs Variadic<Aes_Block>:$results);
   let regions = (region SizedRegion<1>:$region);
   let extraClassDeclaration = [{
     ::mlir::Block &getBody() { return getRegion().front(); }
@@ -120,6 +127,12 @@ def Aes_ForBlocksOp : Aes_Op<"for_blocks", [RecursiveMemoryEffects]> {
   }];
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
+}
+
+def Aes_HashOp : Aes_Op<"hash", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Adds a block to the digest of the loop around it";
+  let arguments = (ins Aes_Block:$block);
+  let assemblyFormat = "$block attr-dict";
 }
 
 def Aes_YieldOp : Aes_Op<"yield",
@@ -147,15 +160,19 @@ def Aes_InverseMixColumnsOp : Aes_Op<"inverse_mix_columns", [Pure]> {
   let assemblyFormat = "$input attr-dict";
 }
 
-def Aes_RoundConstantOp : Aes_Op<"round_constant", [Pure]> {
+def Aes_RoundConstantOp : Aes_Op<"round_constant", [Pure, Lanewise]> {
   let summary = "Rcon[number + 1], in every word";
   let arguments = (ins Index:$number);
-  let results = (outs Aes_Block:$result);
-  let assemblyFormat = "$number attr-dict";
+  let results = (outs Aes_Secret:$result);
+  let assemblyFormat = "$number attr-dict `` custom<Width>(type($result))";
 }
 
 def Aes_TimesXOp : Aes_StepOp<"times_x"> {
   let summary = "Multiplies an XTS tweak by a power of x";
+}
+
+def Aes_DotOp : Aes_BinaryOp<"dot"> {
+  let summary = "POLYVAL's product (RFC 8452): `lhs` times `rhs`, over x^128";
 }
 
 def Aes_CountOp : Aes_StepOp<"count"> {
@@ -191,9 +208,10 @@ def Aes_MultiplyHighOp : Aes_BinaryOp<"multiply_high"> {
 }
 
 def Aes_CarrylessMultiplyOp : Aes_LanewiseOp<"carryless_multiply",
-    "(`upper` $upper^)? $lhs `,` $rhs"> {
-  let summary = "The lower or upper 64 bits of `lhs` times the lower of `rhs`";
-  let arguments = (ins Aes_Secret:$lhs, Aes_Secret:$rhs, UnitAttr:$upper);
+    "(`upper` $upper_of_lhs^)? $lhs `,` (`upper` $upper_of_rhs^)? $rhs"> {
+  let summary = "The lower or upper 64 bits of `lhs`, times those of `rhs`";
+  let arguments = (ins Aes_Secret:$lhs, Aes_Secret:$rhs,
+                       UnitAttr:$upper_of_lhs, UnitAttr:$upper_of_rhs);
 }
 
 def Aes_ShiftOp : Aes_LanewiseOp<"shift",
@@ -325,6 +343,22 @@ def Aes_DebugRegistersOp : Aes_Op<"debug_registers", [MemoryEffects<[MemRead]>]>
   let summary = "The 32 bytes that the CPU's debug registers hold";
   let results = (outs Aes_Block:$low, Aes_Block:$high);
   let assemblyFormat = "attr-dict";
+}
+
+def Aes_AdvanceOp : Aes_Op<"advance",
+    [Pure, AllTypesMatch<["buffer", "result"]>]> {
+  let summary = "The rest of a buffer, after so many bytes";
+  let arguments = (ins Aes_Buffer:$buffer, Index:$offset);
+  let results = (outs Aes_Buffer:$result);
+  let assemblyFormat =
+      "$buffer `by` $offset attr-dict `:` qualified(type($buffer))";
+}
+
+def Aes_ReadBackOp : Aes_Op<"read_back", [Pure]> {
+  let summary = "An output, as an input";
+  let arguments = (ins Aes_OutputBuffer:$buffer);
+  let results = (outs Aes_SecretBuffer:$result);
+  let assemblyFormat = "$buffer attr-dict";
 }
 
 def Aes_IsNullOp : Aes_Op<"is_null", [Pure]> {

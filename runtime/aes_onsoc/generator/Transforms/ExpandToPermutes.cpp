@@ -167,7 +167,7 @@ struct ExpandToPermutes
     const Backend *Target = getBackend(getOperation());
     if (!Target)
       return signalPassFailure();
-    if (Target->HasAes)
+    if (Target->hasAes())
       return;
     gf::Tower Field;
     for (RoundOp Op : collect<RoundOp>(getOperation()))

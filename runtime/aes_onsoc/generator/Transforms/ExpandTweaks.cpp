@@ -29,8 +29,9 @@ static Value addCarries(Emitter &B, Value Tweak, unsigned Power,
 }
 
 static Value reduce(Emitter &B, Value Overflow, bool Upper) {
-  return CarrylessMultiplyOp::create(
-      B, Overflow, makeConstant(B, Overflow, {Polynomial, 0}), Upper);
+  return CarrylessMultiplyOp::create(B, Overflow,
+                                     makeConstant(B, Overflow, {Polynomial, 0}),
+                                     Upper, /*upper_of_rhs=*/false);
 }
 
 static Value timesX(Emitter &B, Value Tweak) {
@@ -130,13 +131,13 @@ struct ExpandTweaks : onsoc::aes::impl::ExpandTweaksBase<ExpandTweaks> {
     const Backend *Target = getBackend(getOperation());
     if (!Target)
       return signalPassFailure();
-    if (Target->HasCarrylessMultiply)
+    if (Target->canJumpTweaks())
       shareCarries(getOperation());
     for (TimesXOp Product : collect<TimesXOp>(getOperation())) {
       Emitter B(Product.getLoc(), Product);
       Value Tweak = Product.getInput();
       unsigned Power = Product.getSteps();
-      if (Target->HasCarrylessMultiply && Power > 1)
+      if (Target->canJumpTweaks() && Power > 1)
         Tweak = timesPowerOfX(B, Tweak, Power);
       else
         for (unsigned Done = 0; Done != Power; ++Done)

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/aes_onsoc/generator/Passes.h"
+#include "runtime/aes_onsoc/generator/Transforms/Horner.h"
 #include "runtime/aes_onsoc/generator/Transforms/LoopShape.h"
 
 namespace onsoc::aes {
@@ -35,39 +36,64 @@ static bool isInduction(Chain Kind) {
 /// Widens \p Start to \p Lanes lanes of consecutive counters or tweaks.
 static Value resizeInduction(Emitter &B, Chain Kind, Value Start,
                              unsigned Lanes) {
-  auto FirstLanes = [](unsigned N) { return to_vector(llvm::seq<int64_t>(N)); };
   for (unsigned Have = getLanes(Start); Have < Lanes; Have *= 2)
-    Start = makeLanes(B, {Start, advance(B, Kind, Start, Have)},
-                      FirstLanes(2 * Have));
-  return makeLanes(B, Start, FirstLanes(Lanes));
+    Start = firstLanes(B, {Start, advance(B, Kind, Start, Have)}, 2 * Have);
+  return firstLanes(B, Start, Lanes);
 }
 
 namespace {
+
+/// What one iteration hands to the next.
+struct LoopState {
+  /// For each register of the batch, for the first alone, or for none.
+  SmallVector<Value, 1> Carried;
+  /// Null if the loop does not hash.
+  Value Digest;
+
+  SmallVector<Value> values() const {
+    SmallVector<Value> All(ArrayRef<Value>{Carried});
+    if (Digest)
+      All.push_back(Digest);
+    return All;
+  }
+
+  /// One like this, from a list like that of values().
+  LoopState with(ValueRange Values) const {
+    return {Values.take_front(Carried.size()),
+            Digest ? Values.back() : Value()};
+  }
+};
 
 /// Emits one iteration of a loop over batches.
 class Batch {
 public:
   Batch(Emitter &B, const Backend &Target, ForBlocksOp Loop,
         const LoopShape &Shape, unsigned Vectors, unsigned Lanes, Value Offset,
-        Value Carried)
+        const LoopState &In, const std::optional<Horner> &Hash)
       : B(B), Target(Target), Loop(Loop), Shape(Shape), Lanes(Lanes),
-        Offset(Offset), Carried(Carried), Mappings(Vectors) {}
+        Offset(Offset), Carried(In.Carried), Digest(In.Digest), Hash(Hash),
+        Mappings(Vectors) {}
 
-  /// Returns the loop-carried value for the next iteration.
-  Value emit() {
-    auto Rounds = Shape.Rounds->getIterator();
+  LoopState emit() {
     Block &Body = Loop.getBody();
     for (auto [Vector, Mapping] : llvm::enumerate(Mappings))
       Mapping.map(Loop.getOffset(), offsetOfBlock(Vector * Lanes));
 
-    emitForEachVector(Body.begin(), Rounds);
-    for (IRMapping &Mapping : Mappings)
-      cloneWithLanes(B, *Rounds, Mapping, Lanes);
-    if (Shape.Kind == Chain::Tweak && Mappings.size() > Loop.getKept() + 1)
-      forgetTweaks();
-    emitForEachVector(std::next(Rounds), std::prev(Body.end()));
+    Block::iterator Rest = Body.begin();
+    if (Shape.Rounds) {
+      emitForEachVector(Body.begin(), Shape.Rounds->getIterator());
+      for (IRMapping &Mapping : Mappings)
+        cloneWithLanes(B, *Shape.Rounds, Mapping, Lanes);
+      if (Shape.Kind == Chain::Tweak && Mappings.size() > Loop.getKept() + 1)
+        forgetTweaks();
+      Rest = std::next(Shape.Rounds->getIterator());
+    }
+    emitForEachVector(Rest, std::prev(Body.end()));
 
-    Value Next = nextCarried();
+    LoopState Next;
+    if (Hash)
+      Next.Digest = Hash->advance(B, Digest, Hashed);
+    Next.Carried = nextCarried();
     for (StoreOp Store : Body.getOps<StoreOp>())
       for (IRMapping &Mapping : Mappings)
         B.clone(*Store, Mapping);
@@ -86,14 +112,19 @@ private:
     for (auto [Vector, Mapping] : llvm::enumerate(Mappings)) {
       if (UsesCarried)
         Mapping.map(Loop.getCarried(), carriedInto(Vector));
-      for (Operation *Op : Work)
-        cloneWithLanes(B, *Op, Mapping, Lanes);
+      for (Operation *Op : Work) {
+        if (Hash && isa<HashOp>(Op))
+          Hashed =
+              Hash->add(B, Hashed, Vector, Mapping.lookup(Op->getOperand(0)));
+        else
+          cloneWithLanes(B, *Op, Mapping, Lanes);
+      }
     }
   }
 
-  /// Without a carryless multiply, only a single step of a tweak is cheap.
+  /// On some CPUs, only a single step of a tweak is cheap.
   bool stepsFromNeighbour() const {
-    return Shape.Kind == Chain::Tweak && !Target.HasCarrylessMultiply;
+    return Shape.Kind == Chain::Tweak && !Target.canJumpTweaks();
   }
 
   /// Rematerialises the tweaks that the plan does not keep across the rounds.
@@ -103,7 +134,7 @@ private:
     unsigned Origin = stepsFromNeighbour() ? Loop.getKept() : 0;
     Value Copy = OpaqueOp::create(B, carriedInto(Origin));
     if (Origin == 0)
-      Carried = Copy;
+      Carried.front() = Copy;
     Mappings[Origin].map(Tweak, Copy);
     for (IRMapping &Mapping : llvm::drop_begin(Mappings, Loop.getKept() + 1))
       Mapping.erase(Tweak);
@@ -116,9 +147,11 @@ private:
         return Known;
     if (Shape.Kind == Chain::PreviousInput)
       return previousInputs(Vector);
-    if (stepsFromNeighbour() && Vector)
+    if (Vector < Carried.size())
+      return Carried[Vector];
+    if (stepsFromNeighbour())
       return advance(B, Shape.Kind, carriedInto(Vector - 1), Lanes);
-    return advance(B, Shape.Kind, Carried, Vector * Lanes);
+    return advance(B, Shape.Kind, Carried.front(), Vector * Lanes);
   }
 
   /// CBC's previous ciphertext blocks, which are cheaper to reload than keep.
@@ -126,16 +159,19 @@ private:
     if (Vector)
       return loadInput(Vector * Lanes - 1, Lanes);
     if (Lanes == 1)
-      return Carried;
-    return makeLanes(B, {Carried, loadInput(0, Lanes)},
-                     to_vector(llvm::seq<int64_t>(Lanes)));
+      return Carried.front();
+    return firstLanes(B, {Carried.front(), loadInput(0, Lanes)}, Lanes);
   }
 
-  Value nextCarried() {
+  SmallVector<Value, 1> nextCarried() {
     if (Shape.Kind == Chain::PreviousInput)
-      return loadInput(Mappings.size() * Lanes - 1, 1);
+      return {loadInput(Mappings.size() * Lanes - 1, 1)};
+    if (Carried.size() > 1)
+      return llvm::map_to_vector<1>(Carried, [&](Value Each) {
+        return advance(B, Shape.Kind, Each, Mappings.size() * Lanes);
+      });
     if (isInduction(Shape.Kind))
-      return carriedInto(Mappings.size());
+      return {carriedInto(Mappings.size())};
     return {};
   }
 
@@ -155,68 +191,141 @@ private:
   ForBlocksOp Loop;
   LoopShape Shape;
   unsigned Lanes;
-  Value Offset, Carried;
+  Value Offset;
+  SmallVector<Value, 1> Carried;
+  Value Digest;
+  const std::optional<Horner> &Hash;
+  /// What the registers so far add to the digest.
+  Value Hashed;
   SmallVector<IRMapping, 0> Mappings;
 };
 
 } // namespace
 
-/// Clones the loop's body unchanged, for one block.
-static Value emitSerial(Emitter &B, ForBlocksOp Loop, Value Offset,
-                        Value Carried) {
+/// Clones the loop's body for one block.
+static LoopState emitSerial(Emitter &B, ForBlocksOp Loop, Value Offset,
+                            LoopState State,
+                            const std::optional<Horner> &Hash) {
   IRMapping Mapping;
-  Mapping.map(Loop.getBody().getArguments(), ValueRange{Offset, Carried});
-  for (Operation &Op : Loop.getBody().without_terminator())
-    B.clone(Op, Mapping);
-  Value Next = cast<YieldOp>(Loop.getBody().back()).getValue();
-  return Next ? Mapping.lookupOrDefault(Next) : Value();
-}
-
-static void interleave(const Backend &Target, ForBlocksOp Loop) {
-  LoopShape Shape = LoopShape::of(Loop);
-  Emitter B(Loop.getLoc(), Loop);
-  Value From = Loop.getFrom(), Carried = Loop.getInitial();
-  auto AsRange = [](const Value &V) {
-    return ValueRange(ArrayRef(&V, V ? 1 : 0));
-  };
-
-  auto EmitLoop = [&](unsigned Vectors, unsigned Lanes) {
-    int64_t Bytes = Vectors * Lanes * BlockSize;
-    Value Left = arith::SubIOp::create(B, Loop.getTo(), From);
-    Value Over = arith::RemUIOp::create(B, Left, makeIndex(B, Bytes));
-    Value To = arith::SubIOp::create(B, Loop.getTo(), Over);
-    if (isInduction(Shape.Kind))
-      Carried = resizeInduction(B, Shape.Kind, Carried, Lanes);
-    auto EmitBody = [&](OpBuilder &Nested, Location Loc, Value Offset,
-                        ValueRange Arguments) {
-      Emitter Body(Loc, Nested);
-      Value In = Arguments.empty() ? Value() : Arguments.front();
-      Value Out =
-          Shape.Kind == Chain::Serial
-              ? emitSerial(Body, Loop, Offset, In)
-              : Batch(Body, Target, Loop, Shape, Vectors, Lanes, Offset, In)
-                    .emit();
-      scf::YieldOp::create(Body, AsRange(Out));
-    };
-    auto For = scf::ForOp::create(B, From, To, makeIndex(B, Bytes),
-                                  AsRange(Carried), EmitBody,
-                                  /*unsignedCmp=*/true);
-    From = To;
-    if (Carried)
-      Carried = For.getResult(0);
-  };
-
-  if (Shape.Kind != Chain::Serial) {
-    if (Loop.getVectors() > 1)
-      EmitLoop(Loop.getVectors(), Target.Lanes);
-    if (Target.Lanes > 1)
-      EmitLoop(1, Target.Lanes);
+  Mapping.map(Loop.getOffset(), Offset);
+  Mapping.map(Loop.getBody().getArguments().drop_front(), State.Carried);
+  for (Operation &Op : Loop.getBody().without_terminator()) {
+    if (Hash && isa<HashOp>(Op))
+      State.Digest = Hash->advance(B, State.Digest,
+                                   Mapping.lookupOrDefault(Op.getOperand(0)));
+    else
+      B.clone(Op, Mapping);
   }
-  EmitLoop(1, 1);
-  replace(Loop, AsRange(Carried));
+  if (Value Next = cast<YieldOp>(Loop.getBody().back()).getValue())
+    State.Carried = {Mapping.lookupOrDefault(Next)};
+  return State;
 }
 
 namespace {
+
+/// Replaces one aes.for_blocks.
+class Interleaver {
+public:
+  Interleaver(const Backend &Target, ForBlocksOp Loop)
+      : Target(Target), Loop(Loop), Shape(LoopShape::of(Loop)),
+        From(Loop.getFrom()), State{{}, Loop.getDigest()} {
+    if (Loop.getInitial())
+      State.Carried = {Loop.getInitial()};
+  }
+
+  void run() {
+    if (Shape.Kind != Chain::Serial) {
+      if (Loop.getVectors() > 1)
+        takeBatches(Loop.getVectors(), Target.Lanes);
+      if (Target.Lanes > 1)
+        takeBatches(1, Target.Lanes);
+    }
+    takeBatches(1, 1);
+    replace(Loop, State.values());
+  }
+
+private:
+  /// Takes as many batches of this size as are left.
+  void takeBatches(unsigned Vectors, unsigned Lanes) {
+    Emitter B(Loop.getLoc(), Loop);
+    unsigned Bytes = Vectors * Lanes * BlockSize;
+    Value Step = makeIndex(B, Bytes);
+    // Each step divides those before it, so the remainder is that of the whole.
+    Value Whole = B.createOrFold<arith::SubIOp>(Loop.getTo(), Loop.getFrom());
+    // onsoc-cc clamps a remainder, which is more for the verifier to follow.
+    Value Over =
+        llvm::isPowerOf2_32(Bytes)
+            ? B.createOrFold<arith::AndIOp>(Whole, makeIndex(B, Bytes - 1))
+            : B.createOrFold<arith::RemUIOp>(Whole, Step);
+    Value To = arith::SubIOp::create(B, Loop.getTo(), Over);
+    if (isInduction(Shape.Kind))
+      State.Carried = {
+          resizeInduction(B, Shape.Kind, State.Carried.front(), Lanes)};
+
+    if (State.Digest && Vectors * Lanes > 1) {
+      // A short message does not pay for the powers of the key.
+      auto Then = [&](OpBuilder &Nested, Location Loc) {
+        Emitter Branch(Loc, Nested);
+        scf::YieldOp::create(
+            Branch, emitLoop(Branch, To, Step, Vectors, Lanes).values());
+      };
+      auto Else = [&](OpBuilder &Nested, Location Loc) {
+        scf::YieldOp::create(Nested, Loc, State.values());
+      };
+      Value Any = arith::CmpIOp::create(B, arith::CmpIPredicate::ult, From, To);
+      State = State.with(scf::IfOp::create(B, Any, Then, Else).getResults());
+    } else {
+      State = emitLoop(B, To, Step, Vectors, Lanes);
+    }
+    From = To;
+  }
+
+  /// A step over a whole batch moves whole bytes, which is cheaper than the
+  /// steps within one, unless those can share their carries.
+  bool carriesEveryTweak(unsigned Vectors, unsigned Lanes) {
+    unsigned Blocks = Vectors * Lanes;
+    return Shape.Kind == Chain::Tweak && Target.canJumpTweaks() &&
+           Loop.getKept() + 1 == Vectors && Blocks % 8 == 0 &&
+           Blocks > MaxSharedPower;
+  }
+
+  LoopState emitLoop(Emitter &B, Value To, Value Step, unsigned Vectors,
+                     unsigned Lanes) {
+    LoopState First = State;
+    if (carriesEveryTweak(Vectors, Lanes))
+      for (unsigned Vector = 1; Vector != Vectors; ++Vector)
+        First.Carried.push_back(
+            advance(B, Shape.Kind, First.Carried.front(), Vector * Lanes));
+    std::optional<Horner> Hash;
+    if (First.Digest)
+      First.Digest = Hash.emplace(B, Loop.getHashKey(), Vectors, Lanes)
+                         .split(B, First.Digest);
+    auto EmitBody = [&](OpBuilder &Nested, Location Loc, Value Offset,
+                        ValueRange Arguments) {
+      Emitter Body(Loc, Nested);
+      LoopState In = First.with(Arguments);
+      LoopState Out = Shape.Kind == Chain::Serial
+                          ? emitSerial(Body, Loop, Offset, In, Hash)
+                          : Batch(Body, Target, Loop, Shape, Vectors, Lanes,
+                                  Offset, In, Hash)
+                                .emit();
+      scf::YieldOp::create(Body, Out.values());
+    };
+    auto For = scf::ForOp::create(B, From, To, Step, First.values(), EmitBody,
+                                  /*unsignedCmp=*/true);
+    LoopState Last = State.with(For.getResults());
+    if (Hash)
+      Last.Digest = Hash->join(B, Last.Digest);
+    return Last;
+  }
+
+  const Backend &Target;
+  ForBlocksOp Loop;
+  LoopShape Shape;
+  /// How far the loops so far have come, and with what.
+  Value From;
+  LoopState State;
+};
 
 struct InterleaveBlocks
     : onsoc::aes::impl::InterleaveBlocksBase<InterleaveBlocks> {
@@ -225,7 +334,7 @@ struct InterleaveBlocks
     if (!Target)
       return signalPassFailure();
     for (ForBlocksOp Loop : collect<ForBlocksOp>(getOperation()))
-      interleave(*Target, Loop);
+      Interleaver(*Target, Loop).run();
   }
 };
 

@@ -12,7 +12,7 @@ static bool canInterleave(ForBlocksOp Loop, Operation &Op, bool HasStored) {
     if (isa<SecretType>(Operand.getType()) &&
         (Operand.getParentBlock() != &Loop.getBody() || getLanes(Operand) != 1))
       return false;
-  if (isa<RoundsOp, StoreOp>(Op) &&
+  if (isa<RoundsOp, StoreOp, HashOp>(Op) &&
       llvm::is_contained(Op.getOperands(), Loop.getCarried()))
     return false;
   if (auto Load = dyn_cast<LoadOp>(Op))
@@ -20,7 +20,7 @@ static bool canInterleave(ForBlocksOp Loop, Operation &Op, bool HasStored) {
            !HasStored;
   if (auto Store = dyn_cast<StoreOp>(Op))
     return Store.getOffset() == Loop.getOffset() && !Store.getByte();
-  return isa<RoundsOp, YieldOp>(Op) || Op.hasTrait<Lanewise>();
+  return isa<RoundsOp, HashOp, YieldOp>(Op) || Op.hasTrait<Lanewise>();
 }
 
 static Chain classifyChain(ForBlocksOp Loop, Operation *Next) {
@@ -44,9 +44,11 @@ LoopShape LoopShape::of(ForBlocksOp Loop) {
   Block &Body = Loop.getBody();
   if (Value Yielded = cast<YieldOp>(Body.back()).getValue())
     Shape.Next = Yielded.getDefiningOp();
-  if (!llvm::hasSingleElement(Body.getOps<RoundsOp>()))
+  auto Ciphers = Body.getOps<RoundsOp>();
+  if (llvm::hasSingleElement(Ciphers))
+    Shape.Rounds = *Ciphers.begin();
+  else if (!Ciphers.empty())
     return Shape;
-  Shape.Rounds = *Body.getOps<RoundsOp>().begin();
 
   bool HasStored = false;
   for (Operation &Op : Body) {

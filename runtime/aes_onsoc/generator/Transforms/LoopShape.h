@@ -26,6 +26,9 @@ struct LoopShape {
   static LoopShape of(ForBlocksOp Loop);
 };
 
+/// No batch is longer, which is what aes.for_blocks promises a trailing read.
+inline constexpr unsigned MaxBatchSize = 512;
+
 /// How many multiples of a tweak can share one register of carries, and the
 /// greatest power of x among them: each reduced carry must fit in 16 bits.
 inline constexpr unsigned TweaksPerCarries = 4, MaxSharedPower = 9;

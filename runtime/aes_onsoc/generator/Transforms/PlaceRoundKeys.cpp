@@ -3,6 +3,10 @@
 // A round key's position is its place in the order of use: its round when
 // encrypting, and counted from the end when decrypting.
 //
+// Where AES instructions work on several lanes, so does the expansion. Either
+// every lane has the same key, which then needs no broadcast; or the second
+// lane expands another key that is used only once, the passenger.
+//
 //===----------------------------------------------------------------------===//
 
 #include "runtime/aes_onsoc/generator/Passes.h"
@@ -35,6 +39,8 @@ public:
     }
   }
 
+  bool needsPreparation() const { return !Preparation.empty(); }
+
   Value prepare(Emitter &B, Value RoundKey) const {
     IRMapping Mapping;
     Mapping.map(Body.getArgument(1), RoundKey);
@@ -61,21 +67,53 @@ private:
   SmallVector<Operation *, 1> Preparation;
 };
 
+/// The function \p Name on \p Lanes lanes, which is made at its first use.
+StringAttr widenFunction(Operation *From, StringAttr Name, unsigned Lanes) {
+  if (Lanes == 1)
+    return Name;
+  auto WideName = StringAttr::get(From->getContext(),
+                                  Name.getValue() + "_x" + Twine(Lanes));
+  if (SymbolTable::lookupNearestSymbolFrom(From, WideName))
+    return WideName;
+  Operation *Narrow = SymbolTable::lookupNearestSymbolFrom(From, Name);
+  auto Wide = cast<func::FuncOp>(OpBuilder(Narrow).clone(*Narrow));
+  Wide.setName(WideName);
+  AttrTypeReplacer Widener;
+  Widener.addReplacement(
+      [&](SecretType Old) { return SecretType::get(Old.getContext(), Lanes); });
+  Widener.recursivelyReplaceElementsIn(Wide, /*replaceAttrs=*/true,
+                                       /*replaceLocs=*/false,
+                                       /*replaceTypes=*/true);
+  return WideName;
+}
+
 /// The round keys of one aes.schedule.
 class RoundKeys {
 public:
-  /// Emits, at \p Schedule, the expansion of the round keys that are held.
-  RoundKeys(ScheduleOp Schedule, ArrayRef<RoundsOp> Users)
+  /// Emits the expansion of the round keys that are held: at \p Schedule, or in
+  /// place of \p Passenger if that is not null.
+  RoundKeys(ScheduleOp Schedule, ArrayRef<RoundsOp> Users, RoundsOp Passenger)
       : Schedule(Schedule), Sample(Users.front()),
         Ascending(Sample.getOrder() == KeyOrder::Ascending),
         Start{Schedule.getLow(), Schedule.getHigh()}, Held(Schedule.getHeld()) {
     for (RoundsOp User : Users)
       Lanes = std::max(Lanes, getLanes(User.getResult(0)));
     Emitter B(Schedule.getLoc(), Schedule);
-    if (Schedule.getRolled())
+    if (Schedule.getRolled()) {
       expandInLoop(B);
-    else
-      expandUnrolled(B);
+      return;
+    }
+    if (Passenger) {
+      B.setInsertionPoint(Passenger);
+      auto Other = Passenger.getSchedule().getDefiningOp<ScheduleOp>();
+      Start = {firstLanes(B, {Start.Low, Other.getLow()}, 2),
+               firstLanes(B, {Start.High, Other.getHigh()}, 2)};
+    } else if (Ascending && !Schedule.getPairs()) {
+      Start = {spreadLane(B, Start.Low, 0, Lanes),
+               spreadLane(B, Start.High, 0, Lanes)};
+      InEveryLane = true;
+    }
+    expandUnrolled(B, Passenger);
   }
 
   States run(RoundsOp Rounds) {
@@ -104,52 +142,63 @@ private:
 
   /// Between the windows of \p EarlierRound and the round after it.
   Window slide(Emitter &B, bool Forward, Value EarlierRound, Window From) {
-    Type Block = From.Low.getType();
+    FlatSymbolRefAttr Name =
+        Forward ? Schedule.getForwardAttr() : Schedule.getBackwardAttr();
+    Type Keys = From.Low.getType();
     auto Call = func::CallOp::create(
-        B, Forward ? Schedule.getForward() : Schedule.getBackward(),
-        TypeRange{Block, Block},
+        B, widenFunction(Schedule, Name.getAttr(), getLanes(From.Low)),
+        TypeRange{Keys, Keys},
         ValueRange{Schedule.getSize(), EarlierRound, From.Low, From.High});
     return {Call.getResult(0), Call.getResult(1)};
   }
 
-  static Value spread(Emitter &B, Value Register, unsigned Lane, unsigned To) {
-    return makeLanes(B, Register, SmallVector<int64_t>(To, Lane));
+  /// The current round key of \p Keys, as \p For takes it, in \p Wanted lanes.
+  Value roundKey(Emitter &B, const Round &For, Window Keys,
+                 unsigned Wanted) const {
+    if (InEveryLane && !For.needsPreparation())
+      return firstLanes(B, Keys.Low, Wanted);
+    return spreadLane(B, For.prepare(B, firstLanes(B, Keys.Low, 1)), 0, Wanted);
   }
 
-  void hold(Emitter &B, unsigned Position, Value Key) {
-    if (Position >= 2 * Schedule.getPairs()) {
-      Held[Position].Register = spread(B, Key, 0, Lanes);
-      return;
-    }
-    HeldKey &Partner = Held[Position ^ 1];
-    if (!Partner.Register) {
+  void hold(Emitter &B, unsigned Position, Window Keys) {
+    bool Shares = Position < 2 * Schedule.getPairs();
+    Value Key =
+        roundKey(B, roundAt(Sample, Position), Keys, Shares ? 1 : Lanes);
+    if (!Shares || !Held[Position ^ 1].Register) {
       Held[Position].Register = Key;
       return;
     }
-    Value Pair = makeLanes(B, {Partner.Register, Key}, {0, 1});
+    HeldKey &Partner = Held[Position ^ 1];
+    Value Pair = firstLanes(B, {Partner.Register, Key}, 2);
     Partner = {Pair, 0};
     Held[Position] = {Pair, 1};
   }
 
   Value fetch(Emitter &B, unsigned Position, unsigned Wanted) {
     auto [Register, Lane] = Held[Position];
-    if (Lane)
-      return spread(B, Register, *Lane, Wanted);
-    return makeLanes(B, Register, to_vector(llvm::seq<int64_t>(Wanted)));
+    return Lane ? spreadLane(B, Register, *Lane, Wanted)
+                : firstLanes(B, Register, Wanted);
   }
 
-  void expandUnrolled(Emitter &B) {
+  void expandUnrolled(Emitter &B, RoundsOp Passenger) {
+    States Riding;
+    if (Passenger)
+      Riding = {spreadLane(B, Passenger.getStates().front(), 0, 2)};
     Window Current = Start;
     // This emits the whole schedule; dead-code elimination drops unused steps.
     for (unsigned Number = 0; Number <= lastPosition(); ++Number) {
       unsigned Position = reorder(Number);
       if (Position == Held.size())
         Start = Current;
-      Value Key = Current.Low;
-      Current = slide(B, /*Forward=*/true, makeIndex(B, Number), Current);
+      if (Passenger)
+        Riding = roundAt(Passenger, Number).apply(B, Riding, Current.Low);
+      Window Next = slide(B, /*Forward=*/true, makeIndex(B, Number), Current);
       if (Position < Held.size())
-        hold(B, Position, roundAt(Sample, Position).prepare(B, Key));
+        hold(B, Position, Current);
+      Current = Next;
     }
+    if (Passenger)
+      replace(Passenger, spreadLane(B, Riding.front(), 1, 1));
   }
 
   States runUnrolled(Emitter &B, RoundsOp Rounds) {
@@ -171,10 +220,10 @@ private:
     return Current;
   }
 
-  static States derivedRound(Emitter &B, const Round &This, ValueRange Inputs,
-                             Window Keys) {
-    Value Key = This.prepare(B, Keys.Low);
-    return This.apply(B, Inputs, spread(B, Key, 0, getLanes(Inputs.front())));
+  States derivedRound(Emitter &B, const Round &This, ValueRange Inputs,
+                      Window Keys) const {
+    return This.apply(B, Inputs,
+                      roundKey(B, This, Keys, getLanes(Inputs.front())));
   }
 
   void expandInLoop(Emitter &B) {
@@ -241,12 +290,37 @@ private:
   Window Start;
   SmallVector<HeldKey> Held;
   unsigned Lanes = 1;
+  /// Whether each lane of the window has this schedule's key.
+  bool InEveryLane = false;
   Value LastRound;
 };
 
 } // namespace
 
-static LogicalResult placeRoundKeys(ScheduleOp Schedule) {
+/// The next aes.rounds, if it encrypts one block under a key of the same size
+/// that nothing else uses, and can thus ride with the expansion of \p Schedule.
+static RoundsOp findPassenger(ScheduleOp Schedule) {
+  Operation *Next = Schedule->getNextNode();
+  while (Next && !Next->getNumRegions())
+    Next = Next->getNextNode();
+  auto Rounds = dyn_cast_or_null<RoundsOp>(Next);
+  if (!Rounds || Schedule.getHeld() != Schedule.getNumRoundKeys())
+    return {};
+  auto Other = Rounds.getSchedule().getDefiningOp<ScheduleOp>();
+  bool CanRide = Other && Other != Schedule && Other->hasOneUse() &&
+                 Other.getNumRoundKeys() == Schedule.getNumRoundKeys() &&
+                 Other.getForward() == Schedule.getForward() &&
+                 Rounds.getOrder() == KeyOrder::Ascending &&
+                 Rounds.getNumResults() == 1 &&
+                 getLanes(Rounds.getResult(0)) == 1 &&
+                 llvm::none_of(Rounds.getRegions(), [](Region *Body) {
+                   return Round(*Body).needsPreparation();
+                 });
+  return CanRide ? Rounds : RoundsOp();
+}
+
+static LogicalResult placeRoundKeys(const Backend &Target,
+                                    ScheduleOp Schedule) {
   SmallVector<RoundsOp> Users;
   for (Operation *User : Schedule->getUsers()) {
     auto Rounds = dyn_cast<RoundsOp>(User);
@@ -260,7 +334,8 @@ static LogicalResult placeRoundKeys(ScheduleOp Schedule) {
     return Schedule.emitOpError("must be rolled, or have a constant size");
 
   if (!Users.empty()) {
-    RoundKeys Keys(Schedule, Users);
+    RoundKeys Keys(Schedule, Users,
+                   Target.Lanes > 1 ? findPassenger(Schedule) : RoundsOp());
     for (RoundsOp Rounds : Users)
       replace(Rounds, Keys.run(Rounds));
   }
@@ -272,9 +347,15 @@ namespace {
 
 struct PlaceRoundKeys : onsoc::aes::impl::PlaceRoundKeysBase<PlaceRoundKeys> {
   void runOnOperation() override {
-    for (ScheduleOp Schedule : collect<ScheduleOp>(getOperation()))
-      if (failed(placeRoundKeys(Schedule)))
-        return signalPassFailure();
+    const Backend *Target = getBackend(getOperation());
+    if (!Target)
+      return signalPassFailure();
+    // A passenger must be picked up before its own key is placed.
+    for (bool Holds : {true, false})
+      for (ScheduleOp Schedule : collect<ScheduleOp>(getOperation()))
+        if ((Schedule.getHeld() != 0) == Holds &&
+            failed(placeRoundKeys(*Target, Schedule)))
+          return signalPassFailure();
   }
 };
 

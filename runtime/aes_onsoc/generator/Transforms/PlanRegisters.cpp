@@ -1,8 +1,9 @@
 //===- PlanRegisters.cpp - Spend the register budget ----------------------===//
 //
-// A loop's registers go to four things: blocks in flight, the value that it
-// carries, round keys, and workspace. More blocks hide more latency and share
-// the work of unpacking or deriving a key, but leave room for fewer keys.
+// The registers that the code around a loop leaves free go to four things:
+// blocks in flight, what the loop carries, round keys, and workspace. More
+// blocks hide more latency and share the work of unpacking or deriving a key,
+// or of reducing a hash, but leave room for fewer keys.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,20 +26,42 @@ namespace {
 constexpr double BatchCost = 8, UnpackCost = 1.5, DeriveCost = 4,
                  TweakCost = 1.5;
 
+constexpr unsigned FewestKeys = 11, MostKeys = 15;
+
 struct Plan {
   unsigned Vectors = 1;
   unsigned Kept = 0;
   unsigned Held = 0, Pairs = 0;
 };
 
+/// The registers of the window over a schedule of \p Keys round keys.
+unsigned windowRegisters(unsigned Keys) { return Keys == FewestKeys ? 1 : 2; }
+
+unsigned keyRegisters(unsigned Keys, const Plan &P) {
+  return P.Held - P.Pairs + (P.Held != Keys ? windowRegisters(Keys) : 0);
+}
+
+Plan placementOf(ScheduleOp Schedule) {
+  return {1, 0, Schedule.getHeld(), Schedule.getPairs()};
+}
+
+unsigned countKeys(ScheduleOp Schedule) {
+  return Schedule ? Schedule.getNumRoundKeys().value_or(MostKeys) : 0;
+}
+
 /// Finds the cheapest use of the registers for one loop.
 class Planner {
 public:
-  Planner(const Backend &Target, const LoopShape &Shape, ScheduleOp Schedule)
+  /// \p Schedule is null if the loop only hashes.
+  Planner(const Backend &Target, LoopShape Shape, ScheduleOp Schedule,
+          bool Hashes, unsigned Budget)
       : Target(Target), Kind(Shape.Kind),
-        Inverse(RoundsOp(Shape.Rounds).getOrder() == KeyOrder::Descending),
-        Rolled(Schedule.getRolled()),
-        Keys(Schedule.getNumRoundKeys().value_or(MostKeys)) {}
+        Inverse(Schedule && Shape.Rounds.getOrder() == KeyOrder::Descending),
+        Rolled(Schedule && Schedule.getRolled()), Hashes(Hashes),
+        Keys(countKeys(Schedule)), Budget(Budget) {}
+
+  /// For a schedule whose round keys an earlier loop has placed.
+  void keepKeysOf(ScheduleOp Schedule) { Placed = placementOf(Schedule); }
 
   /// The cheapest that fits, with \p Vectors in flight unless that is zero.
   std::optional<Plan> choose(unsigned Vectors) const {
@@ -51,40 +74,46 @@ public:
 
   std::string explain(const Plan &P) const {
     unsigned Blocks = P.Vectors * (Kind == Chain::Serial ? 1 : Target.Lanes);
-    std::string Cipher =
-        Rolled ? "any key" : "AES-" + std::to_string(32 * (Keys - 7));
+    std::string Cipher = Rolled ? "any key"
+                         : Keys ? "AES-" + std::to_string(32 * (Keys - 7))
+                                : "hash";
     std::string Derived = Rolled ? "all" : std::to_string(Keys - P.Held);
     return llvm::formatv("{}: {} block{} in flight; "
                          "round keys: {} resident, {} packed, {} derived; "
                          "registers: {} data + {} carried + {} keys + "
                          "{} workspace of {}",
                          Cipher, Blocks, Blocks == 1 ? "" : "s",
-                         P.Held - 2 * P.Pairs, 2 * P.Pairs, Derived, P.Vectors,
-                         carriedRegisters(P), keyRegisters(P), workspace(P),
-                         Target.Registers);
+                         P.Held - 2 * P.Pairs, 2 * P.Pairs, Derived,
+                         dataRegisters(P),
+                         carriedRegisters(P) + hashRegisters(P),
+                         keyRegisters(Keys, P), workspace(P), Budget);
   }
 
 private:
-  static constexpr unsigned FewestKeys = 11, MostKeys = 15;
   /// The temporary registers of a tweak update, or of a key-schedule step.
   static constexpr unsigned Temporaries = 2;
+  /// Those of a hash: three sums, a block, and a partial product.
+  static constexpr unsigned HashTemporaries = 5;
 
   SmallVector<Plan> candidates(unsigned Wanted) const {
     SmallVector<unsigned> Counts;
-    if (Kind == Chain::Serial)
+    if (Kind == Chain::Serial || (Hashes && !Target.hasCarrylessMultiply()))
       Counts = {1};
     else if (Wanted)
       Counts = {Wanted};
     else // Powers of two leave no remainder in a disk sector.
       for (unsigned Vectors = 1; Vectors <= Target.MaxVectors; Vectors *= 2)
         Counts.push_back(Vectors);
+    llvm::erase_if(Counts, [&](unsigned Vectors) {
+      return Vectors > MaxBatchSize / (Target.Lanes * BlockSize);
+    });
 
     SmallVector<Plan> Plans;
     for (unsigned Vectors : Counts)
       for (unsigned Kept : llvm::seq(Kind == Chain::Tweak ? Vectors : 1)) {
         for (unsigned Held = 0; Held <= (Rolled ? 0 : Keys); ++Held)
           Plans.push_back({Vectors, Kept, Held, 0});
-        if (Target.CanPackKeys && !Rolled)
+        if (Target.canPackKeys() && !Rolled)
           for (unsigned Pairs = 1; Pairs <= Keys / 2; ++Pairs)
             Plans.push_back({Vectors, Kept, Keys, Pairs});
       }
@@ -93,10 +122,12 @@ private:
 
   bool derives(const Plan &P) const { return P.Held != Keys; }
 
-  unsigned windowRegisters() const { return Keys == FewestKeys ? 1 : 2; }
+  /// With no rounds, one register of blocks is done before the next is loaded.
+  unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 1; }
 
-  unsigned keyRegisters(const Plan &P) const {
-    return P.Held - P.Pairs + (derives(P) ? windowRegisters() : 0);
+  /// The digest, the powers of the key, and the key itself if it is not one.
+  unsigned hashRegisters(const Plan &P) const {
+    return Hashes ? 1 + P.Vectors + (Target.Lanes > 1) : 0;
   }
 
   unsigned carriedRegisters(const Plan &P) const {
@@ -109,7 +140,7 @@ private:
       return 1;
     case Chain::Tweak:
       return 1 + P.Kept +
-             (Target.HasCarrylessMultiply
+             (Target.canJumpTweaks()
                   ? llvm::divideCeil(P.Vectors, TweaksPerCarries)
                   : 0);
     }
@@ -117,9 +148,17 @@ private:
   }
 
   unsigned workspace(const Plan &P) const {
+    return std::max(cipherWorkspace(P), Hashes ? HashTemporaries : 0);
+  }
+
+  unsigned cipherWorkspace(const Plan &P) const {
     if (derives(P))
-      return windowRegisters() +
+      return windowRegisters(Keys) +
              std::max(Temporaries, Target.RoundTemporaries) + Inverse;
+    // Tweaks that are computed again from their neighbours pass through one.
+    if (Kind == Chain::Tweak && !Target.canJumpTweaks() &&
+        P.Kept + 1 < P.Vectors)
+      return 1 + Temporaries;
     // A tweak that is kept leaves its register to the next one.
     if (Kind == Chain::Tweak)
       return P.Kept ? 1 : Temporaries;
@@ -127,10 +166,13 @@ private:
   }
 
   bool fits(const Plan &P) const {
-    unsigned InLoop = P.Vectors + carriedRegisters(P) + workspace(P);
+    if (Placed && (P.Held != Placed->Held || P.Pairs != Placed->Pairs))
+      return false;
+    unsigned InLoop = dataRegisters(P) + carriedRegisters(P) +
+                      hashRegisters(P) + workspace(P);
     // The initial loop-carried value is live during key expansion.
-    unsigned BeforeLoop = 1 + windowRegisters() + Temporaries;
-    return keyRegisters(P) + std::max(InLoop, BeforeLoop) <= Target.Registers;
+    unsigned BeforeLoop = 1 + windowRegisters(Keys) + Temporaries;
+    return keyRegisters(Keys, P) + std::max(InLoop, BeforeLoop) <= Budget;
   }
 
   /// The cost for each register of blocks, not counting the AES rounds.
@@ -144,9 +186,43 @@ private:
 
   const Backend &Target;
   Chain Kind;
-  bool Inverse, Rolled;
-  unsigned Keys;
+  bool Inverse, Rolled, Hashes;
+  unsigned Keys, Budget;
+  std::optional<Plan> Placed;
 };
+
+/// Whether \p Earlier, which dominates \p Loop, is still needed after it.
+bool outlives(Value Earlier, Operation *Loop) {
+  for (Operation *At = Loop;; At = At->getParentOp()) {
+    Block *Around = At->getBlock();
+    bool IsHome = Around == Earlier.getParentBlock();
+    bool Repeats = !IsHome && isa<LoopLikeOpInterface>(At->getParentOp());
+    for (Operation *User : Earlier.getUsers())
+      if (Operation *Peer = Around->findAncestorOpInBlock(*User))
+        if (Repeats || At->isBeforeInBlock(Peer))
+          return true;
+    if (IsHome)
+      return false;
+  }
+}
+
+/// The registers that the code around \p Loop keeps, beyond the loop's own.
+unsigned countReserved(ForBlocksOp Loop, ScheduleOp Own) {
+  unsigned Reserved = 0;
+  auto Count = [&](Value Earlier) {
+    auto Schedule = Earlier.getDefiningOp<ScheduleOp>();
+    if (Schedule && Schedule != Own && outlives(Earlier, Loop))
+      Reserved += keyRegisters(countKeys(Schedule), placementOf(Schedule));
+    else if (isa<SecretType>(Earlier.getType()) && Earlier != Loop.getHashKey())
+      Reserved += outlives(Earlier, Loop);
+  };
+  for (Operation *At = Loop; !isa<func::FuncOp>(At); At = At->getParentOp()) {
+    llvm::for_each(At->getBlock()->getArguments(), Count);
+    for (Operation *Op = At->getPrevNode(); Op; Op = Op->getPrevNode())
+      llvm::for_each(Op->getResults(), Count);
+  }
+  return Reserved;
+}
 
 struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
   using Base::Base;
@@ -157,10 +233,13 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
       return signalPassFailure();
     // A schedule that no loop uses holds nothing.
     for (ScheduleOp Schedule : collect<ScheduleOp>(getOperation()))
-      Schedule.setRolled(!Target->HasAes || !Schedule.getNumRoundKeys());
-    for (ForBlocksOp Loop : collect<ForBlocksOp>(getOperation()))
-      if (failed(planLoop(*Target, Loop)))
-        return signalPassFailure();
+      Schedule.setRolled(!Target->hasAes() || !Schedule.getNumRoundKeys());
+    // A loop that only hashes gets the registers that the round keys leave.
+    for (bool OnlyHashes : {false, true})
+      for (ForBlocksOp Loop : collect<ForBlocksOp>(getOperation()))
+        if (Loop.getBody().getOps<RoundsOp>().empty() == OnlyHashes &&
+            failed(planLoop(*Target, Loop)))
+          return signalPassFailure();
   }
 
   LogicalResult planLoop(const Backend &Target, ForBlocksOp Loop) {
@@ -168,10 +247,15 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
     auto Schedule = Shape.Rounds
                         ? Shape.Rounds.getSchedule().getDefiningOp<ScheduleOp>()
                         : ScheduleOp();
-    if (!Schedule)
+    bool Hashes = static_cast<bool>(Loop.getDigest());
+    if (!Schedule && !(Hashes && Loop.getBody().getOps<RoundsOp>().empty()))
       return Loop.emitOpError("needs one aes.rounds, of a known schedule");
 
-    Planner Plans(Target, Shape, Schedule);
+    unsigned Reserved =
+        std::min(countReserved(Loop, Schedule), Target.Registers);
+    Planner Plans(Target, Shape, Schedule, Hashes, Target.Registers - Reserved);
+    if (Schedule && !Planned.insert(Schedule).second)
+      Plans.keepKeysOf(Schedule);
     std::optional<Plan> Chosen = Plans.choose(Vectors);
     if (!Chosen)
       Chosen = Plans.choose(0);
@@ -179,14 +263,18 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
       return Loop.emitOpError("does not fit in the registers");
     Loop.setVectors(Chosen->Vectors);
     Loop.setKept(Chosen->Kept);
-    Schedule.setHeld(Chosen->Held);
-    Schedule.setPairs(Chosen->Pairs);
+    if (Schedule) {
+      Schedule.setHeld(Chosen->Held);
+      Schedule.setPairs(Chosen->Pairs);
+    }
     if (Explain)
       emitRemark(Loop.getLoc())
           << Loop->getParentOfType<func::FuncOp>().getName() << ", "
           << Plans.explain(*Chosen);
     return success();
   }
+
+  DenseSet<Operation *> Planned;
 };
 
 } // namespace

@@ -80,8 +80,11 @@ struct SelectInstructions
       for (XorOp Sum : collect<XorOp>(getOperation()))
         foldIntoLastRound(Sum);
     // 32 registers leave room, and the barrier would prevent three-way XORs.
-    if (Target->Registers <= 16)
-      for (XorOp Sum : collect<XorOp>(getOperation()))
+    // AArch64 has none to prevent, and a hash's sums are too long for its room.
+    for (XorOp Sum : collect<XorOp>(getOperation()))
+      if (Target->Registers <= 16 ||
+          (Target->Arch == Architecture::AArch64 &&
+           Sum.getRhs().getDefiningOp<CarrylessMultiplyOp>()))
         fixGrouping(Sum);
   }
 };

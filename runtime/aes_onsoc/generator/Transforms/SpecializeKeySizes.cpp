@@ -66,7 +66,7 @@ struct SpecializeKeySizes
     const Backend *Target = getBackend(getOperation());
     if (!Target)
       return signalPassFailure();
-    if (!Target->HasAes)
+    if (!Target->hasAes())
       return;
     for (auto Function : getOperation().getOps<func::FuncOp>())
       while (ScheduleOp Schedule = findUnsizedSchedule(Function))

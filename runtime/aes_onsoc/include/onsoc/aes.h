@@ -60,6 +60,35 @@ int onsoc_aes_xts_decrypt(const struct onsoc_aes_key *key,
                           const uint8_t master[32], uint8_t *out,
                           const uint8_t *in, size_t size, uint8_t iv[16]);
 
+/* `count` consecutive data units of `size` bytes each, which is as above. The
+ * IV of each is that of the last plus 1, little-endian. With a `count` of 0
+ * there is nothing to do, and nothing is checked. */
+int onsoc_aes_xts_encrypt_sectors(const struct onsoc_aes_key *key,
+                                  const uint8_t master[32], uint8_t *out,
+                                  const uint8_t *in, size_t size, size_t count,
+                                  const uint8_t iv[16]);
+int onsoc_aes_xts_decrypt_sectors(const struct onsoc_aes_key *key,
+                                  const uint8_t master[32], uint8_t *out,
+                                  const uint8_t *in, size_t size, size_t count,
+                                  const uint8_t iv[16]);
+
+/* A whole message of at most 2^36 - 32 bytes, under a key from
+ * onsoc_aes_setkey. `tag` is 16 bytes. Neither it, `nonce` nor `aad` overlaps
+ * `out`. A nonce must never be used twice with one key.
+ *
+ * Decryption checks the tag first. If that is wrong, it writes nothing and
+ * returns -EBADMSG. It reads `in` twice, which must not change meanwhile. */
+int onsoc_aes_gcm_encrypt(const struct onsoc_aes_key *key,
+                          const uint8_t master[32], uint8_t *out,
+                          const uint8_t *in, size_t size,
+                          const uint8_t nonce[12], const uint8_t *aad,
+                          size_t aad_size, uint8_t *tag);
+int onsoc_aes_gcm_decrypt(const struct onsoc_aes_key *key,
+                          const uint8_t master[32], uint8_t *out,
+                          const uint8_t *in, size_t size,
+                          const uint8_t nonce[12], const uint8_t *aad,
+                          size_t aad_size, const uint8_t *tag);
+
 /* The name of the back end in use, or NULL if there is none. */
 const char *onsoc_aes_backend(void);
 

@@ -7,18 +7,11 @@
  *                 [--prefix=PREFIX] -o NAME.ll
  *   onsoc-cc -c NAME.ll
  *
- *   NAME          Needs
- *   vaes_avx512   x86-64: AES, VAES, VPCLMULQDQ, AVX-512 F, BW and VL
- *   vaes_avx2     x86-64: AES, VAES, VPCLMULQDQ, AVX2
- *   aesni_avx     x86-64: AES, PCLMULQDQ, AVX
- *   aesni         x86-64: AES, PCLMULQDQ, SSSE3
- *   ssse3         x86-64: SSSE3
- *   armv8_ce      AArch64: AES
- *   armv8_neon    AArch64
- *   armv7_neon    ARMv7-A: NEON
+ * <onsoc/aes_table.h> has each NAME, and what it needs of the CPU.
  *
  * PREFIX defaults to onsoc_aes_NAME. The build leaves each back end, generated
- * with `--master=either --irqs-off`, in share/onsoc/aes/kernel-NAME.ll.
+ * with `--master=either --irqs-off`, in share/onsoc/aes/kernel-NAME.ll. That
+ * lacks the routines for sectors, gcm_encrypt and gcm_decrypt.
  *
  *   SOURCE            The master key is
  *   pointer           at `master`, in on-chip memory (the default)
@@ -41,6 +34,7 @@
 
 #include <onsoc.h>
 #include <onsoc/aes_key.h>
+#include <onsoc/gcm_piece.h>
 
 /* Every routine returns 0, or writes nothing and returns
  *
@@ -68,33 +62,52 @@
  *          associated data, and counter block 0. It writes the tag to `out`;
  *          with `check` it writes nothing, and returns -EBADMSG if `out`
  *          holds another.
+ * gcm_hash A piece of GCM's hash, padded with zeros to whole blocks. `out` is
+ * 16 bytes that carry the digest to the next piece; after the last one, they
+ * are the tag. With `ctr`, it does GCM on a scattered message.
  *
- * ATTRIBUTES is ONSOC_IRQS_OFF for a back end generated with --irqs-off, and
- * otherwise empty. */
-#define ONSOC_AES_DECLARE_BACKEND(PREFIX, ATTRIBUTES)                          \
-  ATTRIBUTES int PREFIX##_wrap(ONSOC_OUTPUT struct onsoc_aes_key *key,         \
-                               ONSOC_ONCHIP const uint8_t *master,             \
-                               ONSOC_SECRET const uint8_t *raw,                \
-                               uint32_t format);                               \
-  ATTRIBUTES int PREFIX##_derive(ONSOC_OUTPUT struct onsoc_aes_key *key,       \
-                                 ONSOC_ONCHIP const uint8_t *master,           \
-                                 const uint8_t *seed);                         \
-  ATTRIBUTES int PREFIX##_ccm_tag(ONSOC_AES_PARAMETERS, const uint8_t *blocks, \
-                                  uint32_t check);                             \
-  ATTRIBUTES int PREFIX##_ecb_encrypt(ONSOC_AES_PARAMETERS);                   \
-  ATTRIBUTES int PREFIX##_ecb_decrypt(ONSOC_AES_PARAMETERS);                   \
-  ATTRIBUTES int PREFIX##_cbc_encrypt(ONSOC_AES_PARAMETERS,                    \
-                                      ONSOC_OUTPUT uint8_t *iv);               \
-  ATTRIBUTES int PREFIX##_cbc_decrypt(ONSOC_AES_PARAMETERS,                    \
-                                      ONSOC_OUTPUT uint8_t *iv);               \
-  ATTRIBUTES int PREFIX##_ctr(ONSOC_AES_PARAMETERS, uint8_t *iv);              \
-  ATTRIBUTES int PREFIX##_xts_encrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv, \
-                                      uint32_t first_block);                   \
-  ATTRIBUTES int PREFIX##_xts_decrypt(ONSOC_AES_PARAMETERS, const uint8_t *iv, \
-                                      uint32_t first_block)
+ * The routines for sectors, gcm_encrypt and gcm_decrypt are those of
+ * <onsoc/aes.h>, except that the limits of XTS are up to the caller. */
+/* clang-format off */
+#define ONSOC_AES_ROUTINES(X, ...)                                             \
+  X(wrap, (ONSOC_AES_NEW_KEY, ONSOC_SECRET const uint8_t *raw,                 \
+           uint32_t format), __VA_ARGS__)                                      \
+  X(derive, (ONSOC_AES_NEW_KEY, const uint8_t *seed), __VA_ARGS__)             \
+  X(ecb_encrypt, (ONSOC_AES_PARAMETERS), __VA_ARGS__)                          \
+  X(ecb_decrypt, (ONSOC_AES_PARAMETERS), __VA_ARGS__)                          \
+  X(cbc_encrypt, (ONSOC_AES_PARAMETERS, ONSOC_OUTPUT uint8_t *iv), __VA_ARGS__)\
+  X(cbc_decrypt, (ONSOC_AES_PARAMETERS, ONSOC_OUTPUT uint8_t *iv), __VA_ARGS__)\
+  X(ctr, (ONSOC_AES_PARAMETERS, uint8_t *iv), __VA_ARGS__)                     \
+  X(xts_encrypt, (ONSOC_AES_XTS), __VA_ARGS__)                                 \
+  X(xts_decrypt, (ONSOC_AES_XTS), __VA_ARGS__)                                 \
+  X(xts_encrypt_sectors, (ONSOC_AES_SECTORS), __VA_ARGS__)                     \
+  X(xts_decrypt_sectors, (ONSOC_AES_SECTORS), __VA_ARGS__)                     \
+  X(ccm_tag, (ONSOC_AES_PARAMETERS, const uint8_t *blocks, uint32_t check),    \
+    __VA_ARGS__)                                                               \
+  X(gcm_encrypt, (ONSOC_AES_GCM, ONSOC_OUTPUT uint8_t *tag), __VA_ARGS__)      \
+  X(gcm_decrypt, (ONSOC_AES_GCM, const uint8_t *tag), __VA_ARGS__)            \
+  X(gcm_hash, (ONSOC_AES_PARAMETERS, const struct onsoc_gcm_piece *piece),     \
+    __VA_ARGS__)
+/* clang-format on */
 
+#define ONSOC_AES_NEW_KEY                                                      \
+  ONSOC_OUTPUT struct onsoc_aes_key *key, ONSOC_ONCHIP const uint8_t *master
 #define ONSOC_AES_PARAMETERS                                                   \
   const struct onsoc_aes_key *key, ONSOC_ONCHIP const uint8_t *master,         \
       ONSOC_OUTPUT uint8_t *out, ONSOC_SECRET const uint8_t *in, size_t size
+#define ONSOC_AES_XTS                                                          \
+  ONSOC_AES_PARAMETERS, const uint8_t *iv, uint32_t first_block
+#define ONSOC_AES_SECTORS ONSOC_AES_PARAMETERS, size_t count, const uint8_t *iv
+#define ONSOC_AES_GCM                                                          \
+  ONSOC_AES_PARAMETERS, const uint8_t *nonce, ONSOC_SECRET const uint8_t *aad, \
+      size_t aad_size
+
+/* Declares every routine. ATTRIBUTES is ONSOC_IRQS_OFF for a back end generated
+ * with --irqs-off, and otherwise empty. The struct takes the semicolon. */
+#define ONSOC_AES_DECLARE_BACKEND(PREFIX, ATTRIBUTES)                          \
+  ONSOC_AES_ROUTINES(ONSOC_AES_DECLARE_ROUTINE, PREFIX, ATTRIBUTES)            \
+  struct onsoc_aes_key
+#define ONSOC_AES_DECLARE_ROUTINE(NAME, PARAMETERS, PREFIX, ATTRIBUTES)        \
+  ATTRIBUTES int PREFIX##_##NAME PARAMETERS;
 
 #endif /* ONSOC_AES_BACKEND_H */

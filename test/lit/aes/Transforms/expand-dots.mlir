@@ -1,0 +1,25 @@
+// RUN: %for-backend aesni %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --implicit-check-not=aes.dot --implicit-check-not=carryless
+// RUN: %for-backend ssse3 %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=BITS --implicit-check-not=aes.dot --implicit-check-not=carryless
+
+// Four multiplications for each product, and two for the one reduction.
+// CHECK-LABEL: @sum
+// CHECK-COUNT-10: aes.carryless_multiply
+// BITS-LABEL: @sum
+// BITS-COUNT-4: scf.for
+func.func @sum(%a: !aes.secret, %b: !aes.secret, %h: !aes.secret) -> !aes.secret {
+  %first = aes.dot %a, %h
+  %plus = aes.xor %first, %b
+  %second = aes.dot %b, %h
+  %sum = aes.xor %plus, %second
+  return %sum : !aes.secret
+}
+
+// A product with another use is reduced by itself.
+// CHECK-LABEL: @shared
+// CHECK-COUNT-12: aes.carryless_multiply
+func.func @shared(%a: !aes.secret, %b: !aes.secret, %h: !aes.secret) -> (!aes.secret, !aes.secret) {
+  %first = aes.dot %a, %h
+  %second = aes.dot %b, %h
+  %sum = aes.xor %first, %second
+  return %sum, %second : !aes.secret, !aes.secret
+}
