@@ -90,7 +90,8 @@ class Rig:
 
     def verifier_command(self, source: Source, file: Path) -> list[str | Path]:
         policy = [] if source.is_annotated else [f"--policy={file.with_name('policy')}"]
-        return [self.verifier, "--strict", *policy, file]
+        # A jump table with no stated size can lead into every program of the batch.
+        return [self.verifier, "--strict", "--effort=1000000", *policy, file]
 
     def _verdicts(
         self, source: Source, file: Path, names: list[str], *beside: Path

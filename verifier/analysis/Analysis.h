@@ -44,9 +44,10 @@
 //   Load                    The join of each place that the address may be
 //                           (Places.h): its form's region or, with no form,
 //                           public memory and each region that is in its
-//                           provenance or Exposed. Declared memory gives what
-//                           is declared, and public memory anything that has
-//                           Escaped.
+//                           provenance or Exposed. Once an address is
+//                           TakenApart, an unbounded offset may lead to those
+//                           too. Declared memory gives what is declared, and
+//                           public memory anything that has Escaped.
 //   Store                   A strong update at one known offset, or else a weak
 //                           update of every byte in range (Stack.h). Off the
 //                           stack, the stored word's provenance escapes. A

@@ -29,6 +29,10 @@ STEPS = {
         static const char table[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
         for (word n = 0; n < 8 * sizeof to; n += 4) to |= (word)table[from >> n & 15] << n;
         v = (pointer)to;""",
+    "distance_translated": """word base = (word)$decoy, from = (word)v - base, to = 0;
+        static const char table[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        for (word n = 0; n < 8 * sizeof to; n += 4) to |= (word)table[HIDDEN(from >> n & 15)] << n;
+        v = (pointer)(base + to);""",
     "stack_argument": """NOINLINE pointer $new(int a, int b, int c, int d, int e, int f,
         int g, int h, pointer p) { return p; }
         --- v = $new(0, 0, 0, 0, 0, 0, 0, 0, v);""",

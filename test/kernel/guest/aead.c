@@ -68,7 +68,9 @@ int main(int argc, char **argv)
 	add_control(&message, ALG_SET_AEAD_ASSOCLEN, &associated, sizeof(associated));
 	if (sendmsg(session, &message, 0) < 0)
 		err(1, "sendmsg");
-	size = read(session, data, sizeof(data));
+	/* With room for more, it would wait for another message. */
+	size = read(session, data,
+		    input.iov_len + (direction == ALG_OP_ENCRYPT ? TAG_SIZE : -TAG_SIZE));
 	if (size < 0)
 		err(1, "read");
 	return fwrite(data, 1, size, stdout) != (size_t)size;

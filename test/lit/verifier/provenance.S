@@ -29,6 +29,41 @@
   rebuilt_by_branches %rdi, %rcx
   movb $0, (%rsi,%rcx)
   ret
+// rebuilt_then_less_and_plus_a_public_pointer(secret*, public*) => unknown "rebuilt"
+  rebuilt_by_branches %rdi, %rcx
+  sub %rsi, %rcx
+  add %rsi, %rcx
+  publish %rcx
+  done
+// distance_from_a_public_pointer_rebuilt(secret*, public*) => unknown "rebuilt"
+  sub %rsi, %rdi
+  rebuilt_by_branches %rdi, %rcx
+  add %rsi, %rcx
+  publish %rcx
+  done
+// distance_from_a_global_rebuilt(secret*) => unknown "rebuilt"
+  lea variable(%rip), %rsi
+  sub %rsi, %rdi
+  rebuilt_by_branches %rdi, %rcx
+  add %rsi, %rcx
+  publish %rcx
+  done
+// distance_from_an_output_rebuilt(secret*, public*, output*) => unknown "rebuilt"
+  sub %rdx, %rsi
+  rebuilt_by_branches %rsi, %rcx
+  mov (%rdi), %rax
+  mov %rax, (%rdx,%rcx)
+  done
+// counted_out_then_less_and_plus_a_public_pointer(secret*, public*) => unknown "rebuilt"
+  xor %ecx, %ecx
+1:
+  inc %rcx
+  cmp %rdi, %rcx
+  jb 1b
+  sub %rsi, %rcx
+  add %rsi, %rcx
+  publish %rcx
+  done
 
 // through_a_table(secret*) => unknown "rebuilt"
   mov $8, %r8d

@@ -18,7 +18,19 @@ struct PathKnowledge {
   /// The regions whose addresses have decided a branch or an index. Any
   /// integer may have been made from those, bit by bit.
   RegionSet Exposed = 0;
+  /// Those of them that were more than compared whole, as a test for overlap
+  /// does. Any large offset may be a distance that was made from those.
+  RegionSet TakenApart = 0;
   PointId Path = 0;
+
+  void expose(RegionSet Regions) {
+    Exposed |= Regions & region::Guarded;
+    TakenApart |= Regions & region::Guarded;
+  }
+  void exposeLike(const PathKnowledge &Other) {
+    Exposed |= Other.Exposed;
+    TakenApart |= Other.TakenApart;
+  }
 };
 
 /// A part of the stack in which offsets are exact. Realigning the stack, or

@@ -34,13 +34,20 @@ void Access::assumePublic(const Value &Pointer) {
 /// Adds the places that the address leads to if it was rebuilt from the bits of
 /// another, unless that can be guessed away.
 void Access::addRebuilt(Value Pointer, Destinations &Found) {
+  // The distance from a tracked region could be made only from its own address.
+  const bool MayBeDistance =
+      Now.TakenApart && any_of(Found, [&](const Destination &To) {
+        const RegionSet Base =
+            (To.Marks ? To.Marks : To.Regions) & region::Guarded;
+        return !To.isBounded() && (!Base || (Base & Now.TakenApart));
+      });
   const bool HasUnknownOrigin =
-      Pointer.mayBeForged() ||
+      MayBeDistance || Pointer.mayBeForged() ||
       (Pointer.DerivedFrom &
        (setOf(region::Foreign) | setOf(region::Subtracted)));
   const RegionSet Exposed = HasUnknownOrigin ? Now.Exposed : 0;
   // An offset that was made from an address may be the distance to it.
-  if (Pointer.DerivedFrom & region::Guarded & ~Now.Escaped)
+  if (MayBeDistance || (Pointer.DerivedFrom & region::Guarded & ~Now.Escaped))
     Pointer.DerivedFrom |= setOf(region::Subtracted);
   else if (!Exposed)
     return;
@@ -59,7 +66,7 @@ Destinations Access::resolve(const Address &Of, uint64_t Size) {
   if (!Of.Secret)
     addRebuilt(Of.Is, Found);
   // An index that came from an address shows that address in what it selects.
-  Now.Exposed |= Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom & region::Guarded;
+  Now.expose(Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom);
 
   for (const Destination &Each : Found) {
     M.noteUse(Each.Regions);
@@ -81,7 +88,7 @@ std::optional<Address> Access::spanOf(const Address &Start, Cells Count) {
   const Taint Decides = M.Values.taintOf(Count);
   if (Decides.Secret)
     M.record(event::SecretChoice{Decides.Secret}, Now);
-  Now.Exposed |= Decides.Provenance & region::Guarded;
+  Now.expose(Decides.Provenance);
   const Wide Most = M.Values.read(Count, Now.Known).range().asUnsigned().High;
   if (!Most)
     return std::nullopt;

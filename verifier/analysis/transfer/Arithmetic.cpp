@@ -123,7 +123,7 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
 
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
-  Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
+  Now.expose(lostAsIndex(A, B) | lostAsIndex(B, A));
   Value Sum = compute(Does, A, B);
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
@@ -134,6 +134,11 @@ Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   if (Sum.isNumber() && (maySubtractAddress(Does, A, B) ||
                          (Does == Op::Add && maySubtractAddress(Does, B, A))))
     Sum.DerivedFrom |= setOf(region::Subtracted);
+  // Once a public pointer is subtracted, adding it again does not make it the
+  // base.
+  if (Does == Op::Sub && Now.Exposed &&
+      (B.DerivedFrom & region::Public & ~region::Integers))
+    Sum.DerivedFrom |= setOf(region::Foreign);
   return Sum;
 }
 
@@ -200,7 +205,7 @@ Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) {
   Value Result = compute(Does, A, B);
   // Setting the low bits of a pointer is adding an index too.
   if (!Result.isNumber())
-    Now.Exposed |= (A.DerivedFrom | B.DerivedFrom) & region::Guarded;
+    Now.expose(A.DerivedFrom | B.DerivedFrom);
   return Result;
 }
 
@@ -377,7 +382,7 @@ void Arithmetic::test(Condition Cond, MutableCells Into) {
     return;
   }
   if (Outcomes.IfTrue)
-    Now.Exposed |= Outcomes.IfTrue->Exposed;
+    Now.exposeLike(*Outcomes.IfTrue);
   M.Values.define(Into, Value::number(Interval::of({0, 1, 1}, 1)),
                   Outcomes.Secret != 0, Outcomes.Secret);
   M.Past.define(Into[0].node(), {Definition::Kind::Effect,
@@ -401,7 +406,7 @@ void Arithmetic::select(const Effect &Does, MutableCells Into) {
   if (Outcomes.Secret) {
     selectSecretly(M.Shared, Into, Other, Now.Known, Outcomes.Secret);
   } else if (Outcomes.isOpen()) {
-    Now.Exposed |= Outcomes.IfTrue->Exposed;
+    Now.exposeLike(*Outcomes.IfTrue);
     Now.Path = verifier::select(M.Shared, Into, *Outcomes.IfTrue, Other,
                                 *Outcomes.IfFalse);
   } else if (!Outcomes.IfTrue) {
