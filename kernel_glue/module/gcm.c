@@ -20,10 +20,10 @@ struct gcm {
 };
 
 /* Returns 0, an error, or -EINPROGRESS if step_done() will be called. */
-typedef int gcm_step(struct aead_request *req);
+typedef int (*gcm_step_t)(struct aead_request *req);
 
 struct gcm_request {
-	gcm_step *const *next;
+	const gcm_step_t *next;
 	u32 flags;
 	/* The size of the message, without its tag. */
 	unsigned int size;
@@ -154,7 +154,7 @@ static int crypt(struct aead_request *req)
 	return onsoc_backlog_submit(step);
 }
 
-static int submit(struct aead_request *req, gcm_step *const *steps, struct scatterlist *ciphertext,
+static int submit(struct aead_request *req, const gcm_step_t *steps, struct scatterlist *ciphertext,
 		  unsigned int size)
 {
 	struct gcm_request *state = aead_request_ctx(req);
@@ -169,7 +169,7 @@ static int submit(struct aead_request *req, gcm_step *const *steps, struct scatt
 
 static int encrypt(struct aead_request *req)
 {
-	static gcm_step *const steps[] = {
+	static const gcm_step_t steps[] = {
 		hash_associated, crypt, hash_ciphertext, make_tag, append_tag, NULL
 	};
 
@@ -179,7 +179,7 @@ static int encrypt(struct aead_request *req)
 /* The API has refused a request that is shorter than its tag. */
 static int decrypt(struct aead_request *req)
 {
-	static gcm_step *const steps[] = {
+	static const gcm_step_t steps[] = {
 		hash_associated, hash_ciphertext, check_tag, refuse_forgery, crypt, NULL
 	};
 
