@@ -64,8 +64,9 @@ class Rig:
         inputs = source, *linux_objects("x86_64", folder), *replacements, library
         prefix = self.openssl.absolute()
         openssl = f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lcrypto"
-        command = *STOCK_CC, *LINK_FLAGS, *flags, *inputs, *openssl, "-lm"
-        subprocess.run([*command, "-o", shared], check=True)
+        subprocess.run(
+            [*STOCK_CC, *LINK_FLAGS, *flags, *inputs, *openssl, "-lm", "-o", shared], check=True
+        )
         return shared
 
 

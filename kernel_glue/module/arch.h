@@ -36,9 +36,9 @@
 #endif
 
 /* X(name, usable) for each AES back end, best first. */
-#define ONSOC_BACKENDS(X)	ONSOC_AES_BACKENDS(ONSOC_BACKEND_ROW, ONSOC_AND_HAS, X)
-#define ONSOC_BACKEND_ROW(name, budget, needs, X)	X(name, (true needs))
-#define ONSOC_AND_HAS(feature)	&& onsoc_has_##feature
+#define ONSOC_BACKENDS(X)	ONSOC_AES_BACKENDS(ONSOC_BACKEND_ROW, ONSOC_HAS_AND, X)
+#define ONSOC_BACKEND_ROW(name, budget, needs, X)	X(name, (needs true))
+#define ONSOC_HAS_AND(feature)	(onsoc_has_##feature) &&
 
 #define ONSOC_READ_CASE(index, name)					\
 	case index:							\
