@@ -44,7 +44,7 @@
 //   Load                    The join of each place that the address may be
 //                           (Places.h): its form's region or, with no form,
 //                           public memory and each region that is in its
-//                           provenance or Exposed. Once an address is
+//                           provenance or Exposed. Once such an address is
 //                           TakenApart, an unbounded offset may lead to those
 //                           too. Declared memory gives what is declared, and
 //                           public memory anything that has Escaped.

@@ -64,6 +64,18 @@
   add %rsi, %rcx
   publish %rcx
   done
+// distance_cut_into_bytes_in_memory(secret*, public*) => unknown "rebuilt"
+  sub %rsi, %rdi
+  mov %rdi, -16(%rsp)
+  lea identity(%rip), %rdx
+.irp at, -16, -15, -14, -13, -12, -11, -10, -9
+  movzbl \at(%rsp), %eax
+  movzbl (%rdx,%rax), %eax
+  mov %al, \at(%rsp)
+.endr
+  add -16(%rsp), %rsi
+  publish %rsi
+  done
 
 // through_a_table(secret*) => unknown "rebuilt"
   mov $8, %r8d

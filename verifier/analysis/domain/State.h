@@ -18,19 +18,7 @@ struct PathKnowledge {
   /// The regions whose addresses have decided a branch or an index. Any
   /// integer may have been made from those, bit by bit.
   RegionSet Exposed = 0;
-  /// Those of them that were more than compared whole, as a test for overlap
-  /// does. Any large offset may be a distance that was made from those.
-  RegionSet TakenApart = 0;
   PointId Path = 0;
-
-  void expose(RegionSet Regions) {
-    Exposed |= Regions & region::Guarded;
-    TakenApart |= Regions & region::Guarded;
-  }
-  void exposeLike(const PathKnowledge &Other) {
-    Exposed |= Other.Exposed;
-    TakenApart |= Other.TakenApart;
-  }
 };
 
 /// A part of the stack in which offsets are exact. Realigning the stack, or
@@ -106,6 +94,10 @@ struct State : PathKnowledge {
 
   /// The regions whose addresses may be in memory that is not followed.
   RegionSet Escaped = 0;
+  /// The regions whose addresses have been shifted, masked or cut into bytes.
+  /// If one is Exposed too, any large offset may be a distance that was made
+  /// from it.
+  RegionSet TakenApart = 0;
   /// The declared buffers that may have been written to.
   RegionSet Modified = 0;
   /// The regions in which a secret may lie at an unknown offset, and one of

@@ -34,12 +34,13 @@ void Access::assumePublic(const Value &Pointer) {
 /// Adds the places that the address leads to if it was rebuilt from the bits of
 /// another, unless that can be guessed away.
 void Access::addRebuilt(Value Pointer, Destinations &Found) {
-  // The distance from a tracked region could be made only from its own address.
+  // The distance from a tracked region can be made only from its own address.
+  const RegionSet Copied = Now.TakenApart & Now.Exposed;
   const bool MayBeDistance =
-      Now.TakenApart && any_of(Found, [&](const Destination &To) {
+      Copied && any_of(Found, [&](const Destination &To) {
         const RegionSet Base =
             (To.Marks ? To.Marks : To.Regions) & region::Guarded;
-        return !To.isBounded() && (!Base || (Base & Now.TakenApart));
+        return !To.isBounded() && (!Base || (Base & Copied));
       });
   const bool HasUnknownOrigin =
       MayBeDistance || Pointer.mayBeForged() ||
@@ -66,7 +67,7 @@ Destinations Access::resolve(const Address &Of, uint64_t Size) {
   if (!Of.Secret)
     addRebuilt(Of.Is, Found);
   // An index that came from an address shows that address in what it selects.
-  Now.expose(Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom);
+  Now.Exposed |= Of.Is.isNumber() ? 0 : Of.Is.DerivedFrom & region::Guarded;
 
   for (const Destination &Each : Found) {
     M.noteUse(Each.Regions);
@@ -88,7 +89,7 @@ std::optional<Address> Access::spanOf(const Address &Start, Cells Count) {
   const Taint Decides = M.Values.taintOf(Count);
   if (Decides.Secret)
     M.record(event::SecretChoice{Decides.Secret}, Now);
-  Now.expose(Decides.Provenance);
+  Now.Exposed |= Decides.Provenance & region::Guarded;
   const Wide Most = M.Values.read(Count, Now.Known).range().asUnsigned().High;
   if (!Most)
     return std::nullopt;

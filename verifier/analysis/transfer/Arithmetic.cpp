@@ -123,7 +123,7 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
 
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
-  Now.expose(lostAsIndex(A, B) | lostAsIndex(B, A));
+  Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
   Value Sum = compute(Does, A, B);
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
@@ -134,8 +134,7 @@ Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   if (Sum.isNumber() && (maySubtractAddress(Does, A, B) ||
                          (Does == Op::Add && maySubtractAddress(Does, B, A))))
     Sum.DerivedFrom |= setOf(region::Subtracted);
-  // Once a public pointer is subtracted, adding it again does not make it the
-  // base.
+  // Once a public pointer is subtracted, adding it does not make it the base.
   if (Does == Op::Sub && Now.Exposed &&
       (B.DerivedFrom & region::Public & ~region::Integers))
     Sum.DerivedFrom |= setOf(region::Foreign);
@@ -205,7 +204,7 @@ Value Arithmetic::computeValue(Op Does, const Value &A, const Value &B) {
   Value Result = compute(Does, A, B);
   // Setting the low bits of a pointer is adding an index too.
   if (!Result.isNumber())
-    Now.expose(A.DerivedFrom | B.DerivedFrom);
+    Now.Exposed |= (A.DerivedFrom | B.DerivedFrom) & region::Guarded;
   return Result;
 }
 
@@ -253,11 +252,20 @@ void Arithmetic::recordOperation(Op Does, Cells A, Cells B, Cells Result) {
                 {Definition::Kind::Effect, Does, A, B, IsSum});
 }
 
+void Arithmetic::noteTakenApart(Cells Operand) {
+  for (const Cell Byte : Operand)
+    if (M.Values.isOfPointer(Byte))
+      Now.TakenApart |= M.Values.taintOf(Byte).Provenance & region::Guarded;
+}
+
 void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   if (!isShift(Does) && Does != Op::Sub && constantIn(A))
     std::swap(A, B);
-  if (moveBytes(Does, A, B, Into))
+  if (moveBytes(Does, A, B, Into)) {
+    if (isShift(Does) || Does == Op::And)
+      noteTakenApart(A);
     return;
+  }
 
   Taint From = M.Values.taintOf(A);
   M.Values.gather(B, From);
@@ -272,6 +280,13 @@ void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   }
 
   Value Result = computeNarrow(Does, A, B);
+  // An operand is only a piece of an address, or the result is.
+  if (From.Provenance & region::Guarded)
+    for (const Cells Operand : {A, B})
+      if (M.Values.read(Operand, Now.Known).isNumber() ||
+          (Does != Op::Sub && Result.isNumber() &&
+           (Result.DerivedFrom & region::Guarded)))
+        noteTakenApart(Operand);
   if (Does == Op::Sub)
     orderLeadingZeros(A, B, Result);
   M.Values.define(Into, Result, SecretBytes, From.Secret);
@@ -382,7 +397,7 @@ void Arithmetic::test(Condition Cond, MutableCells Into) {
     return;
   }
   if (Outcomes.IfTrue)
-    Now.exposeLike(*Outcomes.IfTrue);
+    Now.Exposed |= Outcomes.IfTrue->Exposed;
   M.Values.define(Into, Value::number(Interval::of({0, 1, 1}, 1)),
                   Outcomes.Secret != 0, Outcomes.Secret);
   M.Past.define(Into[0].node(), {Definition::Kind::Effect,
@@ -406,7 +421,7 @@ void Arithmetic::select(const Effect &Does, MutableCells Into) {
   if (Outcomes.Secret) {
     selectSecretly(M.Shared, Into, Other, Now.Known, Outcomes.Secret);
   } else if (Outcomes.isOpen()) {
-    Now.exposeLike(*Outcomes.IfTrue);
+    Now.Exposed |= Outcomes.IfTrue->Exposed;
     Now.Path = verifier::select(M.Shared, Into, *Outcomes.IfTrue, Other,
                                 *Outcomes.IfFalse);
   } else if (!Outcomes.IfTrue) {

@@ -159,27 +159,27 @@ static bool narrowValues(Value &A, Value &B, Condition Cond) {
 
 /// The regions whose addresses a comparison shows something of. Comparing two
 /// pointers shows only their distance, and equality too little to go by.
-static PathKnowledge exposedBy(const Value &Left, const Value &Right,
-                               Condition Cond) {
-  PathKnowledge Shown;
+static RegionSet exposedBy(const Value &Left, const Value &Right,
+                           Condition Cond) {
+  RegionSet Shown = 0;
   for (const Value *Side : {&Left, &Right})
-    if (any_of(Side->Forms, std::mem_fn(&Form::isNumber)))
-      Shown.expose(Side->DerivedFrom);
+    if (Side->isNumber())
+      Shown |= Side->DerivedFrom;
   auto HasArgument = [](const Value &Side) {
     return (Side.DerivedFrom & region::Public) && !Side.mayBeForged();
   };
   auto IsAddress = [](const Form &Each) { return Each.Plus && !Each.Minus; };
   if (Cond > Condition::NotEqual && !HasArgument(Left) && !HasArgument(Right) &&
       !(all_of(Left.Forms, IsAddress) && all_of(Right.Forms, IsAddress)))
-    Shown.Exposed |= (Left.provenance() | Right.provenance()) & region::Guarded;
+    Shown |= Left.provenance() | Right.provenance();
   return Shown;
 }
 
-static void expose(Choice &Outcomes, const PathKnowledge &Shown) {
+static void expose(Choice &Outcomes, RegionSet Regions) {
   for (std::optional<PathKnowledge> *Path :
        {&Outcomes.IfTrue, &Outcomes.IfFalse})
     if (*Path)
-      (*Path)->exposeLike(Shown);
+      (*Path)->Exposed |= Regions & region::Guarded;
 }
 
 static void recordBranches(Machine &M, Choice &Outcomes, Relation Holds) {
@@ -297,12 +297,10 @@ static void compareDoubleWords(Machine &M, const State &Now, Cells A, Cells B,
   Choice ByLow = Outcomes;
   compare(M, Now, LowA, LowB, Cond, ByLow);
   recordBranches(M, ByLow, {LowA, LowB, false, Cond});
-  PathKnowledge Shown;
-  Shown.expose(M.Values.taintOf(A.drop_front(Half)).Provenance |
-               M.Values.taintOf(B.drop_front(Half)).Provenance);
+  RegionSet Shown = M.Values.taintOf(A.drop_front(Half)).Provenance |
+                    M.Values.taintOf(B.drop_front(Half)).Provenance;
   for (const auto &Path : {ByLow.IfTrue, ByLow.IfFalse})
-    if (Path)
-      Shown.exposeLike(*Path);
+    Shown |= Path ? Path->Exposed : 0;
 
   for (const bool Holds : {true, false}) {
     const Cells Larger = (Cond == Condition::Below) == Holds ? B : A;
@@ -333,11 +331,9 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   Choice Outcomes;
   Outcomes.Secret = From.Secret;
   if (Possible[true])
-    Outcomes.IfTrue = {Now.Known, Possible[true], Now.Exposed, Now.TakenApart,
-                       Now.Path};
+    Outcomes.IfTrue = {Now.Known, Possible[true], Now.Exposed, Now.Path};
   if (Possible[false])
-    Outcomes.IfFalse = {Now.Known, Possible[false], Now.Exposed, Now.TakenApart,
-                        Now.Path};
+    Outcomes.IfFalse = {Now.Known, Possible[false], Now.Exposed, Now.Path};
   if (!(Used & ~Fixed))
     Outcomes.Limits.push_back({uint64_t(Now.LastBound)});
   if (!Outcomes.isOpen())
@@ -359,9 +355,7 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
     if (const std::optional<Relation> Whole = beforeShift(M, *Tested))
       compare(M, Now, Whole->A, Whole->B, Whole->Cond, Outcomes);
   } else {
-    PathKnowledge Shown;
-    Shown.expose(From.Provenance);
-    expose(Outcomes, Shown);
+    expose(Outcomes, From.Provenance);
   }
   if (Tested)
     recordBranches(M, Outcomes, *Tested);

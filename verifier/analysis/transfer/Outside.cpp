@@ -289,11 +289,11 @@ void Outside::callKnown(Model Does, StringRef Name) {
   case Model::Compare:
     Decides = Accesses.scan(Pointer(0), Argument(2));
     Decides |= Accesses.scan(Pointer(1), Argument(2));
-    Now.expose(Decides.Provenance);
+    Now.Exposed |= Decides.Provenance & region::Guarded;
     break;
   case Model::Measure:
     Decides = Accesses.scan(Pointer(0), Endless);
-    Now.expose(Decides.Provenance);
+    Now.Exposed |= Decides.Provenance & region::Guarded;
     break;
   case Model::Divide:
     for (unsigned Index = 0; Index < (Name.contains("idiv") ? 2U : 4U); ++Index)
