@@ -21,10 +21,11 @@ from tools.targets import TARGETS
 GUEST = Path(__file__).with_name("guest")
 KERNELS = [*BOARDS, "checked"]
 # The checked kernel is for AArch64, so each architecture has every store that it can.
+# Without --soak, a test runs on the first two of these that it applies to.
 CONFIGURATIONS = [
     "x86_64-registers",
-    "aarch64-sram",
     "checked-registers",
+    "aarch64-sram",
     "arm-sram",
     "arm-registers",
 ]
@@ -35,7 +36,7 @@ def pytest_addoption(parser):
     parser.addoption("--shard", choices=shards, help="one configuration, or the tests with none")
     parser.addoption("--ending", help="how test_ending.py ends the guest")
     parser.addoption("--kernel", choices=VERSIONS, help="use only this one of Debian's kernels")
-    parser.addoption("--soak", action="store_true", help="run the tests marked `soak` too")
+    parser.addoption("--soak", action="store_true", help="run every test wherever it applies")
     campaign = parser.getgroup("test_campaign.py")
     campaign.addoption("--board", choices=BOARDS, default="x86_64")
     campaign.addoption("--lives", type=int, default=1, help="boots, each of which ends in a kill")
@@ -45,6 +46,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
     config.addinivalue_line("markers", "last: ends the guest, so it runs after the other tests")
+    config.addinivalue_line("markers", "everywhere: on each configuration, even without --soak")
     config.addinivalue_line("markers", "soak: left to ./dev soak kernels")
 
 
@@ -55,10 +57,15 @@ def shard_of(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     def applies(item):
-        if item.get_closest_marker("soak") and not config.getoption("soak"):
+        is_short = not config.getoption("soak")
+        if is_short and item.get_closest_marker("soak"):
             return False
         mark = item.get_closest_marker("only")
-        return not mark or any(word in shard_of(item) for word in mark.args)
+        shards = [*CONFIGURATIONS, "rest"]
+        shards = [each for each in shards if not mark or any(word in each for word in mark.args)]
+        if is_short and shard_of(item) != "rest" and not item.get_closest_marker("everywhere"):
+            shards = shards[:2]
+        return shard_of(item) in shards
 
     items[:] = filter(applies, items)
     items.sort(key=lambda item: bool(item.get_closest_marker("last")))

@@ -22,6 +22,7 @@ def shred_key_files(machine):
     machine.run("shred -n 0 -z -u /tmp/*.key")
 
 
+@pytest.mark.everywhere
 def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
     needles = master_needles(*machine.master_key(tmp_path))
     for volume in cold_volumes:

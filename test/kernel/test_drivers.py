@@ -27,6 +27,7 @@ def assert_self_tests_passed(machine):
     assert sorted(untested) == sorted(wrapped)
 
 
+@pytest.mark.everywhere
 def test_self_tests_pass_on_every_back_end(bare):
     for backend in BACKENDS[bare.board.name]:
         bare.load(f"aes={backend} outrank=1", self_tests=True)

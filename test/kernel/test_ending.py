@@ -27,6 +27,7 @@ USUAL_ENDINGS = {
 
 
 @pytest.mark.last
+@pytest.mark.everywhere
 def test_the_key_ends_with_the_kernel(booted, request, tmp_path):
     guest, file = booted.guest, tmp_path / "state"
     ending = request.config.getoption("ending") or USUAL_ENDINGS[request.node.callspec.id]

@@ -143,6 +143,7 @@ def finish(program):
 
 
 @pytest.mark.only("x86_64", "sram")
+@pytest.mark.everywhere
 def test_every_kind_of_private_memory(pager, dumps):
     # As a real machine has it.
     pager.run("echo 2 >/proc/sys/kernel/randomize_va_space")

@@ -57,6 +57,7 @@ def unwrap(master, key):
     return bytes(a ^ b for a, b in zip(key[32:64], pads, strict=True))
 
 
+@pytest.mark.everywhere
 def test_a_stored_page_is_standard_ccm(exposed, tmp_path):
     master, _ = exposed.master_key(tmp_path)
     counters = set()

@@ -6,6 +6,7 @@ import pytest
 
 
 @pytest.mark.only("x86_64", "sram", "checked")
+@pytest.mark.everywhere
 def test_it_is_private_memory(pager):
     assert pager.run("protected semantics; protected isolation") == "ok\nok"
     assert pager.run("poke nobody protected errors; protected forks") == "ok\nok"
