@@ -9,17 +9,23 @@
 
 const struct backend onsoc_aes_backends[] = {FOR_EACH_BACKEND(DESCRIBE, )};
 
+#include <pthread.h>
+
 atomic_int onsoc_aes_choice = -1;
 
-/* Threads that race here come to the same answer. */
-enum backend_id onsoc_aes_choose(void) {
+static void choose(void) {
   enum backend_id id = 0;
   while (id != BACKEND_COUNT &&
          !(onsoc_aes_cpu_runs(id) &&
            onsoc_aes_passes_self_test(&onsoc_aes_backends[id])))
     ++id;
   onsoc_aes_choice = id;
-  return id;
+}
+
+enum backend_id onsoc_aes_choose(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, choose);
+  return onsoc_aes_choice;
 }
 
 const char *onsoc_aes_backend(void) {
