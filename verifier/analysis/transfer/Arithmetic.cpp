@@ -124,6 +124,10 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   Now.Exposed |= (lostAsIndex(A, B) | lostAsIndex(B, A)) & region::Guarded;
+  // A table copies an address bit by bit, however that was cut up.
+  for (const auto &[Index, Base] : {std::tie(A, B), std::tie(B, A)})
+    if (Base.Forms.front().Plus & setOf(region::Image))
+      Now.TakenApart |= lostAsIndex(Index, Base) & region::Guarded;
   Value Sum = compute(Does, A, B);
   // Few fields are that far from their struct, but an array is from its index.
   const std::optional<uint64_t> Number =
@@ -252,20 +256,33 @@ void Arithmetic::recordOperation(Op Does, Cells A, Cells B, Cells Result) {
                 {Definition::Kind::Effect, Does, A, B, IsSum});
 }
 
-void Arithmetic::noteTakenApart(Cells Operand) {
-  for (const Cell Byte : Operand)
-    if (M.Values.isOfPointer(Byte))
-      Now.TakenApart |= M.Values.taintOf(Byte).Provenance & region::Guarded;
+/// Notes an operation that picks bits out of an address, or works on a piece of
+/// one. Moving or aligning it, or taking its offset in a page, does neither.
+void Arithmetic::noteTakenApart(Op Does, Cells Operand, Cells Other) {
+  if (anySecret(Operand))
+    return;
+  const Taint From = M.Values.taintOf(Operand);
+  if (!(From.Provenance & region::Guarded & ~Now.TakenApart))
+    return;
+  const Value Whole = M.Values.read(Operand, Now.Known);
+  const bool IsAddress = M.Values.isOfPointer(Operand.front());
+  const Bounds Mask = M.Values.read(Other, Now.Known).range().asSigned();
+  const bool Masks = isBitwise(Does) && (Mask.Low < -4096 || Mask.High >= 4096);
+  // Any data may be an address. It is masked too often to count, and if it
+  // comes from public memory, shifted too.
+  if (IsAddress ? Whole.isNumber() || Masks || isShift(Does) || Does == Op::Mul
+                : isShift(Does) && !Whole.isSmall() &&
+                      !(From.Provenance & setOf(region::Foreign)))
+    Now.TakenApart |= From.Provenance & region::Guarded;
 }
 
 void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   if (!isShift(Does) && Does != Op::Sub && constantIn(A))
     std::swap(A, B);
-  if (moveBytes(Does, A, B, Into)) {
-    if (isShift(Does) || Does == Op::And)
-      noteTakenApart(A);
+  noteTakenApart(Does, A, B);
+  noteTakenApart(Does, B, A);
+  if (moveBytes(Does, A, B, Into))
     return;
-  }
 
   Taint From = M.Values.taintOf(A);
   M.Values.gather(B, From);
@@ -280,13 +297,6 @@ void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   }
 
   Value Result = computeNarrow(Does, A, B);
-  // An operand is only a piece of an address, or the result is.
-  if (From.Provenance & region::Guarded)
-    for (const Cells Operand : {A, B})
-      if (M.Values.read(Operand, Now.Known).isNumber() ||
-          (Does != Op::Sub && Result.isNumber() &&
-           (Result.DerivedFrom & region::Guarded)))
-        noteTakenApart(Operand);
   if (Does == Op::Sub)
     orderLeadingZeros(A, B, Result);
   M.Values.define(Into, Result, SecretBytes, From.Secret);

@@ -33,7 +33,7 @@ private:
   void select(const Effect &Does, MutableCells Into);
 
   void computeLanes(const Effect &Does, MutableCells Into);
-  void noteTakenApart(Cells Operand);
+  void noteTakenApart(Op Does, Cells Operand, Cells Other);
   void computeWord(Op Does, Cells A, Cells B, MutableCells Into);
   bool moveBytes(Op Does, Cells A, Cells B, MutableCells Into) const;
   Value computeNarrow(Op Does, Cells A, Cells B);
