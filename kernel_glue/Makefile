@@ -4,12 +4,12 @@
 
 obj-m := onsoc.o
 
-ONSOC_CONFINE = module/confined.o module/pager/ccm.o $(ONSOC_AES_OBJECTS)
+ONSOC_CONFINE = module/confined.o module/pager/aegis.o $(ONSOC_AES_OBJECTS)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
-pager := adopt advice cipher copies counters device exec_guard fault frames lifetime lock \
-	 mapping page pager pin process quota region rekey reopen sleep sram_pool state tree \
-	 turn window
+pager := adopt advice cipher copies counters device exec_guard fault frames leaves lifetime \
+	 lock map mapping page pager pin process quota region rekey reopen replacement sealers \
+	 sleep sram_pool state tree turn window
 
 master := call holders hotplug idle install master sealed_copy
 store := kvm on_chip registers store

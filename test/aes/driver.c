@@ -35,7 +35,10 @@ enum routine {
   CCM_TAG,
   CCM_CHECK,
   /* `tag` is its state, and the associated data its piece. */
-  GCM_HASH
+  GCM_HASH,
+  /* The associated data starts with the nonce. */
+  AEGIS_ENCRYPT,
+  AEGIS_DECRYPT
 };
 
 /* `size` bytes of input follow, and `aad_size` of associated data. */
@@ -76,6 +79,8 @@ static size_t unit_size(const struct request *r) {
 #define SECTORS &r->key, r->master, out, in, unit_size(r), r->count, r->iv
 #define GCM                                                                    \
   &r->key, r->master, out, in, unit_size(r), r->iv, aad, r->aad_size, r->tag
+#define AEGIS                                                                  \
+  &r->key, r->master, out, in, r->size, aad, aad + 32, r->aad_size - 32, r->tag
 
 static int call_api(struct request *r, uint8_t *out, const uint8_t *in,
                     const uint8_t *aad) {
@@ -144,6 +149,10 @@ static int call_backend(const struct backend *b, struct request *r,
   case GCM_HASH:
     return b->gcm_hash(&r->key, r->master, r->tag, in, r->size,
                        (const void *)aad);
+  case AEGIS_ENCRYPT:
+    return b->aegis_encrypt(AEGIS);
+  case AEGIS_DECRYPT:
+    return b->aegis_decrypt(AEGIS);
   case DERIVE:
     return b->derive(&r->key, r->master, in);
   case CCM_TAG:

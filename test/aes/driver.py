@@ -24,8 +24,9 @@ SIMPLE_MODES = (
 )
 SECTOR_MODES = "xts_encrypt_sectors", "xts_decrypt_sectors"
 MODES = *SIMPLE_MODES, *SECTOR_MODES, "gcm_encrypt", "gcm_decrypt"
+AEGIS = "aegis_encrypt", "aegis_decrypt"
 # In the order of driver.c's enum.
-_ROUTINES = "wrap", "xts_wrap", *MODES, "derive", "ccm_tag", "ccm_check", "gcm_hash"
+_ROUTINES = "wrap", "xts_wrap", *MODES, "derive", "ccm_tag", "ccm_check", "gcm_hash", *AEGIS
 MASTER = bytes(range(100, 132))
 UNTOUCHED = b"\xa5"
 _REQUEST = struct.Struct("<6I4B32s16s16s100s")

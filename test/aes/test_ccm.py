@@ -1,4 +1,4 @@
-"""The routines that the pager uses: keys that are derived, and the tag of CCM."""
+"""Keys that are derived, and the tag of CCM."""
 
 import errno
 import random

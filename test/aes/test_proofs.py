@@ -29,7 +29,7 @@ def backends(arch):
 def test_every_routine_is_proved(driver_for, arch, linked):
     status, functions = verify(driver_for(arch)[-1] if linked else driver.LIBRARIES[arch])
     names = ["setkey", "xts_setkey", *MODES]
-    routines = "wrap", "derive", "ccm_tag", "gcm_hash", *MODES
+    routines = "wrap", "derive", "ccm_tag", "gcm_hash", *driver.AEGIS, *MODES
     names += [f"{backend}_{routine}" for backend in backends(arch) for routine in routines]
     assert {name: (f["verdict"], f["waived"]) for name, f in functions.items()} == {
         f"onsoc_aes_{name}": ("proved", []) for name in names
@@ -39,7 +39,7 @@ def test_every_routine_is_proved(driver_for, arch, linked):
 
 @pytest.mark.parametrize("arch", driver.LIBRARIES)
 def test_only_the_checks_are_declassified(arch):
-    checks = len(MODES) + 3  # Each mode and gcm_hash check a key, and ccm_tag a tag too.
+    checks = len(MODES) + 6  # Each routine checks a key; ccm_tag and aegis_decrypt, a tag too.
     # Two GCM routines check a tag, in a copy for each key size if the CPU has AES instructions.
     expected = {name: checks + (2 if name in BY_PERMUTES else 6) for name in backends(arch)}
     marks = re.findall(rb"mark public \S+ \d+\0", driver.LIBRARIES[arch].read_bytes())

@@ -11,9 +11,9 @@ from test.vm.product import GLUE, BuildError, build_module, make, supported_rang
 from tools.aes_backends import AES_BACKENDS
 from tools.paths import ONSOC_VERIFY, ROOT
 
-ROUTINES = ["wrap", "derive", "ctr", "ccm_tag", "gcm_hash"]
+ROUTINES = ["wrap", "derive", "ctr", "ccm_tag", "gcm_hash", "aegis_encrypt", "aegis_decrypt"]
 ROUTINES += [f"{m}_{d}crypt" for m in ("ecb", "cbc", "xts") for d in ("en", "de")]
-PAGER = {f"onsoc_ccm_{job}" for job in ("seal", "open_to_frame", "open_in_place", "authenticate")}
+PAGER = {f"onsoc_aegis_{job}" for job in ("seal", "open_to_frame", "open_in_place")}
 WAIVED = "onsoc_move_master_key"
 
 

@@ -1,12 +1,14 @@
 """A page that was changed, moved or replayed in DRAM, at each integrity level."""
 
+import struct
+
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 from elftools.elf.elffile import ELFFile
 from pager import text_of
 
 from test.vm.product import build_folder
+from tools import aegis
 
 # With encryption alone, with tags, and with the tree. A second outcome is after undoing the attack.
 # The wrong data that the weaker levels give is the control.
@@ -18,6 +20,8 @@ OUTCOMES = {
     "swap-regions": ("wrong", "SIGBUS", "SIGBUS"),
     "replay": ("wrong", "wrong", "SIGBUS"),
     "replay-path": ("wrong", "wrong", "SIGBUS"),
+    # With the page's counter on chip, and not yet written back.
+    "replay-early": ("wrong", "wrong", "SIGBUS"),
 }
 
 
@@ -58,18 +62,16 @@ def unwrap(master, key):
 
 
 @pytest.mark.everywhere
-def test_a_stored_page_is_standard_ccm(exposed, tmp_path):
+def test_a_stored_page_is_standard_aegis(exposed, tmp_path):
     master, _ = exposed.master_key(tmp_path)
     counters = set()
     for _ in range(2):
         *numbers, tag, key = exposed.run("victim describe 77").split()
         address, counter, mapping_id, index = (int(number, 16) for number in numbers)
         exposed.guest.save_memory(address, 4096, tmp_path / "page")
-        sealed = (tmp_path / "page").read_bytes() + bytes.fromhex(tag)
-        nonce = counter.to_bytes(8, "big") + bytes(4)
-        associated = mapping_id.to_bytes(8, "big") + index.to_bytes(6, "big")
-        cipher = AESCCM(unwrap(master, bytes.fromhex(key)))
-        assert cipher.decrypt(nonce, sealed, associated) == text_of(77, 4096)
+        nonce = struct.pack(">4Q", counter, 0, mapping_id, index)
+        expected = aegis.encrypt(unwrap(master, bytes.fromhex(key)), nonce, text_of(77, 4096), b"")
+        assert ((tmp_path / "page").read_bytes(), bytes.fromhex(tag)) == expected
         counters.add(counter)
     assert len(counters) == 2
 

@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Formats pages and tree nodes as CCM messages, with big-endian integers:
- *
- *   nonce            12 bytes: the counter (8), the level (1), zeros (3)
- *   associated data  14 bytes: the mapping ID (8), the index (6)
- */
+/* Pages are the messages of AEGIS-256, and tree nodes its associated data. */
 
 #include <linux/random.h>
 
-#include "ccm.h"
+#include "aegis.h"
 #include "cipher.h"
 #include "master.h"
 #include "sram.h"
 #include "state.h"
 
-#define LENGTH_SIZE		3
-#define ASSOCIATED_SIZE		14
-#define COUNTER_FLAGS		(LENGTH_SIZE - 1)
-#define FIRST_BLOCK_FLAGS	(BIT(6) | (ONSOC_TAG_SIZE - 2) / 2 << 3 | COUNTER_FLAGS)
 /* No run reaches it. It keeps a damaged counter from wrapping around. */
 #define COUNTER_LIMIT		BIT_ULL(63)
 
@@ -31,88 +22,74 @@ static unsigned int key_generation;
 static struct onsoc_sram counter_on_chip;
 static u64 counter_in_dram;
 static bool counter_damaged;
+static DEFINE_SPINLOCK(counter_lock);
 
-enum operation { SEAL, OPEN, TAG, CHECK };
-
-struct message {
+struct request {
 	struct onsoc_call call;
-	enum operation operation;
+	bool seal;
 	u8 *tag;
-	struct onsoc_ccm *ccm;
+	struct onsoc_aegis *message;
 };
-
-static void format(struct onsoc_ccm *ccm, const struct onsoc_label *label)
-{
-	u8 *first = ccm->blocks[0], *associated = ccm->blocks[1], *counter = ccm->blocks[2];
-	const int length_at = ONSOC_AES_BLOCK_SIZE - LENGTH_SIZE;
-
-	counter[0] = COUNTER_FLAGS;
-	put_unaligned_be64(label->counter, counter + 1);
-	counter[9] = label->level;
-
-	memcpy(ccm->counter, counter, ONSOC_AES_BLOCK_SIZE);
-	put_unaligned_be24(1, ccm->counter + length_at);
-
-	memcpy(first, counter, ONSOC_AES_BLOCK_SIZE);
-	first[0] = FIRST_BLOCK_FLAGS;
-	put_unaligned_be24(ccm->size, first + length_at);
-
-	put_unaligned_be16(ASSOCIATED_SIZE, associated);
-	put_unaligned_be64(label->mapping_id, associated + 2);
-	put_unaligned_be48(label->index, associated + 10);
-}
 
 static int run(const struct onsoc_call *call, const u8 *master, enum onsoc_backend backend)
 {
-	const struct message *message = container_of_const(call, struct message, call);
-	struct onsoc_ccm *ccm = message->ccm;
+	const struct request *request = container_of_const(call, struct request, call);
+	struct onsoc_aegis *message = request->message;
 
-	ccm->backend = backend;
-	switch (message->operation) {
-	case SEAL:
-		return onsoc_ccm_seal(call->out, message->tag, call->in, master, ccm);
-	case OPEN:
-		if (call->out == call->in)
-			return onsoc_ccm_open_in_place(call->out, message->tag, master, ccm);
-		return onsoc_ccm_open_to_frame(call->out, message->tag, call->in, master, ccm);
-	default:
-		return onsoc_ccm_authenticate(message->tag, call->in, message->operation == CHECK,
-					      master, ccm);
-	}
+	message->backend = backend;
+	if (request->seal)
+		return onsoc_aegis_seal(call->out, request->tag, call->in, master, message);
+	if (call->out == call->in)
+		return onsoc_aegis_open_in_place(call->out, request->tag, master, message);
+	return onsoc_aegis_open_to_frame(call->out, request->tag, call->in, master, message);
 }
 
-static int perform(enum operation operation, const struct onsoc_label *label, void *out,
-		   const void *in, size_t size, u8 *tag)
+static int perform(bool seal, const struct onsoc_label *label, void *out, const void *in,
+		   struct onsoc_aegis message, u8 *tag)
 {
-	struct onsoc_ccm ccm = { .key = &pager_key, .size = size };
-	const struct message message = {
+	const __be64 nonce[ONSOC_NONCE_SIZE / sizeof(u64)] = {
+		cpu_to_be64(label->counter), cpu_to_be64(label->level),
+		cpu_to_be64(label->mapping_id), cpu_to_be64(label->index),
+	};
+	const struct request request = {
 		.call = { .run = run, .out = out, .in = in },
-		.operation = operation, .tag = tag, .ccm = &ccm,
+		.seal = seal, .tag = tag, .message = &message,
 	};
 
-	onsoc_pager_assert_held();
-	format(&ccm, label);
-	return onsoc_master_call_anywhere(&message.call, key_generation);
+	message.key = &pager_key;
+	message.nonce = (const u8 *)nonce;
+	/* Even an empty buffer is touched. */
+	message.associated = message.associated ?: message.nonce;
+	return onsoc_master_call_anywhere(&request.call, key_generation);
 }
 
 int onsoc_cipher_seal(const struct onsoc_label *label, void *sealed, const void *plain, u8 *tag)
 {
-	return perform(SEAL, label, sealed, plain, PAGE_SIZE, tag);
+	return perform(true, label, sealed, plain, (struct onsoc_aegis){ .size = PAGE_SIZE }, tag);
 }
 
 int onsoc_cipher_open(const struct onsoc_label *label, void *plain, const void *sealed, u8 *tag)
 {
-	return perform(OPEN, label, plain, sealed, PAGE_SIZE, tag);
+	return perform(false, label, plain, sealed, (struct onsoc_aegis){ .size = PAGE_SIZE }, tag);
+}
+
+static int authenticate(bool seal, const struct onsoc_label *label, const void *data, size_t size,
+			u8 *tag)
+{
+	u8 no_text = 0;
+
+	return perform(seal, label, &no_text, &no_text,
+		       (struct onsoc_aegis){ .associated = data, .associated_size = size }, tag);
 }
 
 int onsoc_cipher_tag(const struct onsoc_label *label, const void *data, size_t size, u8 *tag)
 {
-	return perform(TAG, label, NULL, data, size, tag);
+	return authenticate(true, label, data, size, tag);
 }
 
 int onsoc_cipher_check(const struct onsoc_label *label, const void *data, size_t size, u8 *tag)
 {
-	return perform(CHECK, label, NULL, data, size, tag);
+	return authenticate(false, label, data, size, tag);
 }
 
 static void set_counter(u64 counter)
@@ -127,15 +104,16 @@ static u64 last_counter(void)
 {
 	u64 on_chip = counter_on_chip.memory ? *(u64 *)counter_on_chip.memory : counter_in_dram;
 
-	onsoc_pager_assert_held();
 	counter_damaged |= on_chip != counter_in_dram;
 	return max(counter_in_dram, on_chip < COUNTER_LIMIT ? on_chip : 0);
 }
 
 u64 onsoc_cipher_fresh_counter(void)
 {
-	u64 last = last_counter();
+	u64 last;
 
+	guard(spinlock)(&counter_lock);
+	last = last_counter();
 	if (last >= COUNTER_LIMIT - 1)
 		return 0;
 	set_counter(last + 1);
@@ -144,20 +122,21 @@ u64 onsoc_cipher_fresh_counter(void)
 
 bool onsoc_cipher_counter_damaged(void)
 {
+	onsoc_pager_assert_exclusive();
 	last_counter();
 	return counter_damaged;
 }
 
 void onsoc_cipher_restore_counter(void)
 {
+	onsoc_pager_assert_exclusive();
 	set_counter(min(last_counter(), COUNTER_LIMIT - 1));
 	counter_damaged = false;
 }
 
 bool onsoc_cipher_has_key(void)
 {
-	onsoc_pager_assert_held();
-	return onsoc_master_alive(key_generation);
+	return onsoc_master_alive(READ_ONCE(key_generation));
 }
 
 int onsoc_cipher_new_key(void)
@@ -167,12 +146,12 @@ int onsoc_cipher_new_key(void)
 	const struct onsoc_call derive = { .routine = ONSOC_DERIVE, .out = &pager_key, .in = seed };
 	int err;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	get_random_bytes(seed, sizeof(seed));
 	err = onsoc_master_call_anywhere(&derive, generation);
 	if (err)
 		return err;
-	key_generation = generation;
+	WRITE_ONCE(key_generation, generation);
 	set_counter(0);
 	counter_damaged = false;
 	return 0;

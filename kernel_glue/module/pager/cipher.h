@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The pager's key, and its use. The pager's mutex is held. */
+/* The pager's key, and its use. The pager's lock is held, exclusively to change the key. */
 #ifndef ONSOC_PAGER_CIPHER_H
 #define ONSOC_PAGER_CIPHER_H
 
@@ -7,7 +7,7 @@
 
 #define ONSOC_TAG_SIZE ONSOC_AES_BLOCK_SIZE
 
-/* The nonce and associated data of a page or tree node. No two writes share counter and level. */
+/* The nonce of a page or tree node. No two writes share counter and level. */
 struct onsoc_label {
 	u64 counter;
 	/* 0 for a page. */
@@ -20,7 +20,7 @@ struct onsoc_label {
 void onsoc_cipher_init(void);
 void onsoc_cipher_exit(void);
 
-/* False if there is no key yet, or if its master key is gone. */
+/* False if there is no key yet, or if its master key is gone. Without the lock, a hint. */
 bool onsoc_cipher_has_key(void);
 int onsoc_cipher_new_key(void);
 
@@ -30,7 +30,7 @@ u64 onsoc_cipher_fresh_counter(void);
 bool onsoc_cipher_counter_damaged(void);
 void onsoc_cipher_restore_counter(void);
 
-/* These are the functions of ccm.h. They write nothing if they fail for want of the key. */
+/* These are the functions of aegis.h. They write nothing if they fail for want of the key. */
 int onsoc_cipher_seal(const struct onsoc_label *label, void *sealed, const void *plain, u8 *tag);
 int onsoc_cipher_open(const struct onsoc_label *label, void *plain, const void *sealed, u8 *tag);
 int onsoc_cipher_tag(const struct onsoc_label *label, const void *data, size_t size, u8 *tag);

@@ -12,7 +12,7 @@ int onsoc_copies_begin(struct onsoc_copies *copies)
 	if (onsoc_pager_lock_unpaused())
 		return -EINTR;
 	atomic_inc(&onsoc_pager.adoptions);
-	mutex_unlock(&onsoc_pager.mutex);
+	up_write(&onsoc_pager.lock);
 	xa_init(&copies->pages);
 	return 0;
 }

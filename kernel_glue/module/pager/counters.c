@@ -39,7 +39,6 @@ static void descend(struct node_path *path, struct onsoc_node *node, int levels,
 			.node = node,
 			.next = &node->counters[slot],
 			.label = {
-				/* A path shares one counter, so only this keeps its nonces apart. */
 				.level = path->length + 1,
 				.mapping_id = mapping_id,
 				.index = index >> level * ONSOC_FAN_BITS,
@@ -60,20 +59,22 @@ static void trace_trunk(struct node_path *path, const struct onsoc_tree *tree)
 	descend(path, onsoc_trunk[root], ONSOC_TRUNK_LEVELS, 0, tree->branch);
 }
 
-static void trace(struct node_path *path, const struct onsoc_tree *tree, unsigned long index)
-{
-	trace_trunk(path, tree);
-	descend(path, tree->top, tree->levels, tree->mapping_id, index);
-	path->steps[ONSOC_TRUNK_LEVELS].unwritten = !tree->written;
-}
-
-static int check(struct step *step)
+/* @counters are the node's, or a copy of them. */
+static int check(struct step *step, const u64 *counters)
 {
 	struct onsoc_node *node = step->node;
 
 	if (!step->label.counter || step->unwritten)
 		return -ENODATA;
-	return onsoc_cipher_check(&step->label, node->counters, sizeof(node->counters), node->tag);
+	return onsoc_cipher_check(&step->label, counters, sizeof(node->counters), node->tag);
+}
+
+/* Whether a write goes on after this result of a check, with the node emptied. */
+static bool starts_afresh(int err)
+{
+	if (err == -EBADMSG)
+		pr_err_ratelimited("a node of the counter tree was tampered with\n");
+	return err == -EBADMSG || err == -ENODATA;
 }
 
 static int read_counter(struct node_path *path, u64 *counter)
@@ -83,7 +84,7 @@ static int read_counter(struct node_path *path, u64 *counter)
 		int err;
 
 		step->label.counter = *counter;
-		err = check(step);
+		err = check(step, step->node->counters);
 		if (err)
 			return err;
 		*counter = *step->next;
@@ -103,10 +104,8 @@ static int write_counter(struct node_path *path, u64 value, u64 fresh)
 		int err;
 
 		step->label.counter = counter;
-		err = check(step);
-		if (err == -EBADMSG)
-			pr_err_ratelimited("a node of the counter tree was tampered with\n");
-		if (err == -EBADMSG || err == -ENODATA)
+		err = check(step, node->counters);
+		if (starts_afresh(err))
 			memset(node->counters, 0, sizeof(node->counters));
 		else if (err)
 			return err;
@@ -122,7 +121,7 @@ static int write_counter(struct node_path *path, u64 value, u64 fresh)
 	return 0;
 }
 
-static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index)
+u64 *onsoc_unchecked_counter(const struct onsoc_tree *tree, unsigned long index)
 {
 	struct node_path path = {};
 
@@ -130,35 +129,49 @@ static u64 *unchecked_counter(const struct onsoc_tree *tree, unsigned long index
 	return path.steps[path.length - 1].next;
 }
 
-int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *counter)
+/* Returns the leaf, and leaves @path ending at its parent. */
+static struct step *trace_to_leaf(struct node_path *path, const struct onsoc_tree *tree,
+				  unsigned long index)
 {
-	struct node_path path;
-	int err;
-
-	onsoc_pager_assert_held();
-	if (tree->branch < 0) {
-		*counter = *unchecked_counter(tree, index);
-		return 0;
-	}
-	trace(&path, tree, index);
-	err = read_counter(&path, counter);
-	return err == -ENODATA || (!err && !*counter) ? -EBADMSG : err;
+	trace_trunk(path, tree);
+	descend(path, tree->top, tree->levels, tree->mapping_id, index);
+	path->steps[ONSOC_TRUNK_LEVELS].unwritten = !tree->written;
+	return &path->steps[--path->length];
 }
 
-int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter)
+/* SRAM may be mapped as a device, where memcpy() and memset() can fault. */
+int onsoc_leaf_load(const struct onsoc_tree *tree, unsigned long index, u64 *counters,
+		    bool for_writing)
 {
 	struct node_path path;
+	struct step *leaf = trace_to_leaf(&path, tree, index);
+	int err;
 
-	onsoc_pager_assert_held();
-	if (!counter)
+	for (int slot = 0; slot < ONSOC_FAN; slot++)
+		WRITE_ONCE(counters[slot], leaf->node->counters[slot]);
+	err = read_counter(&path, &leaf->label.counter) ?: check(leaf, counters);
+	if (!for_writing || !starts_afresh(err))
+		return err == -ENODATA ? -EBADMSG : err;
+	for (int slot = 0; slot < ONSOC_FAN; slot++)
+		WRITE_ONCE(counters[slot], 0);
+	return 0;
+}
+
+int onsoc_leaf_store(struct onsoc_tree *tree, unsigned long index, const u64 *counters)
+{
+	struct node_path path;
+	struct step *leaf = trace_to_leaf(&path, tree, index);
+	struct onsoc_node *node = leaf->node;
+	u64 fresh = onsoc_cipher_fresh_counter();
+
+	if (!fresh)
 		return -EOVERFLOW;
-	if (tree->branch < 0) {
-		*unchecked_counter(tree, index) = counter;
-		return 0;
-	}
-	trace(&path, tree, index);
+	for (int slot = 0; slot < ONSOC_FAN; slot++)
+		node->counters[slot] = READ_ONCE(counters[slot]);
+	leaf->label.counter = fresh;
 	tree->written = true;
-	return write_counter(&path, counter, counter);
+	return write_counter(&path, fresh, fresh) ?:
+	       onsoc_cipher_tag(&leaf->label, counters, sizeof(node->counters), node->tag);
 }
 
 static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source, int level)
@@ -177,7 +190,7 @@ int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent
 	struct node_path path;
 	int err;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	copy_nodes(tree->top, parent->top, tree->levels);
 	if (tree->branch < 0 || !tree->top || !parent->written)
 		return 0;
@@ -199,7 +212,7 @@ int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent
 
 void onsoc_counters_reset(void)
 {
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	for (int root = 0; roots.memory && root < ONSOC_ROOTS; root++)
 		WRITE_ONCE(((u64 *)roots.memory)[root], 0);
 }
@@ -229,14 +242,9 @@ void onsoc_counters_detach(struct onsoc_tree *tree)
 	onsoc_quota_return(tree->payer);
 }
 
-enum onsoc_integrity onsoc_best_integrity(void)
+int __init onsoc_counters_init(void)
 {
-	return roots.memory ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
-}
-
-void __init onsoc_counters_init(void)
-{
-	onsoc_sram_alloc(&roots, ONSOC_ROOTS * sizeof(u64));
+	return onsoc_sram_alloc(&roots, ONSOC_ROOTS * sizeof(u64));
 }
 
 void onsoc_counters_exit(void)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Each page's write counter, and the tree that keeps it from being replayed.
+ * The tree that keeps each page's write counter from being replayed.
  *
  * Each node holds the counters of its children, and a tag over them under the
  * counter that its parent holds for it. A write gives the whole path a fresh
@@ -10,8 +10,6 @@
  */
 #ifndef ONSOC_PAGER_COUNTERS_H
 #define ONSOC_PAGER_COUNTERS_H
-
-#include <onsoc/ioctl.h>
 
 #include "tree.h"
 
@@ -23,26 +21,31 @@
 
 extern struct onsoc_node *onsoc_trunk[ONSOC_ROOTS];
 
-void onsoc_counters_init(void);
+/* Fails if there is no SRAM for the roots. */
+int onsoc_counters_init(void);
 void onsoc_counters_exit(void);
-
-/* ONSOC_INTEGRITY_TREE if there is SRAM for the root, and otherwise ONSOC_INTEGRITY_TAGS. */
-enum onsoc_integrity onsoc_best_integrity(void);
 
 /* Gives a new tree a branch of the trunk, so that its counters are checked. It allocates. */
 int onsoc_counters_attach(struct onsoc_tree *tree);
 /* Frees its branch, if it has one, as it may even if attaching failed. */
 void onsoc_counters_detach(struct onsoc_tree *tree);
 
-/* The rest need the pager's mutex. */
+/* Where a page's counter is in DRAM. It is up to date only in a tree with no branch. */
+u64 *onsoc_unchecked_counter(const struct onsoc_tree *tree, unsigned long index);
 
-/* Fails with -EBADMSG unless this is the counter that was last set. */
-int onsoc_counter_get(const struct onsoc_tree *tree, unsigned long index, u64 *counter);
-/* @counter is fresh. A damaged node is emptied, so only the pages that it held are lost. */
-int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter);
+/* The rest are for leaves.c, which runs one at a time. */
+
+/*
+ * Copies the leaf of page @index to @counters, on chip, and checks it there. One that
+ * is empty or damaged gives -EBADMSG, or zeros if it is @for_writing.
+ */
+int onsoc_leaf_load(const struct onsoc_tree *tree, unsigned long index, u64 *counters,
+		    bool for_writing);
+/* A damaged node on the way is emptied. */
+int onsoc_leaf_store(struct onsoc_tree *tree, unsigned long index, const u64 *counters);
 /* Gives each node of @tree the counters of its counterpart in @parent. */
 int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent);
-/* Empties every tree of its counters, for a new key or after the roots were lost. */
+/* Empties every tree, by its root. */
 void onsoc_counters_reset(void);
 
 #endif /* ONSOC_PAGER_COUNTERS_H */

@@ -26,16 +26,16 @@ unsigned int onsoc_frames_total(void)
 
 unsigned int onsoc_frames_free(void)
 {
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	return free;
 }
 
-u32 onsoc_frame_number(const struct onsoc_frame *frame)
+u16 onsoc_frame_number(const struct onsoc_frame *frame)
 {
 	return frame - frames + 1;
 }
 
-struct onsoc_frame *onsoc_frame_numbered(u32 number)
+struct onsoc_frame *onsoc_frame_numbered(u16 number)
 {
 	return &frames[number - 1];
 }
@@ -44,7 +44,7 @@ struct onsoc_frame *onsoc_frame_take(void)
 {
 	struct onsoc_frame *frame = list_first_entry_or_null(&free_frames, typeof(*frame), node);
 
-	onsoc_pager_assert_held();
+	onsoc_window_assert_locked();
 	if (frame) {
 		list_del_init(&frame->node);
 		free--;
@@ -52,10 +52,15 @@ struct onsoc_frame *onsoc_frame_take(void)
 	return frame;
 }
 
+void onsoc_frame_wipe(struct onsoc_frame *frame)
+{
+	frame->page.pool->wipe(&frame->page);
+}
+
 void onsoc_frame_release(struct onsoc_frame *frame)
 {
-	onsoc_pager_assert_held();
-	frame->page.pool->wipe(&frame->page);
+	onsoc_frame_wipe(frame);
+	guard(spinlock)(&onsoc_pager.window_lock);
 	list_add(&frame->node, &free_frames);
 	free++;
 }
@@ -64,9 +69,9 @@ void onsoc_frames_wipe_free(void)
 {
 	struct onsoc_frame *frame;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	list_for_each_entry(frame, &free_frames, node)
-		frame->page.pool->wipe(&frame->page);
+		onsoc_frame_wipe(frame);
 }
 
 static int __init drain(const struct onsoc_pool *pool)
@@ -78,8 +83,7 @@ static int __init drain(const struct onsoc_pool *pool)
 		if (err)
 			return err == -ENODEV ? 0 : err;
 		frame->page.pool = pool;
-		scoped_guard(mutex, &onsoc_pager.mutex)
-			onsoc_frame_release(frame);
+		onsoc_frame_release(frame);
 	}
 	return 0;
 }
@@ -88,6 +92,7 @@ int __init onsoc_frames_init(void)
 {
 	int err = 0;
 
+	most_frames = min_t(unsigned int, most_frames, U16_MAX);
 	frames = kvcalloc(most_frames, sizeof(*frames), GFP_KERNEL | __GFP_NOWARN);
 	if (!frames)
 		return -ENOMEM;

@@ -1,22 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The pages of on-chip memory, from all pools. The pager's mutex is held. */
+/* The pages of on-chip memory, from all pools. */
 #ifndef ONSOC_PAGER_FRAMES_H
 #define ONSOC_PAGER_FRAMES_H
 
 #include <linux/list.h>
+#include <linux/rbtree.h>
 
 #include "pool.h"
 
 struct onsoc_frame {
 	struct onsoc_pool_page page;
-	/* In the free list, the window, or a pin. */
+	/* In the free list. */
 	struct list_head node;
 
-	/* Only window.c and turn.c use these. */
+	/* The rest are for a frame in the window, under the lock of the page that it holds. */
+	struct onsoc_page *holds;
 	struct onsoc_region *region;
 	unsigned long index;
-	u64 used_in_turn;
-	bool mapped, dirty;
+	bool dirty;
+
+	/* Under the window's lock. */
+	struct rb_node lease;
+	u64 lease_end, used_in_turn;
 };
 
 int onsoc_frames_init(void);
@@ -26,15 +31,17 @@ void onsoc_frames_exit(void);
 unsigned int onsoc_frames_total(void);
 unsigned int onsoc_frames_free(void);
 
-/* A frame full of zeros, or NULL. */
+/* A frame full of zeros, or NULL. The window's lock is held. */
 struct onsoc_frame *onsoc_frame_take(void);
-/* Wipes a frame that nothing maps and that is in no list, and frees it. */
+/* Nothing maps the frame, and it has no lease. */
+void onsoc_frame_wipe(struct onsoc_frame *frame);
+/* Wipes it, and frees it. */
 void onsoc_frame_release(struct onsoc_frame *frame);
 /* Wipes the free frames again, since memory that has lost power may hold anything. */
 void onsoc_frames_wipe_free(void);
 
 /* Numbers count from 1. */
-u32 onsoc_frame_number(const struct onsoc_frame *frame);
-struct onsoc_frame *onsoc_frame_numbered(u32 number);
+u16 onsoc_frame_number(const struct onsoc_frame *frame);
+struct onsoc_frame *onsoc_frame_numbered(u16 number);
 
 #endif /* ONSOC_PAGER_FRAMES_H */

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "counters.h"
+#include "leaves.h"
 #include "lifetime.h"
 #include "rekey.h"
 #include "reopen.h"
@@ -17,7 +18,7 @@ int onsoc_region_install(struct onsoc_region *region, unsigned long index, struc
 	int err;
 
 	mmap_assert_write_locked(region->process->mm);
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	page->dram = dram;
 	onsoc_region_charge(region, 1);
 	onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
@@ -34,7 +35,7 @@ void onsoc_region_discard(struct onsoc_region *region, unsigned long first, unsi
 	unsigned long index;
 
 	mmap_assert_locked(region->process->mm);
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	onsoc_for_each_page(page, region, index, first, count) {
 		if (page->frame)
 			onsoc_window_drop(onsoc_frame_numbered(page->frame));
@@ -75,9 +76,10 @@ static int create_tree(struct onsoc_region *region, const struct onsoc_tree *par
 void onsoc_region_destroy(struct onsoc_region *region)
 {
 	onsoc_region_discard(region, 0, region->pages);
-	scoped_guard(mutex, &onsoc_pager.mutex) {
+	scoped_guard(rwsem_write, &onsoc_pager.lock) {
 		list_del(&region->node);
 		list_del(&region->reopening);
+		onsoc_leaves_forget(&region->tree);
 	}
 	onsoc_counters_detach(&region->tree);
 	onsoc_tree_destroy(&region->tree);
@@ -96,7 +98,7 @@ static void apply_options(struct onsoc_region *region, const struct onsoc_option
 	region->always = (options->flags | process->defaults.flags) & ONSOC_OPTION_ALWAYS;
 	region->integrity = options->integrity ?: onsoc_best_integrity();
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (options->frames)
 		process->most_frames = options->frames;
 	if (options->flags & ONSOC_OPTION_PROCESS)
@@ -119,7 +121,7 @@ struct onsoc_region *onsoc_region_create(struct vm_area_struct *vma,
 		return NULL;
 	}
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (next_base > (MAX_LFS_FILESIZE >> PAGE_SHIFT) - region->pages)
 		next_base = 0;
 	region->base = next_base;
@@ -136,7 +138,7 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	unsigned long index;
 	int err = 0;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	onsoc_for_each_page(page, parent, index, first, count) {
 		err = page->frame ? onsoc_window_clean(onsoc_frame_numbered(page->frame)) : 0;
 		if (err)
@@ -151,7 +153,7 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	list_add(&region->node, &onsoc_pager.regions);
 	if (!list_empty(&parent->reopening))
 		onsoc_reopen(region);
-	err = onsoc_counters_copy(&region->tree, &parent->tree);
+	err = onsoc_leaves_copy(&region->tree, &parent->tree);
 	/* A lost key does not fail the fork: plain pages survive, and sealed ones give SIGBUS. */
 	return err == -ENOKEY || err == -EKEYEXPIRED ? 0 : err;
 }
@@ -163,11 +165,11 @@ static int copy_contents(struct onsoc_region *region, struct onsoc_region *paren
 
 	/* A new branch of the trunk needs the key. Nothing else does while paused. */
 	if (region->integrity != ONSOC_INTEGRITY_TREE)
-		mutex_lock(&onsoc_pager.mutex);
+		down_write(&onsoc_pager.lock);
 	else if (onsoc_pager_lock_unpaused())
 		return -EINTR;
 	err = copy_pages(region, parent, first, count);
-	mutex_unlock(&onsoc_pager.mutex);
+	up_write(&onsoc_pager.lock);
 	return err;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes, copies and frees regions. These take the pager's mutex, inside mmap_lock. */
+/* Makes, copies and frees regions. These take the exclusive lock, inside mmap_lock. */
 #ifndef ONSOC_PAGER_LIFETIME_H
 #define ONSOC_PAGER_LIFETIME_H
 

@@ -9,6 +9,7 @@
 #include "process.h"
 #include "rekey.h"
 #include "reopen.h"
+#include "sealers.h"
 #include "state.h"
 #include "window.h"
 
@@ -16,35 +17,10 @@
 #define STRAY_RETRIES	40
 #define BUSY_RETRIES	400
 
-static int seal_region(struct onsoc_region *region)
-{
-	struct onsoc_page *page;
-	unsigned long index;
-	int err = 0;
-
-	onsoc_region_unmap(region, 0, region->pages);
-	onsoc_for_each_page(page, region, index, 0, region->pages) {
-		if (page->state == ONSOC_PAGE_PLAIN)
-			err = err ?: onsoc_region_seal_in_place(region, index);
-	}
-	return err;
-}
-
 static int check_key(void)
 {
 	onsoc_master_check();
 	return list_empty(&onsoc_pager.regions) ? 0 : onsoc_need_key();
-}
-
-static int seal_regions(void)
-{
-	struct onsoc_region *region;
-	int err = 0;
-
-	onsoc_pager_assert_held();
-	list_for_each_entry(region, &onsoc_pager.regions, node)
-		err = err ?: seal_region(region);
-	return err;
 }
 
 /* After unlocking or unpausing. */
@@ -76,7 +52,7 @@ static int lock(void)
 	if (err)
 		return err;
 	WRITE_ONCE(onsoc_pager.locked, true);
-	err = seal_regions();
+	err = onsoc_seal_regions();
 	if (err && !was_locked)
 		unlock();
 	return err;
@@ -84,19 +60,19 @@ static int lock(void)
 
 int onsoc_lock(void)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	return lock();
 }
 
 int onsoc_lock_for_sleep(void)
 {
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	return lock() ?: onsoc_window_empty(true);
 }
 
 void onsoc_unlock(void)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (onsoc_pager.locked)
 		unlock();
 }
@@ -107,7 +83,7 @@ static int try_lock_and_count(struct onsoc_lock_result *result, int retries)
 	bool was_locked;
 	int err;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	was_locked = onsoc_pager.locked;
 	err = lock();
 	*result = onsoc_processes_count_stray();
@@ -141,12 +117,12 @@ static int try_pause(void)
 {
 	int err;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (onsoc_pager.paused)
 		return 0;
 	if (atomic_read(&onsoc_pager.adoptions))
 		return -EAGAIN;
-	err = check_key() ?: seal_regions() ?: onsoc_window_empty(true);
+	err = check_key() ?: onsoc_seal_regions() ?: onsoc_window_empty(true);
 	if (err)
 		carry_on();
 	else
@@ -167,12 +143,12 @@ int onsoc_pager_pause(void)
 
 void onsoc_pager_unpause(void)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	/* If the SRAM has lost power, only the master key has come back. */
 	if (onsoc_cipher_counter_damaged())
 		onsoc_forget_sram();
 	WRITE_ONCE(onsoc_pager.paused, false);
-	if (onsoc_pager.locked && onsoc_pager.plain_pages)
+	if (onsoc_pager.locked && atomic_long_read(&onsoc_pager.plain_pages))
 		lock();
 	carry_on();
 }

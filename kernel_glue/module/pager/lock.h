@@ -9,7 +9,7 @@ int onsoc_lock(void);
 int onsoc_lock_and_count(struct onsoc_lock_result *result);
 void onsoc_unlock(void);
 
-/* Locks, and leaves no page in a frame. The caller holds the pager's mutex. */
+/* Locks, and leaves no page in a frame. The caller holds the exclusive lock. */
 int onsoc_lock_for_sleep(void);
 
 /*

@@ -6,17 +6,18 @@
 
 #include "arch.h"
 #include "cipher.h"
-#include "counters.h"
 #include "frames.h"
+#include "leaves.h"
 #include "pager.h"
 #include "pin.h"
 #include "process.h"
 #include "reopen.h"
+#include "sealers.h"
 #include "state.h"
 
 void onsoc_pager_status(struct onsoc_pager_status *status)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	*status = (struct onsoc_pager_status){
 		.flags = onsoc_pager.locked || onsoc_pager.paused ? ONSOC_PAGER_LOCKED : 0,
 		.integrity = onsoc_best_integrity(),
@@ -26,21 +27,21 @@ void onsoc_pager_status(struct onsoc_pager_status *status)
 		.fewest_frames = onsoc_pages_per_instruction(),
 		.waiting_faults = atomic_read(&onsoc_pager.waiting_faults),
 		.protected_bytes = PFN_PHYS(atomic_long_read(&onsoc_pager.pages)),
-		.plaintext_bytes = PFN_PHYS(onsoc_pager.plain_pages),
+		.plaintext_bytes = PFN_PHYS(atomic_long_read(&onsoc_pager.plain_pages)),
 		.metadata_bytes = atomic_long_read(&onsoc_pager.metadata_bytes),
-		.faults = onsoc_pager.faults,
-		.pages_sealed = onsoc_pager.pages_sealed,
-		.pages_opened = onsoc_pager.pages_opened,
-		.damaged_pages = onsoc_pager.damaged_pages,
+		.faults = atomic64_read(&onsoc_pager.faults),
+		.pages_sealed = atomic64_read(&onsoc_pager.pages_sealed),
+		.pages_opened = atomic64_read(&onsoc_pager.pages_opened),
+		.damaged_pages = atomic64_read(&onsoc_pager.damaged_pages),
 	};
 	onsoc_processes_status(status);
 }
 
-/* If reclaim could take the mutex, lockdep reports any allocation under it. */
-static void __init forbid_allocation_under_mutex(void)
+/* If reclaim could take the pager's lock, lockdep reports any allocation under it. */
+static void __init forbid_allocation_under_lock(void)
 {
 	fs_reclaim_acquire(GFP_KERNEL);
-	might_lock(&onsoc_pager.mutex);
+	might_lock(&onsoc_pager.lock);
 	fs_reclaim_release(GFP_KERNEL);
 }
 
@@ -49,22 +50,26 @@ int __init onsoc_pager_init(void)
 {
 	int err;
 
-	forbid_allocation_under_mutex();
+	forbid_allocation_under_lock();
+	err = onsoc_sealers_init();
+	if (err)
+		return err;
 	onsoc_cipher_init();
 	err = onsoc_trees_init();
 	if (err)
 		goto undo_cipher;
-	onsoc_counters_init();
+	onsoc_leaves_init();
 	err = onsoc_frames_init();
 	if (err)
-		goto undo_counters;
+		goto undo_leaves;
 	return 0;
 
-undo_counters:
-	onsoc_counters_exit();
+undo_leaves:
+	onsoc_leaves_exit();
 	onsoc_trees_exit();
 undo_cipher:
 	onsoc_cipher_exit();
+	onsoc_sealers_exit();
 	return err;
 }
 
@@ -72,7 +77,8 @@ void onsoc_pager_exit(void)
 {
 	onsoc_reopen_exit();
 	onsoc_frames_exit();
-	onsoc_counters_exit();
+	onsoc_leaves_exit();
 	onsoc_trees_exit();
 	onsoc_cipher_exit();
+	onsoc_sealers_exit();
 }

@@ -32,7 +32,7 @@ static unsigned int pinned_by(kuid_t user)
 	unsigned int count = 0;
 	const struct pin *pin;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	list_for_each_entry(pin, &pins, node) {
 		if (!uid_valid(user) || uid_eq(pin->user, user))
 			count += pin->count;
@@ -64,7 +64,7 @@ static void close_pin(struct vm_area_struct *vma)
 
 	if (--pin->views)
 		return;
-	scoped_guard(mutex, &onsoc_pager.mutex) {
+	scoped_guard(rwsem_write, &onsoc_pager.lock) {
 		release_frames(pin);
 		list_del(&pin->node);
 	}
@@ -93,7 +93,7 @@ static const struct vm_operations_struct pin_operations = {
 
 static int take_frames(struct pin *pin, unsigned int count, bool limited)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (onsoc_pinned_frames() + count + onsoc_pages_per_instruction() > onsoc_frames_total() ||
 	    (limited && pinned_by(pin->user) + count > READ_ONCE(pin_limit)))
 		return -ENOMEM;

@@ -7,7 +7,7 @@
 
 int onsoc_pin_create(struct vm_area_struct *vma);
 
-/* The pager's mutex is held. */
+/* The exclusive lock is held. */
 unsigned int onsoc_pinned_frames(void);
 
 #endif /* ONSOC_PAGER_PIN_H */

@@ -18,7 +18,7 @@ struct onsoc_process *onsoc_process_get(struct mm_struct *mm)
 	struct onsoc_process *spare __free(kfree) = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
 	struct onsoc_process *process;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	hash_for_each_possible(processes, process, node, (unsigned long)mm) {
 		if (process->mm == mm) {
 			process->regions++;
@@ -36,7 +36,7 @@ struct onsoc_process *onsoc_process_get(struct mm_struct *mm)
 
 void onsoc_process_put(struct onsoc_process *process)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (--process->regions)
 		return;
 	hash_del(&process->node);
@@ -63,7 +63,7 @@ static bool is_stray(struct vm_area_struct *vma)
 	return (vma->vm_flags & VM_WRITE) || (vma_is_anonymous(vma) && vma->anon_vma);
 }
 
-/* The regions keep @mm alive. Its lock is only tried, as it nests outside the pager's mutex. */
+/* The regions keep @mm alive. Its lock is only tried, as it nests outside the pager's lock. */
 static void count_stray(struct mm_struct *mm, struct onsoc_lock_result *result)
 {
 	struct vm_area_struct *vma;
@@ -91,7 +91,7 @@ struct onsoc_lock_result onsoc_processes_count_stray(void)
 	struct onsoc_process *process;
 	int bucket;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	hash_for_each(processes, bucket, process, node) {
 		if (process->defaults.flags & ONSOC_OPTION_PROCESS)
 			count_stray(process->mm, &result);
@@ -105,7 +105,7 @@ void onsoc_processes_status(struct onsoc_pager_status *status)
 	struct onsoc_process *process;
 	int bucket;
 
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	hash_for_each(processes, bucket, process, node)
 		status->processes++;
 	status->stray_bytes = onsoc_processes_count_stray().stray_bytes;

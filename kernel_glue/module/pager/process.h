@@ -12,6 +12,7 @@ struct onsoc_process {
 	/* An mm outlives its mappings, so no reference is needed. */
 	struct mm_struct *mm;
 	unsigned int regions;
+	/* Under the window's lock. */
 	unsigned int frames;
 	/* 0 for no limit. */
 	unsigned int most_frames;
@@ -19,11 +20,11 @@ struct onsoc_process {
 	struct onsoc_options defaults;
 };
 
-/* These take the pager's mutex. Each region holds one reference. */
+/* These take the exclusive lock. Each region holds one reference. */
 struct onsoc_process *onsoc_process_get(struct mm_struct *mm);
 void onsoc_process_put(struct onsoc_process *process);
 
-/* These need the mutex. */
+/* These need it held. */
 struct onsoc_lock_result onsoc_processes_count_stray(void);
 void onsoc_processes_status(struct onsoc_pager_status *status);
 

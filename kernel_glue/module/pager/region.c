@@ -3,7 +3,7 @@
 
 #include <linux/mm.h>
 
-#include "counters.h"
+#include "leaves.h"
 #include "region.h"
 #include "state.h"
 
@@ -14,7 +14,7 @@ bool onsoc_region_needs_frames(const struct onsoc_region *region)
 
 void onsoc_region_unmap(struct onsoc_region *region, unsigned long first, unsigned long count)
 {
-	onsoc_pager_assert_held();
+	lockdep_assert_held(&onsoc_pager.lock);
 	unmap_mapping_range(region->mapping, (loff_t)(region->base + first) << PAGE_SHIFT,
 			    (loff_t)count << PAGE_SHIFT, true);
 }
@@ -53,11 +53,6 @@ struct onsoc_page *onsoc_region_reserve(struct onsoc_region *region, unsigned lo
 	return page;
 }
 
-static u8 *tag_of(const struct onsoc_region *region, struct onsoc_page *page)
-{
-	return region->integrity == ONSOC_INTEGRITY_NONE ? NULL : page->tag;
-}
-
 int onsoc_region_seal(struct onsoc_region *region, unsigned long index, const void *plain)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
@@ -67,14 +62,14 @@ int onsoc_region_seal(struct onsoc_region *region, unsigned long index, const vo
 		.index = index,
 	};
 	int err = onsoc_counter_set(&region->tree, index, label.counter) ?:
-		  onsoc_cipher_seal(&label, page_address(page->dram), plain, tag_of(region, page));
+		  onsoc_cipher_seal(&label, page_address(page->dram), plain, page->tag);
 
 	if (err)
 		return err;
 	if (page->state == ONSOC_PAGE_PLAIN)
 		onsoc_dram_write_back(page->dram);
 	onsoc_page_set_state(page, ONSOC_PAGE_SEALED);
-	onsoc_pager.pages_sealed++;
+	atomic64_inc(&onsoc_pager.pages_sealed);
 	return 0;
 }
 
@@ -87,16 +82,18 @@ int onsoc_region_open(struct onsoc_region *region, unsigned long index, void *pl
 
 	if (err)
 		return err;
-	err = onsoc_cipher_open(&label, plain, sealed, tag_of(region, page));
+	err = onsoc_cipher_open(&label, plain, sealed, page->tag);
+	if (err == -EBADMSG && region->integrity == ONSOC_INTEGRITY_NONE)
+		err = 0;
 	if (!err)
-		onsoc_pager.pages_opened++;
+		atomic64_inc(&onsoc_pager.pages_opened);
 	if (plain != sealed)
 		return err;
 
 	if (!err) {
 		onsoc_page_set_state(page, ONSOC_PAGE_PLAIN);
 	} else if (err == -EBADMSG) {
-		/* The page was decrypted in place. CTR under the same nonce encrypts it again. */
+		/* The same nonce gives the same ciphertext back. Its tag would be a forger's prize. */
 		if (onsoc_cipher_seal(&label, sealed, plain, NULL))
 			clear_page(sealed);
 		onsoc_dram_write_back(page->dram);

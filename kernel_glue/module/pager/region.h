@@ -33,6 +33,10 @@ struct onsoc_region {
 	struct list_head reopening;
 	unsigned long next_to_open;
 
+	/* A hint for read-ahead: the page after the last run of faults, and that run's length. */
+	unsigned long run_end;
+	unsigned int run_length;
+
 	enum onsoc_integrity integrity;
 	/* ONSOC_OPTION_ALWAYS: it uses frames while unlocked too. */
 	bool always;
@@ -52,10 +56,10 @@ void onsoc_region_charge(struct onsoc_region *region, long pages);
 struct onsoc_page *onsoc_region_reserve(struct onsoc_region *region, unsigned long index,
 					gfp_t gfp);
 
-/* Whether its plaintext may be in frames only. Without the mutex, only a hint. */
+/* Whether its plaintext may be in frames only. Without the pager's lock, only a hint. */
 bool onsoc_region_needs_frames(const struct onsoc_region *region);
 
-/* The rest need the mutex. */
+/* The rest need the pages' locks, or the exclusive one. */
 
 void onsoc_region_unmap(struct onsoc_region *region, unsigned long first, unsigned long count);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Starting again after the master key or the SRAM was lost. The pager's mutex is held. */
+/* Starting again after the master key or the SRAM was lost. The exclusive lock is held. */
 #ifndef ONSOC_PAGER_REKEY_H
 #define ONSOC_PAGER_REKEY_H
 

@@ -8,13 +8,16 @@
 
 static LIST_HEAD(queue);
 
-/* One page at a time, so that faults and the next lock do not wait. False once all is done. */
+/*
+ * One page at a time, so that the next lock does not wait. False once all is done.
+ * No other sharer of the lock uses the queue.
+ */
 static bool open_next(void)
 {
 	struct onsoc_page *page = NULL;
 	struct onsoc_region *region;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_read)(&onsoc_pager.lock);
 	region = list_first_entry_or_null(&queue, struct onsoc_region, reopening);
 	if (!region)
 		return false;
@@ -24,6 +27,7 @@ static bool open_next(void)
 		list_del_init(&region->reopening);
 		return true;
 	}
+	guard(onsoc_page)(page);
 	/* A page that cannot be opened stays sealed, and its fault reports the error. */
 	if (page->state == ONSOC_PAGE_SEALED && !page->frame)
 		onsoc_region_open(region, region->next_to_open, page_address(page->dram));
@@ -41,7 +45,7 @@ static DECLARE_WORK(work, open_all);
 
 void onsoc_reopen(struct onsoc_region *region)
 {
-	onsoc_pager_assert_held();
+	onsoc_pager_assert_exclusive();
 	region->next_to_open = 0;
 	list_move_tail(&region->reopening, &queue);
 	queue_work(system_long_wq, &work);

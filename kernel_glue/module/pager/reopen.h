@@ -8,7 +8,7 @@
 
 #include "region.h"
 
-/* Queues a region, which leaves the queue if it needs frames. The pager's mutex is held. */
+/* Queues a region, which leaves the queue if it needs frames. The exclusive lock is held. */
 void onsoc_reopen(struct onsoc_region *region);
 
 void onsoc_reopen_exit(void);

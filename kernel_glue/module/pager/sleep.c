@@ -40,7 +40,7 @@ static int prepare_for_sleep(struct device *device)
 	const char *loss;
 	int err;
 
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (list_empty(&onsoc_pager.regions) && !onsoc_pinned_frames())
 		return 0;
 	loss = loss_in_sleep();
@@ -60,7 +60,7 @@ static int prepare_for_sleep(struct device *device)
 /* With nothing protected, any sleep was allowed. Tasks are still frozen. */
 static void complete_sleep(struct device *device)
 {
-	guard(mutex)(&onsoc_pager.mutex);
+	guard(rwsem_write)(&onsoc_pager.lock);
 	if (list_empty(&onsoc_pager.regions))
 		onsoc_forget_sram();
 }

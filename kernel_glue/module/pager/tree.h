@@ -43,7 +43,7 @@ static inline unsigned int onsoc_node_slot(unsigned long index, int level)
 int onsoc_trees_init(void);
 void onsoc_trees_exit(void);
 
-/* These allocate or free, so the pager's mutex is not held. */
+/* These allocate or free, so the pager's lock is not held. */
 
 /* Makes an empty tree for @pages pages, with the ID of @parent if there is one. */
 int onsoc_tree_create(struct onsoc_tree *tree, unsigned long pages, const struct onsoc_tree *parent);

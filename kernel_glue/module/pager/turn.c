@@ -8,7 +8,7 @@
 #include "state.h"
 #include "turn.h"
 
-/* A page can fault on a read, on a write, and after the clock unmaps it. The rest is margin. */
+/* A page can fault on a read and on a write, and its eviction may come in between. The rest is margin. */
 #define FAULTS_PER_PAGE	8
 /* A task that has not faulted for so long has run its instruction, or is not trying to. */
 #define IDLE_JIFFIES	2
@@ -16,6 +16,7 @@
 static struct task_struct *holder, *next;
 static unsigned int faults_left;
 static unsigned long expiry;
+static bool holder_waits;
 
 /* A logical clock, which ticks when the task whose turn it is moves to another frame. */
 static u64 uses;
@@ -31,35 +32,44 @@ static void pass_to(struct task_struct *task)
 	WRITE_ONCE(holder, task);
 	WRITE_ONCE(expiry, jiffies + IDLE_JIFFIES);
 	next = NULL;
+	holder_waits = false;
 	faults_left = FAULTS_PER_PAGE * onsoc_pages_per_instruction();
 	uses += onsoc_pages_per_instruction();
 }
 
-void onsoc_turn_ask(void)
+bool onsoc_turn_ask(void)
 {
-	bool over = holder == current ? !faults_left : !holder || time_after(jiffies, expiry);
-
-	onsoc_pager_assert_held();
-	if (over)
+	guard(spinlock)(&onsoc_pager.window_lock);
+	if (holder == current ? !faults_left : !holder || time_after(jiffies, expiry))
 		pass_to(next ?: current);
 	if (holder != current && !next)
 		next = current;
+	onsoc_turn_arrive();
+	return holder == current || !holder_waits;
 }
 
 void onsoc_turn_note_use(struct onsoc_frame *frame)
 {
-	onsoc_pager_assert_held();
+	guard(spinlock)(&onsoc_pager.window_lock);
 	if (holder != current)
 		return;
 	if (frame->used_in_turn != uses)
 		frame->used_in_turn = ++uses;
 	faults_left--;
+	holder_waits = false;
 	WRITE_ONCE(expiry, jiffies + IDLE_JIFFIES);
 }
 
+void onsoc_turn_note_want(void)
+{
+	guard(spinlock)(&onsoc_pager.window_lock);
+	holder_waits |= holder == current;
+}
+
+/* The holder may give up one, for the page that it is faulting on. */
 bool onsoc_turn_protects(const struct onsoc_frame *frame)
 {
-	onsoc_pager_assert_held();
-	return holder != current && frame->used_in_turn &&
-	       uses - frame->used_in_turn < onsoc_pages_per_instruction();
+	onsoc_window_assert_locked();
+	return frame->used_in_turn &&
+	       uses - frame->used_in_turn < onsoc_pages_per_instruction() - (holder == current);
 }

@@ -9,14 +9,18 @@
 
 #include "frames.h"
 
-/* Keeps the turn from timing out while a fault waits for the pager's mutex. The rest hold it. */
+/* Keeps the turn from timing out while a fault is served. */
 void onsoc_turn_arrive(void);
 
-/* The current task gets the turn if it is free, and otherwise may be next. */
-void onsoc_turn_ask(void);
+/*
+ * The current task gets the turn if it is free, and otherwise may be next. Returns
+ * whether it may take a frame, which it may not while the holder waits for one.
+ */
+bool onsoc_turn_ask(void);
 void onsoc_turn_note_use(struct onsoc_frame *frame);
+void onsoc_turn_note_want(void);
 
-/* Whether the current task must leave @frame alone. */
+/* Whether the current task must leave @frame alone. The window's lock is held. */
 bool onsoc_turn_protects(const struct onsoc_frame *frame);
 
 #endif /* ONSOC_PAGER_TURN_H */

@@ -1,35 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Chooses which pages have frames, by the clock algorithm. A frame's reference
- * bit is whether it is mapped: unmapping it costs far less than sealing it.
+ * A frame that is being filled or emptied is neither free nor leased, and belongs
+ * to the task that holds its page's lock. So faults run the cipher side by side.
  */
 
 #include <linux/err.h>
 
+#include "replacement.h"
 #include "state.h"
 #include "turn.h"
 #include "window.h"
 
-/* The clock's hand is at the front. */
-static LIST_HEAD(resident);
-
-static struct onsoc_page *page_in(const struct onsoc_frame *frame)
+unsigned int onsoc_window_size(const struct onsoc_process *process)
 {
-	return onsoc_tree_page(&frame->region->tree, frame->index);
-}
-
-static void unmap(struct onsoc_frame *frame)
-{
-	if (frame->mapped)
-		onsoc_region_unmap(frame->region, frame->index, 1);
-	frame->mapped = false;
+	return min_not_zero(process->most_frames, onsoc_frames_total());
 }
 
 int onsoc_window_clean(struct onsoc_frame *frame)
 {
 	int err;
 
-	onsoc_pager_assert_held();
+	onsoc_page_assert_owned(frame->holds);
 	if (!frame->dirty)
 		return 0;
 	err = onsoc_region_seal(frame->region, frame->index, frame->page.memory);
@@ -38,113 +29,179 @@ int onsoc_window_clean(struct onsoc_frame *frame)
 	return err;
 }
 
+static void withdraw(struct onsoc_frame *frame)
+{
+	onsoc_lease_end(frame);
+	frame->region->process->frames--;
+}
+
 void onsoc_window_drop(struct onsoc_frame *frame)
 {
-	onsoc_pager_assert_held();
-	page_in(frame)->frame = 0;
-	frame->region->process->frames--;
-	list_del(&frame->node);
+	onsoc_pager_assert_exclusive();
+	scoped_guard(spinlock, &onsoc_pager.window_lock)
+		withdraw(frame);
+	frame->holds->frame = 0;
 	onsoc_frame_release(frame);
 }
 
-static int evict(struct onsoc_frame *frame)
+static int write_out(struct onsoc_frame *frame)
 {
-	int err;
-
-	unmap(frame);
-	err = onsoc_window_clean(frame);
-	if (!err)
-		onsoc_window_drop(frame);
-	return err;
+	onsoc_region_unmap(frame->region, frame->index, 1);
+	return onsoc_window_clean(frame);
 }
 
-static struct onsoc_frame *first_candidate(const struct onsoc_process *owner)
+/* Withdraws a frame of @owner's, or anyone's if that is NULL, and locks its page. */
+static struct onsoc_frame *choose_victim(const struct onsoc_process *owner, bool only_expired)
 {
-	struct onsoc_frame *frame;
+	struct onsoc_frame *frame = NULL;
 
-	list_for_each_entry(frame, &resident, node) {
-		if ((!owner || frame->region->process == owner) && !onsoc_turn_protects(frame))
+	while ((frame = onsoc_lease_next(frame))) {
+		if (only_expired && !onsoc_lease_has_expired(frame))
+			break;
+		if ((!owner || frame->region->process == owner) && !onsoc_turn_protects(frame) &&
+		    onsoc_page_trylock(frame->holds)) {
+			withdraw(frame);
 			return frame;
+		}
 	}
 	return NULL;
 }
 
-/* Evicts a page of @owner's, or anyone's if that is NULL. */
-static int evict_one(const struct onsoc_process *owner)
+/* If this fails, the victim stays in the window. */
+static int evict(struct onsoc_frame *victim)
 {
-	struct onsoc_frame *frame;
+	struct onsoc_page *page = victim->holds;
+	int err = write_out(victim);
 
-	while ((frame = first_candidate(owner)) && frame->mapped) {
-		unmap(frame);
-		list_move_tail(&frame->node, &resident);
+	if (err) {
+		guard(spinlock)(&onsoc_pager.window_lock);
+		onsoc_lease_restore(victim);
+		victim->region->process->frames++;
+	} else {
+		page->frame = 0;
 	}
-	return frame ? evict(frame) : -EAGAIN;
+	onsoc_page_unlock(page);
+	return err;
+}
+
+static void uncharge(struct onsoc_process *process)
+{
+	guard(spinlock)(&onsoc_pager.window_lock);
+	if (process)
+		process->frames--;
+}
+
+/* Returns a zeroed frame, and charges it to @process unless that is NULL. */
+static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead)
+{
+	struct onsoc_frame *frame, *victim = NULL;
+	int excess = -1, err;
+
+	scoped_guard(spinlock, &onsoc_pager.window_lock) {
+		if (process && process->most_frames)
+			excess = process->frames - onsoc_window_size(process);
+		frame = excess < 0 ? onsoc_frame_take() : NULL;
+		if (!frame)
+			frame = victim = choose_victim(excess < 0 ? NULL : process, ahead);
+		if (!frame)
+			return ERR_PTR(-EAGAIN);
+		if (process)
+			process->frames++;
+	}
+	if (!victim)
+		return frame;
+	err = evict(victim);
+	if (!err && excess <= 0) {
+		onsoc_frame_wipe(frame);
+		return frame;
+	}
+	uncharge(process);
+	if (err)
+		return ERR_PTR(err);
+	/* Its limit was lowered. The caller tries again. */
+	onsoc_frame_release(frame);
+	return NULL;
 }
 
 struct onsoc_frame *onsoc_window_give_up_frame(void)
 {
-	int err = onsoc_frames_free() ? 0 : evict_one(NULL);
-
-	return err ? ERR_PTR(err) : onsoc_frame_take();
+	onsoc_pager_assert_exclusive();
+	return claim(NULL, false);
 }
 
 static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index,
-				struct onsoc_page *page)
+				struct onsoc_page *page, bool ahead)
 {
 	struct onsoc_process *process = region->process;
-	struct onsoc_frame *frame;
-	int err = 0;
-
+	struct onsoc_frame *frame = NULL;
 	/* A lock that failed half way leaves plain pages. */
-	if (page->state == ONSOC_PAGE_PLAIN)
-		err = onsoc_region_seal_in_place(region, index);
-	while (!err && process->most_frames && process->frames >= process->most_frames)
-		err = evict_one(process);
-	frame = err ? ERR_PTR(err) : onsoc_window_give_up_frame();
-	if (IS_ERR(frame))
-		return frame;
+	int err = page->state == ONSOC_PAGE_PLAIN ? onsoc_region_seal_in_place(region, index) : 0;
+
+	while (!err && !frame)
+		err = PTR_ERR_OR_ZERO(frame = claim(process, ahead));
+	if (err)
+		return ERR_PTR(err);
 
 	if (page->state == ONSOC_PAGE_SEALED)
 		err = onsoc_region_open(region, index, frame->page.memory);
 	if (err) {
+		uncharge(process);
 		onsoc_frame_release(frame);
 		return ERR_PTR(err);
 	}
 	frame->region = region;
 	frame->index = index;
+	frame->holds = page;
 	frame->used_in_turn = 0;
 	frame->dirty = false;
 	page->frame = onsoc_frame_number(frame);
-	process->frames++;
+
+	guard(spinlock)(&onsoc_pager.window_lock);
+	onsoc_lease_begin(frame, onsoc_window_size(process));
 	return frame;
 }
 
-struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index, bool write)
+struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index, bool ahead)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
 	struct onsoc_frame *frame;
+	bool may_load;
 
-	onsoc_pager_assert_held();
-	onsoc_turn_ask();
-	frame = page->frame ? onsoc_frame_numbered(page->frame) : load(region, index, page);
-	if (IS_ERR(frame))
-		return frame;
-	list_move_tail(&frame->node, &resident);
-	frame->mapped = true;
-	frame->dirty |= write;
-	onsoc_turn_note_use(frame);
+	onsoc_page_assert_owned(page);
+	if (ahead)
+		return page->frame ? ERR_PTR(-EEXIST) : load(region, index, page, true);
+
+	may_load = onsoc_turn_ask();
+	if (page->frame)
+		frame = onsoc_frame_numbered(page->frame);
+	else
+		frame = may_load ? load(region, index, page, false) : ERR_PTR(-EAGAIN);
+	if (!IS_ERR(frame))
+		onsoc_turn_note_use(frame);
+	else if (PTR_ERR(frame) == -EAGAIN)
+		onsoc_turn_note_want();
 	return frame;
+}
+
+static struct onsoc_frame *resident_after(const struct onsoc_frame *frame)
+{
+	guard(spinlock)(&onsoc_pager.window_lock);
+	return onsoc_lease_next(frame);
 }
 
 int onsoc_window_empty(bool all)
 {
-	struct onsoc_frame *frame, *next;
-	int err = 0;
+	onsoc_pager_assert_exclusive();
+	for (struct onsoc_frame *next, *frame = resident_after(NULL); frame; frame = next) {
+		int err;
 
-	onsoc_pager_assert_held();
-	list_for_each_entry_safe(frame, next, &resident, node) {
-		if (all || !frame->region->always)
-			err = err ?: evict(frame);
+		next = resident_after(frame);
+		if (!all && frame->region->always)
+			continue;
+		err = write_out(frame);
+		if (err)
+			return err;
+		onsoc_window_drop(frame);
 	}
-	return err;
+	return 0;
 }

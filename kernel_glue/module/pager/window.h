@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The pages that are in frames. The pager's mutex is held. */
+/* Moves pages into frames and out of them. */
 #ifndef ONSOC_PAGER_WINDOW_H
 #define ONSOC_PAGER_WINDOW_H
 
 #include "frames.h"
 #include "region.h"
 
-/*
- * Brings a page into a frame, for the current task to map. Fails as sealing and
- * opening do, or with -EAGAIN while another task needs every frame that could go.
- */
-struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index,
-				       bool write);
+/* The most frames that a process can have. */
+unsigned int onsoc_window_size(const struct onsoc_process *process);
 
-/* Returns a zeroed frame that is in no list, evicting a page if none is free. */
+/*
+ * Brings a locked page into a frame, for the current task to map. Fails as sealing and
+ * opening do, or with -EAGAIN while other tasks need every frame that could go.
+ * A page that is only read @ahead takes no frame whose lease still runs, and gives
+ * -EEXIST if it has one.
+ */
+struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index, bool ahead);
+
+/* The rest need the exclusive lock. */
+
+/* Returns a zeroed frame, evicting a page if none is free. */
 struct onsoc_frame *onsoc_window_give_up_frame(void);
 
 /* Seals a frame's page if it is dirty. Nothing maps the frame. */

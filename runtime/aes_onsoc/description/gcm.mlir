@@ -87,14 +87,7 @@ func.func private @finish_tag(%h: !aes.secret, %digest: !aes.secret, %pad: !aes.
 
 // Ends the hash with the two lengths.
 func.func private @gcm_tag(%h: !aes.secret, %digest: !aes.secret, %pad: !aes.secret, %aad_length: index, %length: index) -> !aes.secret {
-  %c3 = arith.constant 3 : i128
-  %c67 = arith.constant 67 : i128
-  %aad_bytes = arith.index_castui %aad_length : index to i128
-  %bytes = arith.index_castui %length : index to i128
-  %upper = arith.shli %aad_bytes, %c67 : i128
-  %lower = arith.shli %bytes, %c3 : i128
-  %integer = arith.ori %upper, %lower : i128
-  %lengths = aes.from_integer %integer : i128
+  %lengths = func.call @bit_lengths(%length, %aad_length) : (index, index) -> !aes.secret
   %last = func.call @hash_block(%h, %digest, %lengths) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
   %tag = func.call @finish_tag(%h, %last, %pad) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
   return %tag : !aes.secret

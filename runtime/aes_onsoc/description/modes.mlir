@@ -11,6 +11,19 @@ func.func private @split(%length: index) -> (index, index, i1) {
   return %whole, %rest, %exact : index, index, i1
 }
 
+// Two counts of bytes, as the little-endian halves of a block that count bits.
+func.func private @bit_lengths(%first: index, %second: index) -> !aes.secret {
+  %c3 = arith.constant 3 : i128
+  %c67 = arith.constant 67 : i128
+  %first_bytes = arith.index_castui %first : index to i128
+  %second_bytes = arith.index_castui %second : index to i128
+  %upper = arith.shli %second_bytes, %c67 : i128
+  %lower = arith.shli %first_bytes, %c3 : i128
+  %integer = arith.ori %upper, %lower : i128
+  %lengths = aes.from_integer %integer : i128
+  return %lengths : !aes.secret
+}
+
 func.func private @ecb(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.buffer<onchip>,
                        %out: !aes.buffer<output>, %in: !aes.buffer<secret>, %length: index) -> i32 {
   %c0 = arith.constant 0 : index

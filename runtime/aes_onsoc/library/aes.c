@@ -90,10 +90,10 @@ int onsoc_aes_xts_decrypt_sectors(ONSOC_AES_SECTORS) {
   DISPATCH(xts_decrypt_sectors, key, master, out, in, size, count, iv)
 }
 
-int onsoc_aes_gcm_encrypt(ONSOC_AES_GCM, ONSOC_OUTPUT uint8_t *tag) {
+int onsoc_aes_gcm_encrypt(ONSOC_AES_AEAD, ONSOC_OUTPUT uint8_t *tag) {
   DISPATCH(gcm_encrypt, key, master, out, in, size, nonce, aad, aad_size, tag)
 }
 
-int onsoc_aes_gcm_decrypt(ONSOC_AES_GCM, const uint8_t *tag) {
+int onsoc_aes_gcm_decrypt(ONSOC_AES_AEAD, const uint8_t *tag) {
   DISPATCH(gcm_decrypt, key, master, out, in, size, nonce, aad, aad_size, tag)
 }

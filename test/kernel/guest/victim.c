@@ -22,6 +22,7 @@
 #define OTHER	37
 
 static sigjmp_buf on_bus_error;
+static struct onsoc_pager_status status;
 static bool has_sram;
 static int device;
 
@@ -38,9 +39,26 @@ static void tamper(const char *action, const char *page, const char *other)
 }
 
 /* Unlocking empties the window. It ends locked, where sealed pages stay so. */
-static void seal_all(void)
+static void seal_pages(void)
 {
 	CHECK(!ioctl(device, ONSOC_IOC_UNLOCK) && !ioctl(device, ONSOC_IOC_LOCK));
+}
+
+/* Then uses more leaves of counters than SRAM holds, so that the others go back to DRAM. */
+static void seal_all(void)
+{
+	const struct onsoc_options few_frames = { .frames = status.fewest_frames };
+	const size_t leaf = 16 * PAGE, size = (16 + few_frames.frames) * leaf;
+	char *memory;
+
+	seal_pages();
+	if (!has_sram)
+		return;
+	memory = onsoc_memory_alloc(size, &few_frames);
+	CHECK(memory);
+	for (size_t at = 0; at < size; at += leaf)
+		write_text(memory + at, 1, 0);
+	CHECK(!onsoc_memory_free(memory, size));
 }
 
 /* If it stays locked, which needs SRAM, pages are opened into frames. */
@@ -77,8 +95,13 @@ static void attack(const char *name, enum onsoc_integrity level, bool locked)
 		tamper("record", page, NULL);
 		allow_access(locked);
 		write_text(page, PAGE, 5);
-		seal_all();
-		tamper(name, page, NULL);
+		if (strcmp(name, "replay-early")) {
+			seal_all();
+			tamper(name, page, NULL);
+		} else {
+			seal_pages();
+			tamper("replay-path", page, NULL);
+		}
 		printf(" %s", outcome(page, 5, locked));
 	} else if (!strcmp(name, "swap-regions")) {
 		tamper("swap", page, foreign + TARGET * PAGE);
@@ -100,6 +123,7 @@ static void attacks(void)
 {
 	static const char *const names[] = {
 		"flip", "flip-counter", "swap", "swap-regions", "replay", "replay-path",
+		"replay-early",
 	};
 	const enum onsoc_integrity best = has_sram ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
 
@@ -128,8 +152,6 @@ static void describe(uint32_t seed)
 
 int main(int argc, char **argv)
 {
-	struct onsoc_pager_status status;
-
 	device = open(ONSOC_DEVICE_PATH, O_RDONLY);
 	CHECK(!ioctl(device, ONSOC_IOC_PAGER_STATUS, &status));
 	has_sram = status.frames;

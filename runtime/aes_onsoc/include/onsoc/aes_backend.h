@@ -36,6 +36,7 @@
 #include <onsoc/aes_key.h>
 #include <onsoc/gcm_piece.h>
 
+/* clang-format off */
 /* Every routine returns 0, or writes nothing and returns
  *
  *   -EINVAL        for a format or size that the mode does not take;
@@ -63,12 +64,17 @@
  *          with `check` it writes nothing, and returns -EBADMSG if `out`
  *          holds another.
  * gcm_hash A piece of GCM's hash, padded with zeros to whole blocks. `out` is
- * 16 bytes that carry the digest to the next piece; after the last one, they
- * are the tag. With `ctr`, it does GCM on a scattered message.
+ *          16 bytes that carry the digest to the next piece; after the last
+ *          one, they are the tag. With `ctr`, it does GCM on a scattered
+ *          message.
+ * aegis    AEGIS-256, under a 32-byte key that no other mode uses. Both sizes
+ *          are multiples of 16. `nonce` is 32 bytes and must never repeat, and
+ *          `tag` is 16, or NULL to encrypt without one. Decryption makes one
+ *          pass, so after -EBADMSG `out` holds text that the caller must wipe
+ *          and show to nobody.
  *
  * The routines for sectors, gcm_encrypt and gcm_decrypt are those of
  * <onsoc/aes.h>, except that the limits of XTS are up to the caller. */
-/* clang-format off */
 #define ONSOC_AES_ROUTINES(X, ...)                                             \
   X(wrap, (ONSOC_AES_NEW_KEY, ONSOC_SECRET const uint8_t *raw,                 \
            uint32_t format), __VA_ARGS__)                                      \
@@ -84,8 +90,10 @@
   X(xts_decrypt_sectors, (ONSOC_AES_SECTORS), __VA_ARGS__)                     \
   X(ccm_tag, (ONSOC_AES_PARAMETERS, const uint8_t *blocks, uint32_t check),    \
     __VA_ARGS__)                                                               \
-  X(gcm_encrypt, (ONSOC_AES_GCM, ONSOC_OUTPUT uint8_t *tag), __VA_ARGS__)      \
-  X(gcm_decrypt, (ONSOC_AES_GCM, const uint8_t *tag), __VA_ARGS__)            \
+  X(gcm_encrypt, (ONSOC_AES_AEAD, ONSOC_OUTPUT uint8_t *tag), __VA_ARGS__)     \
+  X(gcm_decrypt, (ONSOC_AES_AEAD, const uint8_t *tag), __VA_ARGS__)            \
+  X(aegis_encrypt, (ONSOC_AES_AEAD, ONSOC_OUTPUT uint8_t *tag), __VA_ARGS__)   \
+  X(aegis_decrypt, (ONSOC_AES_AEAD, const uint8_t *tag), __VA_ARGS__)          \
   X(gcm_hash, (ONSOC_AES_PARAMETERS, const struct onsoc_gcm_piece *piece),     \
     __VA_ARGS__)
 /* clang-format on */
@@ -98,7 +106,7 @@
 #define ONSOC_AES_XTS                                                          \
   ONSOC_AES_PARAMETERS, const uint8_t *iv, uint32_t first_block
 #define ONSOC_AES_SECTORS ONSOC_AES_PARAMETERS, size_t count, const uint8_t *iv
-#define ONSOC_AES_GCM                                                          \
+#define ONSOC_AES_AEAD                                                         \
   ONSOC_AES_PARAMETERS, const uint8_t *nonce, ONSOC_SECRET const uint8_t *aad, \
       size_t aad_size
 

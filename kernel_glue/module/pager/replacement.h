@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The order in which frames are evicted. The window's lock is held.
+ *
+ * A module sees no accessed bits, and unmapping a page to watch it costs a fault.
+ * So this learns from the faults that happen anyway. Time counts pages loaded, and
+ * a page's refault distance is the time from its eviction to its return. The
+ * shorter that has been, the longer a lease the page gets; the lease that ends
+ * first is evicted first.
+ */
+#ifndef ONSOC_PAGER_REPLACEMENT_H
+#define ONSOC_PAGER_REPLACEMENT_H
+
+#include "frames.h"
+
+/* For a page that was just loaded, by a process that may have @window frames. */
+void onsoc_lease_begin(struct onsoc_frame *frame, unsigned int window);
+void onsoc_lease_end(struct onsoc_frame *frame);
+/* Undoes onsoc_lease_end(). */
+void onsoc_lease_restore(struct onsoc_frame *frame);
+bool onsoc_lease_has_expired(const struct onsoc_frame *frame);
+
+/* The frame to evict after @frame, or first if that is NULL. NULL after the last. */
+struct onsoc_frame *onsoc_lease_next(const struct onsoc_frame *frame);
+
+#endif /* ONSOC_PAGER_REPLACEMENT_H */
