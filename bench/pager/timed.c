@@ -4,6 +4,7 @@
 //   timed fault INTEGRITY WRITE    one fault in a full window of two frames
 //   timed scattered INTEGRITY      a write fault, each in another leaf of counters
 //   timed together CPUS            a write fault, with a process on each CPU
+//   timed stock CPUS               the same for ordinary memory, which is discarded
 
 #include <onsoc/memory.h>
 
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -77,22 +79,36 @@ static void timeFault(int Integrity, size_t Step, bool Write) {
   printf("%f\n", lap() / FaultPages);
 }
 
-static void faultOn(int Cpu) {
+static void faultInPager(void) {
+  char *Memory = allocateInTwoFrames(ONSOC_INTEGRITY_TREE, Page, true);
+  for (int Pass = 2; Pass != Passes; ++Pass)
+    touch(Memory, (size_t)FaultPages * Page, Page, true);
+}
+
+/// As an eviction does, each discard invalidates a page in every CPU's TLB.
+static void faultInLinux(void) {
+  static _Alignas(Page) char Memory[Page];
+  for (int Fault = 0; Fault != Passes * FaultPages; ++Fault) {
+    touch(Memory, Page, Page, true);
+    if (madvise(Memory, Page, MADV_DONTNEED))
+      err(1, "madvise");
+  }
+}
+
+static void runOn(int Cpu, void (*Work)(void)) {
   cpu_set_t Cpus = {0};
   CPU_SET(Cpu, &Cpus);
   if (sched_setaffinity(0, sizeof Cpus, &Cpus))
     err(1, "no CPU %d", Cpu);
-  char *Memory = allocateInTwoFrames(ONSOC_INTEGRITY_TREE, Page, true);
-  for (int Pass = 2; Pass != Passes; ++Pass)
-    touch(Memory, (size_t)FaultPages * Page, Page, true);
+  Work();
   _exit(0);
 }
 
-static void timeTogether(int Cpus) {
+static void timeTogether(int Cpus, void (*Work)(void)) {
   lap();
   for (int Cpu = 0; Cpu != Cpus; ++Cpu)
     if (!fork())
-      faultOn(Cpu);
+      runOn(Cpu, Work);
   for (int Status, Cpu = 0; Cpu != Cpus; ++Cpu)
     if (wait(&Status) < 0 || Status)
       errx(1, "a process failed");
@@ -107,7 +123,9 @@ int main(int Argc, char **Argv) {
   else if (Argc == 3 && !strcmp(Argv[1], "scattered"))
     timeFault(atoi(Argv[2]), Leaf, true);
   else if (Argc == 3 && !strcmp(Argv[1], "together"))
-    timeTogether(atoi(Argv[2]));
+    timeTogether(atoi(Argv[2]), faultInPager);
+  else if (Argc == 3 && !strcmp(Argv[1], "stock"))
+    timeTogether(atoi(Argv[2]), faultInLinux);
   else
     errx(2, "wrong usage");
   return 0;

@@ -36,12 +36,20 @@ static int map_dram(const struct access *access, struct onsoc_page *page)
 	return err ?: insert(access, page_to_pfn(page->dram), true);
 }
 
-static int map_frame(const struct access *access)
+static int map_frame(const struct access *access, struct onsoc_page *page)
 {
+	bool had_frame = page->frame;
 	struct onsoc_frame *frame = onsoc_window_fetch(access->region, access->index, access->ahead);
 
 	if (IS_ERR(frame))
 		return PTR_ERR(frame);
+	/* A page that was read and then written is spared the second fault, a few times. */
+	if (had_frame && access->write && !frame->dirty) {
+		page->expected_writes = 3;
+	} else if (!had_frame && !access->write && page->expected_writes) {
+		page->expected_writes--;
+		frame->dirty = true;
+	}
 	frame->dirty |= access->write;
 	return insert(access, PHYS_PFN(frame->page.physical), frame->dirty);
 }
@@ -58,7 +66,7 @@ static int map_page(const struct access *access, struct onsoc_page *page, int ke
 		return -ENOKEY;
 	if (key_error && (in_window || page->state == ONSOC_PAGE_SEALED))
 		return key_error;
-	return in_window ? map_frame(access) : map_dram(access, page);
+	return in_window ? map_frame(access, page) : map_dram(access, page);
 }
 
 /* Half as many pages as the run so far, in an eighth of the window and the same page table. */

@@ -54,4 +54,5 @@ void onsoc_page_free(struct onsoc_page *page)
 	onsoc_page_set_state(page, ONSOC_PAGE_ZERO);
 	page->dram = NULL;
 	page->refault_distance = 0;
+	page->expected_writes = 0;
 }

@@ -7,7 +7,7 @@
 #include "state.h"
 
 /* The state of a page's copy in DRAM. If the page has a dirty frame, that is newer. */
-enum __packed onsoc_page_state {
+enum onsoc_page_state {
 	ONSOC_PAGE_ZERO,	/* Never written. It may have no DRAM yet. */
 	ONSOC_PAGE_PLAIN,
 	ONSOC_PAGE_SEALED,
@@ -22,7 +22,10 @@ struct onsoc_page {
 	u16 frame;
 	/* Only replacement.c uses these two. */
 	u16 evicted_at, refault_distance;
-	enum onsoc_page_state state;
+	/* An enum onsoc_page_state. */
+	u8 state:2;
+	/* For so many more loads, a write is expected to follow a read. */
+	u8 expected_writes:2;
 	bool locked;
 };
 

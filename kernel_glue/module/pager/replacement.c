@@ -30,16 +30,16 @@ static u16 update_distance(struct onsoc_page *page, u32 area)
 
 void onsoc_lease_begin(struct onsoc_frame *frame, unsigned int window)
 {
-	u32 area = window * window, mean;
+	u32 area = window * window, length;
 
 	onsoc_window_assert_locked();
 	now++;
-	mean = area / update_distance(frame->holds, area);
+	length = area / 4 / update_distance(frame->holds, area);
 	/*
 	 * Equal leases would end in the order of loading, and a loop just larger than
 	 * the window would then miss on every page. The fixed part covers read-ahead.
 	 */
-	frame->lease_end = now + window / 4 + 2ULL * reciprocal_scale(hash_32(now, 32), mean);
+	frame->lease_end = now + window / 4 + length / 2 + reciprocal_scale(hash_32(now, 32), length);
 	onsoc_lease_restore(frame);
 }
 

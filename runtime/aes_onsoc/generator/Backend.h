@@ -32,6 +32,9 @@ struct Backend {
   bool canJumpTweaks() const { return has("pclmul"); }
   /// Whether a register has room for two round keys.
   bool canPackKeys() const { return has("avx"); }
+  /// Whether eight blocks at once are bitsliced. The S-box's circuit needs more
+  /// than 16 registers, once the key and a tweak have theirs.
+  bool bitslices() const { return !hasAes() && Registers > 16; }
   /// Whether a loop can hold every round key, and much else besides.
   bool hasSpareRegisters() const { return hasAes() && Registers > 16; }
 };

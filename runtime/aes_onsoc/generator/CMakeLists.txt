@@ -43,6 +43,7 @@ add_library(onsoc-aes-passes STATIC
   IR/AesDialect.cpp
   IR/AesOps.cpp
   Transforms/BindMasterKey.cpp
+  Transforms/Bitslice.cpp
   Transforms/ByteField.cpp
   Transforms/ExpandDots.cpp
   Transforms/ExpandToPermutes.cpp
@@ -55,7 +56,9 @@ add_library(onsoc-aes-passes STATIC
   Transforms/PlanRegisters.cpp
   Transforms/SelectInstructions.cpp
   Transforms/ShareConstants.cpp
+  Transforms/SlicedSBox.cpp
   Transforms/SpecializeKeySizes.cpp
+  Transforms/XorNetwork.cpp
   ${generated})
 target_include_directories(onsoc-aes-passes SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(onsoc-aes-passes PUBLIC onsoc-options ${ONSOC_MLIR_LIBRARY} LLVM)

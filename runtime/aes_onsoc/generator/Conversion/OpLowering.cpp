@@ -102,6 +102,12 @@ public:
     return LLVM::AndOp::create(B, In.getLhs(), In.getRhs());
   }
 
+  Value lower(BlendOp, BlendOp::Adaptor In) {
+    Value Difference = LLVM::XOrOp::create(B, In.getSet(), In.getClear());
+    return LLVM::XOrOp::create(
+        B, LLVM::AndOp::create(B, Difference, In.getMask()), In.getClear());
+  }
+
   Value lower(MultiplyHighOp, MultiplyHighOp::Adaptor In) {
     return Target.multiplyHigh(B, In.getLhs(), In.getRhs());
   }
@@ -336,7 +342,7 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
                                 const TypeConverter &Types, const Isa &Target,
                                 ConstantPool &Constants) {
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
-              ConstantOp, XorOp, AndOp, MultiplyHighOp, CarrylessMultiplyOp,
+              ConstantOp, XorOp, AndOp, BlendOp, MultiplyHighOp, CarrylessMultiplyOp,
               ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp, LoadOp, StoreOp,
               LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
               DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(

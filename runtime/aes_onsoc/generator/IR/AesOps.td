@@ -203,6 +203,11 @@ def Aes_XorOp : Aes_BinaryOp<"xor"> {
 
 def Aes_AndOp : Aes_BinaryOp<"and"> { let summary = "Bitwise and"; }
 
+def Aes_BlendOp : Aes_LanewiseOp<"blend", "$mask `?` $set `:` $clear"> {
+  let summary = "Takes each bit from one of two inputs, as the mask's bit says";
+  let arguments = (ins Aes_Secret:$mask, Aes_Secret:$set, Aes_Secret:$clear);
+}
+
 def Aes_MultiplyHighOp : Aes_BinaryOp<"multiply_high"> {
   let summary = "The upper halves of products of unsigned 16-bit elements";
 }

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/aes_onsoc/generator/Passes.h"
+#include "runtime/aes_onsoc/generator/Transforms/Bitslice.h"
 
 namespace onsoc::aes {
 #define GEN_PASS_DEF_PLACEROUNDKEYS
@@ -59,6 +60,14 @@ public:
           cloneWithLanes(B, Op, Mapping, getLanes(State));
       return Mapping.lookup(Body.back().getOperand(0));
     });
+  }
+
+  /// Null unless one aes.round is all that it does to a state.
+  RoundOp getPlainRound() const {
+    auto Op = Body.back().getOperand(0).getDefiningOp<RoundOp>();
+    bool IsPlain =
+        Op && Op.getState() == Body.getArgument(0) && Op.getKey() == Key;
+    return IsPlain ? Op : RoundOp();
   }
 
 private:
@@ -116,9 +125,15 @@ public:
     expandUnrolled(B, Passenger);
   }
 
-  States run(RoundsOp Rounds) {
+  States run(const Backend &Target, RoundsOp Rounds) {
     Emitter B(Rounds.getLoc(), Rounds);
-    return Schedule.getRolled() ? runInLoop(B, Rounds) : runUnrolled(B, Rounds);
+    if (!Schedule.getRolled())
+      return runUnrolled(B, Rounds);
+    bool Sliced = Target.bitslices() &&
+                  Rounds.getNumResults() == SlicedBlocks &&
+                  Round(Rounds.getMiddle()).getPlainRound() &&
+                  Round(Rounds.getLast()).getPlainRound();
+    return runInLoop(B, Rounds, Sliced);
   }
 
 private:
@@ -246,22 +261,28 @@ private:
 
   /// The loop exits between the key-schedule step and the middle round, so the
   /// last round needs no second copy of that step.
-  States runInLoop(Emitter &B, RoundsOp Rounds) {
+  States runInLoop(Emitter &B, RoundsOp Rounds, bool Sliced) {
     auto Pack = [](Value Number, Window Keys, ValueRange Current) {
       States All{Number, Keys.Low, Keys.High};
       llvm::append_range(All, Current);
       return All;
     };
     auto Finish = [&](Emitter &At, Region &Body, ValueRange All) {
-      return derivedRound(At, Round(Body), All.drop_front(3), {All[1], All[2]});
+      Round This(Body);
+      Window Keys{All[1], All[2]};
+      if (!Sliced)
+        return derivedRound(At, This, All.drop_front(3), Keys);
+      return slicedRound(At, This.getPlainRound(), All.drop_front(3),
+                         roundKey(At, This, Keys, 1));
     };
     Value Begin = makeIndex(B, 0), End = LastRound;
     if (!Ascending)
       std::swap(Begin, End);
 
-    States Initial = Pack(
-        Begin, Start,
-        derivedRound(B, Round(Rounds.getFirst()), Rounds.getStates(), Start));
+    States Entering =
+        derivedRound(B, Round(Rounds.getFirst()), Rounds.getStates(), Start);
+    States Initial =
+        Pack(Begin, Start, Sliced ? toPlanes(B, Entering) : Entering);
     auto Slide = [&](OpBuilder &Nested, Location Loc, ValueRange All) {
       Emitter Body(Loc, Nested);
       Value Next = arith::AddIOp::create(Body, All[0],
@@ -279,7 +300,8 @@ private:
     };
     auto Loop = scf::WhileOp::create(B, ValueRange(Initial).getTypes(), Initial,
                                      Slide, Middle);
-    return Finish(B, Rounds.getLast(), Loop.getResults());
+    States Leaving = Finish(B, Rounds.getLast(), Loop.getResults());
+    return Sliced ? toBlocks(B, Leaving) : Leaving;
   }
 
   ScheduleOp Schedule;
@@ -337,7 +359,7 @@ static LogicalResult placeRoundKeys(const Backend &Target,
     RoundKeys Keys(Schedule, Users,
                    Target.Lanes > 1 ? findPassenger(Schedule) : RoundsOp());
     for (RoundsOp Rounds : Users)
-      replace(Rounds, Keys.run(Rounds));
+      replace(Rounds, Keys.run(Target, Rounds));
   }
   Schedule.erase();
   return success();

@@ -27,7 +27,7 @@
 
 #define ONSOC_AES_BACKENDS_aarch64(X, F, ...)                                  \
   X(armv8_ce,    (32, 1, 8, 0), F(neon) F(aes), __VA_ARGS__)                   \
-  X(armv8_neon,  (32, 1, 4, 6), F(neon), __VA_ARGS__)
+  X(armv8_neon,  (32, 1, 8, 18), F(neon), __VA_ARGS__)
 
 #define ONSOC_AES_BACKENDS_arm(X, F, ...)                                      \
   X(armv7_neon,  (16, 1, 4, 6), F(neon), __VA_ARGS__)

@@ -1,6 +1,8 @@
 // RUN: split-file %s %t
 // RUN: %for-backend vaes_avx2 %t/placed.mlir | onsoc-aes-opt --aes-place-round-keys | FileCheck %s
 // RUN: %for-backend aesni %t/both.mlir | not onsoc-aes-opt --aes-place-round-keys 2>&1 | FileCheck %s --check-prefix=BOTH
+// RUN: %for-backend armv8_neon %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=SLICED --implicit-check-not=aes.round
+// RUN: %for-backend armv7_neon %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=WHOLE --implicit-check-not=aes.blend
 
 //--- placed.mlir
 // Two keys share a register, a third has its own, and the rest are derived.
@@ -55,6 +57,29 @@ func.func @rolled_inverse(%size: index, %key: !aes.secret, %block: !aes.secret) 
   %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
   %result = func.call @decrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
   return %result : !aes.secret
+}
+
+//--- eight.mlir
+// Eight blocks are bitsliced if there are 32 registers. Each transposition has 24 blends.
+// SLICED-COUNT-24: aes.blend
+// SLICED:          scf.while
+// SLICED:          } do {
+// SLICED-COUNT-27: aes.and
+// SLICED-NOT:      aes.blend
+// SLICED:          scf.yield
+// WHOLE-COUNT-8:   aes.round %
+// WHOLE-COUNT-8:   aes.round last
+func.func @eight(%size: index, %key: !aes.secret, %block: !aes.secret) -> (!aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret) {
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
+  %r0 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r1 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r2 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r3 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r4 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r5 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r6 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  %r7 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7 : !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret
 }
 
 //--- both.mlir

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Walks through a small window. All but the last print faults and pages opened, per 100 accesses.
+ *
+ *   window forwards | backwards | loop | hot | sharing
+ */
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+
+#include <onsoc/memory.h>
+
+#include "check.h"
+
+#define FRAMES	32
+#define THREADS	3
+#define ADDS	150
+
+static uint32_t *memory;
+
+static struct onsoc_pager_status status(void)
+{
+	struct onsoc_pager_status result;
+	int device = open(ONSOC_DEVICE_PATH, O_RDONLY);
+
+	CHECK(!ioctl(device, ONSOC_IOC_PAGER_STATUS, &result) && !close(device));
+	return result;
+}
+
+static uint32_t *word_of(int page)
+{
+	return memory + page * PAGE / sizeof(*memory);
+}
+
+/* Each page starts with its number. */
+static void allocate(int pages, int frames)
+{
+	const struct onsoc_options options = { .flags = ONSOC_OPTION_ALWAYS, .frames = frames };
+
+	memory = onsoc_memory_alloc(pages * PAGE, &options);
+	CHECK(memory);
+	for (int page = pages - 1; page >= 0; page--)
+		__atomic_store_n(word_of(page), page, __ATOMIC_RELAXED);
+}
+
+static int forwards(int step)
+{
+	return step % 200;
+}
+
+static int backwards(int step)
+{
+	return 199 - forwards(step);
+}
+
+/* Just too many pages, so that the least recently used is always the next. */
+static int loop(int step)
+{
+	return backwards(step % (FRAMES + 4));
+}
+
+/* Every other access is to one of four pages. */
+static int hot(int step)
+{
+	return step % 2 ? step % 8 : backwards(step / 2 % 190);
+}
+
+/* The first half of the steps only warm up. */
+static void walk(int (*page_at)(int), int steps)
+{
+	struct onsoc_pager_status before = { 0 }, after;
+
+	allocate(200, FRAMES);
+	for (int step = 0; step < 2 * steps; step++) {
+		if (step == steps)
+			before = status();
+		CHECK(__atomic_load_n(word_of(page_at(step)), __ATOMIC_RELAXED) == (uint32_t)page_at(step));
+	}
+	after = status();
+	printf("%llu %llu\n", (after.faults - before.faults) * 100 / steps,
+	       (after.pages_opened - before.pages_opened) * 100 / steps);
+}
+
+static void *add_to_each(void *unused)
+{
+	for (int step = 0; step < ADDS * 8; step++)
+		__atomic_fetch_add(word_of(step % 8), 1, __ATOMIC_RELAXED);
+	return unused;
+}
+
+/* Threads fault on the same pages, and evict each other's. No write may be lost. */
+static void sharing(void)
+{
+	pthread_t threads[THREADS];
+
+	allocate(8, 4);
+	for (int i = 0; i < THREADS; i++)
+		CHECK(!pthread_create(&threads[i], NULL, add_to_each, NULL));
+	for (int i = 0; i < THREADS; i++)
+		CHECK(!pthread_join(threads[i], NULL));
+	for (int page = 0; page < 8; page++)
+		printf("%u%c", *word_of(page) - page, page < 7 ? ' ' : '\n');
+}
+
+int main(int argc, char **argv)
+{
+	const char *name = argc == 2 ? argv[1] : "";
+
+	if (!strcmp(name, "forwards"))
+		walk(forwards, 200);
+	else if (!strcmp(name, "backwards"))
+		walk(backwards, 200);
+	else if (!strcmp(name, "loop"))
+		walk(loop, 1000);
+	else if (!strcmp(name, "hot"))
+		walk(hot, 800);
+	else if (!strcmp(name, "sharing"))
+		sharing();
+	else
+		errx(2, "wrong usage");
+	return 0;
+}

@@ -1,0 +1,34 @@
+"""Read-ahead, replacement and faults side by side, by counts. window.c makes the accesses."""
+
+import pytest
+
+pytestmark = pytest.mark.only("checked")
+
+
+def faults_and_loads(pager, walk):
+    return tuple(map(int, pager.run(f"window {walk}").split()))
+
+
+def test_a_run_of_faults_reads_ahead(pager):
+    faults, loads = faults_and_loads(pager, "forwards")
+    assert faults < 40 < 90 < loads <= 102
+    # The control: nothing is read ahead of a walk the other way.
+    faults, loads = faults_and_loads(pager, "backwards")
+    assert faults == loads > 90
+
+
+def test_a_loop_just_larger_than_the_window_keeps_most_of_it(pager):
+    _, loads = faults_and_loads(pager, "loop")
+    # No policy can keep the 4 of 36 pages that do not fit.
+    assert 11 <= loads < 50
+
+
+def test_a_scan_leaves_the_pages_that_are_used_often(pager):
+    _, loads = faults_and_loads(pager, "hot")
+    # The scan itself is half of the accesses. Evicting in the order of loading gives 56.
+    assert 40 < loads < 54
+
+
+def test_threads_that_share_pages_lose_no_write(pager):
+    assert pager.run("window sharing").split() == ["450"] * 8
+    assert pager.counter("pages_sealed") > 500
