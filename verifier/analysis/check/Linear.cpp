@@ -1,6 +1,7 @@
 //===- Linear.cpp - Linear constraints on integers ------------------------===//
 
 #include "verifier/analysis/check/Linear.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
 
@@ -14,22 +15,42 @@ static constexpr size_t MaxConstraints = 256;
 /// A contradiction shows early, while a system with solutions may blow up.
 static constexpr uint64_t MaxDerived = 4096;
 
-Wide Linear::coefficientOf(VariableId Id) const {
+static Wide coefficientIn(ArrayRef<Linear::Term> Terms, VariableId Id) {
   for (const auto &[Variable, Coefficient] : Terms)
     if (Variable == Id)
       return Coefficient;
   return 0;
 }
 
+Wide Linear::coefficientOf(VariableId Id) const {
+  return coefficientIn(Terms, Id);
+}
+
 static Wide magnitude(Wide Number) { return Number < 0 ? -Number : Number; }
+
+/// Wide multiplication and division are slow, and most numbers are narrow.
+static bool isNarrow(Wide Number) { return Number == int64_t(Number); }
+
+static bool productOverflows(Wide A, Wide B, Wide &Product) {
+  if (!isNarrow(A) || !isNarrow(B))
+    return __builtin_mul_overflow(A, B, &Product);
+  Product = Wide(int64_t(A)) * int64_t(B);
+  return false;
+}
+
+static Wide quotient(Wide Dividend, Wide Divisor) {
+  return isNarrow(Dividend) && isNarrow(Divisor) && Divisor > 0
+             ? int64_t(Dividend) / int64_t(Divisor)
+             : Dividend / Divisor;
+}
 
 std::optional<Linear> Linear::combine(Wide Own, const Linear &Other,
                                       Wide Theirs) const {
   bool Overflows = false;
   auto Sum = [&](Wide A, Wide B) {
     Wide Result = 0;
-    Overflows |= A && Own != 1 && __builtin_mul_overflow(A, Own, &A);
-    Overflows |= B && Theirs != 1 && __builtin_mul_overflow(B, Theirs, &B);
+    Overflows |= productOverflows(A, Own, A);
+    Overflows |= productOverflows(B, Theirs, B);
     Overflows |= __builtin_add_overflow(A, B, &Result);
     // The margin lets any result be negated.
     Overflows |= Result >> 126 != 0 && Result >> 126 != -1;
@@ -89,7 +110,7 @@ private:
   /// The least constant with which each sum of terms is not negative.
   std::map<SmallVector<Linear::Term, 3>, Wide> Inequalities;
   /// Those with one term, by its variable and whether that is negated.
-  std::map<std::pair<VariableId, bool>, Wide> Bounds;
+  SmallDenseMap<std::pair<VariableId, unsigned>, Wide, 64> Bounds;
 };
 
 } // namespace
@@ -101,7 +122,7 @@ std::optional<Wide> Eliminator::lowestOf(const Linear &Value) const {
     const auto Bound = Bounds.find({Id, Coefficient < 0});
     Wide Part = 0;
     if (Bound == Bounds.end() ||
-        __builtin_mul_overflow(magnitude(Coefficient), Bound->second, &Part) ||
+        productOverflows(magnitude(Coefficient), Bound->second, Part) ||
         __builtin_sub_overflow(Lowest, Part, &Lowest))
       return std::nullopt;
   }
@@ -141,7 +162,7 @@ bool Eliminator::add(Constraint Next) {
     if (Next.IsEquality && Value.Constant % Divisor)
       return true;
     for (Linear::Term &Each : Value.Terms)
-      Each.second /= Divisor;
+      Each.second = quotient(Each.second, Divisor);
     Value.Constant = floorDivide(Value.Constant, Divisor);
   }
   return (Next.IsEquality && addInequality(-Value)) ||
@@ -168,10 +189,10 @@ bool Eliminator::substituteEqualities() {
     // Those that wait are among the inequalities, and will be found again.
     Equalities.clear();
     for (const auto &Row : std::exchange(Inequalities, {})) {
-      const Linear Old = asLinear(Row);
-      if (std::optional<Linear> New = Old.combine(
-              1, Zero, -Old.coefficientOf(Unit->first) * Unit->second);
-          New && add({std::move(*New)}))
+      std::optional<Linear> New = asLinear(Row);
+      if (const Wide Coefficient = New->coefficientOf(Unit->first))
+        New = New->combine(1, Zero, -Coefficient * Unit->second);
+      if (New && add({std::move(*New)}))
         return true;
     }
   }
@@ -212,11 +233,10 @@ bool Eliminator::eliminateAll() {
     const VariableId Next = cheapestVariable();
     SmallVector<Linear> Lower, Upper;
     for (auto Row = Inequalities.begin(); Row != Inequalities.end();) {
-      Linear Value = asLinear(*Row);
-      const Wide Coefficient = Value.coefficientOf(Next);
-      Row = Coefficient ? Inequalities.erase(Row) : std::next(Row);
+      const Wide Coefficient = coefficientIn(Row->first, Next);
       if (Coefficient)
-        (Coefficient > 0 ? Lower : Upper).push_back(std::move(Value));
+        (Coefficient > 0 ? Lower : Upper).push_back(asLinear(*Row));
+      Row = Coefficient ? Inequalities.erase(Row) : std::next(Row);
     }
     for (const Linear &Low : Lower)
       for (const Linear &High : Upper) {
@@ -225,7 +245,7 @@ bool Eliminator::eliminateAll() {
         const Wide A = Low.coefficientOf(Next), B = -High.coefficientOf(Next);
         const Wide Common = greatestCommonDivisor(A, B);
         if (std::optional<Linear> Sum =
-                Low.combine(B / Common, High, A / Common);
+                Low.combine(quotient(B, Common), High, quotient(A, Common));
             Sum && add({std::move(*Sum)}))
           return true;
       }

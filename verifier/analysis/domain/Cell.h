@@ -47,6 +47,9 @@ public:
            index() == Previous.index() + 1;
   }
 
+  /// Its node and its secrecy. Constants have those of no node.
+  uint32_t group() const { return Bits / MaxIndex; }
+
   bool operator==(Cell Other) const { return Bits == Other.Bits; }
   bool operator!=(Cell Other) const { return Bits != Other.Bits; }
 
@@ -61,7 +64,11 @@ using MutableCells = llvm::MutableArrayRef<Cell>;
 using CellBuffer = llvm::SmallVector<Cell, Cell::MaxIndex>;
 
 inline bool anySecret(Cells Bytes) {
-  return llvm::any_of(Bytes, [](Cell Each) { return Each.isSecret(); });
+  // With no early exit, it is vectorised.
+  bool Any = false;
+  for (const Cell Each : Bytes)
+    Any |= Each.isSecret();
+  return Any;
 }
 
 /// Bit N says whether byte N is secret.
@@ -82,6 +89,24 @@ inline bool identical(Cells A, Cells B) {
 inline unsigned runLength(Cells Word) {
   unsigned Length = 1;
   while (Length < Word.size() && Word[Length].follows(Word[Length - 1]))
+    ++Length;
+  return Length;
+}
+
+/// How many cells at the start of Bytes are in the group of the first.
+inline size_t groupLength(Cells Bytes) {
+  // Whole words and vectors are the rule, and this test is vectorised.
+  constexpr size_t Chunk = 8;
+  const uint32_t Group = Bytes.front().group();
+  size_t Length = 0;
+  for (; Length + Chunk <= Bytes.size(); Length += Chunk) {
+    uint32_t Difference = 0;
+    for (const Cell Each : Bytes.slice(Length, Chunk))
+      Difference |= Each.group() ^ Group;
+    if (Difference)
+      break;
+  }
+  while (Length < Bytes.size() && Bytes[Length].group() == Group)
     ++Length;
   return Length;
 }

@@ -1,7 +1,6 @@
 //===- Nodes.cpp - The values that cells are bytes of ---------------------===//
 
 #include "verifier/analysis/domain/Nodes.h"
-#include "llvm/ADT/Hashing.h"
 
 using namespace llvm;
 
@@ -11,10 +10,12 @@ namespace onsoc::verifier {
 static constexpr size_t MaxFacts = 48;
 
 size_t Nodes::ValueHash::operator()(const Value &Key) const {
-  hash_code Hash = Key.DerivedFrom;
+  // hash_combine() costs more than the lookup.
+  uint64_t Hash = Key.DerivedFrom;
   for (const Form &Each : Key.Forms)
-    Hash = hash_combine(Hash, Each.Plus, Each.Offset.first(),
-                        Each.Offset.span(), Each.Anchor);
+    for (const uint64_t Part : {Each.Plus, Each.Offset.first(),
+                                Each.Offset.span(), uint64_t(Each.Anchor)})
+      Hash = DenseMapInfo<uint64_t>::getHashValue(Hash) + rotl(Hash, 32) + Part;
   return Hash;
 }
 
@@ -178,17 +179,15 @@ bool Nodes::joinFacts(Facts &Into, const Facts &Other, bool Widen) {
 }
 
 void Nodes::gather(Cells Bytes, Taint &Into) const {
-  Cell Previous;
-  for (const Cell Byte : Bytes) {
-    if (Byte.hasNode() && (Byte.node() != Previous.node() ||
-                           Byte.isSecret() != Previous.isSecret())) {
-      const Node &Own = Table[Byte.node()];
-      Into.Provenance |= Provenances[Own.ValueIndex];
-      if (Byte.isSecret() &&
-          (!Into.Secret || Own.Depth < Table[Into.Secret].Depth))
-        Into.Secret = Byte.node();
-    }
-    Previous = Byte;
+  for (; !Bytes.empty(); Bytes = Bytes.drop_front(groupLength(Bytes))) {
+    const Cell Byte = Bytes.front();
+    if (!Byte.hasNode())
+      continue;
+    const Node &Own = Table[Byte.node()];
+    Into.Provenance |= Provenances[Own.ValueIndex];
+    if (Byte.isSecret() &&
+        (!Into.Secret || Own.Depth < Table[Into.Secret].Depth))
+      Into.Secret = Byte.node();
   }
 }
 

@@ -25,17 +25,6 @@ bool Form::operator==(const Form &Other) const {
          AlignedTo == Other.AlignedTo && Globals == Other.Globals;
 }
 
-bool Value::isNumber() const {
-  return all_of(Forms, [](const Form &Each) { return Each.isNumber(); });
-}
-
-std::optional<uint64_t> Value::constant() const {
-  if (const Form *Only = only();
-      Only && Only->isNumber() && Only->Offset.isExact())
-    return Only->Offset.first();
-  return std::nullopt;
-}
-
 Interval Value::range() const {
   if (!isNumber())
     return Interval::any(size());

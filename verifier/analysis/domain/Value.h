@@ -16,6 +16,7 @@
 #include "verifier/analysis/domain/Interval.h"
 #include "verifier/isa/Effect.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace onsoc::verifier {
@@ -135,12 +136,20 @@ public:
   }
 
   unsigned size() const { return Forms.front().Offset.size(); }
-  bool isNumber() const;
+  bool isNumber() const {
+    return llvm::all_of(Forms,
+                        [](const Form &Each) { return Each.isNumber(); });
+  }
   /// The form, if there is only one.
   const Form *only() const {
     return Forms.size() == 1 ? Forms.data() : nullptr;
   }
-  std::optional<uint64_t> constant() const;
+  std::optional<uint64_t> constant() const {
+    if (const Form *Only = only();
+        Only && Only->isNumber() && Only->Offset.isExact())
+      return Only->Offset.first();
+    return std::nullopt;
+  }
   /// Everything that it may be, as a plain number.
   Interval range() const;
   /// Every region whose address has gone into it.

@@ -279,13 +279,15 @@ void Arithmetic::noteTakenApart(Op Does, Cells Operand, Cells Other) {
 void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   if (!isShift(Does) && Does != Op::Sub && constantIn(A))
     std::swap(A, B);
-  noteTakenApart(Does, A, B);
-  noteTakenApart(Does, B, A);
+  Taint From = M.Values.taintOf(A);
+  M.Values.gather(B, From);
+  if (From.Provenance & region::Guarded & ~Now.TakenApart) {
+    noteTakenApart(Does, A, B);
+    noteTakenApart(Does, B, A);
+  }
   if (moveBytes(Does, A, B, Into))
     return;
 
-  Taint From = M.Values.taintOf(A);
-  M.Values.gather(B, From);
   const unsigned SecretBytes = secretBytesAfter(Does, A, B);
   // Most of a cipher: nothing is known of the operands, nor of the result.
   const bool Narrows = Does == Op::And || isShift(Does);

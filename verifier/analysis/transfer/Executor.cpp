@@ -110,8 +110,8 @@ void Executor::checkTiming(const Effect &Does) {
 
 void Executor::perform(const Effect &Does) {
   if (!M.HasSeenSecret || !M.Unused.empty())
-    for (const Operand &Read : {Does.A, Does.B, Does.C})
-      M.noteUse(Now[Read.Bytes]);
+    for (const Operand *Read : {&Does.A, &Does.B, &Does.C})
+      M.noteUse(Now[Read->Bytes]);
   if (M.Options.ChecksTiming && M.current()->TakesVariableTime)
     checkTiming(Does);
   if (Does.Does == Op::Sign || Does.Does == Op::Authenticate)
@@ -140,13 +140,7 @@ void Executor::checkInterrupts() {
   if (!Now.InterruptsMayBeOn)
     Now.IsInterruptible = false;
   else if (Now.IsInterruptible)
-    Now.IsInterruptible =
-        any_of(M.Convention.Registers,
-               [&](const Register &Each) {
-                 return Each.Is != Register::Class::Debug &&
-                        anySecret(Now[Each.Bytes]);
-               }) &&
-        (M.UnstatedBytes.empty() || !M.secretRegisters(Now).empty());
+    Now.IsInterruptible = M.hasSecretRegister(Now);
   else
     Now.IsInterruptible = M.handOver(Receiver::Interrupt, Now);
 }

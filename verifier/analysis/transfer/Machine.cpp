@@ -1,6 +1,7 @@
 //===- Machine.cpp - What the transfer functions work on ------------------===//
 
 #include "verifier/analysis/transfer/Machine.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -110,6 +111,21 @@ void Machine::noteUse(Cells Bytes) {
   }
 }
 
+static bool isStatedSecret(const Machine &M, const State &Now, Slice Where) {
+  const Cell Byte = Now[Where].front();
+  return Byte.isSecret() &&
+         !is_contained(M.UnstatedBytes, std::pair(Where.Offset, Byte));
+}
+
+bool Machine::hasSecretRegister(const State &Now) const {
+  return any_of(Convention.Registers, [&](const Register &Each) {
+    return Each.Is != Register::Class::Debug && anySecret(Now[Each.Bytes]) &&
+           any_of(seq<unsigned>(Each.Bytes.Size), [&](unsigned Index) {
+             return isStatedSecret(*this, Now, Each.Bytes.part(Index, 1));
+           });
+  });
+}
+
 RegisterList Machine::secretRegisters(const State &Now,
                                       ArrayRef<Slice> Except) const {
   RegisterList Found;
@@ -117,10 +133,8 @@ RegisterList Machine::secretRegisters(const State &Now,
     if (Each.Is == Register::Class::Debug || !anySecret(Now[Each.Bytes]))
       continue;
     auto Counts = [&](unsigned Index) {
-      const Cell Byte = Now[Each.Bytes][Index];
       const Slice Where = Each.Bytes.part(Index, 1);
-      return Byte.isSecret() &&
-             !is_contained(UnstatedBytes, std::pair(Where.Offset, Byte)) &&
+      return isStatedSecret(*this, Now, Where) &&
              none_of(Except,
                      [&](Slice Bytes) { return Bytes.overlaps(Where); });
     };

@@ -89,6 +89,7 @@ public:
     return Origins[Values[Source].Detail];
   }
   /// For each register that holds secrets, the bytes from first to last.
+  bool hasSecretRegister(const State &Now) const;
   RegisterList secretRegisters(const State &Now,
                                llvm::ArrayRef<Slice> Except = {}) const;
 

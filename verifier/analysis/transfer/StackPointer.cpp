@@ -133,10 +133,12 @@ static bool pointsBelow(const Machine &M, const State &Now, StackSlot Top) {
   };
   auto HasPointer = [&, Size = M.Shared.WordSize](Cells Bytes) {
     for (size_t Length = 0; !Bytes.empty(); Bytes = Bytes.drop_front(Length)) {
-      Length = runLength(Bytes);
+      const bool IsOfStack =
+          (M.Values.provenanceOf(Bytes[0]) & setOf(Top.Region)) &&
+          M.Values.isOfPointer(Bytes[0]);
+      Length = IsOfStack ? runLength(Bytes) : groupLength(Bytes);
       // A piece of an address may be put together with the others again.
-      if ((M.Values.provenanceOf(Bytes[0]) & setOf(Top.Region)) &&
-          M.Values.isOfPointer(Bytes[0]) &&
+      if (IsOfStack &&
           (Length != Size ||
            any_of(M.Values.read(Bytes.take_front(Size), Now.Known).Forms,
                   IsBelow)))
