@@ -2,9 +2,10 @@
 //
 //   timed lock KIB                 lock, unlock, and then touching every page
 //   timed fault INTEGRITY WRITE    one fault in a full window of two frames
-//   timed scattered INTEGRITY      a write fault, each in another leaf of counters
-//   timed together CPUS            a write fault, with a process on each CPU
-//   timed stock CPUS               the same for ordinary memory, which is discarded
+//   timed scattered INTEGRITY      a write fault, each in another leaf of
+//   counters timed together CPUS            a write fault, with a process on
+//   each CPU timed stock CPUS               the same for ordinary memory, which
+//   is discarded
 
 #include <onsoc/memory.h>
 
@@ -40,7 +41,8 @@ static void touch(volatile char *Memory, size_t Size, size_t Step, bool Write) {
   }
 }
 
-static char *allocate(size_t Size, size_t Step, const struct onsoc_options *Options) {
+static char *allocate(size_t Size, size_t Step,
+                      const struct onsoc_options *Options) {
   char *Memory = onsoc_memory_alloc(Size, Options);
   if (!Memory)
     err(1, "no protected memory");

@@ -18,6 +18,13 @@ public:
     return callIntrinsic(B, "llvm.aarch64.neon.tbl1", {Table, Indices});
   }
 
+  /// Before an XOR, LLVM would take three instructions for this.
+  Value test(Emitter &B, Value X, Value Y) const override {
+    return emitAssembly(B, X.getType(), 1, "cmtst $0.16b, $1.16b, $2.16b",
+                        "=w,w,w", {X, Y})
+        .front();
+  }
+
   std::array<Value, 2> readDebugRegisters(Emitter &B) const override {
     std::string Text;
     for (auto [Half, Bank] : llvm::enumerate(std::array{"dbgbvr", "dbgwvr"}))

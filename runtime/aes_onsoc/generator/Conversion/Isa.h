@@ -40,6 +40,7 @@ public:
     return {};
   }
   virtual Value inverseMixColumns(Emitter &, Value) const { return {}; }
+  virtual Value test(Emitter &, Value, Value) const { return {}; }
   virtual Value multiplyHigh(Emitter &, Value, Value) const { return {}; }
   virtual Value carrylessMultiply(Emitter &, Value, Value, bool /*UpperOfX*/,
                                   bool /*UpperOfY*/) const {

@@ -108,6 +108,10 @@ public:
         B, LLVM::AndOp::create(B, Difference, In.getMask()), In.getClear());
   }
 
+  Value lower(TestOp, TestOp::Adaptor In) {
+    return Target.test(B, In.getLhs(), In.getRhs());
+  }
+
   Value lower(MultiplyHighOp, MultiplyHighOp::Adaptor In) {
     return Target.multiplyHigh(B, In.getLhs(), In.getRhs());
   }
@@ -342,9 +346,10 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
                                 const TypeConverter &Types, const Isa &Target,
                                 ConstantPool &Constants) {
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
-              ConstantOp, XorOp, AndOp, BlendOp, MultiplyHighOp, CarrylessMultiplyOp,
-              ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp, LoadOp, StoreOp,
-              LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
-              DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(
-      Patterns, Types, Patterns.getContext(), Target, Constants);
+              ConstantOp, XorOp, AndOp, BlendOp, TestOp, MultiplyHighOp,
+              CarrylessMultiplyOp, ShiftOp, ShuffleOp, LookupOp, LanesOp,
+              OpaqueOp, LoadOp, StoreOp, LoadIntegerOp, StoreIntegerOp,
+              FromIntegerOp, RevealEqualOp, DebugRegistersOp, AdvanceOp,
+              ReadBackOp, IsNullOp>(Patterns, Types, Patterns.getContext(),
+                                    Target, Constants);
 }

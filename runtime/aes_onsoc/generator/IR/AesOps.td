@@ -208,6 +208,10 @@ def Aes_BlendOp : Aes_LanewiseOp<"blend", "$mask `?` $set `:` $clear"> {
   let arguments = (ins Aes_Secret:$mask, Aes_Secret:$set, Aes_Secret:$clear);
 }
 
+def Aes_TestOp : Aes_BinaryOp<"test"> {
+  let summary = "All ones in each byte in which the two share a bit";
+}
+
 def Aes_MultiplyHighOp : Aes_BinaryOp<"multiply_high"> {
   let summary = "The upper halves of products of unsigned 16-bit elements";
 }

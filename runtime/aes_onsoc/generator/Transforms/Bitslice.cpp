@@ -31,9 +31,9 @@ static Planes transposeBits(Emitter &B, Planes Registers) {
 /// Byte i of each result is byte Source(i).
 static Planes permute(Emitter &B, ValueRange Registers,
                       function_ref<int64_t(int)> Source) {
-  Value Indices = makeConstant(
-      B, Registers.front(),
-      llvm::map_to_vector(llvm::seq<int>(BlockSize), Source));
+  Value Indices =
+      makeConstant(B, Registers.front(),
+                   llvm::map_to_vector(llvm::seq<int>(BlockSize), Source));
   return llvm::map_to_vector(Registers, [&](Value Each) -> Value {
     return LookupOp::create(B, Each, Indices);
   });
@@ -83,12 +83,12 @@ static Planes inverseMixColumns(Emitter &B, Planes State) {
 
 /// Every block has the same key, so a bit of it fills a byte of its plane.
 static Planes addKey(Emitter &B, Planes State, Value Key) {
-  for (auto [Bit, Plane] : llvm::enumerate(State)) {
-    Value Top =
-        Bit == 7 ? Key : ShiftOp::create(B, ShiftKind::Left, Key, 7 - Bit, 8);
-    Plane = XorOp::create(
-        B, Plane, ShiftOp::create(B, ShiftKind::SignedRight, Top, 7, 8));
-  }
+  auto Masks = llvm::map_to_vector(
+      llvm::seq(8), [&](int Bit) { return splat(B, Key, 1 << Bit); });
+  for (Value &Mask : Masks)
+    Mask = TestOp::create(B, Key, Mask);
+  for (auto [Plane, Addend] : llvm::zip_equal(State, Masks))
+    Plane = XorOp::create(B, Plane, Addend);
   return State;
 }
 
