@@ -1,5 +1,6 @@
 """Entries from debug information, headers, names and structs."""
 
+import os
 import subprocess
 
 import pytest
@@ -90,8 +91,10 @@ def test_a_separate_debug_file(way, compile_c, verify, audit, tmp_path):
 
 def test_a_list_from_btf(compile_c, verify):
     library = compile_c(TYPES, "a.so", "-shared", "-gdwarf-4")
-    subprocess.run(["pahole", "--btf_encode", library], check=True)
-    subprocess.run([LLVM_BIN / "llvm-objcopy", "--strip-debug", library], check=True)
+    objcopy = LLVM_BIN / "llvm-objcopy"
+    environment = os.environ | {"LLVM_OBJCOPY": str(objcopy)}
+    subprocess.run(["pahole", "--btf_encode", library], check=True, env=environment)
+    subprocess.run([objcopy, "--strip-debug", library], check=True)
     listing = verify("--list", library).stdout
     assert "returns(public*, public*)" in entries(listing)
     assert "# void plain(u8 *out, const u8 *key, unsigned long long size)\n" in listing

@@ -3,7 +3,7 @@
 // RUN: %{each} %x86_64 -march=x86-64-v4 || exit; done
 // RUN: %{each} %x86_64 -march=diamondrapids || exit; done
 // RUN: %{each} %x86_64 -march=arrowlake-s || exit; done
-// RUN: llvm-objdump -d %t.o | grep -q '{vex}.*vpmadd52luq'
+// RUN: llvm-objdump -d %t.o | grep '{vex}.*vpmadd52luq'
 // RUN: %{each} %aarch64 -mcpu=neoverse-v2 || exit; done
 // RUN: %{each} %aarch64 -march=armv9.6-a+sve2+sme2 || exit; done
 
