@@ -106,6 +106,8 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
 @pytest.mark.only("x86_64", "aarch64")
 def test_gcm_under_a_wrapped_key_agrees_with_openssl(machine):
     """Both the associated data and the message take several critical sections."""
+    if tuple(map(int, re.findall(r"\d+", machine.guest.kernel.release)[:2])) >= (7, 2):
+        pytest.skip("this kernel's AF_ALG offers no asynchronous driver")
     key, nonce, associated = os.urandom(32), os.urandom(12), 5003
     data = "".join(f"{number}\n" for number in range(1, 4000)).encode()
     sealed = data[:associated] + AESGCM(key).encrypt(nonce, data[associated:], data[:associated])
