@@ -41,6 +41,10 @@ inline mlir::Value makeConstant(Emitter &B, mlir::Value Like,
   return ConstantOp::create(B, Like.getType(), Elements);
 }
 
+inline mlir::Value splat(Emitter &B, mlir::Value Like, uint8_t Byte) {
+  return makeConstant(B, Like, llvm::SmallVector<int64_t>(BlockSize, Byte));
+}
+
 inline mlir::Value makeLanes(Emitter &B, mlir::ValueRange Inputs,
                              llvm::ArrayRef<int64_t> Pattern) {
   return B.createOrFold<LanesOp>(Inputs, Pattern);

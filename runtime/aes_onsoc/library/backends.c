@@ -4,12 +4,12 @@
 
 #include <onsoc/aes.h>
 
+#include <pthread.h>
+
 #define ADDRESS(ROUTINE, PARAMETERS, NAME) onsoc_aes_##NAME##_##ROUTINE,
 #define DESCRIBE(NAME, ...) {#NAME, ONSOC_AES_ROUTINES(ADDRESS, NAME)},
 
 const struct backend onsoc_aes_backends[] = {FOR_EACH_BACKEND(DESCRIBE, )};
-
-#include <pthread.h>
 
 atomic_int onsoc_aes_choice = -1;
 

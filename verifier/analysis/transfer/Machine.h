@@ -88,8 +88,8 @@ public:
   llvm::StringRef originOf(NodeId Source) const {
     return Origins[Values[Source].Detail];
   }
-  /// For each register that holds secrets, the bytes from first to last.
   bool hasSecretRegister(const State &Now) const;
+  /// For each register that holds secrets, the bytes from first to last.
   RegisterList secretRegisters(const State &Now,
                                llvm::ArrayRef<Slice> Except = {}) const;
 

@@ -7,10 +7,6 @@
 using namespace mlir;
 using namespace onsoc::aes;
 
-static Value splat(Emitter &B, Value Like, uint8_t Byte) {
-  return makeConstant(B, Like, SmallVector<int64_t>(BlockSize, Byte));
-}
-
 /// In each byte, exchanges the number of the bit with that of the register.
 static Planes transposeBits(Emitter &B, Planes Registers) {
   for (auto [Distance, Bits] : {std::pair{1, 0x55}, {2, 0x33}, {4, 0x0f}}) {

@@ -55,7 +55,7 @@ public:
                           Substituted);
     // A column of equal bytes passes through MixColumns unchanged.
     if (!Inverse)
-      State = add(State, splat(State, gf::AffineConstant));
+      State = add(State, splat(B, State, gf::AffineConstant));
     // A round constant need not take up a register until now.
     auto Constant = Op.getKey().getDefiningOp<RoundConstantOp>();
     if (Constant && Constant->hasOneUse())
@@ -75,10 +75,6 @@ public:
 private:
   Value add(Value X, Value Y) { return XorOp::create(B, X, Y); }
 
-  Value splat(Value Like, uint8_t Byte) {
-    return makeConstant(B, Like, SmallVector<int64_t>(BlockSize, Byte));
-  }
-
   Value lookUp(Value Nibbles, ByteFunction Entry) {
     SmallVector<int64_t, BlockSize> Table;
     for (unsigned Nibble = 0; Nibble != BlockSize; ++Nibble)
@@ -93,7 +89,7 @@ private:
 
   /// The upper nibbles, and the lower.
   Indices split(Value Bytes) {
-    Value Mask = splat(Bytes, 0x0f);
+    Value Mask = splat(B, Bytes, 0x0f);
     bool ShiftsBytes = Target.Arch != Architecture::X86;
     Value Upper =
         ShiftOp::create(B, ShiftKind::Right, Bytes, 4, ShiftsBytes ? 8 : 16);
