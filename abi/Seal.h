@@ -4,7 +4,7 @@
 // encrypt it. docs/sealing.md has the construction. In short, each granule of
 // eight bytes holds its plaintext XOR the low half of
 //
-//   AES-128(0, Key ^ nonce) ^ Key
+//   AES-128(0, Key ^ (nonce, address)) ^ Key
 //
 // and its nonce lies a fixed *distance* above it.
 //

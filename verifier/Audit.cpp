@@ -1,7 +1,6 @@
 //===- Audit.cpp - Checks functions, and judges what is found -------------===//
 
 #include "verifier/Audit.h"
-#include "abi/Seal.h"
 #include "verifier/analysis/References.h"
 #include "verifier/loader/Layout.h"
 #include "verifier/report/Describer.h"
@@ -119,7 +118,8 @@ static void checkCallers(ArrayRef<Task> Tasks, ArrayRef<SeenCalls> CallSites,
                          MutableArrayRef<FunctionReport> Reports) {
   const Input &In = *Tasks.front().In;
   const Image &File = In.image();
-  std::set<uint64_t> Guarded, Checked, Openers;
+  std::set<uint64_t> Guarded, Checked;
+  std::map<uint64_t, uint64_t> SourcesOfOpeners;
   for (auto [Each, Sites] : zip_equal(Tasks, CallSites)) {
     if (Each.Declared.InterruptsOff)
       Guarded.insert(Each.Start);
@@ -129,24 +129,20 @@ static void checkCallers(ArrayRef<Task> Tasks, ArrayRef<SeenCalls> CallSites,
           Holder && Holder->Address == File.withoutThumbBit(Each.Start))
         Checked.insert(Site);
     // So a routine that asks for a seal key is held to the key's own rule.
-    for (const auto &[Site, Opener] : Sites.KeyCalls) {
-      Checked.insert(Site);
-      Openers.insert(Opener);
+    for (const auto &[Site, Asks] : Sites.KeyCalls) {
+      Checked.insert(Site.Address);
+      SourcesOfOpeners.emplace(Asks.Opener, Asks.Source);
     }
   }
   if (Guarded.empty() || !File.isLinked())
     return;
 
   Isa &Target = isaFor(File.Arch);
-  Guarded.insert(Openers.begin(), Openers.end());
   auto Uses = findUses(*In.File, Target, Guarded);
-  for (const Task &Each : Tasks)
-    if (Each.Declared.InterruptsOff &&
-        Each.Declared.Name == abi::SealKeyFunction)
-      for (const uint64_t Opener : Openers)
-        for (const auto &[Start, Use] :
-             std::multimap(Uses.lower_bound(Opener), Uses.upper_bound(Opener)))
-          Uses.emplace(Each.Start, Use);
+  for (const auto &[Opener, Source] : SourcesOfOpeners)
+    if (Guarded.count(Source))
+      for (const auto &[Start, Use] : findUses(*In.File, Target, {Opener}))
+        Uses.emplace(Source, Use);
   Describer Words(In.Home->Subject, Target);
   for (auto [Each, Report] : zip_equal(Tasks, Reports))
     for (const auto &[Start, Use] : make_range(Uses.equal_range(Each.Start))) {

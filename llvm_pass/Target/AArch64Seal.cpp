@@ -19,9 +19,11 @@ static std::string distance() {
                  SealDistance);
 }
 
-/// Turns the nonce in v30 into its pad. `aese` starts with its XOR.
+/// Turns the nonce in v30 into the pad of the granule at x15. `aese` starts
+/// with its XOR.
 static std::string pad() {
-  std::string Code = formatv("adrp x16, .L{0}\n"
+  std::string Code = formatv("mov v30.d[1], x15\n"
+                             "adrp x16, .L{0}\n"
                              "add x16, x16, :lo12:.L{0}\n"
                              "aese v30.16b, v28.16b\n"
                              "aesmc v30.16b, v30.16b\n",

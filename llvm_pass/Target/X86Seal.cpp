@@ -25,9 +25,9 @@ static std::string maskOf(unsigned Bytes) {
 
 static std::string nonce() { return formatv(".L{0}(%r10)", SealDistance); }
 
-/// Turns the nonce in xmm14 into its pad.
+/// Turns the nonce in xmm14 into the pad of the granule at r10.
 static std::string pad() {
-  std::string Code = "pxor %xmm12, %xmm14\n";
+  std::string Code = "pinsrq $$1, %r10, %xmm14\npxor %xmm12, %xmm14\n";
   for (const unsigned Round : seq(10))
     Code += formatv("aesenc{0} {1}, %xmm14\n", Round == 9 ? "last" : "",
                     constant(seal_constants::RoundKeys + Round));
@@ -132,10 +132,11 @@ static std::string loadAligned(unsigned Bytes) {
     return unseal("xmm15");
   return formatv("movq {0}, %xmm14\n{1}"
                  "movdqa %xmm14, %xmm15\n"
-                 "movq 8+{0}, %xmm14\n{1}"
+                 "lea 8(%r10), %r10\n"
+                 "movq {0}, %xmm14\n{1}"
                  "punpcklqdq %xmm14, %xmm15\n"
-                 "movq (%r10), %xmm14\n"
-                 "movhps 8(%r10), %xmm14\n"
+                 "movq -8(%r10), %xmm14\n"
+                 "movhps (%r10), %xmm14\n"
                  "pxor %xmm14, %xmm15\n",
                  nonce(), pad());
 }

@@ -21,21 +21,21 @@ def draws(seed):
         yield seed
 
 
-def pad(key, nonce):
+def pad(key, nonce, address):
     permutation = Cipher(algorithms.AES(bytes(16)), modes.ECB()).encryptor()
-    block = permutation.update((key ^ nonce).to_bytes(16, "little"))
+    block = permutation.update((key ^ nonce ^ address << 64).to_bytes(16, "little"))
     return (int.from_bytes(block, "little") ^ key) % WORD
 
 
 def sealed_stores(run):
-    """Each nonce, and the ciphertext that is stored after it."""
+    """Each nonce, and the address and the ciphertext of the store after it."""
     stored = [
-        int.from_bytes(access.stored, "little")
+        (access.address, int.from_bytes(access.stored, "little"))
         for access in run.accesses
         if access.stored and STACK <= access.address < STACK + STACK_SIZE
     ]
     pairs = itertools.pairwise(stored)
-    return [(nonce, text) for nonce, text in pairs if 0 < nonce < len(stored)]
+    return [(nonce, at, text) for (_, nonce), (at, text) in pairs if 0 < nonce < len(stored)]
 
 
 def test_it_is_proved_and_computes_what_the_wiped_build_does(sealed, wiped):
@@ -51,8 +51,8 @@ def test_no_value_and_no_xor_of_two_follows_the_secret(sealed, wiped):
 def test_each_store_has_the_next_nonce_and_the_pad_of_full_aes(sealed):
     low, high = itertools.islice(draws(SEEDS[0]), 2)
     stores = sealed_stores(sealed.run())
-    assert [nonce for nonce, _ in stores] == list(range(1, len(stores) + 1))
-    plaintexts = [text ^ pad(high << 64 | low, nonce) for nonce, text in stores]
+    assert [nonce for nonce, *_ in stores] == list(range(1, len(stores) + 1))
+    plaintexts = [text ^ pad(high << 64 | low, nonce, at) for nonce, at, text in stores]
     key_words = memoryview(SECRETS[0]).cast("Q")[:4]
     assert all(plaintexts.count(word) >= 50 for word in key_words)
 

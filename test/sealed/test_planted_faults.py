@@ -27,6 +27,10 @@ KEY_NOT_ADDED_AT_THE_END = {
     "x86_64": (r"(aesenclast.*\n).*pxor.*", r"\1"),
     "aarch64": (r"eor\s+v30.16b, v30.16b, v28.16b", ""),
 }
+ADDRESS_LEFT_OUT = {
+    "x86_64": (r"pinsrq\s+\$1, %r10, %xmm14", ""),
+    "aarch64": (r"mov\s+v30.d\[1\], x15", ""),
+}
 
 
 def planted(sealed, fault):
@@ -43,8 +47,8 @@ def test_a_fault_that_shows_on_the_bus_is_rejected(sealed, fault):
 
 @pytest.mark.parametrize(
     "fault",
-    [DROPPED_ROUND, OTHER_ROUND_KEY, UNCHECKED_DRAW, KEY_NOT_ADDED_AT_THE_END],
-    ids=["round", "round-key", "draw", "whitening"],
+    [DROPPED_ROUND, OTHER_ROUND_KEY, UNCHECKED_DRAW, KEY_NOT_ADDED_AT_THE_END, ADDRESS_LEFT_OUT],
+    ids=["round", "round-key", "draw", "whitening", "address"],
 )
 def test_a_fault_that_no_run_shows_is_rejected(sealed, fault):
     faulty = planted(sealed, fault)

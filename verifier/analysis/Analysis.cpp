@@ -1,6 +1,7 @@
 //===- Analysis.cpp - Checks one function ---------------------------------===//
 
 #include "verifier/analysis/Analysis.h"
+#include "abi/Seal.h"
 #include "verifier/analysis/check/Checker.h"
 #include "verifier/analysis/solver/Solver.h"
 
@@ -84,14 +85,16 @@ static bool isRecorded(const Signature &Entry, const Annotations &Notes,
          llvm::equal(Annotated(Entry), Annotated(Record->second), IsSame);
 }
 
-Outcome analyse(FileCode &Code, TargetFinder &Finder, Isa &Target,
-                uint64_t Start, const Signature &Declared,
-                const AnalysisOptions &Options) {
+static Outcome tryStrategies(FileCode &Code, TargetFinder &Finder, Isa &Target,
+                             uint64_t Start, const Signature &Declared,
+                             const AnalysisOptions &Options,
+                             bool GivesSealKey) {
   const Annotations &Notes = Code.Subject.notesAt(Start);
   MachineOptions Setting;
   Setting.Finder = &Finder;
   Setting.ChecksTiming = Options.ChecksTiming;
   Setting.Kernel = Options.Kernel;
+  Setting.GivesSealKey = GivesSealKey;
   Setting.AllowsWipedStores = Options.AllowsWipedStores;
   Setting.IsWipedWrapper =
       any_of(make_range(Notes.RecordedWaivers.equal_range(Start)),
@@ -116,6 +119,46 @@ Outcome analyse(FileCode &Code, TargetFinder &Finder, Isa &Target,
                                                 : Strategy::Thorough);
         !Sound.hasProblems())
       return Sound;
+  return Found;
+}
+
+/// Why the function at Start must not give a seal key, if there is a reason.
+static std::optional<std::string> faultOfKeySource(FileCode &Code,
+                                                   TargetFinder &Finder,
+                                                   Isa &Target, uint64_t Start,
+                                                   AnalysisOptions Options) {
+  const auto &Records = Code.Subject.notesAt(Start).Functions;
+  const auto Record = Records.find(Start);
+  if (Record == Records.end())
+    return "it is not annotated";
+  Options.IsEntry = Options.AllowsWipedStores = false;
+  const Outcome Found =
+      tryStrategies(Code, Finder, Target, Start, Record->second, Options,
+                    /*GivesSealKey=*/true);
+  if (!Found.hasProblems())
+    return std::nullopt;
+  return Found.Gaps.empty() ? "it is not proved" : Found.Gaps.front().Reason;
+}
+
+Outcome analyse(FileCode &Code, TargetFinder &Finder, Isa &Target,
+                uint64_t Start, const Signature &Declared,
+                const AnalysisOptions &Options) {
+  Outcome Found = tryStrategies(Code, Finder, Target, Start, Declared, Options,
+                                /*GivesSealKey=*/false);
+  for (const auto &[Site, Asks] : Found.CallSites.KeyCalls) {
+    const Import *Imported = Code.Subject.importAt(Asks.Source);
+    const ArrayRef<uint64_t> Definitions =
+        Imported ? Code.Subject.definitionsOf(*Imported) : Asks.Source;
+    if (Definitions.empty())
+      Found.Assumptions.insert(
+          ("'" + abi::SealKeyFunction + "' does nothing else").str());
+    for (const uint64_t Source : Definitions)
+      if (const auto Fault =
+              faultOfKeySource(Code, Finder, Target, Source, Options))
+        Found.Gaps.push_back({Site, ("'" + abi::SealKeyFunction +
+                                     "' cannot give a seal key: " + *Fault)
+                                        .str()});
+  }
   return Found;
 }
 

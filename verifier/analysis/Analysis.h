@@ -84,8 +84,7 @@
 //
 //   - an access through a pointer stays in that pointer's object, and neither
 //     an index nor an address wraps around;
-//   - saved registers, return addresses, stack canaries and the nonces of a
-//     sealed stack are in no object;
+//   - saved registers, return addresses and stack canaries are in no object;
 //   - nothing reads a byte of the stack that no function has written for it.
 //
 // The two runs part only at a branch on a secret, which is a finding. Joins and

@@ -11,9 +11,10 @@ keys:
 .quad 0xdab97d8ae2d8d4b1, 0x4149664cdeb37b1d, 0x11e2923ecb5befb4, 0x8e188f6fcf51e923
 .text
 
-/* The pad of the nonce in r11, into r11. */
-.macro pad last="pxor %xmm14, %xmm14"
+/* The pad of the nonce in r11 and the granule at r10, into r11. */
+.macro pad last="pxor %xmm14, %xmm14", tweak="pinsrq $1, %r10, %xmm14"
   movq %r11, %xmm14
+  \tweak
   xorps %xmm12, %xmm14
 .irp round, 0, 1, 2, 3, 4, 5, 6, 7, 8
   aesenc keys+16*\round(%rip), %xmm14
@@ -40,14 +41,14 @@ keys:
   ret
 .endm
 
-.macro storer name, step=1, nonce=256, first="", last="nop"
+.macro storer name, step=1, nonce=256, first="", last="nop", tweak="pinsrq $1, %r10, %xmm14"
 \name:
   \first
   movq %xmm13, %r11
   add $\step, %r11
   movq %r11, %xmm13
   mov %r11, \nonce(%r10)
-  pad "\last"
+  pad "\last", "\tweak"
   movq %r11, %xmm14
   pxor %xmm15, %xmm14
   movq %xmm14, (%r10)
@@ -64,6 +65,7 @@ storer store_counting_down, -1
 storer store_with_its_nonce_elsewhere, 1, 264
 storer store_in_the_clear_first, 1, 256, "movq %xmm15, (%r10)"
 storer store_leaving_the_key, 1, 256, nop, "movaps %xmm12, %xmm0"
+storer store_without_its_address, tweak=nop
 
 load:
   mov 256(%r10), %r11
@@ -71,6 +73,35 @@ load:
   xor (%r10), %r11
   movq %r11, %xmm15
   ret
+
+/* A general routine, for one byte. */
+.macro byte_loader name, tweak="pinsrq $1, %r10, %xmm14"
+\name:
+  mov %r10, %r11
+  sub %rsp, %r11
+  cmp $256, %r11
+  jae 1f
+  mov %r10d, %eax
+  and $-8, %r10
+  and $7, %eax
+  shl $3, %eax
+  mov 256(%r10), %r11
+  pad tweak="\tweak"
+  xor (%r10), %r11
+  movq %r11, %xmm15
+  movd %eax, %xmm14
+  psrlq %xmm14, %xmm15
+  movd %xmm15, %r11d
+  movzbl %r11b, %r11d
+  movd %r11d, %xmm15
+  ret
+1:movzbl (%r10), %r11d
+  movd %r11d, %xmm15
+  ret
+.endm
+
+byte_loader load_byte
+byte_loader load_byte_without_its_address, nop
 
 /* Leaves 64 sealed bytes above the stack pointer, and 256 of nonces above them. */
 .macro begin opener=open, nonces=256, cleared=0
@@ -92,9 +123,9 @@ load:
 .endm
 
 /* Branches on what is there. */
-.macro use place
+.macro use place, routine=load
   lea \place, %r10
-  call load
+  call \routine
   movq %xmm15, %rax
   test %rax, %rax
   jz 1f
@@ -111,6 +142,22 @@ load:
   xor \general, \general
 .endr
   ret
+.endm
+
+/* An index into the nonces finds a 1 where their own nonce would be. If that gave the pad of the
+   next store, the secret would be stored in the clear. */
+.macro cancel_the_next_pad load, store
+  sub $272, %rsp
+  movq $1, 8(%rsp)
+  begin
+  and $64, %esi
+  lea 16(%rsp,%rsi), %r10
+  call \load
+  movd (%rdi), %xmm0
+  pxor %xmm0, %xmm15
+  lea 8(%rsp), %r10
+  call \store
+  end 528
 .endm
 
 // public_beside_secret(secret*, public) => proved
@@ -202,6 +249,17 @@ load:
   lea 8(%rsp), %r10
   call store
   end 528
+// pad_of_another_address(secret*, public) => proved
+  cancel_the_next_pad load_byte, store
+// pad_of_any_address(secret*, public) => leaks store "the seal key is read"
+  cancel_the_next_pad load_byte_without_its_address, store_without_its_address
+// branches_on_such_a_pad(secret*, public) => leaks branch
+  begin
+  put (%rdi), 8(%rsp)
+  put %rsi, 16(%rsp)
+  and $64, %esi
+  use "16(%rsp,%rsi)", load_byte
+  end
 // seals_at_any_index(secret*, public) => leaks store "where the stack is not sealed"
   begin
   and $15, %esi

@@ -123,11 +123,12 @@ void Checker::judge(const Event &At, const event::Gap &Of) {
     Result.Gaps.push_back({At.At, Of.Reason.str()});
 }
 
-void Checker::judge(const Event &At, const event::Call &Of) {
-  if (Of.Opener)
-    Result.CallSites.KeyCalls.emplace(At.At.Address, *Of.Opener);
-  else
-    Result.CallSites.Calls.insert(At.At.Address);
+void Checker::judge(const Event &At, const event::Call &) {
+  Result.CallSites.Calls.insert(At.At.Address);
+}
+
+void Checker::judge(const Event &At, const event::KeyRequest &Of) {
+  Result.CallSites.KeyCalls.insert({At.At, {Of.Opener, Of.Source}});
 }
 
 void Checker::judge(const Event &, const event::Summarised &Of) {

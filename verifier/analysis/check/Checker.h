@@ -37,7 +37,8 @@ private:
   void judge(const Event &At, const event::SlotReloaded &Of);
   void judge(const Event &At, const event::Claim &Of);
   void judge(const Event &At, const event::Gap &Of);
-  void judge(const Event &At, const event::Call &Of);
+  void judge(const Event &At, const event::Call &);
+  void judge(const Event &At, const event::KeyRequest &Of);
   void judge(const Event &At, const event::Summarised &Of);
   void judge(const Event &At, const event::Snapshot &Of);
 

@@ -42,10 +42,14 @@ struct Snapshot {
 };
 
 struct SeenCalls {
+  /// The starts of the routine that asks for a seal key, and of its callee.
+  struct KeyCall {
+    uint64_t Opener, Source;
+  };
+
   /// The instructions that call or jump to code in the file.
   std::set<uint64_t> Calls;
-  /// Those that ask for a seal key, each with the start of its routine.
-  std::map<uint64_t, uint64_t> KeyCalls;
+  std::map<Position, KeyCall> KeyCalls;
 };
 
 struct Outcome {

@@ -46,10 +46,10 @@ static std::array<Bytes, Rounds> expandZeroKey() {
   return Keys;
 }
 
-Bytes padOf(Algebra &Formulas, Span Key, Span Nonce) {
+Bytes padOf(Algebra &Formulas, Span Key, Span Nonce, const Sum &Address) {
   static const std::array<Bytes, Rounds> RoundKeys = expandZeroKey();
   Bytes State(Nonce);
-  State.resize(BlockSize);
+  State.append(Formulas.word(Address));
   State = exclusiveOr(State, Key);
   for (const Bytes &RoundKey : RoundKeys) {
     State = Formulas.substitute(State);

@@ -7,9 +7,9 @@
 
 namespace onsoc::verifier::seal {
 
-/// Single-key Even-Mansour: P(Key ^ Nonce) ^ Key, where P is AES-128 under the
-/// key 0. The nonce is a word, and is extended with zeros.
-Bytes padOf(Algebra &Formulas, Span Key, Span Nonce);
+/// Single-key Even-Mansour: P(Key ^ block) ^ Key, where P is AES-128 under the
+/// key 0. The block is the nonce and then the granule's address.
+Bytes padOf(Algebra &Formulas, Span Key, Span Nonce, const Sum &Address);
 
 } // namespace onsoc::verifier::seal
 

@@ -257,7 +257,7 @@ bool Interpreter::askForKey(Path Now, const Step &Call) {
       !(Formulas.sumIn(read(Now, Convention.StackPointer)) ==
         Sum::of(Sum::StackPointer)))
     return false;
-  KeyCalls.insert(Call.At);
+  KeyCalls.emplace(Call.At, Call.last()->A.Value);
   for (const Register &Each : Convention.Registers) {
     // The callee would see an earlier key, and might save it.
     if (Formulas.dependenceOf(read(Now, Each.Bytes)) == Depends::OnKey)

@@ -43,8 +43,8 @@ public:
   std::optional<std::vector<Path>> run(uint64_t Start);
   /// Whether any path traps.
   bool traps() const { return Traps; }
-  /// Where any has asked for a key.
-  const std::set<Position> &keyCalls() const { return KeyCalls; }
+  /// Where any has asked for a key, and whom.
+  const std::map<Position, uint64_t> &keyCalls() const { return KeyCalls; }
   Bytes read(const Path &Now, Slice Register);
   /// The bytes that differ from what they were on entry.
   llvm::SmallVector<unsigned> changesOf(const Path &Now);
@@ -74,7 +74,7 @@ private:
   std::set<uint32_t> Units;
   std::vector<std::pair<Position, Path>> Pending;
   std::vector<Path> Returned;
-  std::set<Position> KeyCalls;
+  std::map<Position, uint64_t> KeyCalls;
   bool Traps = false;
 };
 

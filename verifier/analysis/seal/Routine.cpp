@@ -152,7 +152,8 @@ Scenario Trial::setUp() {
   put(Given.Memory, 0, Plaintext);
   for (int64_t At = 0; IsSealed && At < Granules * Granule; At += Granule) {
     const Bytes Nonce = Formulas.fresh(WordSize, Depends::OnSecret);
-    const Span Pad = OldPads.emplace_back(padOf(Formulas, Key, Nonce));
+    const Span Pad = OldPads.emplace_back(
+        padOf(Formulas, Key, Nonce, Sum::of(Sum::Granule, At)));
     put(Given.Memory, Distance + At, Nonce);
     put(Given.Memory, At,
         exclusiveOr(Span(Plaintext).slice(At, Granule),
@@ -180,8 +181,8 @@ bool Trial::stores(const Path &End, unsigned Size, int64_t Spent,
     const int64_t Number = Nonce ? Nonce->from(Sum::Counter).value_or(0) : 0;
     if (Number < 1 || Number > Spent || !Used.insert(Number).second)
       return false;
-    const Span Pad =
-        Pads.emplace_back(padOf(Formulas, Key, Formulas.word(*Nonce)));
+    const Span Pad = Pads.emplace_back(
+        padOf(Formulas, Key, Formulas.word(*Nonce), Sum::of(Sum::Granule, At)));
     put(Expected, Distance + At, Formulas.word(*Nonce));
     put(Expected, At,
         exclusiveOr(Span(Changed).slice(At, Granule), Pad.take_front(Granule)));

@@ -8,7 +8,7 @@
 // on the key, and memory is not touched.
 //
 // A load or a store, at each of the eight places in a granule, given that each
-// granule holds its plaintext XOR the pad of its nonce (Cipher.h):
+// granule holds its plaintext XOR its pad (Cipher.h):
 //
 // - A load gives the plaintext, zero-extended to a word, and writes no memory.
 // - A store writes each granule that it overlaps once, and its nonce. That is a
@@ -22,6 +22,8 @@
 //   of what it does elsewhere.
 //
 // Nothing else writes the counter (transfer/Seal.h), so no nonce is used twice.
+// A pad depends on its granule's address, so no load from outside the sealed
+// stack, where any number may pass for a nonce, computes one that a store gets.
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,8 +50,8 @@ struct Routine {
   /// The bytes of the register file that it may change: to anything, and to
   /// public data that has nothing of a pointer but to code.
   std::vector<Slice> Clobbers = {}, PublicClobbers = {};
-  /// Where it calls abi::SealKeyFunction, which is taken at its word.
-  std::set<Position> KeyCalls = {};
+  /// Where it calls abi::SealKeyFunction, and at what address.
+  std::map<Position, uint64_t> KeyCalls = {};
 };
 
 std::optional<Routine> recogniseOpen(FileCode &Code, Isa &Target,

@@ -3,6 +3,7 @@
 #include "verifier/analysis/transfer/Declarations.h"
 #include "verifier/analysis/transfer/Fields.h"
 #include "verifier/analysis/transfer/Overflow.h"
+#include "verifier/analysis/transfer/Seal.h"
 #include "verifier/analysis/transfer/Stack.h"
 
 using namespace llvm;
@@ -100,6 +101,8 @@ void Declarations::leave(const Signature &Declared) {
   for (const Slice Bytes : Result.Registers)
     M.noteUse(Now[Bytes]);
   M.handOver(event::Handover::Receiver::Caller, Now, Exempt);
+  if (M.Options.GivesSealKey)
+    checkGivenKey(M, Now);
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   if (!Top || Top->Region != region::Stack || Top->Offset != 0)
     M.giveUp("the stack pointer is not restored on return");

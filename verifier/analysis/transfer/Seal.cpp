@@ -82,22 +82,12 @@ void noteSealing(Machine &M, State &Now, const Destination &To, uint64_t Size,
     M.giveUp("the nonces of the sealed stack may be overwritten");
 }
 
-/// There a general routine would unseal with what is not a nonce, and could be
-/// one that is yet to be used. They are in no object, so no index leads there
-/// from outside.
-static bool missesNonces(const State &Now, const Destination &At,
-                         uint64_t Size) {
-  const StackRange Bytes = At.stackRange(Size);
-  return !At.isExact() && !(liesBelow(Now, boundOf(*Now.Seal, 0), Bytes) &&
-                            liesBelow(Now, Bytes, boundOf(*Now.Seal, 1)));
-}
-
 ByteMask garbledBytes(Machine &M, const State &Now, const Destination &From,
                       uint64_t Size, Route By) {
   constexpr ByteMask All = ~ByteMask(0);
   const bool Unseals = isSealed(M, Now, From, Size, By);
   if (!Unseals && !isClear(Now, From, Size, By)) {
-    if (By == Route::AlignedRoutine || !missesNonces(Now, From, Size))
+    if (By == Route::AlignedRoutine)
       M.giveUp("a seal routine may load where the stack is not sealed");
     return All;
   }
@@ -174,6 +164,15 @@ bool mayCallSealRoutine(const Machine &M, const State &Now) {
   return Now.Seal->IsIntact && Top &&
          liesBelow(Now, boundOf(*Now.Seal, -1), pointAt(*Top)) &&
          liesBelow(Now, pointAt(*Top), boundOf(*Now.Seal, 0));
+}
+
+void checkGivenKey(Machine &M, const State &Now) {
+  for (const Slice Half : ArrayRef(M.Convention.IntegerResults).take_front(2))
+    if (!all_of(Now[Half], std::mem_fn(&Cell::isSecret)))
+      M.giveUp("not every byte of its result is secret");
+  if (!M.MayDifferNextTime)
+    M.giveUp("it neither keeps a count nor draws a random number, so it "
+             "returns the same key each time");
 }
 
 SealGuard::SealGuard(Machine &M, State &Now, const Effect &Does)

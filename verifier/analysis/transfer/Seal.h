@@ -6,7 +6,7 @@
 //
 // - Only routines read the key. Once anything else has changed the key or the
 //   counter, no routine may be called.
-// - A routine is used only where it is known whether that is sealed. The nonces
+// - A routine stores only where it is known whether that is sealed. The nonces
 //   start as 0, which no store gets, and then only routines store to them.
 // - Each byte is noted as stored Sealed or Clear. One that is read back in the
 //   other way is garbage that depends on the key, and so is secret.
@@ -39,6 +39,9 @@ void openSeal(Machine &M, State &Now);
 void takeOverNonces(Machine &M, State &Now);
 /// Whether the key, the counter and the stack pointer are fit for a routine.
 bool mayCallSealRoutine(const Machine &M, const State &Now);
+/// As abi::SealKeyFunction returns. This rules out a public or a fixed key;
+/// that no key is ever repeated stays an assumption.
+void checkGivenKey(Machine &M, const State &Now);
 
 /// Lives while an ordinary effect is performed.
 class SealGuard {

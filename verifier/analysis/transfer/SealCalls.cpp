@@ -32,14 +32,13 @@ bool SealCalls::call(State &Now, uint64_t Start) {
   if (Routine->Does == Does::Open) {
     // It traps if it gets no key.
     M.handOver(event::Handover::Receiver::Callee, Now);
-    M.assume(
-        !Routine->KeyCalls.empty()
-            ? "'" + abi::SealKeyFunction +
-                  "' gives a new secret key each time, and does nothing else"
-            : Twine("the CPU's random numbers cannot be predicted"));
+    M.assume(!Routine->KeyCalls.empty()
+                 ? "'" + abi::SealKeyFunction +
+                       "' gives a new secret key each time"
+                 : Twine("the CPU's random numbers cannot be predicted"));
     // With interrupts on there, the key breaks `interrupts` right after.
-    for (const Position Call : Routine->KeyCalls)
-      M.Events.add({event::Call{Start}, Call, nullptr});
+    for (const auto &[Call, Source] : Routine->KeyCalls)
+      M.Events.add({event::KeyRequest{Start, Source}, Call, nullptr});
     RedZone::release(M, Now);
     openSeal(M, Now);
     M.introduce(Now.edit(M.Sealing.Key), "the seal key");

@@ -116,9 +116,10 @@ struct Gap {
 };
 
 /// The instruction calls or jumps to code in the file.
-struct Call {
-  /// The start of the routine that it is in, if it asks for a seal key.
-  std::optional<uint64_t> Opener = std::nullopt;
+struct Call {};
+/// The routine at Opener calls Source for a seal key.
+struct KeyRequest {
+  uint64_t Opener, Source;
 };
 /// The events of a summary happen here.
 struct Summarised {
@@ -132,7 +133,7 @@ struct Snapshot {
 using Any = std::variant<SecretAddress, SecretStore, StackStore, SecretLeft,
                          SecretChoice, VariableTime, Handover, UnmaskedCall,
                          OutputWrite, SlotVisible, SlotReloaded, Claim, Gap,
-                         Call, Summarised, Snapshot>;
+                         Call, KeyRequest, Summarised, Snapshot>;
 
 } // namespace event
 
