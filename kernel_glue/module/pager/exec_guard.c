@@ -64,6 +64,9 @@ static int disable_new_program(struct inode *inode, struct file *after_exec)
 		reason = "its entry point cannot be guarded";
 	else
 		return 0;
+	/* A SIGKILL from elsewhere makes the write fail, and the program never starts. */
+	if (fatal_signal_pending(current))
+		return 0;
 	pr_err_ratelimited("killing %s[%d], which cannot be protected: %s\n", current->comm,
 			   task_pid_nr(current), reason);
 	force_sig(SIGKILL);
