@@ -111,6 +111,7 @@ add_library(onsoc-llvm-pass OBJECT
   Target/Arm.cpp
   Target/Convention.cpp
   Target/RiscV.cpp
+  Target/SealHooks.cpp
   Target/TargetHooks.cpp
   Target/X86.cpp
   Target/X86Seal.cpp

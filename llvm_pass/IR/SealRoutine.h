@@ -3,6 +3,7 @@
 #ifndef ONSOC_LLVM_PASS_IR_SEALROUTINE_H
 #define ONSOC_LLVM_PASS_IR_SEALROUTINE_H
 
+#include "abi/Seal.h"
 #include "llvm/ADT/Twine.h"
 
 namespace onsoc {
@@ -20,6 +21,7 @@ struct SealRoutine {
             llvm::Twine(Bytes) + (IsAligned ? ".aligned" : ""))
         .str();
   }
+  bool movesVector() const { return Bytes > abi::SealGranule; }
 
   Kind Does;
   /// 8 or 16 if it is aligned, and otherwise 1, 2, 4 or 8.

@@ -7,7 +7,6 @@
 
 #include "llvm_pass/Target/SealHooks.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -217,12 +216,6 @@ std::string AArch64Seal::codeOf(SealRoutine Which, const Function &) const {
 
 Value *AArch64Seal::access(IRBuilderBase &B, SealRoutine Which, Value *Address,
                            Value *Stored) const {
-  const bool IsVector = Which.Bytes > abi::SealGranule;
-  Type *Moved = IsVector ? FixedVectorType::get(B.getInt64Ty(), 2)
-                         : static_cast<Type *>(B.getInt64Ty());
-  const std::string Class = IsVector ? "w" : "r";
-  const std::string Clobbers =
-      "," + clobbers() + (Which.IsAligned ? "" : ",~{x12},~{x13},~{x14},~{cc}");
   // Otherwise each field's address would take a register, or be spilled.
   APInt Offset(64, 0);
   Value *Base = Address->stripAndAccumulateConstantOffsets(
@@ -232,20 +225,15 @@ Value *AArch64Seal::access(IRBuilderBase &B, SealRoutine Which, Value *Address,
   const std::string Call =
       formatv("add x15, ${0}, #{1}\nbl {2}", Stored ? 0 : 1,
               Offset.getZExtValue(), Which.name());
-
-  if (Stored)
-    return B.CreateCall(
-        InlineAsm::get(
-            FunctionType::get(B.getVoidTy(), {B.getPtrTy(), Moved}, false),
-            (IsVector ? "mov v31.16b, $1.16b\n" : "dup v31.2d, $1\n") + Call,
-            "r," + Class + Clobbers, /*hasSideEffects=*/true),
-        {Base, Stored});
-  return B.CreateCall(
-      InlineAsm::get(
-          FunctionType::get(Moved, B.getPtrTy(), false),
-          Call + (IsVector ? "\nmov $0.16b, v31.16b" : "\nmov $0, v31.d[0]"),
-          "=" + Class + ",r" + Clobbers, /*hasSideEffects=*/true),
-      Base);
+  const bool IsVector = Which.movesVector();
+  const std::string Text =
+      Stored
+          ? (IsVector ? "mov v31.16b, $1.16b\n" : "dup v31.2d, $1\n") + Call
+          : Call + (IsVector ? "\nmov $0.16b, v31.16b" : "\nmov $0, v31.d[0]");
+  return emit(B, Which,
+              {Text, "r", IsVector ? "w" : "r",
+               Which.IsAligned ? "" : ",~{x12},~{x13},~{x14},~{cc}"},
+              Base, Stored);
 }
 
 std::string AArch64Seal::clobbersOf(SealRoutine Opener) const {

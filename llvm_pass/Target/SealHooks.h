@@ -56,13 +56,17 @@ public:
                         bool IsSpill) const = 0;
 
 protected:
+  /// A call to a load or a store, with the constraints of its two operands. A
+  /// loaded value comes before the address, and a stored one after it.
+  struct AccessAssembly {
+    std::string Text, Address, Value, MoreClobbers;
+  };
+
   /// The constraints that keep two calls to routines from being interleaved.
-  std::string clobbers() const {
-    std::string List = "~{memory}";
-    for (const llvm::StringRef Name : reservedRegisters())
-      List += (",~{" + Name + "}").str();
-    return List;
-  }
+  std::string clobbers() const;
+  llvm::CallInst *emit(llvm::IRBuilderBase &B, SealRoutine Which,
+                       const AccessAssembly &Code, llvm::Value *Address,
+                       llvm::Value *Stored) const;
 };
 
 const SealHooks &x86SealHooks();

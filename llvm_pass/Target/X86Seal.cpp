@@ -241,36 +241,17 @@ std::string X86Seal::codeOf(SealRoutine Which, const Function &Body) const {
 
 Value *X86Seal::access(IRBuilderBase &B, SealRoutine Which, Value *Address,
                        Value *Stored) const {
-  const bool IsVector = Which.Bytes > abi::SealGranule;
-  Type *Moved = IsVector ? FixedVectorType::get(B.getInt64Ty(), 2)
-                         : static_cast<Type *>(B.getInt64Ty());
-  const StringRef Move = IsVector ? "movaps" : "movq",
-                  Class = IsVector ? "x" : "r";
-  std::string Clobbers = clobbers();
+  AccessAssembly Code{formatv(Stored ? "lea $0, %r10\n{0} $1, %xmm15\ncall {1}"
+                                     : "lea $1, %r10\ncall {1}\n{0} %xmm15, $0",
+                              Which.movesVector() ? "movaps" : "movq",
+                              Which.name()),
+                      "*m", Which.movesVector() ? "x" : "r", ""};
   if (!Which.IsAligned || callsClobberFlags(*B.GetInsertBlock()->getParent()))
-    Clobbers += ",~{flags}";
+    Code.MoreClobbers += ",~{flags}";
   if (!Which.IsAligned)
-    Clobbers += Stored ? ",~{r11},~{xmm11},~{xmm10}" : ",~{r11},~{xmm11}";
-
-  CallInst *Call = nullptr;
-  if (Stored)
-    Call = B.CreateCall(
-        InlineAsm::get(
-            FunctionType::get(B.getVoidTy(), {B.getPtrTy(), Moved}, false),
-            formatv("lea $0, %r10\n{0} $1, %xmm15\ncall {1}", Move,
-                    Which.name())
-                .str(),
-            ("*m," + Class + "," + Clobbers).str(), /*hasSideEffects=*/true),
-        {Address, Stored});
-  else
-    Call = B.CreateCall(
-        InlineAsm::get(FunctionType::get(Moved, B.getPtrTy(), false),
-                       formatv("lea $1, %r10\ncall {1}\n{0} %xmm15, $0", Move,
-                               Which.name())
-                           .str(),
-                       ("=" + Class + ",*m," + Clobbers).str(),
-                       /*hasSideEffects=*/true),
-        Address);
+    Code.MoreClobbers +=
+        Stored ? ",~{r11},~{xmm11},~{xmm10}" : ",~{r11},~{xmm11}";
+  CallInst *Call = emit(B, Which, Code, Address, Stored);
   Call->addParamAttr(
       0, Attribute::get(B.getContext(), Attribute::ElementType, B.getInt8Ty()));
   return Call;
