@@ -6,6 +6,7 @@ import importlib.resources
 import os
 import re
 import struct
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +18,10 @@ from machine import Machine
 
 from test.vm.guest import boot
 from test.vm.kernels import Kernel
-from test.vm.product import GLUE, build_module, guest_files, loadable
+from test.vm.product import GLUE, build_folder, build_module, guest_files, loadable
 from test.vm.userland import Userland
+from tools.paths import ONSOC_CC
+from tools.targets import TARGETS
 
 GUEST = Path(__file__).with_name("guest")
 VECTORS = importlib.resources.files("cryptography_vectors") / "asymmetric"
@@ -38,6 +41,7 @@ def boot_with_openssh(kernel: Kernel, folder: Path, extra: dict[str, bytes]) -> 
     userland = Userland(kernel.board)
     sources = [GUEST / "poke.c", *GUEST.glob("agent/*.c")]
     tools = [userland.compile([source], folder / source.stem) for source in sources]
+    tools.append(interrupted_program(kernel))
     files = guest_files(kernel, *tools, *(userland.program(f"usr/{name}") for name in OPENSSH))
     files["tamper.ko"] = loadable(build_module(kernel, GUEST / "tamper", "tamper"))
     files["etc/passwd"] = USERS
@@ -51,6 +55,16 @@ def wiped_module(kernel: Kernel) -> bytes:
     flags = "ONSOC_CFLAGS=-fonsoc-overflow=wiped"
     waivers = "ONSOC_WAIVE=store:onsoc_move_master_key wiped-store"
     return loadable(build_module(kernel, GLUE, "onsoc", flags, waivers, variant="wiped"))
+
+
+def interrupted_program(kernel: Kernel) -> Path:
+    """One long sealed call, at the addresses that its file gives."""
+    source, folder = GUEST / "interrupted", build_folder(kernel)
+    flags = [*TARGETS[kernel.board.name].flags, "-O2", "-fonsoc-kernel", "-fonsoc-overflow=sealed"]
+    folder.mkdir(parents=True, exist_ok=True)
+    unit = folder / "spin.o"
+    subprocess.run([ONSOC_CC, *flags, "-c", source / "spin.c", "-o", unit], check=True)
+    return Userland(kernel.board).compile([source / "main.c", unit], folder / "spin", "-no-pie")
 
 
 def strings(*parts: bytes) -> bytes:

@@ -38,20 +38,12 @@ def signing_code(machine, build):
     }
 
 
-class Signing:
-    """A new key in an agent, and clients that keep using it."""
+class Watcher:
+    """Searches DRAM for some needles, and for each seal key that it has seen in use."""
 
-    def __init__(self, machine, command, find_bytes, folder, build="onsoc"):
-        self.guest, self.find_bytes, self.dump = machine.guest, find_bytes, folder / "dram"
-        self.agent, key = Agent(machine, command), Key()
-        messages = [signed_by_keygen("file", text.encode()) for text in TEXTS]
-        self.needles = key.needles(messages)
-        key.write(machine, "/tmp/key")
-        self.agent.run("ssh-add key && shred -n 0 -z -u key")
-        request = key.request_to_sign(messages[0]).hex()
-        self.agent.run(LOOPS.format(texts=" ".join(TEXTS), request=request))
-        wait_until(lambda: self.agent.run("cat loop"))
-        self.confined = signing_code(machine, build)
+    def __init__(self, guest, confined, needles, find_bytes, folder):
+        self.guest, self.confined, self.needles = guest, confined, needles
+        self.find_bytes, self.dump = find_bytes, folder / "dram"
         self.seal_keys = set()  # By halves.
 
     def is_in_confined_code(self):
@@ -72,7 +64,7 @@ class Signing:
         return not mid_signature or self.is_in_confined_code()
 
     def search(self, mid_signature=False):
-        """At a random moment, or at one when a CPU is in the module's signing code."""
+        """At a random moment, or at one when a CPU is in the confined code."""
         try:
             wait_until(lambda: self.stop_guest(mid_signature))
             self.guest.dump_dram(self.dump)
@@ -81,6 +73,21 @@ class Signing:
         finally:
             self.dump.unlink(missing_ok=True)
             self.guest.monitor("cont")
+
+
+class Signing(Watcher):
+    """A new key in an agent, and clients that keep using it."""
+
+    def __init__(self, machine, command, find_bytes, folder, build="onsoc"):
+        self.agent, key = Agent(machine, command), Key()
+        messages = [signed_by_keygen("file", text.encode()) for text in TEXTS]
+        key.write(machine, "/tmp/key")
+        self.agent.run("ssh-add key && shred -n 0 -z -u key")
+        request = key.request_to_sign(messages[0]).hex()
+        self.agent.run(LOOPS.format(texts=" ".join(TEXTS), request=request))
+        wait_until(lambda: self.agent.run("cat loop"))
+        confined = signing_code(machine, build)
+        super().__init__(machine.guest, confined, key.needles(messages), find_bytes, folder)
 
     def finish(self):
         """Returns how many signatures ssh-keygen made."""
@@ -108,6 +115,18 @@ def test_the_control_ssh_agent_leaves_the_key(signer, find_bytes, tmp_path):
     # It encrypts a key between signatures, under one that lies beside it.
     wait_until(lambda: "seed" in signing.search())
     signing.finish()
+
+
+def test_the_control_an_interrupt_leaves_the_seal_key(bare_signer, find_bytes, tmp_path):
+    routines = {
+        name: range(int(start, 16), int(start, 16) + int(size, 16))
+        for start, _, size, name in functions_in(build_folder(bare_signer.guest.kernel) / "spin")
+        if name.startswith("onsoc.seal.")
+    }
+    watcher = Watcher(bare_signer.guest, routines, {}, find_bytes, tmp_path)
+    # On one CPU, so that each takes it from the other.
+    bare_signer.run("for copy in 1 2; do taskset 1 spin >&- 2>&- & done")
+    wait_until(lambda: watcher.search(mid_signature=True) == {"seal key"})
 
 
 @pytest.mark.soak
