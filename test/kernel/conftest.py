@@ -22,12 +22,11 @@ from tools.schedule import jobs_for
 from tools.targets import TARGETS
 
 GUEST = Path(__file__).with_name("guest")
-KERNELS = [*BOARDS, "checked"]
-# The checked kernel is for AArch64, so each architecture has every store that it can.
+KERNELS = [*BOARDS, pytest.param("checked", marks=pytest.mark.soak)]
 # Without --soak, a test runs on the first two of these that it applies to.
 CONFIGURATIONS = [
     "x86_64-registers",
-    "checked-registers",
+    "aarch64-registers",
     "aarch64-sram",
     "arm-sram",
     "arm-registers",
@@ -39,7 +38,8 @@ def pytest_addoption(parser):
     shards = [*CONFIGURATIONS, "rest"]
     parser.addoption("--shard", choices=shards, help="one configuration, or the tests with none")
     parser.addoption("--ending", help="how test_ending.py ends the guest")
-    parser.addoption("--kernel", choices=VERSIONS, help="use only this one of Debian's kernels")
+    kernels = [*VERSIONS, "checked"]
+    parser.addoption("--kernel", choices=kernels, help="one of Debian's, or ours for AArch64")
     parser.addoption("--soak", action="store_true", help="run every test wherever it applies")
     campaign = parser.getgroup("test_campaign.py and test_agent_dumps.py")
     campaign.addoption("--board", choices=BOARDS, default="x86_64")
@@ -51,6 +51,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "only(*words): for configurations with one of those words")
     config.addinivalue_line("markers", "last: ends the guest, so it runs after the other tests")
     config.addinivalue_line("markers", "everywhere: on each configuration, even without --soak")
+    config.addinivalue_line("markers", "checked: needs --kernel=checked")
     config.addinivalue_line("markers", "soak: left to ./dev soak")
 
 
@@ -63,6 +64,8 @@ def pytest_collection_modifyitems(config, items):
     def applies(item):
         is_short = not config.getoption("soak")
         if is_short and item.get_closest_marker("soak"):
+            return False
+        if item.get_closest_marker("checked") and config.getoption("kernel") != "checked":
             return False
         mark = item.get_closest_marker("only")
         shards = [*CONFIGURATIONS, "rest"]
@@ -82,8 +85,10 @@ def pytest_collection_modifyitems(config, items):
 
 def kernel_named(name, config):
     """The name is `checked`, `secure`, a board, or `BOARD@VERSION`."""
-    if name == "checked":
+    if name == "checked" or (name, config.getoption("kernel")) == ("aarch64", "checked"):
         return checked_kernel()
+    if config.getoption("kernel") == "checked":
+        pytest.exit("--kernel=checked needs --shard=aarch64-registers")
     if name == "secure":
         return secure_kernel(config.getoption("kernel") or DEFAULT_VERSION)
     board, _, version = name.partition("@")
@@ -167,7 +172,7 @@ def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     userland, folder = Userland(kernel.board), tmp_path_factory.mktemp("tools")
     library = GLUE / "library/memory.c"
     tools = [userland.compile([file, library], folder / file.stem) for file in GUEST.glob("*.c")]
-    if name == "aarch64":
+    if request.param == "aarch64-sram":
         tools.append(manuals_example(userland, folder))
     if name == "x86_64":
         tools.append(userland.program("sbin/apparmor_parser"))
@@ -177,7 +182,7 @@ def booted(request, volumes, cold_volumes, special, tmp_path_factory):
         tools.append(borrowing_program(kernel.board, userland, folder))
     if name == "secure":
         tools += secure_programs(userland, folder)
-    if name in ("x86_64", "aarch64"):
+    if has_desktop := request.param in ("x86_64-registers", "aarch64-sram"):
         tools += lockd_programs(userland, folder)
     files = guest_files(kernel, *tools)
     files["etc/bus.conf"] = (GUEST / "logind/bus.conf").read_bytes()
@@ -195,7 +200,7 @@ def booted(request, volumes, cold_volumes, special, tmp_path_factory):
     options = ["cryptomgr.noextratests=1"]
     if request.config.getoption("ending") == "kdump":
         options.append("crashkernel=16M")
-    modules = ["essiv", "algif_aead"] if name in ("x86_64", "aarch64") else []
+    modules = ["essiv", "algif_aead"] if has_desktop else []
     if name in ("x86_64", "secure"):
         # Older kernels' ext4 asks the crypto API for its checksum.
         modules += ["ext4"] + ["crc32c_generic"] * kernel.release.startswith(("6.1.", "6.12."))
@@ -258,7 +263,7 @@ def openssh(request, volumes, tmp_path_factory):
 @pytest.fixture
 def bare_signer(openssh):
     yield openssh
-    openssh.run("killall -q -9 onsocctl ssh-agent agent_client; rm -rf /tmp/*")
+    openssh.run("killall -q -9 onsocctl ssh-agent agent_client spin; rm -rf /tmp/*")
     openssh.reset()
     openssh.take_clean_log()
 

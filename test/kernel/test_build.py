@@ -66,7 +66,7 @@ def test_another_module_is_built_and_verified(kernel, example):
         make(kernel, example)
 
 
-@pytest.mark.parametrize("kernel", ["checked", "x86_64@latest"], indirect=True)
+@pytest.mark.parametrize("kernel", ["aarch64", "x86_64@latest"], indirect=True)
 def test_a_fault_that_shows_only_once_linked_fails_the_build(kernel, example):
     # Now the function trusts its callers to mask interrupts, and main.c is not checked.
     edit(example / "match.c", "onsoc_irqs_mask();", "")
@@ -79,7 +79,7 @@ def test_a_fault_that_shows_only_once_linked_fails_the_build(kernel, example):
     assert not (example / "token.ko").exists()
 
 
-@pytest.mark.parametrize("kernel", ["checked"], indirect=True)
+@pytest.mark.parametrize("kernel", ["aarch64"], indirect=True)
 def test_a_forgotten_or_misspelt_object_fails_the_build(kernel, example):
     edit(example / "Makefile", ":= match.o\n", ":= macth.o\n")
     with pytest.raises(BuildError, match=r"no module in obj-m contains macth\.o"):

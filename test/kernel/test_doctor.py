@@ -92,7 +92,7 @@ def test_made_up_machines(bare):
         assert all(check["advice"] for check in report["checks"] if check["level"] == "change")
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 def test_it_predicts_what_the_module_finds(bare):
     before = doctor(bare, "poke nobody")
     has_sram = bool(bare.board.sram)
@@ -156,7 +156,7 @@ def test_volumes(machine, volumes, special):
     assert levels(doctor(machine))["module"] == "change"
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 @pytest.mark.soak
 def test_open_and_run_refer_to_it(bare_pager, volumes):
     machine, volume = bare_pager, volumes[1]

@@ -36,7 +36,7 @@ def test_self_tests_pass_on_every_back_end(bare):
         bare.unload()
 
 
-@pytest.mark.only("checked")
+@pytest.mark.checked
 def test_extra_self_tests_pass(bare):
     bare.run(f"echo 0 >{EXTRA_TESTS_OFF}")
     try:
@@ -103,7 +103,7 @@ def test_every_driver_agrees_with_stock_dm_crypt(bare):
     on_each("aes", raw, "churn check $x 3")
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 def test_gcm_under_a_wrapped_key_agrees_with_openssl(machine):
     """Both the associated data and the message take several critical sections."""
     if tuple(map(int, re.findall(r"\d+", machine.guest.kernel.release)[:2])) >= (7, 2):
@@ -124,7 +124,7 @@ def test_gcm_under_a_wrapped_key_agrees_with_openssl(machine):
     assert refusal.strip() == "aead: read: Bad message"
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 @pytest.mark.parametrize("outrank", [1, 0])
 def test_stock_cryptsetup_gets_our_driver_only_on_request(bare, volumes, outrank):
     bare.load("outrank=1" if outrank else "")

@@ -20,7 +20,7 @@ ENDINGS = {
 USUAL_ENDINGS = {
     "x86_64-registers": "panic",
     "aarch64-sram": "reboot",
-    "checked-registers": "reboot",
+    "aarch64-registers": "reboot",
     "arm-sram": "panic",
     "arm-registers": "emergency",
     "secure-registers": "panic",

@@ -19,7 +19,7 @@ def results(output):
     return dict(line.split() for line in output.splitlines())
 
 
-@pytest.mark.only("x86_64", "arm-sram", "checked")
+@pytest.mark.only("x86_64", "arm-sram", "aarch64-registers")
 def test_malformed_ioctls(machine):
     expected = {name: result for result, names in MALFORMED.items() for name in names.split()}
     assert results(machine.run("poke ioctls")) == expected
@@ -31,7 +31,7 @@ def test_malformed_ioctls(machine):
     assert "Master key:" in machine.run("poke nobody onsocctl status")
 
 
-@pytest.mark.only("x86_64", "arm-sram", "checked")
+@pytest.mark.only("x86_64", "arm-sram", "aarch64-registers")
 def test_malformed_keys(machine):
     def create(cipher, key):
         return f"dmsetup create x --table '0 8 crypt {cipher}-plain64 {key.hex()} 0 /dev/ram3 0'"

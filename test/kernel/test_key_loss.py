@@ -124,7 +124,7 @@ def test_suspend_to_ram(machine, volumes):
         assert_io_waits_until_resume(machine, volumes, churn)
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 def test_stock_dm_crypt_does_not_depend_on_the_master_key(machine):
     table = f"0 128 crypt aes-xts-plain64 {os.urandom(32).hex()} 0 /dev/ram3 0"
     machine.run(f"dmsetup create x --table '{table}' && churn fill /dev/mapper/x 1")
@@ -151,7 +151,7 @@ def test_a_key_that_nobody_can_restore(bare):
     bare.run("churn check /dev/mapper/y 1")
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_waiting_io_can_be_failed(machine, volumes):
     volume = volumes[1]
     machine.insert(volume)

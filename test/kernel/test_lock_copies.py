@@ -36,7 +36,7 @@ def unprotected(machine):
     return {entry["name"] for entry in machine.status()["unprotected"]}
 
 
-@pytest.mark.only("x86_64", "checked", "arm-sram", "secure")
+@pytest.mark.only("x86_64", "aarch64-registers", "arm-sram", "secure")
 @pytest.mark.everywhere
 def test_registers_and_buffers(pager, dumps):
     kinds = ["vectors", "signal", "pipe", "drained"]
@@ -61,7 +61,7 @@ def test_registers_and_buffers(pager, dumps):
     pager.run("onsocctl unlock")
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_any_process_can_read_a_locked_pipe(pager, dumps):
     pager.run("mkfifo /tmp/fifo")
     keeper = Keeper(pager, PROTECTED, "fifo", "/tmp/fifo")

@@ -76,7 +76,7 @@ def test_memory_follows_the_screen(desktop, pager):
     )
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 @pytest.mark.soak
 def test_several_users_and_seats(desktop, pager):
     # With SRAM, a lock stops nobody.

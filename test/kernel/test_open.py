@@ -26,7 +26,7 @@ def write_askpass(machine, *answers):
     return "--askpass /tmp/ask"
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 def test_essiv_agrees_with_stock_dm_crypt(machine, special):
     volume = special["essiv"]
     machine.insert(volume)
@@ -40,7 +40,7 @@ def test_essiv_agrees_with_stock_dm_crypt(machine, special):
     machine.run(f"churn check {volume.mapped} 2")
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_essiv_goes_on_when_the_master_key_is_lost(machine, special):
     volume = special["essiv"]
     machine.insert(volume)

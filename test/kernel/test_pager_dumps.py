@@ -163,7 +163,7 @@ def test_every_kind_of_private_memory(pager, dumps):
     finish(control)
 
 
-@pytest.mark.only("aarch64", "arm-registers")
+@pytest.mark.only("aarch64-sram", "arm-registers")
 def test_always_needs_no_lock(pager, dumps):
     program, needles = every_kind(pager, "onsocctl run --always --frames 24 -- ")
     assert dumps.search(needles, {}) == set()

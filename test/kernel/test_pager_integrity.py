@@ -39,7 +39,7 @@ def exposed(pager):
     return pager
 
 
-@pytest.mark.only("x86_64", "sram", "checked")
+@pytest.mark.only("x86_64", "sram", "aarch64-registers")
 def test_attacks(exposed):
     lines = map(str.split, exposed.run("victim attacks").splitlines())
     # With SRAM, the last is the default level again, into a frame.
@@ -76,7 +76,7 @@ def test_a_stored_page_is_standard_aegis(exposed, tmp_path):
     assert len(counters) == 2
 
 
-@pytest.mark.only("aarch64")
+@pytest.mark.only("aarch64-sram")
 def test_the_nonce_does_not_repeat_if_sram_forgets_it(exposed, tmp_path):
     def counter_of_a_write():
         return int(exposed.run("victim describe 77").split()[1], 16)

@@ -15,7 +15,7 @@ def hold(pager, kind):
     return text_needles(kind, text_of(seed, 64))
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_status_3_means_that_dram_holds_text(pager, dumps):
     needles = hold(pager, "private")
     # A file's pages are the page cache's, and are not counted.
@@ -39,7 +39,7 @@ def lock_repeatedly(pager):
     pager.run("for _ in $(seq 25); do onsocctl lock && onsocctl unlock || exit; done")
 
 
-@pytest.mark.only("x86_64", "aarch64")
+@pytest.mark.only("x86_64", "aarch64-sram")
 def test_programs_that_are_starting_leave_nothing(pager):
     pager.run("""
         (until [ -e /tmp/stop ]; do onsocctl run sqlite3 :memory: 'SELECT 6 * 7'; done

@@ -10,7 +10,7 @@ while read -r range mode rest; do
 done </proc/self/maps; echo $p"""
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_refusals(pager):
     pager.run("""cd /tmp; cp /bin/dash setuid; chmod u+s setuid; cp /bin/dash setgid
         chmod g+s setgid; echo '#!/bin/busybox sh' >script; echo text >text; : >plain
@@ -70,7 +70,7 @@ DAMAGE = {
 }
 
 
-@pytest.mark.only("x86_64", "sram", "checked")
+@pytest.mark.only("x86_64", "sram", "aarch64-registers")
 def test_a_damaged_run_so_stops_the_run(pager):
     so = "so=/lib/onsoc/run.so"
     shell = Program(pager, "dash", "onsocctl run dash")
@@ -116,12 +116,12 @@ def test_a_change_of_security_domain_stops_the_run(pager):
         pager.run("apparmor_parser -qR /tmp/profiles; umount /sys/kernel/security")
 
 
-@pytest.mark.only("aarch64")
+@pytest.mark.only("aarch64-sram")
 def test_two_frames_are_enough(pager):
     assert pager.run("onsocctl run --always --frames 2 dash -c 'echo $((6 * 7))'") == "42"
 
 
-@pytest.mark.only("sram", "checked")
+@pytest.mark.only("sram", "aarch64-registers")
 def test_threads_take_turns_in_two_frames(bare_pager):
     bare_pager.load("frames=2")
     assert bare_pager.run("onsocctl lock; protected contention") == "ok"

@@ -33,7 +33,7 @@ def shell(pager):
     return start_shell(pager)
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_suspend_to_idle_locks(pager, shell):
     if pager.board.sram:
         pager.refused(suspend("freeze"))
@@ -53,7 +53,7 @@ def test_suspend_to_idle_locks(pager, shell):
     assert shell.ask("echo $x") == "42"
 
 
-@pytest.mark.only("checked")
+@pytest.mark.only("aarch64-registers")
 def test_arm_may_not_idle_with_the_only_key_in_registers(machine):
     shell = start_shell(machine)
     machine.refused(suspend("freeze"))
@@ -62,7 +62,7 @@ def test_arm_may_not_idle_with_the_only_key_in_registers(machine):
     shell.kill()
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_sleep_with_nothing_protected_changes_nothing(pager):
     pager.run(suspend("freeze"))
     assert not pager.status()["pager"]["locked"]
@@ -71,7 +71,7 @@ def test_sleep_with_nothing_protected_changes_nothing(pager):
     assert pager.status()["pager"]["locked"]
 
 
-@pytest.mark.only("checked")
+@pytest.mark.only("aarch64-registers")
 def test_frames_are_zeroed_after_a_sleep_that_may_have_cut_their_power(bare_pager):
     bare_pager.load("frames=4")
     # This makes the pager's key, since making it later would wipe the frames too.
@@ -94,7 +94,7 @@ def test_a_sleep_that_would_lose_the_key_is_refused(pager, shell):
     pager.run(suspend("mem"))
 
 
-@pytest.mark.only("x86_64", "aarch64", "checked")
+@pytest.mark.only("x86_64", "aarch64")
 def test_programs_wait_while_the_master_key_is_sealed(pager, shell):
     pager.run("seal_step prepare && seal_step seal && onsocctl lock && onsocctl unlock")
     shell.tell("echo $x")
@@ -113,7 +113,7 @@ def test_programs_wait_while_the_master_key_is_sealed(pager, shell):
     assert shell.ask("echo $x") == "42"
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_programs_carry_on_after_a_sleep_that_seals_the_key(machine):
     shell = start_shell(machine)
     machine.run("echo deep 2>&- >/sys/power/mem_sleep; seal_step prepare && seal_step arm")
@@ -146,7 +146,7 @@ def test_a_waiting_program_can_be_killed(pager, shell):
     assert pager.counter("processes") == 0
 
 
-@pytest.mark.only("x86_64", "aarch64", "checked")
+@pytest.mark.only("x86_64", "aarch64")
 def test_a_lost_master_key_costs_only_what_is_locked(pager, shell):
     pager.run("onsocctl lock; onsocctl unlock")
     await_reopening(pager)
@@ -164,7 +164,7 @@ def test_a_lost_master_key_costs_only_what_is_locked(pager, shell):
     assert "needs a lost master key" in pager.take_clean_log()
 
 
-@pytest.mark.only("checked")
+@pytest.mark.only("aarch64-registers")
 def test_a_cpu_without_the_key_pages_through_another(bare_pager):
     bare_pager.store = "registers"
     bare_pager.load()

@@ -6,7 +6,7 @@ import random
 import pytest
 
 
-@pytest.mark.only("x86_64", "checked", "arm-sram")
+@pytest.mark.only("x86_64", "aarch64-registers", "arm-sram")
 def test_stress(bare_pager):
     seed = int(os.environ.get("ONSOC_SEED") or random.getrandbits(31))
     print(f"ONSOC_SEED={seed}")

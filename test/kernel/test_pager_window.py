@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.only("checked")
+pytestmark = pytest.mark.only("aarch64-registers")
 
 
 def faults_and_loads(pager, walk):

@@ -63,7 +63,7 @@ def kept_awake(machine):
     return [cpu for cpu in (0, 1) if tampered(machine, "latency", cpu) == "0"]
 
 
-@pytest.mark.only("arm-registers", "checked")
+@pytest.mark.only("arm-registers", "aarch64-registers")
 def test_one_cpu_with_the_key_is_kept_out_of_deep_idle(bare):
     def refuses_to_idle(cpu):
         idle = "echo 1 >/sys/module/tamper/parameters/idle"

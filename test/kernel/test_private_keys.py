@@ -135,7 +135,7 @@ def test_a_key_follows_the_master_key(signer):
     assert steps(signer, *use) == [REJECTED]
 
 
-@pytest.mark.only("aarch64")
+@pytest.mark.only("aarch64-sram")
 def test_a_cpu_without_a_generator_seals_under_the_master_key(machine):
     """The agent tries a key as it starts."""
     assert "SSH_AUTH_SOCK=" in machine.run("onsocctl agent")

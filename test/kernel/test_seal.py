@@ -90,7 +90,7 @@ def test_suspend_to_ram(machine, special, find_bytes, tmp_path):
     dump.unlink()
 
 
-@pytest.mark.only("x86_64", "checked")
+@pytest.mark.only("x86_64", "aarch64-registers")
 def test_suspend_to_idle_seals_once_and_only_if_armed(sleepy, volumes):
     volume = volumes[2]
     sleepy.insert(volume)
