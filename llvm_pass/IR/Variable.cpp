@@ -19,7 +19,7 @@ static StringRef textIn(const MDNode &Node, unsigned Index) {
   return Text ? Text->getString() : "";
 }
 
-static unsigned numberIn(const MDNode &Node, unsigned Index) {
+static unsigned integerIn(const MDNode &Node, unsigned Index) {
   const auto *Number =
       Index < Node.getNumOperands()
           ? mdconst::dyn_extract_or_null<ConstantInt>(Node.getOperand(Index))
@@ -28,8 +28,8 @@ static unsigned numberIn(const MDNode &Node, unsigned Index) {
 }
 
 Variable Variable::decode(const MDNode &Node) {
-  return {textIn(Node, 0), textIn(Node, 1), numberIn(Node, 2),
-          numberIn(Node, 3)};
+  return {textIn(Node, 0), textIn(Node, 1), integerIn(Node, 2),
+          integerIn(Node, 3)};
 }
 
 MDNode *Variable::encode(LLVMContext &Context) const {

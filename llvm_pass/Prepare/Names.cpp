@@ -14,7 +14,7 @@ using namespace llvm;
 using namespace onsoc;
 
 /// Empty for what the front end has made up, such as "agg.tmp".
-static StringRef sourceNameOf(const Instruction &I) {
+static StringRef frontEndNameOf(const Instruction &I) {
   const StringRef Name = I.getName();
   if (Name.empty() || Name.contains('.') || Name == "retval")
     return "";
@@ -56,7 +56,7 @@ static StringRef innermostField(const Value *Pointer) {
     const auto *GEP = dyn_cast<GetElementPtrInst>(Pointer);
     if (GEP && GEP->getSourceElementType()->isStructTy() &&
         GEP->getNumIndices() == 2)
-      return sourceNameOf(*GEP);
+      return frontEndNameOf(*GEP);
     if (!GEP && !markerOf(*Pointer))
       return "";
   }
@@ -65,7 +65,7 @@ static StringRef innermostField(const Value *Pointer) {
 void onsoc::nameVariables(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (auto *Local = dyn_cast<AllocaInst>(&I)) {
-      if (const StringRef Name = sourceNameOf(I); !Name.empty()) {
+      if (const StringRef Name = frontEndNameOf(I); !Name.empty()) {
         const SourcePosition Where = declarationOf(*Local);
         I.setMetadata(
             VariableMetadata,

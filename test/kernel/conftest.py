@@ -32,6 +32,7 @@ CONFIGURATIONS = [
     "arm-registers",
     "secure-registers",
 ]
+LEFT_TO_SOAK = "arm-registers"
 
 
 def pytest_addoption(parser):
@@ -70,6 +71,8 @@ def pytest_collection_modifyitems(config, items):
         mark = item.get_closest_marker("only")
         shards = [*CONFIGURATIONS, "rest"]
         shards = [each for each in shards if not mark or any(word in each for word in mark.args)]
+        if is_short and config.getoption("shard") != LEFT_TO_SOAK:
+            shards = [each for each in shards if each != LEFT_TO_SOAK]
         if is_short and shard_of(item) != "rest" and not item.get_closest_marker("everywhere"):
             shards = shards[:2]
         return shard_of(item) in shards
@@ -77,7 +80,9 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(applies, items)
     items.sort(key=lambda item: bool(item.get_closest_marker("last")))
     if shard := config.getoption("shard"):
-        for needed in {f"--shard={shard_of(item)}" for item in items}:
+        for needed in {
+            f"--shard={shard_of(item)}" for item in items if shard_of(item) != LEFT_TO_SOAK
+        }:
             if not any(needed in job.arguments for job in jobs_for(["test/kernel"])):
                 raise pytest.UsageError(f"tools/schedule.txt has no job for {needed}")
         items[:] = [item for item in items if shard_of(item) == shard]

@@ -85,7 +85,7 @@ def test_one_cpu_with_the_key_is_kept_out_of_deep_idle(bare):
     assert kept_awake(bare) == []
 
 
-@pytest.mark.only("arm-registers")
+@pytest.mark.only("arm-sram")
 def test_fiq_is_masked_while_a_secret_is_in_a_register(bare):
     masked = dict(word.split("=") for word in tampered(bare, "fiq", 0).split())
     assert masked == {"local_irq_save": "0", "mask": "1", "save": "1", "restore": "0"}

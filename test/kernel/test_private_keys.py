@@ -142,6 +142,6 @@ def test_a_cpu_without_a_generator_seals_under_the_master_key(machine):
     machine.run("killall onsocctl; while pidof onsocctl >/dev/null; do sleep 0.1; done")
 
 
-@pytest.mark.only("arm-registers")
+@pytest.mark.only("arm-sram")
 def test_a_cpu_that_cannot_seal_is_refused(machine):
     assert "x86-64 CPU with AES-NI and RDRAND" in machine.refused("onsocctl agent")

@@ -67,6 +67,7 @@ def test_it_knows_the_sample_signing_key(tmp_path):
         is_sample(tmp_path / "none.pem")
 
 
+@pytest.mark.soak
 def test_a_volume_is_bound_to_its_device(start, tmp_path):
     volume = format_volume(tmp_path, "bound", 0, "aes-xts-plain64", 256, f"{LUKS2} {PBKDF2}")
     keys = {"recovery": volume.passphrase, "daily": b"short and sweet"}

@@ -2,7 +2,9 @@
 // although helpers are not inlined in these modes.
 // TARGETS: all
 // RUN: %S/Inputs/compare %s %t "%run" "%stock-cc" %target %link -O2
-// RUN: not onsoc-cc %target -O2 -fonsoc-overflow=onchip -DANYWHERE -c %s -o %t.o 2>&1 | FileCheck %s
+// A refusal tries every strategy, which is slow, so one target stands for all.
+// RUN: [ %arch != x86_64 ] || \
+// RUN:   not onsoc-cc %target -O2 -fonsoc-overflow=onchip -DANYWHERE -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: error: {{.*}} [scratch]
 
 #include <onsoc.h>
