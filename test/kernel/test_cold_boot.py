@@ -47,8 +47,10 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
         machine.tamper("warn", cpu=0)
         machine.tamper("warn", cpu=1)
         machine.run("echo l >/proc/sysrq-trigger")
-        assert machine.take_log().count("a backtrace, as asked") == 2
         after_backtraces = dump("backtraces")
+        # The other CPU may still be printing its backtrace.
+        churn.await_progress()
+        assert machine.take_log().count("a backtrace, as asked") == 2
 
         machine.destroy_master_key()
         machine.insert_key_files(*cold_volumes)
