@@ -39,7 +39,6 @@ endif
 # Few Arm CPUs have a generator, so there that stack's key comes from the master key.
 ifneq ($(CONFIG_ARM64),)
 ONSOC_CONFINE += module/private_key/seal_key.o
-ONSOC_CFLAGS_module/private_key/seal_key.o := -mno-outline-atomics
 CFLAGS_REMOVE_module/private_key/seal_key.o := -mgeneral-regs-only
 endif
 

@@ -33,6 +33,9 @@ struct SealRoutine {
 inline constexpr llvm::StringLiteral SealDistance = "onsoc.seal.distance",
                                      SealConstants = "onsoc.seal.constants";
 
+/// A private variable: how many keys have been derived from the kernel's.
+inline constexpr llvm::StringLiteral SealCalls = "onsoc.seal.calls";
+
 /// Each entry has 16 bytes.
 namespace seal_constants {
 /// Round keys 1 to 10. Round key 0 is zero.

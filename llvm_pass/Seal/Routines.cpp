@@ -81,6 +81,15 @@ static void addRoutine(SealRoutine Which, const Function &Model, Module &M,
   B.CreateUnreachable();
 }
 
+static void addVariable(Module &M, StringRef Name, Constant *Contents,
+                        bool IsConstant) {
+  auto *Added = new GlobalVariable(M, Contents->getType(), IsConstant,
+                                   GlobalValue::PrivateLinkage, Contents, Name);
+  Added->setAlignment(Align(16));
+  // Only assembly names it, which no pass sees.
+  appendToCompilerUsed(M, Added);
+}
+
 /// A program has nothing but the generator, whatever its flags say.
 static SealRoutine openerFor(const TargetHooks &T) {
   return {compilingForKernel() && !T.hasGenerator()
@@ -102,18 +111,18 @@ void onsoc::openSeal(IRBuilderBase &B, Value *Distance, const TargetHooks &T) {
 void onsoc::addSealRoutines(const Function &Model, Module &M,
                             const TargetHooks &T) {
   const SealHooks &Hooks = *T.sealing();
-  if (!M.getFunction(openerFor(T).name()))
-    addRoutine(openerFor(T), Model, M, Hooks);
+  if (const SealRoutine Opener = openerFor(T); !M.getFunction(Opener.name())) {
+    addRoutine(Opener, Model, M, Hooks);
+    if (Opener.Does == SealRoutine::OpenWithKernelKey)
+      addVariable(M, SealCalls,
+                  ConstantInt::get(Type::getInt64Ty(M.getContext()), 0),
+                  /*IsConstant=*/false);
+  }
   if (M.getNamedAlias(SealDistance))
     return;
-  Constant *Contents =
-      ConstantDataArray::get(M.getContext(), ArrayRef(Constants));
-  auto *Table =
-      new GlobalVariable(M, Contents->getType(), /*isConstant=*/true,
-                         GlobalValue::PrivateLinkage, Contents, SealConstants);
-  Table->setAlignment(Align(16));
-  // Only assembly names it, which no pass sees.
-  appendToCompilerUsed(M, Table);
+  addVariable(M, SealConstants,
+              ConstantDataArray::get(M.getContext(), ArrayRef(Constants)),
+              /*IsConstant=*/true);
   GlobalAlias::create(Type::getInt8Ty(M.getContext()), 0,
                       GlobalValue::PrivateLinkage, SealDistance,
                       asAddress(M, 1), &M);

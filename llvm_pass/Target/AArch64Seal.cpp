@@ -162,10 +162,18 @@ static std::string askForKey() {
                  "mov x0, #0\n"
                  "mov x1, #0\n"
                  "fmov d29, x0\n"
+                 "1: ldxr x15, [x21]\n"
+                 "add x16, x15, #1\n"
+                 "stxr w17, x16, [x21]\n"
+                 "cbnz w17, 1b\n"
+                 "fmov d30, x15\n"
+                 "mov x15, x21\n{1}"
+                 "mov v28.16b, v30.16b\n"
+                 "movi v30.2d, #0\n"
                  "mov x18, x20\n"
                  "mov x30, x19\n"
                  "ret\n",
-                 abi::SealKeyFunction);
+                 abi::SealKeyFunction, pad());
 }
 
 namespace {
@@ -186,9 +194,7 @@ public:
   Value *access(IRBuilderBase &B, SealRoutine Which, Value *Address,
                 Value *Stored) const override;
   std::string clobbersOf(SealRoutine Opener) const override;
-  std::string callOf(SealRoutine Opener) const override {
-    return "mov x15, $0\nbl " + Opener.name();
-  }
+  std::string callOf(SealRoutine Opener) const override;
   MachineInstr *accessSlot(InsertionPoint At, const TargetHooks &T,
                            const Function &Routine, int Slot,
                            unsigned Offset) const override;
@@ -207,7 +213,7 @@ std::string AArch64Seal::codeOf(SealRoutine Which, const Function &) const {
   if (Which.Does == SealRoutine::Open)
     return Extensions + drawKey();
   if (Which.Does == SealRoutine::OpenWithKernelKey)
-    return askForKey();
+    return Extensions + askForKey();
   if (Which.IsAligned)
     return Extensions + distance() +
            (Loads ? loadAligned : storeAligned)(Which.Bytes);
@@ -236,11 +242,19 @@ Value *AArch64Seal::access(IRBuilderBase &B, SealRoutine Which, Value *Address,
               Base, Stored);
 }
 
+std::string AArch64Seal::callOf(SealRoutine Opener) const {
+  const std::string Call = "mov x15, $0\nbl " + Opener.name();
+  return Opener.Does == SealRoutine::Open
+             ? Call
+             : formatv("adrp x21, .L{0}\nadd x21, x21, :lo12:.L{0}\n{1}",
+                       SealCalls, Call);
+}
+
 std::string AArch64Seal::clobbersOf(SealRoutine Opener) const {
   std::string List = clobbers() + ",~{cc}";
   if (Opener.Does == SealRoutine::Open)
     return List;
-  List += ",~{x19},~{x20}";
+  List += ",~{x19},~{x20},~{x21}";
   for (const unsigned Number : seq(15))
     List += ",~{x" + utostr(Number) + "}";
   for (const unsigned Number : seq(26))

@@ -177,10 +177,15 @@ static std::string askForKey() {
   return formatv("call {0}\n"
                  "movq %rax, %xmm12\n"
                  "pinsrq $$1, %rdx, %xmm12\n"
-                 "xor %eax, %eax\n"
+                 "mov $$1, %eax\n"
                  "xor %edx, %edx\n"
+                 "lock xadd %rax, (%rbx)\n"
+                 "movq %rax, %xmm14\n"
+                 "mov %rbx, %r10\n{1}"
+                 "movdqa %xmm14, %xmm12\n"
+                 "pxor %xmm14, %xmm14\n"
                  "pxor %xmm13, %xmm13\n",
-                 abi::SealKeyFunction);
+                 abi::SealKeyFunction, pad());
 }
 
 /// The kernel may patch its return thunk, and the padding before a function,
@@ -207,9 +212,7 @@ public:
   Value *access(IRBuilderBase &B, SealRoutine Which, Value *Address,
                 Value *Stored) const override;
   std::string clobbersOf(SealRoutine Opener) const override;
-  std::string callOf(SealRoutine Opener) const override {
-    return "mov $0, %r10\ncall " + Opener.name();
-  }
+  std::string callOf(SealRoutine Opener) const override;
   MachineInstr *accessSlot(InsertionPoint At, const TargetHooks &T,
                            const Function &Routine, int Slot,
                            unsigned Offset) const override;
@@ -257,11 +260,18 @@ Value *X86Seal::access(IRBuilderBase &B, SealRoutine Which, Value *Address,
   return Call;
 }
 
+std::string X86Seal::callOf(SealRoutine Opener) const {
+  const std::string Call = "mov $0, %r10\ncall " + Opener.name();
+  return Opener.Does == SealRoutine::Open
+             ? Call
+             : formatv("lea .L{0}(%rip), %rbx\n{1}", SealCalls, Call);
+}
+
 std::string X86Seal::clobbersOf(SealRoutine Opener) const {
   std::string List = clobbers() + ",~{rax},~{r11},~{flags}";
   if (Opener.Does == SealRoutine::Open)
     return List;
-  List += ",~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9}";
+  List += ",~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{r8},~{r9}";
   for (const unsigned Number : seq(12))
     List += ",~{xmm" + utostr(Number) + "}";
   return List;

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,7 @@ ENTRY = Entry.parse("work(output*, secret*)")
 
 @dataclass
 class Subject:
-    """subject.c, linked from its assembly."""
+    """A C file, linked from its assembly."""
 
     rig: Rig
     text: str
@@ -30,6 +31,10 @@ class Subject:
     def edited(self, text):
         assert text != self.text
         return Subject(self.rig, text, self.file.with_name("edited.s"))
+
+    def with_fault(self, fault):
+        """A fault has a pattern and its replacement for each machine."""
+        return self.edited(re.sub(*fault[self.rig.machine.name], self.text))
 
     def call(self, secret=SECRETS[0], seed=SEEDS[0]):
         call = prepare_call(self.executable, self.rig.machine.abi, ENTRY, secret)
@@ -49,8 +54,8 @@ class Subject:
         seen = set(stack.leaks(self.rig.machine.abi, ENTRY, runs))
         return seen or ({"unsealed"} if stack.is_unsealed(runs, again) else set())
 
-    def verdict(self):
-        return verify(self.file, ENTRY.name).verdict
+    def verdict(self, *options):
+        return verify(self.file, ENTRY.name, *options).verdict
 
 
 @pytest.fixture(scope="session", params=["x86_64", "aarch64"])
@@ -58,11 +63,11 @@ def rig(request, tmp_path_factory):
     return Rig.build(MACHINES[request.param], tmp_path_factory.mktemp(request.param))
 
 
-def build(rig, mode):
-    source = Path(__file__).with_name("subject.c")
-    flags = [*rig.machine.flags, "-O2", f"-fonsoc-overflow={mode}"]
+def build(rig, mode, name="subject", options=()):
+    source = Path(__file__).with_name(f"{name}.c")
+    flags = [*rig.machine.flags, "-O2", f"-fonsoc-overflow={mode}", *options]
     text = must_run(ONSOC_CC, *flags, "-S", source, "-o", "-")
-    return Subject(rig, text, rig.sram.with_name(f"{mode}.s"))
+    return Subject(rig, text, rig.sram.with_name(f"{name}-{mode}.s"))
 
 
 @pytest.fixture(scope="session")
@@ -73,3 +78,8 @@ def sealed(rig):
 @pytest.fixture(scope="session")
 def wiped(rig):
     return build(rig, "wiped")
+
+
+@pytest.fixture(scope="session")
+def in_kernel(rig):
+    return build(rig, "sealed", "kernel_subject", ["-fonsoc-kernel"])

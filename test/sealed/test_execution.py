@@ -3,13 +3,11 @@
 import itertools
 
 import pytest
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from construction import WORD, sealed_stores, whole_pad
 
-from tools.execution.call import SECRETS, SEEDS, STACK, STACK_SIZE
+from tools.execution.call import SECRETS, SEEDS
 from tools.execution.emulator import Emulator
 from tools.execution.recording import Crash
-
-WORD = 1 << 64
 
 
 def draws(seed):
@@ -19,23 +17,6 @@ def draws(seed):
         seed ^= seed >> 7
         seed ^= (seed << 17) % WORD
         yield seed
-
-
-def pad(key, nonce, address):
-    permutation = Cipher(algorithms.AES(bytes(16)), modes.ECB()).encryptor()
-    block = permutation.update((key ^ nonce ^ address << 64).to_bytes(16, "little"))
-    return (int.from_bytes(block, "little") ^ key) % WORD
-
-
-def sealed_stores(run):
-    """Each nonce, and the address and the ciphertext of the store after it."""
-    stored = [
-        (access.address, int.from_bytes(access.stored, "little"))
-        for access in run.accesses
-        if access.stored and STACK <= access.address < STACK + STACK_SIZE
-    ]
-    pairs = itertools.pairwise(stored)
-    return [(nonce, at, text) for (_, nonce), (at, text) in pairs if 0 < nonce < len(stored)]
 
 
 def test_it_is_proved_and_computes_what_the_wiped_build_does(sealed, wiped):
@@ -52,7 +33,8 @@ def test_each_store_has_the_next_nonce_and_the_pad_of_full_aes(sealed):
     low, high = itertools.islice(draws(SEEDS[0]), 2)
     stores = sealed_stores(sealed.run())
     assert [nonce for nonce, *_ in stores] == list(range(1, len(stores) + 1))
-    plaintexts = [text ^ pad(high << 64 | low, nonce, at) for nonce, at, text in stores]
+    key = high << 64 | low
+    plaintexts = [text ^ whole_pad(key, nonce, at) % WORD for nonce, at, text in stores]
     key_words = memoryview(SECRETS[0]).cast("Q")[:4]
     assert all(plaintexts.count(word) >= 50 for word in key_words)
 

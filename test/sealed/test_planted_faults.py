@@ -33,13 +33,9 @@ ADDRESS_LEFT_OUT = {
 }
 
 
-def planted(sealed, fault):
-    return sealed.edited(re.sub(*fault[sealed.rig.machine.name], sealed.text))
-
-
 @pytest.mark.parametrize("fault", [FIXED_KEY, REPEATED_NONCE], ids=["key", "nonce"])
 def test_a_fault_that_shows_on_the_bus_is_rejected(sealed, fault):
-    faulty = planted(sealed, fault)
+    faulty = sealed.with_fault(fault)
     assert faulty.results() == sealed.results()
     assert faulty.leaks() == {"unsealed"}
     assert faulty.verdict() == "leaks"
@@ -51,7 +47,7 @@ def test_a_fault_that_shows_on_the_bus_is_rejected(sealed, fault):
     ids=["round", "round-key", "draw", "whitening", "address"],
 )
 def test_a_fault_that_no_run_shows_is_rejected(sealed, fault):
-    faulty = planted(sealed, fault)
+    faulty = sealed.with_fault(fault)
     assert faulty.results() == sealed.results()
     assert not faulty.leaks()
     assert faulty.verdict() == "leaks"

@@ -209,6 +209,8 @@ enum class Primitive : uint8_t {
   /// The flags, which say whether it did.
   CarryIfDrawn,
   ZeroUnlessDrawn,
+  /// The status of a store-exclusive.
+  ZeroIfStored,
 };
 
 struct Effect {
@@ -249,6 +251,9 @@ struct Instruction {
   /// The effects happen only if the flags satisfy this beforehand: `jcc`,
   /// `b.cond`, and predicated A32 and Thumb instructions.
   Condition Predicate = Condition::Always;
+  /// No other write falls between such a load and the next such store: `lock
+  /// xadd`, or `ldxr` and a `stxr` that succeeds. A lifter need not say so.
+  bool IsAtomic = false;
   /// Which of Isa::mnemonics() it is; empty if none.
   llvm::StringRef Mnemonic;
   llvm::SmallVector<Effect, 4> Effects;

@@ -63,6 +63,7 @@ public:
   void finish();
 
   void predicate(Condition Cond) { Result.Predicate = Cond; }
+  void markAtomic() { Result.IsAtomic = true; }
 
   Slice temporary(unsigned Size);
   /// Lane number Index of Whole, which must have one.

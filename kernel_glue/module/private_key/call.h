@@ -3,6 +3,7 @@
 #define ONSOC_PRIVATE_KEY_CALL_H
 
 #include <onsoc/ioctl.h>
+#include <onsoc/secure_protocol.h>
 
 #include "confined.h"
 
@@ -17,8 +18,8 @@ struct onsoc_private_use {
 	u32 user, algorithm;
 };
 
-/* For seal_key.c. Random, since a master key may outlast the count of calls. */
-extern u32 onsoc_seal_salt[3];
+/* For seal_key.c. Random, since a master key may outlast the module. */
+extern u8 onsoc_seal_salt[ONSOC_TA_PRF_INPUT_SIZE];
 
 /* As onsoc_confined_call(), it masks interrupts, and is given two buffers of @use again. */
 int onsoc_private_call(u8 *out, const u8 *raw, const u8 *sram, const struct onsoc_private_use *use);

@@ -9,8 +9,6 @@
 // CHECK: onsoc_seal_key: unknown
 // CHECK-NEXT: it needs interrupts off, and is called by a function that is not checked
 //
-// RUN: not %{build} -DKEY=master 2>&1 | FileCheck %s --check-prefix=FIXED
-// FIXED: 'onsoc_seal_key' cannot give a seal key: it neither keeps a count nor draws
 // RUN: not %{build} -DKEY=++calls 2>&1 | FileCheck %s --check-prefix=PUBLIC
 // RUN: not %{build} '-DKEY=master << 8 ^ (unsigned char)++calls' 2>&1 | FileCheck %s --check-prefix=PUBLIC
 // PUBLIC: 'onsoc_seal_key' cannot give a seal key: not every byte of its result is secret
@@ -29,7 +27,7 @@
 #include <onsoc.h>
 
 #ifndef KEY
-#define KEY master + ++calls
+#define KEY master
 #endif
 
 ONSOC_SECRET unsigned __int128 master;

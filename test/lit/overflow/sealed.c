@@ -10,7 +10,7 @@
 // A kernel whose flags promise no generator is asked for the key.
 // RUN: onsoc-cc %target -O2 -fonsoc-overflow=sealed -fonsoc-kernel -DIRQS=ONSOC_IRQS_OFF -c %s -o %t.o
 // RUN: onsoc-verify --kernel %t.o | FileCheck %s --check-prefixes=PROVED,KERNEL
-// KERNEL-DAG: assumes: 'onsoc_seal_key' gives a new secret key each time
+// KERNEL-DAG: assumes: 'onsoc_seal_key' gives a secret that no earlier load
 
 // RUN: for fault in BRANCH INDEX OUTSIDE BY_VALUE; do \
 // RUN:   not onsoc-cc %target -O2 -fonsoc-overflow=sealed -D$fault -c %s -o %t.o 2>&1 \

@@ -111,10 +111,17 @@ std::optional<Bytes> Interpreter::load(Path &Now, const Sum &From,
   return Result;
 }
 
-bool Interpreter::access(Path &Now, const Effect &Does) {
+bool Interpreter::access(Path &Now, const Effect &Does, bool IsAtomic,
+                         bool Succeeds) {
   std::optional<Sum> At = Formulas.sumIn(fetch(Now, Does.A, WordSize));
-  if (!At || Does.C)
+  if (!At || (Does.C && !IsAtomic) ||
+      IsAtomic != (Given.IsShared && At->from(Sum::Granule)) ||
+      (IsAtomic && Now.Loaded.empty() != (Does.Does == Op::Load)))
     return false;
+  if (!Succeeds) {
+    Now.Loaded.clear();
+    return IsAtomic;
+  }
   At->Offset += Does.Displacement;
   if (Does.Does == Op::Load) {
     const std::optional<Bytes> Loaded = load(Now, *At, Does.Dst.Size);
@@ -165,6 +172,8 @@ std::optional<Bytes> Interpreter::compare(const Effect &Does, Span A, Span B) {
 Bytes Interpreter::draw(const Effect &Does, bool Succeeds) {
   if (Does.Computes == Primitive::Random && Succeeds)
     return Formulas.random(Does.Dst.Size);
+  if (Does.Computes == Primitive::ZeroIfStored)
+    return spell(!Succeeds, Does.Dst.Size);
   Bytes Result = opaque(Formulas, Does.Dst.Size, Depends::OnPublic);
   const unsigned First = Convention.Flags.Offset - Does.Dst.Offset;
   if (Does.Computes == Primitive::CarryIfDrawn)
@@ -174,9 +183,7 @@ Bytes Interpreter::draw(const Effect &Does, bool Succeeds) {
   return Result;
 }
 
-bool Interpreter::perform(Path &Now, const Effect &Does, bool Draws) {
-  if (Does.Does == Op::Load || Does.Does == Op::Store)
-    return access(Now, Does);
+bool Interpreter::perform(Path &Now, const Effect &Does, bool Succeeds) {
   if (Does.Does > Op::Select)
     return false;
   const bool SetsFlags =
@@ -191,7 +198,7 @@ bool Interpreter::perform(Path &Now, const Effect &Does, bool Draws) {
               B = fetch(Now, Does.B, Shifts ? WordSize : Size);
   std::optional<Bytes> Result;
   if (Does.Computes >= Primitive::Random)
-    Result = draw(Does, Draws);
+    Result = draw(Does, Succeeds);
   else if (!SetsFlags)
     Result = evaluate(Formulas, Does, A, B);
   else if (const std::optional<Bytes> Flags = compare(Does, A, B))
@@ -253,7 +260,7 @@ bool Interpreter::fallThrough(Path Now, const Step &Here) {
 
 /// Stands for the whole call, and leaves what the ABI does.
 bool Interpreter::askForKey(Path Now, const Step &Call) {
-  if (!Given.MayAskForKey ||
+  if (!Given.MayAskForKey || !Now.KernelKey.empty() || !Now.Loaded.empty() ||
       !(Formulas.sumIn(read(Now, Convention.StackPointer)) ==
         Sum::of(Sum::StackPointer)))
     return false;
@@ -271,8 +278,10 @@ bool Interpreter::askForKey(Path Now, const Step &Call) {
                   [&](Slice Kept) { return Kept.overlaps(One); }))
         assign(Now.Registers, One, Formulas.fresh(1, Depends::OnPublic));
   }
-  for (const Slice Half : ArrayRef(Convention.IntegerResults).take_front(2))
-    assign(Now.Registers, Half, Formulas.random(WordSize));
+  for (const Slice Half : ArrayRef(Convention.IntegerResults).take_front(2)) {
+    assign(Now.Registers, Half, Formulas.fresh(WordSize, Depends::OnKey));
+    Now.KernelKey.append(read(Now, Half));
+  }
   return fallThrough(std::move(Now), Call);
 }
 
@@ -306,7 +315,7 @@ bool Interpreter::transfer(Path Now, const Step &Here) {
          finish(std::move(Now), 0, ReturnAddress);
 }
 
-bool Interpreter::execute(Path Now, const Step &Here, bool Draws) {
+bool Interpreter::execute(Path Now, const Step &Here, bool Succeeds) {
   if (callsForKey(Code.Subject, Here))
     return askForKey(std::move(Now), Here);
   for (const Effect &Does : Here.Lifted.Effects) {
@@ -314,10 +323,28 @@ bool Interpreter::execute(Path Now, const Step &Here, bool Draws) {
       return transfer(std::move(Now), Here);
     if (Here.Names)
       Units.insert(Code.Subject.unitOf(Here.Names));
-    if (!perform(Now, Does, Draws))
+    if (Does.Does == Op::Load || Does.Does == Op::Store
+            ? !access(Now, Does, Here.Lifted.IsAtomic, Succeeds)
+            : !perform(Now, Does, Succeeds))
       return false;
   }
   return fallThrough(std::move(Now), Here);
+}
+
+bool Interpreter::joinTries(Path &Now) {
+  if (!BeforeTry) {
+    BeforeTry = Now;
+    return true;
+  }
+  const size_t Before = Widened.size();
+  for (const Path *Either : {&Now, &*BeforeTry})
+    for (const unsigned At : make_first_range(Either->Registers))
+      if (const Slice One = Slice().part(At, 1);
+          read(Now, One) != read(*BeforeTry, One))
+        Widened.insert(At);
+  for (const unsigned At : Widened)
+    Now.Registers[At] = Formulas.fresh(1, Depends::OnKey).front();
+  return Widened.size() > Before;
 }
 
 std::optional<std::vector<Path>> Interpreter::run(uint64_t Start) {
@@ -331,11 +358,22 @@ std::optional<std::vector<Path>> Interpreter::run(uint64_t Start) {
     if (Steps == MaxSteps || !Here.isUnderstood() || Here.TakesVariableTime ||
         !Outcomes || ((Outcomes & 1) && !fallThrough(Now, Here)))
       return std::nullopt;
+    if (Here.Lifted.IsAtomic && Now.Loaded.empty()) {
+      // A value that an earlier try loaded must not pass for this one's.
+      if ((Retried && Retried != &Here) ||
+          (BeforeTry && BeforeTry->KernelKey != Now.KernelKey))
+        return std::nullopt;
+      Retried = &Here;
+      if (!joinTries(Now))
+        continue;
+    }
     const bool MayFail = any_of(Here.Lifted.Effects, [](const Effect &Does) {
-      return Does.Computes == Primitive::Random;
+      return Does.Computes == Primitive::Random ||
+             Does.Computes == Primitive::ZeroIfStored;
     });
-    if (Outcomes != 1 && ((MayFail && !execute(Now, Here, /*Draws=*/false)) ||
-                          !execute(std::move(Now), Here, /*Draws=*/true)))
+    if (Outcomes != 1 &&
+        ((MayFail && !execute(Now, Here, /*Succeeds=*/false)) ||
+         !execute(std::move(Now), Here, /*Succeeds=*/true)))
       return std::nullopt;
   }
   return std::move(Returned);

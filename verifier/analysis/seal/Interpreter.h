@@ -1,8 +1,9 @@
 //===- Interpreter.h - Runs a small routine on formulas ---------*- C++ -*-===//
 //
-// Follows every path, with no join. It gives up on a branch that depends on a
-// secret, on memory other than it is given or is constant, and on any call but
-// for a key. A result that the algebra cannot express is a new symbol.
+// Follows every path, and joins them only where an atomic update is retried. It
+// gives up on a branch that depends on a secret, on memory other than it is
+// given or is constant, and on any call but for a key. A result that the
+// algebra cannot express is a new symbol.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +21,8 @@ struct Path {
   /// By offset from Sum::Granule. No byte may be stored twice.
   std::map<int64_t, Byte> Stored;
   std::set<int64_t> Loaded;
+  /// What abi::SealKeyFunction has returned, if it has been called.
+  Bytes KernelKey;
 };
 
 struct Scenario {
@@ -31,8 +34,10 @@ struct Scenario {
   /// Right, unsigned.
   Sum Left, Right;
   std::optional<bool> IsBelow;
-  /// Whether abi::SealKeyFunction may be called, as a source of random bytes.
+  /// Whether abi::SealKeyFunction may be called, once.
   bool MayAskForKey = false;
+  /// Whether other CPUs change Memory, so that it takes one atomic update.
+  bool IsShared = false;
 };
 
 class Interpreter {
@@ -52,16 +57,18 @@ public:
 private:
   Bytes fetch(const Path &Now, const Operand &From, unsigned Size);
   std::optional<Bytes> load(Path &Now, const Sum &From, unsigned Size);
-  bool access(Path &Now, const Effect &Does);
+  bool access(Path &Now, const Effect &Does, bool IsAtomic, bool Succeeds);
   std::optional<Bytes> compare(const Effect &Does, Span A, Span B);
   Bytes draw(const Effect &Does, bool Succeeds);
-  bool perform(Path &Now, const Effect &Does, bool Draws);
+  bool perform(Path &Now, const Effect &Does, bool Succeeds);
   /// Bit 0 says that it may be false, and bit 1 true. 0 if a secret decides.
   unsigned outcomesOf(const Path &Now, Condition Cond, Slice Tested);
   bool finish(Path Now, unsigned Popped, Span To);
   bool askForKey(Path Now, const Step &Call);
   bool transfer(Path Now, const Step &Here);
-  bool execute(Path Now, const Step &Here, bool Draws);
+  bool execute(Path Now, const Step &Here, bool Succeeds);
+  /// Makes Now stand for every try so far. False if it adds nothing to them.
+  bool joinTries(Path &Now);
   bool fallThrough(Path Now, const Step &Here);
 
   FileCode &Code;
@@ -75,6 +82,10 @@ private:
   std::vector<std::pair<Position, Path>> Pending;
   std::vector<Path> Returned;
   std::map<Position, uint64_t> KeyCalls;
+  /// The atomic load, the state before it, and the bytes that tries differ in.
+  const Step *Retried = nullptr;
+  std::optional<Path> BeforeTry;
+  std::set<unsigned> Widened;
   bool Traps = false;
 };
 

@@ -25,6 +25,7 @@ Registers::Registers(const Program &Subject, const Isa &Target) {
   Counter = Target.findRegister(Names->Counter)->part(0, WordSize);
   Address = *Target.findRegister(Names->Address);
   Value = *Target.findRegister(Names->Value);
+  Calls = *Target.findRegister(Names->Calls);
 }
 
 /// Whether the function is small, is never patched, and draws or encrypts.
@@ -38,7 +39,8 @@ static bool isCandidate(FileCode &Code, Isa &Target, uint64_t Start) {
     for (const Block::Item &Item : Each.Items)
       Found |= callsForKey(Code.Subject, *Item.Does) ||
                any_of(Item.Does->Lifted.Effects, [](const Effect &Does) {
-                 return Does.Computes != Primitive::None;
+                 return Does.Computes != Primitive::None &&
+                        Does.Computes != Primitive::ZeroIfStored;
                });
   }
   return Found;
@@ -59,37 +61,71 @@ static bool isIn(Slice Register, unsigned At) {
   return Register.overlaps(Slice().part(At, 1));
 }
 
-std::optional<Routine> recogniseOpen(FileCode &Code, Isa &Target,
-                                     uint64_t Start) {
+static void put(std::map<int64_t, Byte> &Memory, int64_t At, Span Contents) {
+  for (const Byte &Each : Contents)
+    Memory[At++] = Each;
+}
+
+static bool isDrawn(const Algebra &Formulas, Span Key) {
+  return std::set<Byte>(Key.begin(), Key.end()).size() == BlockSize &&
+         all_of(Key, [&](const Byte &Each) { return Formulas.isRandom(Each); });
+}
+
+/// The count of calls is the word at Sum::Granule, and was Sum::Counter.
+static bool isDerived(Algebra &Formulas, Span Key, const Path &End) {
+  std::map<int64_t, Byte> Counted;
+  put(Counted, 0, Formulas.word(Sum::of(Sum::Counter, 1)));
+  return End.Stored == Counted && !End.KernelKey.empty() &&
+         Key == Span(padOf(Formulas, End.KernelKey,
+                           Formulas.word(Sum::of(Sum::Counter)),
+                           Sum::of(Sum::Granule)));
+}
+
+static std::optional<Routine> recogniseOpen(FileCode &Code, Isa &Target,
+                                            uint64_t Start, bool AsksKernel) {
   const Registers Seal(Code.Subject, Target);
-  if (Seal.Key.empty() || !isCandidate(Code, Target, Start))
-    return std::nullopt;
   Algebra Formulas;
   Scenario Given;
-  Given.MayAskForKey = true;
+  if (AsksKernel) {
+    Given.MayAskForKey = Given.IsShared = true;
+    assign(Given.Registers, Seal.Calls, Formulas.word(Sum::of(Sum::Granule)));
+    put(Given.Memory, 0, Formulas.word(Sum::of(Sum::Counter)));
+  }
   Interpreter Run(Code, Target, Formulas, std::move(Given));
   const std::optional<std::vector<Path>> Paths = Run.run(Start);
   if (!Paths || Paths->empty())
     return std::nullopt;
 
-  std::set<unsigned> Clobbers, Public;
+  // On how many paths each byte that changes becomes public.
+  std::map<unsigned, size_t> Changed;
   for (const Path &End : *Paths) {
     const Bytes Key = Run.read(End, Seal.Key);
-    if (std::set<Byte>(Key.begin(), Key.end()).size() != BlockSize ||
-        !all_of(Key,
-                [&](const Byte &Each) { return Formulas.isRandom(Each); }) ||
+    if (!(AsksKernel ? isDerived(Formulas, Key, End)
+                     : isDrawn(Formulas, Key)) ||
         constantIn(Run.read(End, Seal.Counter)) != 0U)
       return std::nullopt;
     for (const unsigned At : Run.changesOf(End)) {
       const Depends On = Formulas.dependenceOf(End.Registers.at(At));
       if (On == Depends::OnKey && !isIn(Seal.Key, At))
         return std::nullopt;
-      (On == Depends::OnPublic && Paths->size() == 1 ? Public : Clobbers)
-          .insert(At);
+      Changed[At] += On == Depends::OnPublic;
     }
   }
+  std::set<unsigned> Clobbers, Public;
+  for (const auto &[At, Times] : Changed)
+    (AsksKernel && Times == Paths->size() ? Public : Clobbers).insert(At);
   return Routine{Kind::Open,    0, false, asSlices(Clobbers), asSlices(Public),
                  Run.keyCalls()};
+}
+
+std::optional<Routine> recogniseOpen(FileCode &Code, Isa &Target,
+                                     uint64_t Start) {
+  if (Registers(Code.Subject, Target).Key.empty() ||
+      !isCandidate(Code, Target, Start))
+    return std::nullopt;
+  if (auto Draws = recogniseOpen(Code, Target, Start, /*AsksKernel=*/false))
+    return Draws;
+  return recogniseOpen(Code, Target, Start, /*AsksKernel=*/true);
 }
 
 namespace {
@@ -127,11 +163,6 @@ private:
 };
 
 } // namespace
-
-static void put(std::map<int64_t, Byte> &Memory, int64_t At, Span Contents) {
-  for (const Byte &Each : Contents)
-    Memory[At++] = Each;
-}
 
 Trial::Trial(FileCode &Code, Isa &Target, uint64_t Start, int64_t Distance,
              int64_t Offset, Window Lies)

@@ -3,9 +3,11 @@
 // A function is a routine of abi/Seal.h if symbolic execution shows all of the
 // following, whatever its name and however it is written.
 //
-// Open. On each path that returns, the key is 16 distinct bytes from draws that
-// succeeded or from the kernel, and the counter is 0. No other register depends
-// on the key, and memory is not touched.
+// Open. On each path that returns, the counter is 0, and no other register
+// depends on the key. Either the key is 16 distinct bytes from draws that
+// succeeded, and memory is not touched. Or the count of calls has gone up by
+// one, atomically, and the key is the old count's whole pad under the kernel's
+// key.
 //
 // A load or a store, at each of the eight places in a granule, given that each
 // granule holds its plaintext XOR its pad (Cipher.h):
@@ -38,7 +40,7 @@ namespace onsoc::verifier::seal {
 struct Registers {
   Registers(const Program &Subject, const Isa &Target);
 
-  Slice Key, Counter, Address, Value;
+  Slice Key, Counter, Address, Value, Calls;
 };
 
 struct Routine {

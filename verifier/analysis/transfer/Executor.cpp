@@ -113,7 +113,6 @@ void Executor::perform(const Effect &Does) {
     for (const Operand *Read : {&Does.A, &Does.B, &Does.C})
       M.noteUse(Now[Read->Bytes]);
   const SealGuard Guard(M, Now, Does);
-  M.MayDifferNextTime |= Does.Computes == Primitive::Random;
   if (M.Options.ChecksTiming && M.current()->TakesVariableTime)
     checkTiming(Does);
   if (Does.Does == Op::Sign || Does.Does == Op::Authenticate)

@@ -148,8 +148,6 @@ public:
   /// Whether a secret has been allowed on a stack, and whether the address of
   /// one has been stored elsewhere.
   bool HasOverflowed = false, HasStoredSecretAddress = false;
-  /// Whether the code has stored outside the stack, or drawn a random number.
-  bool MayDifferNextTime = false;
   /// The sum of a hash of each access to a stack that may hold secrets.
   uint64_t Footprint = 0;
 

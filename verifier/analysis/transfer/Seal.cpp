@@ -170,9 +170,6 @@ void checkGivenKey(Machine &M, const State &Now) {
   for (const Slice Half : ArrayRef(M.Convention.IntegerResults).take_front(2))
     if (!all_of(Now[Half], std::mem_fn(&Cell::isSecret)))
       M.giveUp("not every byte of its result is secret");
-  if (!M.MayDifferNextTime)
-    M.giveUp("it neither keeps a count nor draws a random number, so it "
-             "returns the same key each time");
 }
 
 SealGuard::SealGuard(Machine &M, State &Now, const Effect &Does)

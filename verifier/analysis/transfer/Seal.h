@@ -39,8 +39,7 @@ void openSeal(Machine &M, State &Now);
 void takeOverNonces(Machine &M, State &Now);
 /// Whether the key, the counter and the stack pointer are fit for a routine.
 bool mayCallSealRoutine(const Machine &M, const State &Now);
-/// As abi::SealKeyFunction returns. This rules out a public key and a pure
-/// function; that no key is ever repeated stays an assumption.
+/// As abi::SealKeyFunction returns. This rules out a public key.
 void checkGivenKey(Machine &M, const State &Now);
 
 /// Lives while an ordinary effect is performed.

@@ -11,6 +11,25 @@ namespace onsoc::verifier {
 
 using Does = seal::Routine::Kind;
 
+/// A key from the kernel's is new for as long as the count only goes up.
+static void countCall(Machine &M, State &Now) {
+  M.assume("'" + abi::SealKeyFunction +
+           "' gives a secret that no earlier load of this code was given");
+  M.assume("only the seal routines write their count of calls");
+  Access Accesses(M, Now);
+  const Address At = Accesses.addressIn(Now[M.Sealing.Calls]);
+  const Destinations Found = destinationsOf(At.Is, 0, M);
+  if (Found.size() != 1 || Found[0].In != Destination::Space::Image ||
+      !Found[0].isExact())
+    M.giveUp("a seal routine must count its calls in a global variable");
+  CellBuffer Count(abi::SealGranule);
+  Accesses.load(At, Count);
+  if (anySecret(Count))
+    M.giveUp("a seal routine's count of calls is secret");
+  M.Values.defineOpaque(Count, Now.publicContents());
+  Accesses.store(At, Count);
+}
+
 const seal::Routine *SealCalls::find(uint64_t Start, int64_t Distance) {
   const auto [Found, IsNew] = Known.try_emplace({Start, Distance});
   if (IsNew)
@@ -32,10 +51,10 @@ bool SealCalls::call(State &Now, uint64_t Start) {
   if (Routine->Does == Does::Open) {
     // It traps if it gets no key.
     M.handOver(event::Handover::Receiver::Callee, Now);
-    M.assume(!Routine->KeyCalls.empty()
-                 ? "'" + abi::SealKeyFunction +
-                       "' gives a new secret key each time"
-                 : Twine("the CPU's random numbers cannot be predicted"));
+    if (Routine->KeyCalls.empty())
+      M.assume("the CPU's random numbers cannot be predicted");
+    else
+      countCall(M, Now);
     // With interrupts on there, the key breaks `interrupts` right after.
     for (const auto &[Call, Source] : Routine->KeyCalls)
       M.Events.add({event::KeyRequest{Start, Source}, Call, nullptr});

@@ -51,7 +51,6 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
   Destinations Targets = resolve(To, Size);
   for (const Destination &Each : Targets) {
     Now.Modified |= Each.Regions & region::Declared;
-    M.MayDifferNextTime |= Each.In != Space::Stack;
     if (Each.In == Space::Image && M.Subject.isCode(Each.Where.Anchor))
       M.giveUp("the code may be overwritten");
     checkStoreToFields(M, Each, Size);

@@ -71,8 +71,15 @@ void storeFrom(Lifter &L, unsigned First, Operand Mask) {
 
 void store(Lifter &L) { storeFrom(L, 0, {}); }
 
+void loadExclusive(Lifter &L) {
+  L.markAtomic();
+  load(L);
+}
+
 void storeExclusive(Lifter &L) {
-  Slice Outcome = L.mixed(4, {});
+  L.markAtomic();
+  const Slice Outcome = L.temporary(4);
+  L.primitive(Primitive::ZeroIfStored, Outcome);
   storeFrom(L, 1, Outcome);
   L.write(0, Outcome);
 }
@@ -169,7 +176,8 @@ void storeStructures(Lifter &L) {
 #define ATOMIC_OPERATIONS "{add,clr,eor,set,smax,smin,umax,umin}"
 
 const Family<Lifter> Families[] = {
-    {"ld{,u,t,a,la,ap,apu,x,ax}r", load},
+    {"ld{,u,t,a,la,ap,apu}r", load},
+    {"ld{,a}xr", loadExclusive},
     {"ld{,u,t,a,la,ap,apu,x,ax}rb", load, {1}},
     {"ld{,u,t,a,la,ap,apu,x,ax}rh", load, {2}},
     {"ld{,u,t,apu}rsb", load, {1, Signed}},

@@ -156,6 +156,8 @@ void crc32(Lifter &L) {
 }
 
 void exchangeAndAdd(Lifter &L) {
+  if (L.Encoded.Locked)
+    L.markAtomic();
   Slice Old = L.readRegister(0), Added = L.readRegister(1);
   flagsOfArithmetic(L, Op::Add, Old, Added);
   Slice Sum = L.computed(Op::Add, Old.Size, Old, Added);

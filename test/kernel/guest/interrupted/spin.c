@@ -6,11 +6,10 @@
 enum { WORDS = 512 };
 
 ONSOC_SECRET unsigned __int128 master;
-static unsigned long calls;
 
 ONSOC_IRQS_OFF ONSOC_SECRET unsigned __int128 onsoc_seal_key(void)
 {
-	return master * (0x9e3779b97f4a7c15 + ++calls);
+	return master;
 }
 
 ONSOC_IRQS_OFF ONSOC_OUTPUT unsigned long spin(unsigned long rounds)
