@@ -19,7 +19,7 @@ HEADERS = {
 }
 # These need another system, or declare macros that hide functions.
 UNUSABLE = {"mbedtls/bn_mul.h", "mbedtls/compat-1.3.h", "mbedtls/pkcs11.h"}
-KEY = re.compile(r"k|ks|sk|s?key|userKey|(secret|priv\w*)_?key|secret|seed|pwd|passw(or)?d")
+KEY = re.compile(r"k|ks|sk|s?key|(secret|priv\w*)_?key|secret|seed|pwd|passw(or)?d")
 
 
 def file_of(library: str) -> Path:
@@ -45,9 +45,10 @@ def kind_of(parameter: Any) -> str:
     return "public*" if is_constant else "output*"
 
 
-def entries_of(library: str) -> dict[str, str]:
+def entries_of(library: str) -> list[str]:
     listing = [str(LLVM_BIN / "llvm-nm"), "-Dj", "--defined-only", str(file_of(library))]
     exported = set(re.findall(r"(?m)^\w+", subprocess.check_output(listing, text=True)))
+    # A header may declare a function twice.
     entries = {}
     for function in declarations(library):
         kinds = [
@@ -55,4 +56,4 @@ def entries_of(library: str) -> dict[str, str]:
         ]
         if function["name"] in exported and any(kind.startswith("secret") for kind in kinds):
             entries[function["name"]] = f"{function['name']}({', '.join(kinds)})"
-    return entries
+    return list(entries.values())

@@ -14,25 +14,24 @@ from ssh import boot_with_openssh, wiped_module
 from test.vm.boards import BOARDS
 from test.vm.guest import boot
 from test.vm.kernels import DEFAULT_VERSION, VERSIONS, checked_kernel, stock_kernel
-from test.vm.product import GLUE, build_folder, build_module, guest_files, loadable
+from test.vm.product import GLUE, build_folder, build_module, confine, guest_files, loadable
 from test.vm.secure_world import boot_secure, secure_kernel
 from test.vm.userland import Userland
-from tools.paths import BUILD, CLANG, ONSOC_CC, ROOT
+from tools.paths import BUILD, CLANG, ROOT
 from tools.schedule import jobs_for
 from tools.targets import TARGETS
 
 GUEST = Path(__file__).with_name("guest")
 KERNELS = [*BOARDS, pytest.param("checked", marks=pytest.mark.soak)]
 # Without --soak, a test runs on the first two of these that it applies to.
-CONFIGURATIONS = [
+SHORT_CONFIGURATIONS = [
     "x86_64-registers",
     "aarch64-registers",
     "aarch64-sram",
     "arm-sram",
-    "arm-registers",
     "secure-registers",
 ]
-LEFT_TO_SOAK = "arm-registers"
+CONFIGURATIONS = [*SHORT_CONFIGURATIONS, "arm-registers"]
 
 
 def pytest_addoption(parser):
@@ -62,17 +61,16 @@ def shard_of(item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    is_short = not config.getoption("soak")
+
     def applies(item):
-        is_short = not config.getoption("soak")
         if is_short and item.get_closest_marker("soak"):
             return False
         if item.get_closest_marker("checked") and config.getoption("kernel") != "checked":
             return False
         mark = item.get_closest_marker("only")
-        shards = [*CONFIGURATIONS, "rest"]
+        shards = [*(SHORT_CONFIGURATIONS if is_short else CONFIGURATIONS), "rest"]
         shards = [each for each in shards if not mark or any(word in each for word in mark.args)]
-        if is_short and config.getoption("shard") != LEFT_TO_SOAK:
-            shards = [each for each in shards if each != LEFT_TO_SOAK]
         if is_short and shard_of(item) != "rest" and not item.get_closest_marker("everywhere"):
             shards = shards[:2]
         return shard_of(item) in shards
@@ -80,9 +78,7 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(applies, items)
     items.sort(key=lambda item: bool(item.get_closest_marker("last")))
     if shard := config.getoption("shard"):
-        for needed in {
-            f"--shard={shard_of(item)}" for item in items if shard_of(item) != LEFT_TO_SOAK
-        }:
+        for needed in (f"--shard={each}" for each in [*SHORT_CONFIGURATIONS, "rest"]):
             if not any(needed in job.arguments for job in jobs_for(["test/kernel"])):
                 raise pytest.UsageError(f"tools/schedule.txt has no job for {needed}")
         items[:] = [item for item in items if shard_of(item) == shard]
@@ -139,10 +135,9 @@ def manuals_example(userland, folder):
 
 
 def borrowing_program(board, userland, folder):
-    source, unit, target = GUEST / "borrower", folder / "mix.o", TARGETS[board.name]
-    flags = [*target.flags, "-O2", "-fPIC", "-fonsoc-overflow=onchip"]
-    subprocess.run([ONSOC_CC, *flags, "-c", source / "mix.c", "-o", unit], check=True)
-    inputs = [source / "program.c", unit, target.libraries / "libonsoc_onchip.a"]
+    source = GUEST / "borrower"
+    unit = confine(board, source / "mix.c", folder, "-fPIC", "-fonsoc-overflow=onchip")
+    inputs = [source / "program.c", unit, TARGETS[board.name].libraries / "libonsoc_onchip.a"]
     return userland.compile(inputs, folder / "borrower")
 
 

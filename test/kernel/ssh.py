@@ -6,7 +6,6 @@ import importlib.resources
 import os
 import re
 import struct
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,10 +17,8 @@ from machine import Machine
 
 from test.vm.guest import boot
 from test.vm.kernels import Kernel
-from test.vm.product import GLUE, build_folder, build_module, guest_files, loadable
+from test.vm.product import GLUE, build_folder, build_module, confine, guest_files, loadable
 from test.vm.userland import Userland
-from tools.paths import ONSOC_CC
-from tools.targets import TARGETS
 
 GUEST = Path(__file__).with_name("guest")
 VECTORS = importlib.resources.files("cryptography_vectors") / "asymmetric"
@@ -60,10 +57,8 @@ def wiped_module(kernel: Kernel) -> bytes:
 def interrupted_program(kernel: Kernel) -> Path:
     """One long sealed call, at the addresses that its file gives."""
     source, folder = GUEST / "interrupted", build_folder(kernel)
-    flags = [*TARGETS[kernel.board.name].flags, "-O2", "-fonsoc-kernel", "-fonsoc-overflow=sealed"]
-    folder.mkdir(parents=True, exist_ok=True)
-    unit = folder / "spin.o"
-    subprocess.run([ONSOC_CC, *flags, "-c", source / "spin.c", "-o", unit], check=True)
+    flags = "-fonsoc-kernel", "-fonsoc-overflow=sealed"
+    unit = confine(kernel.board, source / "spin.c", folder, *flags)
     return Userland(kernel.board).compile([source / "main.c", unit], folder / "spin", "-no-pie")
 
 

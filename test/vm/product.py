@@ -5,10 +5,12 @@ import re
 import subprocess
 from pathlib import Path
 
+from test.vm.boards import Board
 from test.vm.cache import locked
 from test.vm.kernels import Kernel
 from test.vm.userland import Userland
-from tools.paths import BUILD, ROOT
+from tools.paths import BUILD, ONSOC_CC, ROOT
+from tools.targets import TARGETS
 
 GLUE = ROOT / "kernel_glue"
 GUEST_MODULE = "/lib/modules/onsoc.ko"
@@ -58,6 +60,15 @@ def build_module(
         if module.stat().st_mtime_ns != before:
             (folder / "make.log").write_text(log)
     return module
+
+
+def confine(board: Board, source: Path, folder: Path, *flags: str) -> Path:
+    """Compiles a part of a guest's program with onsoc-cc."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unit = folder / f"{source.stem}.o"
+    command = [str(ONSOC_CC), *TARGETS[board.name].flags, "-O2", *flags]
+    subprocess.run([*command, "-c", source, "-o", unit], check=True)
+    return unit
 
 
 def project_version() -> str:
