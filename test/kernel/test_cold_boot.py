@@ -48,8 +48,8 @@ def test_dram_holds_no_key(machine, cold_volumes, dump, find_bytes, tmp_path):
         machine.tamper("warn", cpu=1)
         machine.run("echo l >/proc/sysrq-trigger")
         after_backtraces = dump("backtraces")
-        # The other CPU may still be printing its backtrace.
-        churn.await_progress()
+        # An empty backtrace on ARMv7 has no newline, so dmesg sees it only after the next message.
+        machine.run("echo dumped >/dev/kmsg")
         assert machine.take_log().count("a backtrace, as asked") == 2
 
         machine.destroy_master_key()
