@@ -1,6 +1,7 @@
 //===- Prover.cpp - What holds on every path to a point -------------------===//
 
 #include "verifier/analysis/check/Prover.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -53,8 +54,17 @@ ArrayRef<Constraint> Prover::shownBy(PointId Branch) {
   return Known->second;
 }
 
+/// The same in every run, as LLVM's hash_combine() need not be.
+static size_t hashOf(const Constraint &Holds) {
+  SmallVector<Wide, 16> Parts = {Holds.IsEquality, Holds.Value.Constant};
+  for (const auto &[Id, Coefficient] : Holds.Value.Terms)
+    append_values(Parts, Id, Coefficient);
+  return xxh3_64bits(ArrayRef(reinterpret_cast<const uint8_t *>(Parts.data()),
+                              Parts.size_in_bytes()));
+}
+
 void Prover::assume(const Constraint &Holds) {
-  Now.Assumed.push_back({Holds, {}});
+  Now.Assumed.push_back({Holds, {}, hashOf(Holds)});
   addSupport(Holds.Value, Now.Assumed.back().Support);
 }
 
@@ -81,7 +91,7 @@ SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
   return Chosen;
 }
 
-bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
+std::vector<Constraint> Prover::systemOf(ArrayRef<unsigned> Chosen) const {
   std::vector<Constraint> System;
   for (const unsigned Index : Chosen)
     System.push_back(Now.Assumed[Index].Holds);
@@ -104,7 +114,24 @@ bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
       if (Of.High != Variable::Unbounded)
         System.push_back(atMost(Own, Of.High));
     }
-  return isUnsatisfiable(std::move(System), Work);
+  return System;
+}
+
+bool Prover::isContradictory(ArrayRef<unsigned> Chosen) {
+  size_t Hash = 0;
+  for (const unsigned Index : Chosen)
+    Hash += Now.Assumed[Index].Hash;
+  // It counts again, or a search would go on for longer instead of ending
+  // sooner.
+  if (const auto Known = Unrefuted.find(Hash); Known != Unrefuted.end()) {
+    Work += Known->second;
+    return false;
+  }
+  const uint64_t Before = Work;
+  if (isUnsatisfiable(systemOf(Chosen), Work))
+    return true;
+  Unrefuted[Hash] = Work - Before;
+  return false;
 }
 
 SmallVector<VariableId> Prover::phisAt(PointId At) const {

@@ -14,6 +14,7 @@
 
 #include "verifier/analysis/check/Terms.h"
 #include "llvm/ADT/DenseSet.h"
+#include <unordered_map>
 
 namespace onsoc::verifier {
 
@@ -49,6 +50,7 @@ private:
     Constraint Holds;
     /// The variables that it depends on, apart from quotients.
     llvm::SmallVector<VariableId, 4> Support;
+    size_t Hash;
   };
   struct LoopPhi {
     VariableId Id;
@@ -87,6 +89,7 @@ private:
                   llvm::SmallVectorImpl<VariableId> &Into) const;
   /// The assumptions that share variables with those from First to Last.
   llvm::SmallVector<unsigned> connectedTo(unsigned First, unsigned Last) const;
+  std::vector<Constraint> systemOf(llvm::ArrayRef<unsigned> Chosen) const;
   bool isContradictory(llvm::ArrayRef<unsigned> Chosen);
   /// The phis of a join or a loop that the goal depends on.
   llvm::SmallVector<VariableId> phisAt(PointId At) const;
@@ -99,6 +102,9 @@ private:
   llvm::DenseMap<PointId, PointId> Dominators;
   std::map<PointId, Induction> Inductions;
   std::map<PointId, llvm::SmallVector<Constraint, 1>> Branches;
+  /// The work that each set of assumptions took, if it was not refuted. The key
+  /// is only a hash, since a collision can cost a proof but never give one.
+  std::unordered_map<size_t, uint64_t> Unrefuted;
 
   /// The search that is under way. The goal is the first of the assumptions.
   struct Search {
