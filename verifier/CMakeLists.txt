@@ -36,6 +36,7 @@ set(sources
   analysis/seal/Interpreter.cpp
   analysis/seal/Routine.cpp
   analysis/solver/Activation.cpp
+  analysis/solver/Countdown.cpp
   analysis/solver/Loops.cpp
   analysis/solver/Solver.cpp
   analysis/solver/StatePrinter.cpp

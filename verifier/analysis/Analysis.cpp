@@ -26,14 +26,16 @@ enum class Strategy : uint8_t {
 
 class Attempt {
 public:
-  Attempt(FileCode &Code, Isa &Target, MachineOptions Options)
-      : Events([this](const Event &Next) { Judge.check(Next); }),
+  Attempt(FileCode &Code, Isa &Target, MachineOptions Options, Strategy How)
+      : How(How), Events([this](const Event &Next) { Judge.check(Next); },
+                         /*IsHasty=*/How == Strategy::Quick),
         M(Code, Target, Options, Events), Judge(M) {}
 
-  Outcome run(uint64_t Start, const Signature &Declared, Strategy How,
+  Outcome run(uint64_t Start, const Signature &Declared,
               const AnalysisOptions &Options);
 
 private:
+  Strategy How;
   Trace Events;
   Machine M;
   Checker Judge;
@@ -41,7 +43,7 @@ private:
 
 } // namespace
 
-Outcome Attempt::run(uint64_t Start, const Signature &Declared, Strategy How,
+Outcome Attempt::run(uint64_t Start, const Signature &Declared,
                      const AnalysisOptions &Options) {
   using Snapshots = SolverOptions::Snapshots;
   auto IsSettled = [&] {
@@ -104,7 +106,7 @@ static Outcome tryStrategies(FileCode &Code, TargetFinder &Finder, Isa &Target,
   Setting.IsCompiled = !Options.IsEntry || isRecorded(Declared, Notes, Start);
   auto Try = [&](Strategy How) {
     Setting.MayGuess = How == Strategy::Guessing;
-    return Attempt(Code, Target, Setting).run(Start, Declared, How, Options);
+    return Attempt(Code, Target, Setting, How).run(Start, Declared, Options);
   };
 
   Outcome Found = Try(Strategy::Quick);

@@ -9,14 +9,21 @@ namespace onsoc::verifier {
 /// Beyond this, a path forgets its oldest facts.
 static constexpr size_t MaxFacts = 48;
 
-size_t Nodes::ValueHash::operator()(const Value &Key) const {
+unsigned Nodes::ValueInfo::getHashValue(const Value *Key) {
   // hash_combine() costs more than the lookup.
-  uint64_t Hash = Key.DerivedFrom;
-  for (const Form &Each : Key.Forms)
+  uint64_t Hash = Key->DerivedFrom;
+  for (const Form &Each : Key->Forms)
     for (const uint64_t Part : {Each.Plus, Each.Offset.first(),
                                 Each.Offset.span(), uint64_t(Each.Anchor)})
-      Hash = DenseMapInfo<uint64_t>::getHashValue(Hash) + rotl(Hash, 32) + Part;
-  return Hash;
+      Hash = (rotl(Hash, 29) + Part) * 0x9e3779b97f4a7c15;
+  return Hash >> 32;
+}
+
+bool Nodes::ValueInfo::isEqual(const Value *A, const Value *B) {
+  auto IsReal = [](const Value *Key) {
+    return Key != getEmptyKey() && Key != getTombstoneKey();
+  };
+  return A == B || (IsReal(A) && IsReal(B) && *A == *B);
 }
 
 Nodes::Nodes(const AddressSpace &Addresses)
@@ -29,12 +36,11 @@ uint32_t Nodes::intern(Value Is) {
     return 0;
   for (Form &Each : Is.Forms)
     Addresses.classify(Each);
-  auto [Found, IsNew] = ValueIndices.try_emplace(std::move(Is), Values.size());
-  if (IsNew) {
-    Values.push_back(&Found->first);
-    Provenances.push_back(Found->first.provenance());
-  }
-  return Found->second;
+  if (const uint32_t Known = ValueIndices.lookup(&Is))
+    return Known;
+  Provenances.push_back(Is.provenance());
+  Values.push_back(&Interned.emplace_back(std::move(Is)));
+  return ValueIndices[Values.back()] = Values.size() - 1;
 }
 
 NodeId Nodes::create(NodeId Cause) {

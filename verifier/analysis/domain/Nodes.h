@@ -11,7 +11,7 @@
 #include "verifier/analysis/domain/Cell.h"
 #include "verifier/analysis/domain/Value.h"
 #include "llvm/ADT/DenseMap.h"
-#include <unordered_map>
+#include <deque>
 #include <vector>
 
 namespace onsoc::verifier {
@@ -126,8 +126,10 @@ public:
   uint32_t CurrentStep = 0;
 
 private:
-  struct ValueHash {
-    size_t operator()(const Value &Key) const;
+  /// Compares values by what they are, and not by where.
+  struct ValueInfo : llvm::DenseMapInfo<const Value *> {
+    static unsigned getHashValue(const Value *Key);
+    static bool isEqual(const Value *A, const Value *B);
   };
 
   NodeId create(NodeId Cause);
@@ -136,7 +138,8 @@ private:
 
   const AddressSpace &Addresses;
   std::vector<Node> Table;
-  std::unordered_map<Value, uint32_t, ValueHash> ValueIndices;
+  std::deque<Value> Interned;
+  llvm::DenseMap<const Value *, uint32_t, ValueInfo> ValueIndices;
   /// Both by value index.
   std::vector<const Value *> Values;
   std::vector<RegionSet> Provenances;

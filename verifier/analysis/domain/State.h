@@ -128,9 +128,9 @@ struct State : PathKnowledge {
   // The rest only guides the widening or the report. It is no part of the
   // order.
 
-  /// The second of the last two constants to be compared, which the flags do
-  /// not remember. A loop may end there.
-  int64_t LastBound = 0;
+  /// The last two constants to be compared, which the flags do not remember. A
+  /// loop may end when the first reaches the second.
+  int64_t LastCount = 0, LastBound = 0;
   /// The pointer variables that were read since the last call, each with the
   /// address that it starts as.
   llvm::SmallVector<std::pair<uint64_t, uint64_t>, 0> PointerVariables;

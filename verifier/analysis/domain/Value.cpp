@@ -19,12 +19,6 @@ static bool isSmall(const Interval &Range) {
   return -Limit <= Signed.Low && Signed.High <= Limit;
 }
 
-bool Form::operator==(const Form &Other) const {
-  return hasBasesOf(Other) && Offset == Other.Offset &&
-         Anchor == Other.Anchor && Descends == Other.Descends &&
-         AlignedTo == Other.AlignedTo && Globals == Other.Globals;
-}
-
 Interval Value::range() const {
   if (!isNumber())
     return Interval::any(size());

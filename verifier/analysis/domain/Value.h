@@ -103,7 +103,11 @@ struct Form {
   bool isExactlyIn(RegionId Region) const {
     return Plus == setOf(Region) && !Minus && Offset.isExact();
   }
-  bool operator==(const Form &Other) const;
+  bool operator==(const Form &Other) const {
+    return hasBasesOf(Other) && Offset == Other.Offset &&
+           Anchor == Other.Anchor && Descends == Other.Descends &&
+           AlignedTo == Other.AlignedTo && Globals == Other.Globals;
+  }
 
   RegionSet Plus = 0, Minus = 0;
   Interval Offset;
@@ -137,8 +141,10 @@ public:
 
   unsigned size() const { return Forms.front().Offset.size(); }
   bool isNumber() const {
-    return llvm::all_of(Forms,
-                        [](const Form &Each) { return Each.isNumber(); });
+    RegionSet Bases = 0;
+    for (const Form &Each : Forms)
+      Bases |= Each.Plus | Each.Minus;
+    return !Bases;
   }
   /// The form, if there is only one.
   const Form *only() const {

@@ -3,6 +3,7 @@
 #ifndef ONSOC_VERIFIER_ANALYSIS_SOLVER_ACTIVATION_H
 #define ONSOC_VERIFIER_ANALYSIS_SOLVER_ACTIVATION_H
 
+#include "verifier/analysis/solver/Countdown.h"
 #include "verifier/analysis/solver/Solver.h"
 #include "verifier/analysis/transfer/Conditions.h"
 
@@ -39,8 +40,22 @@ private:
     /// Whether every test that could end it compared few values.
     bool IsNarrow = true;
     /// What it has added to the machine's.
-    uint64_t Steps = 0, Footprint = 0, OutputStores = 0;
+    uint64_t Steps = 0, Footprint = 0, Places = 0, OutputStores = 0;
+    Countdown::Gaps Gaps = {};
     llvm::SmallVector<Limit, 8> Limits = {};
+  };
+  /// The rounds of a loop so far.
+  struct Progress {
+    void add(const Round &Last);
+
+    uint64_t Rounds = 0, Steps = 0;
+    /// How many in a row have had the footprint of the one before.
+    unsigned Repeats = 0;
+    /// Whether the last accessed the same places as the one before.
+    bool StandsStill = false;
+    Countdown End;
+    /// Those of the last.
+    uint64_t Footprint = 0, Places = 0;
   };
   using Paths = llvm::SmallVector<State, 2>;
 
@@ -49,8 +64,8 @@ private:
   void runLoop(unsigned Head);
   Round runRound(unsigned Head, std::optional<State> Start);
   void commit(Round &Done);
-  bool isSweeping(const Round &Last, unsigned Rounds, unsigned Repeats) const;
-  bool shouldUnroll(const Round &Last, unsigned Rounds, uint64_t Spent) const;
+  bool isSweeping(const Round &Last, const Progress &SoFar) const;
+  bool shouldUnroll(const Round &Last, const Progress &SoFar) const;
   bool traps(unsigned Index) const;
   void noteTest(const Choice &Outcomes);
   void flowTo(unsigned Index, State Now);

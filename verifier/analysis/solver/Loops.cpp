@@ -8,10 +8,12 @@ using namespace llvm;
 namespace onsoc::verifier {
 
 // A loop is followed round by round, which keeps its counters and pointers
-// exact, for so many rounds or steps: more if its length is fixed than if it is
-// merely small. Once the whole analysis has become costly, none is.
+// exact, if it may end within so many rounds and steps: more if its length is
+// fixed than if it is merely small, and few if no access depends on the round.
+// Once the whole analysis has become costly, none is.
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
-static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000;
+static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000,
+                          StillSteps = 512;
 static constexpr uint64_t StepsWhileUnrolling = 2'000'000;
 // A short loop may take a byte in each round, and so stay in one word.
 static constexpr unsigned SweepingRounds = 1 << 16, CountedRounds = 256,
@@ -65,49 +67,64 @@ void Activation::noteTest(const Choice &Outcomes) {
                        none_of(Current->Successors,
                                [&](unsigned Next) { return traps(Next); });
     Loop->IsNarrow &= !Outcomes.isOpen() || Outcomes.IsNarrow;
+    if (Loop->Gaps.size() < 16)
+      Loop->Gaps.push_back(Outcomes.Gap);
     for (const Limit &Each : Outcomes.Limits)
       if (Loop->Limits.size() < 16 && !is_contained(Loop->Limits, Each))
         Loop->Limits.push_back(Each);
   }
 }
 
+void Activation::Progress::add(const Round &Last) {
+  Repeats = Last.Footprint == Footprint ? Repeats + 1 : 0;
+  StandsStill = Rounds && Last.Places == Places;
+  Footprint = Last.Footprint;
+  Places = Last.Places;
+  ++Rounds;
+  Steps += Last.Steps;
+  End.addRound(Last.Gaps);
+}
+
 /// Whether a loop of fixed length is moving over a stack that holds secrets.
 /// Only exact accesses keep them apart from what is public, and wipe them.
-/// Repeats is how many rounds in a row have accessed the same bytes again.
-bool Activation::isSweeping(const Round &Last, unsigned Rounds,
-                            unsigned Repeats) const {
+bool Activation::isSweeping(const Round &Last, const Progress &SoFar) const {
   // One that may end early is followed too, if it is short and has a limit.
   const bool HasLimit = Last.IsCounted && !Last.OutputStores &&
-                        Last.Steps < ShortRound && Rounds < CountedRounds;
+                        Last.Steps < ShortRound && SoFar.Rounds < CountedRounds;
   return (Last.IsFixed || HasLimit) && Last.Footprint &&
-         Rounds < SweepingRounds &&
-         Repeats < (Last.Steps < ShortRound ? RoundsInAWord : 1) &&
+         SoFar.Rounds < SweepingRounds &&
+         SoFar.Repeats < (Last.Steps < ShortRound ? RoundsInAWord : 1) &&
          M.Steps < Outer.Options.Effort / 2;
 }
 
-bool Activation::shouldUnroll(const Round &Last, unsigned Rounds,
-                              uint64_t Spent) const {
+bool Activation::shouldUnroll(const Round &Last, const Progress &SoFar) const {
   if (!Outer.Options.IsThorough)
     return false;
   // Beside secrets, a counter that is not exact is likely to lose the proof.
-  if (Last.IsFixed && Last.Footprint && Rounds < FewRounds)
+  if (Last.IsFixed && Last.Footprint && SoFar.Rounds < FewRounds)
     return M.Steps < Outer.Options.Effort / 2;
   if (M.Steps > StepsWhileUnrolling)
     return false;
+  // A last round may start just short of a limit.
+  const uint64_t Ahead = std::max(SoFar.End.roundsLeft(), 1U) - 1;
+  const uint64_t Rounds = SoFar.Rounds + Ahead,
+                 Steps = SoFar.Steps + Ahead * Last.Steps;
+  if (SoFar.StandsStill && Steps >= StillSteps)
+    return false;
   if (Last.IsFixed)
-    return Rounds < FixedRounds && Spent < FixedSteps;
+    return Rounds < FixedRounds && Steps < FixedSteps;
   if (Last.OutputStores && Outer.Options.KeepsOutputLoops)
     return false;
-  return Last.IsNarrow && Rounds < SmallRounds && Spent < SmallSteps;
+  return Last.IsNarrow && Rounds < SmallRounds && Steps < SmallSteps;
 }
 
 /// Leaves the state at the back edge pending at the head, and the events held.
 Activation::Round Activation::runRound(unsigned Head,
                                        std::optional<State> Start) {
   Round This{Head, Graph.Blocks[Head].LoopEnd};
-  M.Events.begin();
+  M.Events.beginRound();
   const uint64_t FootprintBefore = M.Footprint, StepsBefore = M.Steps,
-                 StoresBefore = M.OutputStores;
+                 PlacesBefore = M.Places, StoresBefore = M.OutputStores;
   Loops.push_back(&This);
   if (Start)
     runBlock(Head, std::move(*Start));
@@ -116,6 +133,7 @@ Activation::Round Activation::runRound(unsigned Head,
   This.Steps = M.Steps - StepsBefore;
   This.OutputStores = M.OutputStores - StoresBefore;
   This.Footprint = M.Footprint - FootprintBefore;
+  This.Places = M.Places - PlacesBefore;
   return This;
 }
 
@@ -135,18 +153,14 @@ void Activation::runLoop(unsigned Head) {
     commit(First);
   }
 
-  const uint64_t StepsBefore = M.Steps;
-  uint64_t Footprint = 0;
-  for (unsigned Rounds = 1, Repeats = 0; Pending[Head]; ++Rounds) {
+  for (Progress SoFar; Pending[Head];) {
     const State Entry = std::move(*std::exchange(Pending[Head], nullptr));
     State Invariant = Entry;
     Invariant.Path = M.Past.openLoop(Entry.Path, M.Values.size());
     Round This = runRound(Head, Invariant);
-    Repeats = std::exchange(Footprint, This.Footprint) == This.Footprint
-                  ? Repeats + 1
-                  : 0;
-    if (Pending[Head] && (isSweeping(This, Rounds, Repeats) ||
-                          shouldUnroll(This, Rounds, M.Steps - StepsBefore))) {
+    SoFar.add(This);
+    if (Pending[Head] &&
+        (isSweeping(This, SoFar) || shouldUnroll(This, SoFar))) {
       commit(This);
       continue;
     }

@@ -152,7 +152,7 @@ Summaries::Footprint Summaries::compute(Summary &Of, uint64_t Start) {
   const SaveAndRestore Unchanged(M.Footprint);
   State Entry = Of.Entry;
   Entry.Path = Of.Paths->Start;
-  M.Events.begin();
+  M.Events.beginTrial();
   std::optional<State> Exit = Run(Entry, Start);
   const std::optional<StackSlot> After =
       Exit ? M.stackPointer(*Exit) : std::nullopt;
@@ -364,7 +364,7 @@ std::optional<State> Summaries::runWithNearFrames(const State &Now,
   State Near = Now;
   const Memory Far = Near.Written.extract(region::Stack, Horizon, INT64_MAX);
   std::optional<State> Returned;
-  M.Events.begin();
+  M.Events.beginTrial();
   {
     auto NoteAccess = [&, Outer = M.NoteStackAccess](StackRange Bytes) {
       ReachesFar |= Bytes.Region == region::Stack && Bytes.End > Horizon;

@@ -73,6 +73,9 @@ Destinations Access::resolve(const Address &Of, uint64_t Size) {
 
   for (const Destination &Each : Found) {
     M.noteUse(Each.Regions);
+    if (Each.In == Space::Image ? !M.Subject.isConstant(Each.lowest(), 1)
+                                : Each.In != Space::Public)
+      M.Places += DenseMapInfo<uint64_t>::getHashValue(Each.lowest());
     if ((Each.Regions & M.Layout.onChipStacks()) && Now.isOnChipStack())
       M.giveUp("the on-chip stack is accessed by another name");
     if (Of.Secret &&

@@ -376,6 +376,7 @@ void Arithmetic::setFlags(const Effect &Does, MutableCells Into) {
 
   const unsigned First = Does.Dst.Offset - M.Convention.Flags.Offset;
   if (const auto Flags = constantFlags(A, B, IsAddition, M.Convention)) {
+    Now.LastCount = SignExtend64(*constantIn(A), 8 * Size);
     Now.LastBound =
         (IsAddition ? -1 : 1) * SignExtend64(*constantIn(B), 8 * Size);
     for (auto [I, Flag] : enumerate(Into))

@@ -231,6 +231,11 @@ static void compare(Machine &M, const State &Now, Cells A, Cells B,
   };
   Learn(Outcomes.IfTrue, Cond);
   Learn(Outcomes.IfFalse, opposite(Cond));
+
+  if (Left.Forms[0].hasBasesOf(Right.Forms[0])) {
+    const Interval Gap = Left.Forms[0].Offset + -Right.Forms[0].Offset;
+    Outcomes.Gap = Outcomes.isOpen() ? Gap.span() : Gap.signedFirst();
+  }
 }
 
 /// Arm compares with a large constant by shifting both right. Gives the
@@ -331,8 +336,10 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
     Outcomes.IfTrue = {Now.Known, Possible[true], Now.Exposed, Now.Path};
   if (Possible[false])
     Outcomes.IfFalse = {Now.Known, Possible[false], Now.Exposed, Now.Path};
-  if (!(Used & ~Fixed))
+  if (!(Used & ~Fixed)) {
     Outcomes.Limits.push_back({uint64_t(Now.LastBound)});
+    Outcomes.Gap = uint64_t(Now.LastCount) - Now.LastBound;
+  }
   if (!Outcomes.isOpen())
     return Outcomes;
 

@@ -19,6 +19,9 @@ struct Choice {
   llvm::SmallVector<Limit, 4> Limits;
   /// Whether both sides have few values, so that a loop on it ends soon.
   bool IsNarrow = false;
+  /// The difference of the sides, or how widely it varies. A loop that counts
+  /// ends when this reaches 0.
+  std::optional<uint64_t> Gap;
 };
 
 /// The flags of A + B or A - B, as in PathKnowledge, if both are constants.

@@ -150,6 +150,8 @@ public:
   bool HasOverflowed = false, HasStoredSecretAddress = false;
   /// The sum of a hash of each access to a stack that may hold secrets.
   uint64_t Footprint = 0;
+  /// Likewise of each access to variables that are followed.
+  uint64_t Places = 0;
 
   /// The secret arguments that nothing has used yet, by their names.
   struct UnusedSecret {

@@ -422,9 +422,11 @@ void IndexedAccess::store() {
       Hit |= ByteMask(1) << I;
     }
     materialise(M.Values, Now, Page, Hit);
-    for (auto [I, Byte] : enumerate(Page.Data->Bytes))
-      if (Hit >> I & 1)
-        M.Values.gather(Byte, Mixed);
+    for (ByteMask Left = Hit; Left;) {
+      const unsigned First = countr_zero(Left), Run = countr_one(Left >> First);
+      M.Values.gather(Cells(Page.Data->Bytes).slice(First, Run), Mixed);
+      Left &= maskTrailingZeros<ByteMask>(First + Run);
+    }
     Page.Noted.Indexed |= Missed;
     if (Missed)
       addStray(Now, Each.Stored);

@@ -148,20 +148,29 @@ struct Event {
 /// Holds events back while the states that they came from may be superseded.
 class Trace {
 public:
-  explicit Trace(llvm::unique_function<void(const Event &)> Check)
-      : Check(std::move(Check)) {}
+  /// If IsHasty, a loop does not hold back a secret's store to DRAM, which its
+  /// fixpoint would have too.
+  explicit Trace(llvm::unique_function<void(const Event &)> Check,
+                 bool IsHasty = false)
+      : Check(std::move(Check)), IsHasty(IsHasty) {}
 
   void add(Event Next) {
-    if (Starts.empty())
+    const auto *Store = std::get_if<event::SecretStore>(&Next.What);
+    if (Starts.empty() || (IsHasty && !Starts.back().IsInTrial && Store &&
+                           Store->Lowest == event::Clearance::Dram))
       Check(Next);
     else
       Held.push_back(std::move(Next));
   }
 
-  /// Begins a round. Each ends by one of the next three, and they nest.
-  void begin() { Starts.push_back(Held.size()); }
+  /// Begins a round of a loop, or a trial of a callee in a state that may lack
+  /// what it reads. Each ends by one of the next three, and they nest.
+  void beginRound() {
+    Starts.push_back({Held.size(), !Starts.empty() && Starts.back().IsInTrial});
+  }
+  void beginTrial() { Starts.push_back({Held.size(), true}); }
   void discard() {
-    Held.erase(Held.begin() + Starts.pop_back_val(), Held.end());
+    Held.erase(Held.begin() + Starts.pop_back_val().Index, Held.end());
   }
   void commit() {
     Starts.pop_back();
@@ -172,15 +181,21 @@ public:
     Held.clear();
   }
   std::vector<Event> take() {
-    std::vector<Event> Taken(Held.begin() + Starts.back(), Held.end());
+    std::vector<Event> Taken(Held.begin() + Starts.back().Index, Held.end());
     discard();
     return Taken;
   }
 
 private:
+  struct Start {
+    size_t Index;
+    bool IsInTrial;
+  };
+
   llvm::unique_function<void(const Event &)> Check;
+  bool IsHasty;
   std::vector<Event> Held;
-  llvm::SmallVector<size_t> Starts;
+  llvm::SmallVector<Start> Starts;
 };
 
 } // namespace onsoc::verifier
