@@ -55,6 +55,9 @@ def test_a_key_that_may_repeat_is_rejected(in_kernel, fault):
 def test_a_count_from_a_failed_try_is_rejected(in_kernel):
     retry = {
         "x86_64": (r"(lock\s+xadd.*)", r"\1; lock xaddq %rdx, (%rbx)"),
-        "aarch64": (r"(cbnz\s+w17).*", r"cbz w17, 8f; 7: ldxr x17, [x21]; stxr w17, x16, [x21]; \1, 7b; 8:"),
+        "aarch64": (
+            r"(cbnz\s+w17).*",
+            r"cbz w17, 8f; 7: ldxr x17, [x21]; stxr w17, x16, [x21]; \1, 7b; 8:",
+        ),
     }
     assert in_kernel.with_fault(retry).verdict("--kernel") != "proved"
