@@ -168,7 +168,7 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
   for (const Task &Each : Tasks)
     Programs.try_emplace(Each.In->Home, Each.In->Home->Subject);
 
-  std::vector<Outcome> Results(Tasks.size());
+  std::vector<std::promise<Outcome>> Results(Tasks.size());
   Progress Checking("checking function", Tasks.size());
   for (size_t I = 0; I < Tasks.size(); ++I)
     Threads.async([&, I] {
@@ -179,20 +179,21 @@ std::vector<FunctionReport> audit(ArrayRef<Task> Tasks,
       Analysis.IsEntry = Options.FromEntries;
       Analysis.AllowsWipedStores =
           isWaived(Rule::WipedStore, Each.Declared.Name, "", Options.Waivers);
-      Results[I] = analyse(Home.Code, Home.Finder, isaFor(Home.Subject.arch()),
-                           Each.Start, Each.Declared, Analysis);
+      Results[I].set_value(analyse(Home.Code, Home.Finder,
+                                   isaFor(Home.Subject.arch()), Each.Start,
+                                   Each.Declared, Analysis));
       Checking.finishOne();
     });
-  Threads.wait();
 
   // On one thread, so that each file's debug information is parsed once.
   std::vector<FunctionReport> Reports;
   std::vector<SeenCalls> CallSites;
-  for (auto [Each, Result] : zip_equal(Tasks, Results)) {
+  for (auto [Each, Promised] : zip_equal(Tasks, Results)) {
+    Outcome Result = Promised.get_future().get();
     Reports.push_back(judge(Each, Result, Programs.at(Each.In->Home), Options));
     CallSites.push_back(std::move(Result.CallSites));
-    Result = {};
   }
+  Threads.wait();
   if (Options.FromEntries)
     return Reports;
 

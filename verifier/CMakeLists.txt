@@ -58,6 +58,7 @@ set(sources
   analysis/transfer/Regions.cpp
   analysis/transfer/Seal.cpp
   analysis/transfer/SealCalls.cpp
+  analysis/transfer/Secrets.cpp
   analysis/transfer/Stack.cpp
   analysis/transfer/StackPointer.cpp
   analysis/transfer/Store.cpp

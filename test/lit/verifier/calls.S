@@ -69,6 +69,17 @@
   add $520, %rsp
   pop %rbx
   done
+// local_below_the_lent_one(secret*) => unknown "spill slots"
+  keeping_key
+  push $0
+  mov %rsp, %rdi
+  push $0
+  sub $504, %rsp
+  call elsewhere@PLT
+  leak_unless_zero 504(%rsp)
+  add $520, %rsp
+  pop %rbx
+  done
 // local_is_lent_on_the_stack(secret*) => leaks store
   keeping_key
   push $0

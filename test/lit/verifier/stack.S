@@ -32,6 +32,21 @@
   pop %rax
   mov %rdx, (%rax)
   done
+.macro append_and_test counter
+  and $31, %esi
+  mov %rsi, \counter(%rsp)
+  movq $0, -48(%rsp)
+  mov (%rdi), %al
+  mov %al, -64(%rsp,%rsi)
+  cmpb $0, -48(%rsp)
+  je 1f
+1:
+  done
+.endm
+// buffer_ends_at_its_index(secret*, public) => leaks store
+  append_and_test -56
+// buffer_has_no_end(secret*, public) => leaks branch store
+  append_and_test -72
 // array_of_pointers_overwritten(output*, public, secret, public*) => leaks store
   mov %rdi, -8(%rsp)
   mov %rcx, -32(%rsp,%rsi,8)

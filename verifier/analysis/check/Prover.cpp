@@ -1,6 +1,7 @@
 //===- Prover.cpp - What holds on every path to a point -------------------===//
 
 #include "verifier/analysis/check/Prover.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -71,11 +72,12 @@ void Prover::assume(const Constraint &Holds) {
 SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
   SmallVector<unsigned> Chosen;
   SmallVector<bool> IsChosen(Now.Assumed.size());
-  SmallDenseSet<VariableId, 16> Support;
+  BitVector Support(Words.size());
   auto Choose = [&](unsigned Index) {
     Chosen.push_back(Index);
     IsChosen[Index] = true;
-    Support.insert_range(Now.Assumed[Index].Support);
+    for (const VariableId Id : Now.Assumed[Index].Support)
+      Support.set(Id);
   };
   for (unsigned Index = First; Index < Last; ++Index)
     Choose(Index);
@@ -84,7 +86,7 @@ SmallVector<unsigned> Prover::connectedTo(unsigned First, unsigned Last) const {
     for (auto [Index, Each] : enumerate(Now.Assumed))
       if (!IsChosen[Index] && Chosen.size() < MaxConnected &&
           (Each.Support.empty() || any_of(Each.Support, [&](VariableId Id) {
-             return Support.contains(Id);
+             return Support.test(Id);
            })))
         Choose(Index);
   }

@@ -46,6 +46,7 @@ public:
   explicit Terms(const Domain &Shared) : Shared(Shared) {}
 
   const Variable &operator[](VariableId Id) const { return Variables[Id]; }
+  size_t size() const { return Variables.size(); }
   Linear add(Variable Fresh);
 
   Linear of(Cells Word);

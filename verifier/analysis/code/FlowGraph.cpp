@@ -9,8 +9,8 @@ using namespace llvm;
 namespace onsoc::verifier {
 
 /// Arithmetic sets flags that are mostly never read, at great cost to follow.
-static void findDeadFlags(Block &Body, const Program &Subject,
-                          const Abi &Convention, const BitVector &IsFlag) {
+static void findDeadFlags(Block &Body, const Abi &Convention,
+                          const BitVector &IsFlag) {
   BitVector Dead(IsFlag.size());
   auto Revive = [&](Slice Bytes) {
     if (Bytes.Offset < Dead.size())
@@ -40,9 +40,34 @@ static void findDeadFlags(Block &Body, const Program &Subject,
       for (const Operand &Read : {Each.A, Each.B, Each.C})
         Revive(Read.Bytes);
     }
-    if (const uint64_t At = Item.Does->At.Address;
-        Subject.notesAt(At).Marks.count(At))
+    if (Item.IsMarked)
       Dead.reset();
+  }
+}
+
+static void findDeadRegisters(Block &Body, const Abi &Convention) {
+  if (!Body.Detours.empty())
+    return;
+  SmallVector<Slice, 32> Read = {Convention.StackPointer};
+  for (const Block::Item &Item : Body.Items) {
+    const Instruction &Lifted = Item.Does->Lifted;
+    if (Item.IsMarked || Lifted.Predicate != Condition::Always ||
+        !Item.Does->isUnderstood() || Read.size() > 256)
+      return;
+    for (const Effect &Each : Lifted.Effects) {
+      if (Each.Does > Op::FillMemory)
+        return;
+      if (Each.Does == Op::Test)
+        Read.push_back(Convention.Flags);
+      for (const Operand &From : {Each.A, Each.B, Each.C})
+        if (!From.Bytes.empty() && !is_contained(Read, From.Bytes))
+          Read.push_back(From.Bytes);
+      if (!Each.Dst.empty() && !Each.Dst.overlaps(Convention.Temporaries) &&
+          none_of(Read,
+                  [&](Slice Bytes) { return Bytes.overlaps(Each.Dst); }) &&
+          !is_contained(Body.DeadOnEntry, Each.Dst))
+        Body.DeadOnEntry.push_back(Each.Dst);
+    }
   }
 }
 
@@ -157,7 +182,9 @@ void GraphBuilder::formBlocks() {
     const Step *Last = nullptr;
     do {
       Last = &Steps.decode(*Body.Next, Target);
-      Body.Items.push_back({Last});
+      const uint64_t At = Last->At.Address;
+      Body.Items.push_back(
+          {Last, 0, Layout.Subject.notesAt(At).Marks.count(At) != 0});
       Body.Next = Layout.after(*Last);
       if (const std::optional<Position> Pad = Layout.landingPadOf(*Last))
         Body.Successors.push_back(Leaders.at(*Pad));
@@ -166,7 +193,7 @@ void GraphBuilder::formBlocks() {
                          (Final->Does == Op::Jump || Final->Does == Op::Call);
     } while (Body.Next && !endsBlock(*Last) && !Leaders.count(*Body.Next));
 
-    findDeadFlags(Body, Layout.Subject, Target.abi(), IsFlag);
+    findDeadFlags(Body, Target.abi(), IsFlag);
     SmallVector<Position, 2> Targets =
         endsBlock(*Last) ? targetsOf(*Last) : SmallVector<Position, 2>();
     append_range(Targets, Body.Detours);
@@ -217,8 +244,10 @@ std::vector<Block> GraphBuilder::sort() {
   for (const unsigned Index : reverse(Reversed)) {
     Numbers[Index] = Sorted.size();
     Sorted.push_back(std::move(Blocks[Index]));
-    if (LoopSizes[Index])
+    if (LoopSizes[Index]) {
       Sorted.back().LoopEnd = Numbers[Index] + LoopSizes[Index];
+      findDeadRegisters(Sorted.back(), Target.abi());
+    }
   }
   for (Block &Each : Sorted)
     for (unsigned &Next : Each.Successors)

@@ -13,6 +13,7 @@ struct Block {
     const Step *Does;
     /// Bit N says that effect N only sets flags that nothing reads.
     uint64_t DeadEffects = 0;
+    bool IsMarked = false;
   };
 
   Position Start;
@@ -27,6 +28,8 @@ struct Block {
   bool Dispatches = false;
   /// If it is the head of a loop, the index after the loop's last block.
   unsigned LoopEnd = 0;
+  /// If it is, the registers that it overwrites before anything can read them.
+  llvm::SmallVector<Slice, 0> DeadOnEntry;
 };
 
 /// The jumps whose targets only the analysis can find.

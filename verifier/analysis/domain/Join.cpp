@@ -10,11 +10,19 @@ namespace onsoc::verifier {
 /// For so many rounds a number that changes keeps some range.
 static constexpr unsigned PatientRounds = 8;
 
-/// Those that the node itself is compared with; failing that, all.
-static SmallVector<uint64_t, 16> limitsFor(NodeId Id, ArrayRef<Limit> Limits) {
+/// Those that the word itself is compared with; failing that, all.
+static SmallVector<uint64_t, 16> limitsFor(Cells Word, ArrayRef<Limit> Limits) {
+  const NodeId Id = Word.front().node();
+  const std::optional<uint64_t> Number = constantIn(Word);
   SmallVector<uint64_t, 16> Own, All;
-  for (const Limit &Each : Limits)
-    (Id && Each.Counter == Id ? Own : All).push_back(Each.Number);
+  for (const Limit &Each : Limits) {
+    // A counter that is compared before it is stepped reaches its limit.
+    const bool Reaches =
+        Number && Each.Count == SignExtend64(*Number, 8 * Word.size());
+    const int Step = Each.Count < int64_t(Each.Number) ? 1 : -1;
+    (Id && Each.Counter == Id ? Own : All)
+        .push_back(Each.Number + (Reaches ? Step : 0));
+  }
   return Own.empty() ? All : Own;
 }
 
@@ -136,13 +144,20 @@ void Joiner::joinWord(MutableCells Into, Cells Other) {
 
   Taint Both = Values.taintOf(Into);
   Values.gather(Other, Both);
+  // Most of a cipher's state: no range is left to keep.
+  if (!(Both.Provenance & region::Tracked) && anySecret(Into) &&
+      anySecret(Other) &&
+      (Values.isAnySecret(Into) || Values.isAnySecret(Other))) {
+    Values.defineOpaque(Into, Both);
+    Values.markPhi(Into.front().node(), How.Join);
+    return;
+  }
   Value Joined = Shared.readAddress(Into, OwnFacts);
   const Value Theirs = Shared.readAddress(Other, OtherFacts);
   const bool HeedsLimits = !Both.Secret && How.Round <= How.CautiousRounds;
   if (How.Join)
     Joined.widen(Theirs,
-                 limitsFor(Into.front().node(),
-                           HeedsLimits ? How.Limits : ArrayRef<Limit>()));
+                 limitsFor(Into, HeedsLimits ? How.Limits : ArrayRef<Limit>()));
   else
     Joined.join(Theirs);
   const bool IsImpatient = How.Round > PatientRounds;

@@ -13,17 +13,20 @@ void join(Domain &Shared, State &Into, const State &Other);
 void join(Domain &Shared, std::optional<State> &Into,
           std::optional<State> Other);
 
-/// One round of the search for a state that covers a sequence of states.
 /// A number that a loop compares with, and the node that it compares, if known.
 struct Limit {
   bool operator==(const Limit &Other) const {
-    return Number == Other.Number && Counter == Other.Counter;
+    return Number == Other.Number && Counter == Other.Counter &&
+           Count == Other.Count;
   }
 
   uint64_t Number;
   NodeId Counter = 0;
+  /// In place of the node, if that is a constant.
+  std::optional<int64_t> Count = std::nullopt;
 };
 
+/// One round of the search for a state that covers a sequence of states.
 struct Widening {
   /// The same in every round.
   JoinId Join;

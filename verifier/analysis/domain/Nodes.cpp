@@ -139,6 +139,15 @@ std::optional<Value> Nodes::pointerBehind(Cells Low, const Facts &Known) const {
   return view(Low[0], Table[Low[0].node()].Size, Known);
 }
 
+std::optional<uint64_t> Nodes::shapeOf(Cells Word) const {
+  const Node &Own = Table[Word[0].node()];
+  const unsigned Low = runLength(Word);
+  if (!Word[0].hasNode() || Own.HasFacts || Own.RootSize ||
+      isOfPointer(Word[0]) || constantIn(Word.drop_front(Low)) != 0U)
+    return std::nullopt;
+  return Make_64(Own.ValueIndex, Own.Size << 16 | Word[0].index() << 8 | Low);
+}
+
 void Nodes::learn(Cells Word, const Value &Narrower, Facts &Known) {
   const unsigned Size = runLength(Word);
   if (!Word[0].hasNode() || anySecret(Word) ||
@@ -224,6 +233,14 @@ void Nodes::define(MutableCells Into, const Value &Is, unsigned SecretBytes,
   for (unsigned I = 0; I < Into.size(); ++I)
     Into[I] =
         I < Significant ? Cell(Id, I, SecretBytes >> I & 1) : Cell::constant(0);
+}
+
+void Nodes::defineLike(MutableCells Into, Cells Model, NodeId Cause) {
+  const NodeId Id = create(Cause), Original = Model.front().node();
+  Table[Id].Size = Table[Original].Size;
+  Table[Id].ValueIndex = Table[Original].ValueIndex;
+  for (auto [Byte, Like] : zip_equal(Into, Model))
+    Byte = Like.hasNode() ? Cell(Id, Like.index(), Like.isSecret()) : Like;
 }
 
 void Nodes::relate(Cells Defined, Cells Base, int64_t Delta) {

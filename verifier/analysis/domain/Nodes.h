@@ -83,6 +83,9 @@ public:
   Value read(Cells Word, const Facts &Known) const;
   /// The whole pointer, if these are its low bytes.
   std::optional<Value> pointerBehind(Cells Low, const Facts &Known) const;
+  /// Two words of one size with the same shape read as the same number on every
+  /// path. Constants, pointers and patchworks have none.
+  std::optional<uint64_t> shapeOf(Cells Word) const;
   /// Records that Word is Narrower on this path.
   void learn(Cells Word, const Value &Narrower, Facts &Known);
   /// Keeps in Into what also holds in Other, or else, if Widen, what holds
@@ -103,9 +106,17 @@ public:
   /// Whether it is a byte of a known region's address, plus some offset.
   bool isOfPointer(Cell Byte) const;
 
+  /// Whether it is wholly secret, and nothing else is known of it.
+  bool isAnySecret(Cells Word) const {
+    return Word[0].isSecret() && groupLength(Word) == Word.size() &&
+           !Table[Word[0].node()].ValueIndex;
+  }
+
   /// Makes Into a new word. Bit N of SecretBytes says whether byte N is secret.
   void define(MutableCells Into, const Value &Is, unsigned SecretBytes = 0,
               NodeId Cause = 0);
+  /// Makes Into a new word, as define() made Model with some secret bytes.
+  void defineLike(MutableCells Into, Cells Model, NodeId Cause);
   /// Notes that the word just defined is Delta more than Base.
   void relate(Cells Defined, Cells Base, int64_t Delta);
   /// Makes Into new bytes, all secret if From is.
@@ -137,7 +148,8 @@ private:
   Value view(Cell First, unsigned Size, const Facts &Known) const;
 
   const AddressSpace &Addresses;
-  std::vector<Node> Table;
+  /// Unlike std::vector, it can grow in place.
+  llvm::SmallVector<Node, 0> Table;
   std::deque<Value> Interned;
   llvm::DenseMap<const Value *, uint32_t, ValueInfo> ValueIndices;
   /// Both by value index.

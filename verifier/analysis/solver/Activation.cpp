@@ -157,7 +157,7 @@ bool Activation::jump(State &Now, const Effect &Does) {
     std::swap(Outcomes.IfTrue, Outcomes.IfFalse);
   chargeTrap(Now.Exposed, Outcomes);
   if (Outcomes.IfTrue) {
-    State Taken = Now;
+    State Taken = Outcomes.IfFalse ? State(Now) : std::move(Now);
     Taken.adopt(std::move(*Outcomes.IfTrue));
     const Value Target = targetOf(Taken, Does);
     transfer(std::move(Taken), Target, IsComputed);
@@ -291,6 +291,8 @@ void Activation::runBlock(unsigned Index, State Now) {
       Merge();
     for (State &Each : Live) {
       takeSnapshot(Each);
+      if (!Item.IsMarked)
+        continue;
       for (const auto &[Address, Says] :
            make_range(M.Subject.notesAt(Here.At.Address)
                           .Marks.equal_range(Here.At.Address)))

@@ -56,6 +56,7 @@ private:
     Countdown End;
     /// Those of the last.
     uint64_t Footprint = 0, Places = 0;
+    uint64_t FirstPlaces = 0;
   };
   using Paths = llvm::SmallVector<State, 2>;
 

@@ -23,7 +23,7 @@ uint32_t Countdown::roundsLeft() const {
       Soonest = std::min(Soonest.value_or(UINT32_MAX),
                          int64_t(Step) < 0 ? *Third / -Step : -*Third / Step);
   }
-  return Soonest.value_or(0);
+  return Soonest.value_or(Newest.empty() ? 0 : UINT32_MAX);
 }
 
 } // namespace onsoc::verifier

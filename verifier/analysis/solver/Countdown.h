@@ -17,7 +17,8 @@ public:
   using Gaps = llvm::SmallVector<std::optional<uint64_t>, 2>;
 
   void addRound(Gaps Latest);
-  /// 0 unless every gap has changed evenly over the last three rounds.
+  /// 0 unless every gap has changed evenly over the last three rounds, and the
+  /// most if none has changed at all.
   uint32_t roundsLeft() const;
 
 private:

@@ -10,7 +10,8 @@ namespace onsoc::verifier {
 // A loop is followed round by round, which keeps its counters and pointers
 // exact, if it may end within so many rounds and steps: more if its length is
 // fixed than if it is merely small, and few if no access depends on the round.
-// Once the whole analysis has become costly, none is.
+// One that has outlasted that is not tried again, and once the whole analysis
+// has become costly, none is.
 static constexpr unsigned FixedRounds = 4096, SmallRounds = 130;
 static constexpr uint64_t FixedSteps = 50'000, SmallSteps = 10'000,
                           StillSteps = 512;
@@ -80,6 +81,7 @@ void Activation::Progress::add(const Round &Last) {
   StandsStill = Rounds && Last.Places == Places;
   Footprint = Last.Footprint;
   Places = Last.Places;
+  FirstPlaces = Rounds ? FirstPlaces : Places;
   ++Rounds;
   Steps += Last.Steps;
   End.addRound(Last.Gaps);
@@ -103,7 +105,8 @@ bool Activation::shouldUnroll(const Round &Last, const Progress &SoFar) const {
   // Beside secrets, a counter that is not exact is likely to lose the proof.
   if (Last.IsFixed && Last.Footprint && SoFar.Rounds < FewRounds)
     return M.Steps < Outer.Options.Effort / 2;
-  if (M.Steps > StepsWhileUnrolling)
+  if (M.Steps > StepsWhileUnrolling ||
+      Outer.LongLoops.contains({&Graph.Blocks[Last.Begin], SoFar.FirstPlaces}))
     return false;
   // A last round may start just short of a limit.
   const uint64_t Ahead = std::max(SoFar.End.roundsLeft(), 1U) - 1;
@@ -143,6 +146,20 @@ void Activation::commit(Round &Done) {
     flowTo(Index, std::move(Leaving));
 }
 
+/// A change in a register that the next round overwrites is not worth a round.
+/// What it holds at the back edge has been judged there.
+static void ignoreDeadRegisters(const Block &Head, Slice Flags,
+                                const State &Invariant, State &BackEdge) {
+  for (const Slice Bytes : Head.DeadOnEntry) {
+    // Reports say which registers are secret, whether they are dead or not.
+    if (anySecret(BackEdge[Bytes]) && !anySecret(Invariant[Bytes]))
+      continue;
+    copy(Invariant[Bytes], BackEdge.edit(Bytes).begin());
+    if (Bytes.overlaps(Flags))
+      BackEdge.PossibleFlags = Invariant.PossibleFlags;
+  }
+}
+
 void Activation::runLoop(unsigned Head) {
   // Paths that enter in the middle get a round of their own, so that every
   // later one starts at the head.
@@ -154,19 +171,23 @@ void Activation::runLoop(unsigned Head) {
   }
 
   for (Progress SoFar; Pending[Head];) {
-    const State Entry = std::move(*std::exchange(Pending[Head], nullptr));
-    State Invariant = Entry;
-    Invariant.Path = M.Past.openLoop(Entry.Path, M.Values.size());
-    Round This = runRound(Head, Invariant);
+    State Entry = std::move(*std::exchange(Pending[Head], nullptr));
+    Entry.Path = M.Past.openLoop(Entry.Path, M.Values.size());
+    Round This = runRound(Head, Entry);
     SoFar.add(This);
-    if (Pending[Head] &&
-        (isSweeping(This, SoFar) || shouldUnroll(This, SoFar))) {
+    if (!Pending[Head] || isSweeping(This, SoFar) ||
+        shouldUnroll(This, SoFar)) {
       commit(This);
       continue;
     }
 
+    if (SoFar.Rounds > 1)
+      Outer.LongLoops.insert({&Graph.Blocks[Head], SoFar.FirstPlaces});
+    State Invariant = Entry;
     for (Widening How{M.Shared.newJoin(), 1}; Pending[Head]; ++How.Round) {
       const std::unique_ptr<State> BackEdge = std::move(Pending[Head]);
+      ignoreDeadRegisters(Graph.Blocks[Head], M.Convention.Flags, Invariant,
+                          *BackEdge);
       How.Limits = This.Limits;
       // Beside secrets, an index that loses its bound loses the proof.
       How.CautiousRounds = This.Footprint ? 4 : 2;

@@ -34,7 +34,7 @@ Value Solver::returnAddress(const State &Now) const {
   return M.Values.read(M.returnAddressIn(Now), Now.Known);
 }
 
-bool Solver::pushFrame(State &Now, uint64_t Start) {
+bool Solver::pushFrame(const State &Now, uint64_t Start) {
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   if (!Top || M.Frames.size() == MaxCallDepth) {
     M.giveUp(Top ? "calls are nested too deeply"
@@ -53,15 +53,13 @@ bool Solver::pushFrame(State &Now, uint64_t Start) {
       const Slice Part = Kept.part(At, std::min(Kept.Size - At, Word::MaxSize));
       Entered.Kept.emplace_back(Part, Now[Part]);
     }
-  noteSaved(Now, *Top, M.pushedSize());
   M.Frames.push_back(std::move(Entered));
   return true;
 }
 
 std::optional<State> Solver::runFunction(const State &Now, uint64_t Start) {
   const Step *CallSite = M.current();
-  State Entry = Now;
-  if (!pushFrame(Entry, Start))
+  if (!pushFrame(Now, Start))
     return std::nullopt;
   if (M.Subject.fileAt(Start).Patches.AreUnknown)
     M.giveUp("how this kernel patches itself is not known; it must be for "
@@ -77,8 +75,10 @@ std::optional<State> Solver::runFunction(const State &Now, uint64_t Start) {
       Known = &M.Code.graph(Start, Missing, M.Target);
       M.Steps += Known->Work;
     }
+    State Entry = Now;
+    noteSaved(Entry, M.Frames.back().Top, M.pushedSize());
     Activation Run(*this, *Known);
-    Returned = Run.run(Entry);
+    Returned = Run.run(std::move(Entry));
     Missing = Run.takeMissingJumps();
   } while (!Missing.empty() && !shouldStop());
   M.moveTo(CallSite);

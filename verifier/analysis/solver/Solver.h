@@ -48,13 +48,16 @@ public:
 
   Machine &M;
   const SolverOptions Options;
+  /// The loops that have been unrolled in vain, each by its head and the places
+  /// that its first round accessed.
+  llvm::DenseSet<std::pair<const Block *, uint64_t>> LongLoops;
 
 private:
   std::optional<State> callOne(State Now, const Form &Target);
   std::optional<State> callInside(State Now, uint64_t Start);
   std::optional<State> callOutside(State Now, const Import *Callee);
   std::optional<State> runFunction(const State &Now, uint64_t Start);
-  bool pushFrame(State &Now, uint64_t Start);
+  bool pushFrame(const State &Now, uint64_t Start);
   void addTargets(const Form &Target, llvm::SmallVectorImpl<Form> &Into);
   Targets targetsOf(const Import &Callee);
 

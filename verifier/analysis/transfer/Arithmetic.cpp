@@ -10,7 +10,6 @@ namespace onsoc::verifier {
 
 static constexpr Cell Zero = Cell::constant(0), Ones = Cell::constant(0xff);
 
-static bool isShift(Op Does) { return Does >= Op::ShiftLeft; }
 static bool isBitwise(Op Does) { return Does >= Op::And && Does <= Op::Xor; }
 
 /// The result of a bitwise operation on two bytes, if it needs no new node.
@@ -241,6 +240,17 @@ void Arithmetic::orderLeadingZeros(Cells A, Cells B, Value &Difference) const {
       Difference.Forms.front().Offset = *Range;
 }
 
+/// Ranges alone would let `left - min(left, room)` wrap around.
+void Arithmetic::ruleOutBorrow(Cells A, Cells B, Value &Difference) const {
+  if (!Difference.only() || !Difference.isNumber() || anySecret(A) ||
+      anySecret(B) || !isKnownAtLeast(M, Now, A, B))
+    return;
+  const Wide Most = M.Values.read(A, Now.Known).range().asUnsigned().High;
+  if (const std::optional<Interval> Range =
+          Difference.range().meet(Interval::of({0, Most, 1}, A.size())))
+    Difference.Forms.front().Offset = *Range;
+}
+
 void Arithmetic::recordOperation(Op Does, Cells A, Cells B, Cells Result) {
   // Of secrets, only mode bits beside a secret flag need a history.
   if (!Result[0].hasNode() ||
@@ -265,22 +275,18 @@ void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
   Taint From = M.Values.taintOf(A);
   M.Values.gather(B, From);
   const unsigned SecretBytes = secretBytesAfter(Does, A, B);
-  // Most of a cipher: nothing is known of the operands, nor of the result.
-  const bool Narrows = Does == Op::And || isShift(Does);
-  const bool IsAllSecret = SecretBytes + 1 == 1U << Into.size();
-  if (IsAllSecret && !(From.Provenance & region::Tracked) && !Narrows &&
-      A.back().isSecret() && !constantIn(B)) {
-    M.Values.defineOpaque(Into, From);
+  if (SecretBytes && computeSecretWord(Does, A, B, From, SecretBytes, Into))
     return;
-  }
 
   const Exposure Before = Now.Exposed;
   Value Result = computeNarrow(Does, A, B);
   // A secret copies no address: using it as one is a finding already.
-  if (IsAllSecret)
+  if (SecretBytes + 1 == 1U << Into.size())
     Now.Exposed.refund(Before);
-  if (Does == Op::Sub)
+  if (Does == Op::Sub) {
     orderLeadingZeros(A, B, Result);
+    ruleOutBorrow(A, B, Result);
+  }
   M.Values.define(Into, Result, SecretBytes, From.Secret);
   recordOperation(Does, A, B, Into);
   if (const std::optional<uint64_t> Number = constantIn(B);
@@ -292,6 +298,8 @@ void Arithmetic::computeWord(Op Does, Cells A, Cells B, MutableCells Into) {
 
 void Arithmetic::computeLanes(const Effect &Does, MutableCells Into) {
   const unsigned Lane = Does.Lane ? Does.Lane : Into.size();
+  if (Lane < Into.size() && computeSecretLanes(Does, Into))
+    return;
   auto LaneOf = [&](const Operand &Whole, unsigned At, bool IsCount,
                     Cell *Spare) -> Cells {
     if (Whole.isRegister())

@@ -7,6 +7,8 @@
 
 namespace onsoc::verifier {
 
+inline bool isShift(Op Does) { return Does >= Op::ShiftLeft; }
+
 class Arithmetic {
 public:
   Arithmetic(Machine &M, State &Now) : M(M), Now(Now) {}
@@ -30,6 +32,11 @@ private:
   void carryOfSub(const Effect &Does, MutableCells Into);
   void countLeadingZeros(Cells From, MutableCells Into);
 
+  // In Secrets.cpp. Each says whether it has a short cut.
+  bool computeSecretWord(Op Does, Cells A, Cells B, Taint From,
+                         unsigned SecretBytes, MutableCells Into);
+  bool computeSecretLanes(const Effect &Does, MutableCells Into);
+
   void test(Condition Cond, MutableCells Into);
   void select(const Effect &Does, MutableCells Into);
 
@@ -43,6 +50,7 @@ private:
   uint64_t alignmentOf(const Form &Pointer);
   std::optional<Value> maskOffsets(Op Does, Value Pointer, uint64_t Bits);
   Value withAddresses(const Value &Word) const;
+  void ruleOutBorrow(Cells A, Cells B, Value &Difference) const;
   void orderLeadingZeros(Cells A, Cells B, Value &Difference) const;
   void recordOperation(Op Does, Cells A, Cells B, Cells Result);
 

@@ -337,7 +337,7 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond) {
   if (Possible[false])
     Outcomes.IfFalse = {Now.Known, Possible[false], Now.Exposed, Now.Path};
   if (!(Used & ~Fixed)) {
-    Outcomes.Limits.push_back({uint64_t(Now.LastBound)});
+    Outcomes.Limits.push_back({uint64_t(Now.LastBound), 0, Now.LastCount});
     Outcomes.Gap = uint64_t(Now.LastCount) - Now.LastBound;
   }
   if (!Outcomes.isOpen())
@@ -380,9 +380,10 @@ Choice testNotZero(Machine &M, const State &Now, Cells Bytes) {
   return Outcomes;
 }
 
-bool isKnownAtLeast(const Machine &M, const State &Now, Cells A, Cells B) {
+static bool isAtLeastOnPath(const Machine &M, PointId At, Cells A, Cells B) {
   constexpr unsigned MaxBranches = 16;
-  PointId At = Now.Path;
+  if (identical(A, B))
+    return true;
   for (unsigned Left = MaxBranches;
        Left && M.Past[At].Is == Point::Kind::Branch;
        --Left, At = M.Past[At].Previous) {
@@ -399,6 +400,21 @@ bool isKnownAtLeast(const Machine &M, const State &Now, Cells A, Cells B) {
       return true;
   }
   return false;
+}
+
+bool isKnownAtLeast(const Machine &M, const State &Now, Cells A, Cells B) {
+  if (isAtLeastOnPath(M, Now.Path, A, B))
+    return true;
+  const Definition *Either = M.Past.definitionOf(B.front().node());
+  if (!Either || Either->Is != Definition::Kind::Phi || B.front().index() ||
+      runLength(B) != B.size())
+    return false;
+  const Point &Join = M.Past[Either->At];
+  return Join.Is == Point::Kind::Join &&
+         isAtLeastOnPath(M, Join.Previous, A,
+                         Cells(Either->A).take_front(B.size())) &&
+         isAtLeastOnPath(M, Join.Other, A,
+                         Cells(Either->B).take_front(B.size()));
 }
 
 } // namespace onsoc::verifier

@@ -32,7 +32,7 @@ Choice testFlags(Machine &M, const State &Now, Condition Cond);
 Choice testNotZero(Machine &M, const State &Now, Cells Word);
 
 /// Whether one of the last branches on this path has shown that A is at least
-/// B, unsigned.
+/// B, unsigned, or B was chosen as the lesser of A and another number.
 bool isKnownAtLeast(const Machine &M, const State &Now, Cells A, Cells B);
 
 } // namespace onsoc::verifier

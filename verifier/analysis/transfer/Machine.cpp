@@ -118,13 +118,20 @@ static bool isStatedSecret(const Machine &M, const State &Now, Slice Where) {
          !is_contained(M.UnstatedBytes, std::pair(Where.Offset, Byte));
 }
 
-bool Machine::hasSecretRegister(const State &Now) const {
-  return any_of(Convention.Registers, [&](const Register &Each) {
+bool Machine::hasSecretRegister(const State &Now) {
+  auto HoldsSecret = [&](const Register &Each) {
     return Each.Is != Register::Class::Debug && anySecret(Now[Each.Bytes]) &&
            any_of(seq<unsigned>(Each.Bytes.Size), [&](unsigned Index) {
              return isStatedSecret(*this, Now, Each.Bytes.part(Index, 1));
            });
-  });
+  };
+  const ArrayRef<Register> All = Convention.Registers;
+  if (HoldsSecret(All[LastHolder]))
+    return true;
+  const Register *Found = find_if(All, HoldsSecret);
+  if (Found != All.end())
+    LastHolder = Found - All.begin();
+  return Found != All.end();
 }
 
 RegisterList Machine::secretRegisters(const State &Now,

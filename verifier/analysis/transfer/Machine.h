@@ -29,6 +29,15 @@ struct Frame {
   llvm::SmallVector<std::pair<Slice, Word>, 0> Kept;
 };
 
+/// The first secret that one operation made from operands of one shape.
+struct Precedent {
+  using Key = std::tuple<uint64_t, uint64_t, unsigned>;
+
+  Word Result;
+  /// What it added to Exposure::Shown.
+  RegionSet Shown = 0;
+};
+
 struct MachineOptions {
   bool Kernel = false;
   /// Whether anything looks at the registers between two instructions.
@@ -90,7 +99,7 @@ public:
   llvm::StringRef originOf(NodeId Source) const {
     return Origins[Values[Source].Detail];
   }
-  bool hasSecretRegister(const State &Now) const;
+  bool hasSecretRegister(const State &Now);
   /// For each register that holds secrets, the bytes from first to last.
   RegisterList secretRegisters(const State &Now,
                                llvm::ArrayRef<Slice> Except = {}) const;
@@ -165,6 +174,8 @@ public:
   void noteUse(Cells Bytes);
   bool HasSeenSecret = false;
 
+  llvm::DenseMap<Precedent::Key, Precedent> Precedents;
+
   /// The far bytes of vector arguments of unstated width, by their offsets.
   /// They are secret if they are used, but no residue while they stay there.
   std::vector<std::pair<uint16_t, Cell>> UnstatedBytes;
@@ -173,6 +184,8 @@ private:
   bool isInPlt(const Step &Here) const;
 
   const Step *Current = nullptr;
+  /// The index of the register in which a secret was last found.
+  size_t LastHolder = 0;
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::array<Cell, 8>>
       AddressCells;
   llvm::BumpPtrAllocator Allocator;

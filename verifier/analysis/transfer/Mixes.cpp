@@ -29,12 +29,20 @@ void Arithmetic::mix(const Effect &Does, MutableCells Into) {
       Shared.Provenance |=
           Value(M.Layout.imagePointer(Each.Value)).provenance();
 
+  // Neighbours that inherit the same share a node.
+  Taint Run;
+  unsigned Begin = 0;
   for (unsigned At = 0; At < Into.size(); At += Lane) {
     Taint From = Shared;
     for (const Cells Each : ByLane)
       M.Values.gather(Each.slice(At, Lane), From);
-    M.Values.defineOpaque(Into.slice(At, Lane), scrambled(From));
+    if (At && !(Run.covers(From) && From.covers(Run))) {
+      M.Values.defineOpaque(Into.slice(Begin, At - Begin), scrambled(Run));
+      Begin = At;
+    }
+    Run = From;
   }
+  M.Values.defineOpaque(Into.drop_front(Begin), scrambled(Run));
 }
 
 void Arithmetic::highProduct(const Effect &Does, MutableCells Into) {

@@ -47,10 +47,18 @@ static bool mayLeadTo(const Value &Word, RegionSet Regions) {
   return !Word.isSmall() && (Word.provenance() & Regions);
 }
 
+void Outside::noteGiven(const Value &Pointer) {
+  if (M.Options.MayGuess && !Pointer.isNumber())
+    for (const Destination &Each : destinationsOf(Pointer, 0, M))
+      if (Each.In == Destination::Space::Stack)
+        Given.push_back(likelyObject(M, Now, Each));
+}
+
 void Outside::lend(const Value &Pointer, const Twine &Callee) {
   if (Pointer.isSmall())
     return;
   Now.escape(Pointer.provenance() & ~setOf(region::Caller));
+  noteGiven(Pointer);
   for (const Destination &Lent : destinationsOf(Pointer, 0, M))
     if (const std::optional<OutputId> Output = outputOf(Lent, M)) {
       OutputStore Loan{*Output, {}};
@@ -150,8 +158,10 @@ void Outside::lendStackArguments(const Twine &Callee) {
   bool HasOutput = false;
   forEachSlot(M, Now, Bytes, [&](StackSlot, Cells Word, bool IsSaved) {
     const RegionSet From = M.Values.taintOf(Word).Provenance;
-    if (!IsSaved)
+    if (!IsSaved) {
       Passed |= From & region::Stacks;
+      noteGiven(M.Values.read(Word, Now.Known));
+    }
     HasOutput |= (From & region::Guarded & ~Passed & ~Now.Escaped &
                   ~M.Layout.secretBuffers()) != 0;
   });
@@ -199,8 +209,10 @@ void Outside::lendEscaped(const Twine &Callee) {
   for (const StackRange Bytes : escapedStack()) {
     if (!(Now.Escaped & Secrets))
       showStack(Bytes, Callee, /*AreObjects=*/true);
-    lendStack(M, Now, Bytes, /*AreObjects=*/true);
+    lendStack(M, Now, Bytes, /*AreObjects=*/!M.Options.MayGuess);
   }
+  for (const StackRange Bytes : Given)
+    lendStack(M, Now, Bytes, /*AreObjects=*/true);
 }
 
 void Outside::callDeclared(const Signature &Callee) {

@@ -28,6 +28,7 @@ private:
   /// The callee gets this word, and may keep it and write through it.
   void pass(Cells Word, const llvm::Twine &Callee, bool IsArgument = true);
   void lend(const Value &Pointer, const llvm::Twine &Callee);
+  void noteGiven(const Value &Pointer);
   /// The bytes of the stack that may be arguments of the call.
   StackRange stackArguments() const;
   /// All of the stack, if the callee may have a pointer into it.
@@ -47,6 +48,9 @@ private:
   Access Accesses;
   /// What has not escaped, but may come back as the result.
   RegionSet Returnable = 0;
+  /// The objects on the stack that its arguments are likely to point to. A
+  /// guess keeps all other slots, with their counters and lengths.
+  llvm::SmallVector<StackRange, 2> Given;
 };
 
 } // namespace onsoc::verifier

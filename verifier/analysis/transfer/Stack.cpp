@@ -154,20 +154,20 @@ static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
   const Taint Held = M.Values.taintOf(Bytes);
   const bool IsPointer = M.Values.isOfPointer(Bytes.front());
   Taint Found;
-  if (Noted.Indexed) {
-    const bool WouldBlur =
-        IsPointer || Noted.Saved || (Now.Stray.Secret && !Held.Secret);
-    if (!WouldBlur || !M.relyOn(Standing::Guessed, IndexStaysInArray))
-      Found |= Now.Stray;
-  }
+  const bool MayLeadToSecrets =
+      !Now.Stray.Secret && (Now.Stray.Provenance & M.Layout.secretBuffers());
+  const bool WouldBlur =
+      IsPointer || Noted.Saved || !(Held.Secret || MayLeadToSecrets);
+  if (Noted.Indexed &&
+      (!WouldBlur || !M.relyOn(Standing::Guessed, IndexStaysInArray)))
+    Found |= Now.Stray;
   if (Noted.Lent) {
     // Only a spill holds an annotated pointer. A slot that was no object is
     // lent only as a possible stack argument, and those are never read back.
     const bool IsSpill =
         (IsPointer && (Held.Provenance & (region::Declared | region::Marks))) ||
         !(Now.Escaped & region::Stacks);
-    if (!(IsPointer || Noted.Saved || IsSpill) ||
-        !M.relyOn(IsSpill ? Standing::Conventional : Standing::Guessed,
+    if (!M.relyOn(IsSpill ? Standing::Conventional : Standing::Guessed,
                   LeavesSpillsAlone))
       Found |= Now.publicContents();
   }
@@ -262,10 +262,13 @@ public:
 
   /// Whether its range runs out of the frame in which it starts.
   bool IsWild;
+  /// What it may reach, and where its array is likely to be.
+  StackRange Range, Array;
 
 private:
   bool isLikelyHit(const Memory::Page &Page, unsigned Index,
                    bool MovesPointers) const;
+  bool endArrayAtIndex();
   bool mayAliasOtherArea() const {
     return IsWild ? !areasBeside(Now, Range.Region).empty() ||
                         !Now.hasArea(Range.Region)
@@ -276,16 +279,14 @@ private:
   State &Now;
   const Destination &At;
   Element Each;
-  /// What it may reach, and where its array is likely to be.
-  StackRange Range, Array;
 };
 
 } // namespace
 
 IndexedAccess::IndexedAccess(Machine &M, State &Now, const Destination &At,
                              Element Each)
-    : M(M), Now(Now), At(At), Each(Each), Range(At.stackRange(Each.Size)),
-      Array(Range) {
+    : Range(At.stackRange(Each.Size)), Array(Range), M(M), Now(Now), At(At),
+      Each(Each) {
   const int64_t Anchor = clampOffset(At.Where.Anchor);
   const std::optional<StackSlot> Top = M.stackPointer(Now);
   int64_t FrameEnd = std::max<int64_t>(Anchor, 0) + OpenEnd;
@@ -335,6 +336,8 @@ Taint IndexedAccess::load() {
   uint64_t Written = 0;
   const auto Pages = Now.Written.pagesIn(Range.Region, Range.Begin, Range.End);
   M.Steps += Pages.size() / 4;
+  // The rest of a node that has been counted as likely adds nothing.
+  uint32_t LastLikely = Cell::constant(0).group();
   for (const Memory::Page &Page : Pages)
     for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
       const int64_t Offset = Page.Start + I;
@@ -345,11 +348,15 @@ Taint IndexedAccess::load() {
       if (IsIndexed)
         (Now.Stray.Secret ? Unlikely : Likely) |= Now.Stray;
       const bool IsInArray = Array.Begin <= Offset && Offset < Array.End;
-      if (Byte.isSecret() || (M.Values.provenanceOf(Byte) & ~Likely.Provenance))
-        M.Values.gather(Byte, (IsInArray || !Byte.isSecret()) &&
-                                      isLikelyHit(Page, I, MovesPointers)
-                                  ? Likely
-                                  : Unlikely);
+      if (Byte.group() == LastLikely ||
+          !(Byte.isSecret() ||
+            (M.Values.provenanceOf(Byte) & ~Likely.Provenance)))
+        continue;
+      const bool IsLikely = (IsInArray || !Byte.isSecret()) &&
+                            isLikelyHit(Page, I, MovesPointers);
+      M.Values.gather(Byte, IsLikely ? Likely : Unlikely);
+      if (IsLikely)
+        LastLikely = Byte.group();
     }
   const Interval &Offsets = At.Where.Offset;
   if (Written < (Offsets.steps() + Wide(1)) *
@@ -373,9 +380,37 @@ Taint IndexedAccess::load() {
   return Likely | Unlikely;
 }
 
+/// Whether a word that starts with Part is a term of Sum.
+static bool isTermOf(const Machine &M, Cell Part, Cells Sum, unsigned Depth) {
+  if (Sum.empty() || !Sum.front().hasNode())
+    return false;
+  if (Sum.front() == Part)
+    return true;
+  const Definition *Made = Depth ? M.Past.madeBy(Op::Add, Sum) : nullptr;
+  return Made && (isTermOf(M, Part, Made->A, Depth - 1) ||
+                  isTermOf(M, Part, Made->B, Depth - 1));
+}
+
+/// A buffer is often followed by the count of what it holds.
+bool IndexedAccess::endArrayAtIndex() {
+  constexpr unsigned MaxDepth = 3;
+  for (const Memory::Page &Page :
+       Now.Written.pagesIn(Array.Region, Array.Begin, Array.End))
+    for (auto [I, Byte] : enumerate(Page.Data->Bytes))
+      if (const int64_t Offset = Page.Start + I;
+          Offset > Array.Begin && Offset < Array.End && !Byte.isSecret() &&
+          Byte.hasNode() && !M.Values.isOfPointer(Byte) &&
+          isTermOf(M, Byte, Each.Base, MaxDepth)) {
+        Array.End = Offset;
+        return true;
+      }
+  return false;
+}
+
 void IndexedAccess::store() {
   noteAccess(M, Now, Range);
   const NodeId Secret = Each.Stored.Secret;
+  const bool HasEnd = M.Options.MayGuess && endArrayAtIndex();
   if (Secret)
     noteUnwiped(M, Now, Range);
   const unsigned PointerSize = M.Convention.PointerSize;
@@ -413,7 +448,7 @@ void IndexedAccess::store() {
           !Byte.isSecret() &&
           (M.Values.provenanceOf(Byte) & setOf(region::Thread, region::End)) &&
           !(M.Values.provenanceOf(Byte) & setOf(region::Forged));
-      if ((!IsInArray && (Secret || Byte.isUntouched())) ||
+      if ((!IsInArray && (Secret || HasEnd || Byte.isUntouched())) ||
           (Secret && IsWild && IsArgument) ||
           !isLikelyHit(Page, I, MovesPointers)) {
         Missed |= ByteMask(1) << I;
@@ -450,6 +485,12 @@ void storeStack(Machine &M, State &Now, const Destination &To, Element Each) {
 bool staysInFrame(Machine &M, State &Now, const Destination &At,
                   uint64_t Size) {
   return !IndexedAccess(M, Now, At, {Size}).IsWild;
+}
+
+StackRange likelyObject(Machine &M, State &Now, const Destination &At) {
+  Destination Onwards = At;
+  Onwards.Where.Offset = Interval::any(M.Convention.PointerSize);
+  return IndexedAccess(M, Now, Onwards, {1}).Array;
 }
 
 void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {

@@ -38,6 +38,8 @@ struct Element {
   bool IsSmallNumber = false;
   /// Whether it is part of a copy of any bytes, as by `memcpy`.
   bool IsBulk = false;
+  /// The word that holds its address, if one does.
+  Word Base = {};
 };
 
 /// Load is the effect that loads, if one does.
@@ -50,6 +52,9 @@ void storeStack(Machine &M, State &Now, StackSlot To, Cells Bytes,
 void storeStack(Machine &M, State &Now, const Destination &To, Element Each);
 /// Whether every offset that the access may have is in one frame.
 bool staysInFrame(Machine &M, State &Now, const Destination &At, uint64_t Size);
+
+/// From where a pointer leads to the end of that frame.
+StackRange likelyObject(Machine &M, State &Now, const Destination &At);
 
 /// Notes that these bytes hold a return address or a callee-saved register.
 void noteSaved(State &Now, StackSlot At, unsigned Size);

@@ -178,6 +178,7 @@ void Access::store(const Address &To, Cells Bytes, bool Partial) {
     return store(To, Tainted, /*Partial=*/true);
   }
   Element Each{Bytes.size(), M.Values.taintOf(Bytes)};
+  Each.Base = To.Base;
   const NodeId Secret = Each.Stored.Secret;
   const Destinations Targets = beginStore(To, Bytes.size(), Secret);
   for (const Destination &Target : Targets) {
@@ -218,6 +219,7 @@ void Access::storeAll(const Address &To, Cells Count, Element Each) {
     return;
   if (Now.isOnChipStack() && (To.Is.provenance() & region::Stacks))
     Each.Stored |= {To.Secret, 0};
+  Each.Base = To.Base;
   const NodeId Secret = Each.Stored.Secret;
   const bool IsKnown = !To.Secret && !anySecret(Count);
   for (const Destination &Target : beginStore(*Span, 1, Secret)) {
