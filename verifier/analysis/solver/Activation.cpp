@@ -157,7 +157,7 @@ bool Activation::jump(State &Now, const Effect &Does) {
     std::swap(Outcomes.IfTrue, Outcomes.IfFalse);
   chargeTrap(Now.Exposed, Outcomes);
   if (Outcomes.IfTrue) {
-    State Taken = Outcomes.IfFalse ? State(Now) : std::move(Now);
+    State Taken = Outcomes.IfFalse ? Now : std::exchange(Now, {});
     Taken.adopt(std::move(*Outcomes.IfTrue));
     const Value Target = targetOf(Taken, Does);
     transfer(std::move(Taken), Target, IsComputed);
