@@ -30,6 +30,9 @@ struct Backend {
   }
   /// Whether any multiple of a tweak costs little more than the next one.
   bool canJumpTweaks() const { return has("pclmul"); }
+  /// Whether a loop that only hashes is bound by its multiplications, so that
+  /// Karatsuba's method pays.
+  bool hashesByKaratsuba() const { return has("pclmul"); }
   /// Whether a register has room for two round keys.
   bool canPackKeys() const { return has("avx"); }
   /// Whether eight blocks at once are bitsliced. The S-box's circuit needs more

@@ -21,6 +21,15 @@ struct Unreduced {
   Value Low, Middle, High;
 };
 
+/// One half of a register.
+struct Half {
+  Value Of;
+  bool IsUpper;
+};
+
+/// For each factor that Karatsuba's method takes, the sum of its two halves.
+using HalfSums = DenseMap<Value, Half>;
+
 } // namespace
 
 static Value add(Emitter &B, Value X, Value Y) {
@@ -30,13 +39,20 @@ static Value add(Emitter &B, Value X, Value Y) {
 }
 
 /// Adds each partial product as soon as it exists, to keep few alive.
-static Unreduced addProduct(Emitter &B, Unreduced Sum, Value X, Value Y) {
+static Unreduced addProduct(Emitter &B, Unreduced Sum, Value X, Value Y,
+                            const HalfSums &Sums) {
   auto Add = [&](Value &Part, bool UpperOfX, bool UpperOfY) {
     Part =
         add(B, Part, CarrylessMultiplyOp::create(B, X, Y, UpperOfX, UpperOfY));
   };
-  Add(Sum.Middle, true, false);
-  Add(Sum.Middle, false, true);
+  if (auto [OfY, IsUpper] = Sums.lookup(Y); OfY) {
+    Value OfX = add(B, X, ShuffleOp::create(B, X, {1, 0}));
+    Sum.Middle = add(B, Sum.Middle,
+                     CarrylessMultiplyOp::create(B, OfX, OfY, false, IsUpper));
+  } else {
+    Add(Sum.Middle, true, false);
+    Add(Sum.Middle, false, true);
+  }
   Add(Sum.Low, false, false);
   Add(Sum.High, true, true);
   return Sum;
@@ -63,27 +79,69 @@ static XorOp findOnlySum(Value Term) {
   return dyn_cast<XorOp>(*Term.user_begin());
 }
 
-/// Expands \p First and the chain of additions that it starts, with one
-/// reduction for all of their products. Adds those to \p Expanded.
-static void expandSum(DotOp First, DenseSet<Operation *> &Expanded) {
-  Emitter B(First.getLoc(), First);
-  Unreduced Sum = addProduct(B, {}, First.getLhs(), First.getRhs());
+/// \p First, and the chain of additions that it starts, each after its product.
+static SmallVector<Operation *> findChain(DotOp First) {
   SmallVector<Operation *> Chain{First};
+  while (XorOp Next = findOnlySum(Chain.back()->getResult(0))) {
+    Value Total = Chain.back()->getResult(0);
+    Value Term = Next.getLhs() == Total ? Next.getRhs() : Next.getLhs();
+    if (auto Dot = Term.getDefiningOp<DotOp>(); Dot && findOnlySum(Dot))
+      Chain.push_back(Dot);
+    Chain.push_back(Next);
+  }
+  return Chain;
+}
+
+/// Emitted before a loop that only hashes, two to a register. Empty elsewhere.
+static HalfSums addHalves(ArrayRef<Operation *> Chain) {
+  auto Loop = dyn_cast<scf::ForOp>(Chain.front()->getParentOp());
+  SmallVector<Value> Powers;
+  for (Operation *Op : Chain)
+    if (auto Dot = dyn_cast<DotOp>(Op))
+      Powers.push_back(Dot.getRhs());
+  if (!Loop || !Loop.getOps<RoundOp>().empty() || Powers.size() % 2 ||
+      !llvm::all_of(Powers, [&](Value Each) {
+        return Loop.isDefinedOutsideOfLoop(Each);
+      }))
+    return HalfSums();
+  Emitter B(Loop.getLoc(), Loop);
+  HalfSums Sums;
+  for (ValueRange Left = Powers; !Left.empty(); Left = Left.drop_front(2)) {
+    Value Lower = ShuffleOp::create(B, Left.take_front(2), {0, 2});
+    Value Both =
+        add(B, Lower, ShuffleOp::create(B, Left.take_front(2), {1, 3}));
+    Sums[Left[0]] = {Both, false};
+    Sums[Left[1]] = {Both, true};
+  }
+  return Sums;
+}
+
+/// Replaces \p Chain, with one reduction for all of its products.
+static void expandSum(ArrayRef<Operation *> Chain, const HalfSums &Sums) {
+  auto First = cast<DotOp>(Chain.front());
+  Emitter B(First.getLoc(), First);
+  Unreduced Sum = addProduct(B, {}, First.getLhs(), First.getRhs(), Sums);
   Value Total = First;
-  while (XorOp Next = findOnlySum(Total)) {
+  for (Operation *Op : Chain) {
+    auto Next = dyn_cast<XorOp>(Op);
+    if (!Next)
+      continue;
     B.setInsertionPoint(Next);
     Value Term = Next.getLhs() == Total ? Next.getRhs() : Next.getLhs();
-    if (auto Dot = Term.getDefiningOp<DotOp>(); Dot && findOnlySum(Dot)) {
-      Sum = addProduct(B, Sum, Dot.getLhs(), Dot.getRhs());
-      Chain.push_back(Dot);
+    if (auto Dot = Term.getDefiningOp<DotOp>();
+        llvm::is_contained(Chain, Dot)) {
+      Sum = addProduct(B, Sum, Dot.getLhs(), Dot.getRhs(), Sums);
     } else {
       Sum.High = add(B, Sum.High, Term);
+      if (!Sums.empty())
+        Sum.Middle = add(B, Sum.Middle, Term);
     }
-    Chain.push_back(Next);
     Total = Next;
   }
+  // Karatsuba's middle term still has the other two in it.
+  if (!Sums.empty())
+    Sum.Middle = add(B, add(B, Sum.Middle, Sum.High), Sum.Low);
   Total.replaceAllUsesWith(reduce(B, Sum));
-  Expanded.insert_range(Chain);
   for (Operation *Op : llvm::reverse(Chain))
     Op->erase();
 }
@@ -141,7 +199,10 @@ struct ExpandDots : onsoc::aes::impl::ExpandDotsBase<ExpandDots> {
         Emitter B(Dot.getLoc(), Dot);
         replace(Dot, multiplyByBits(B, Dot.getLhs(), Dot.getRhs()));
       } else if (!Expanded.contains(Dot)) {
-        expandSum(Dot, Expanded);
+        SmallVector<Operation *> Chain = findChain(Dot);
+        Expanded.insert_range(Chain);
+        expandSum(Chain,
+                  Target->hashesByKaratsuba() ? addHalves(Chain) : HalfSums());
       }
     }
   }

@@ -122,12 +122,14 @@ private:
 
   bool derives(const Plan &P) const { return P.Held != Keys; }
 
-  /// With no rounds, one register of blocks is done before the next is loaded.
-  unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 1; }
+  /// With no rounds, each register of blocks only passes through the workspace.
+  unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 0; }
 
-  /// The digest, the powers of the key, and the key itself if it is not one.
+  /// The digest, the powers of the key, the sums of their halves, and the key
+  /// itself if it is not a power.
   unsigned hashRegisters(const Plan &P) const {
-    return Hashes ? 1 + P.Vectors + (Target.Lanes > 1) : 0;
+    unsigned Sums = !Keys && Target.hashesByKaratsuba() ? P.Vectors / 2 : 0;
+    return Hashes ? 1 + P.Vectors + Sums + (Target.Lanes > 1) : 0;
   }
 
   unsigned carriedRegisters(const Plan &P) const {

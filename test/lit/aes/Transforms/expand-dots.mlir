@@ -23,3 +23,24 @@ func.func @shared(%a: !aes.secret, %b: !aes.secret, %h: !aes.secret) -> (!aes.se
   %sum = aes.xor %first, %second
   return %sum, %second : !aes.secret, !aes.secret
 }
+
+// A loop that only hashes takes three for each product. The halves of its two powers are added
+// before it, in one register.
+// CHECK-LABEL: @karatsuba
+// CHECK: %[[HALVES:.*]] = aes.xor
+// CHECK-NEXT: scf.for
+// CHECK: aes.carryless_multiply %{{.*}}, %[[HALVES]]
+// CHECK-COUNT-2: aes.carryless_multiply
+// CHECK: aes.carryless_multiply %{{.*}}, upper %[[HALVES]]
+// CHECK-COUNT-4: aes.carryless_multiply
+func.func @karatsuba(%a: !aes.secret, %h: !aes.secret, %h2: !aes.secret, %count: index) -> !aes.secret {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %last = scf.for %done = %c0 to %count step %c1 iter_args(%digest = %a) -> !aes.secret {
+    %first = aes.dot %a, %h
+    %second = aes.dot %digest, %h2
+    %sum = aes.xor %first, %second
+    scf.yield %sum : !aes.secret
+  }
+  return %last : !aes.secret
+}

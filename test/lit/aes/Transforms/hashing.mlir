@@ -14,7 +14,7 @@
 // CHECK-NEXT:   aes.dot %[[LOW]], %arg1
 
 // PLAN-LABEL: @hash
-// PLAN: hashing(%arg0 by %arg1) attributes {{.*}}vectors = 8 : i32}
+// PLAN: hashing(%arg0 by %arg1) attributes {{.*}}vectors = 4 : i32}
 func.func @hash(%digest: !aes.secret, %h: !aes.secret, %in: !aes.buffer<secret>, %from: index, %to: index) -> !aes.secret {
   %result = aes.for_blocks %at = %from to %to hashing(%digest by %h) attributes {vectors = 2 : i32} {
     %block = aes.load %in[%at] : !aes.buffer<secret>
