@@ -71,8 +71,9 @@ func.func private @first_tweak(%schedule: !aes.schedule, %iv: !aes.buffer<public
   return %tweak : !aes.secret
 }
 
-// %count units, of which the first is number %first and at byte %start. Four
-// share each expansion of the tweak key. If %count is a constant 1, the loop
+// %count units, of which the first is number %first and at byte %start. Where
+// there is room for their tweaks, four share each expansion of the tweak key.
+// Elsewhere that key is parked. If %count is a constant 1, the loop, the parking
 // and three tweaks fold away.
 func.func private @xts(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
                        %in: !aes.buffer<secret>, %length: index, %iv: !aes.buffer<public>, %first_block: i32,
@@ -88,14 +89,22 @@ func.func private @xts(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.bu
   %proceed, %status, %size, %k:4 = func.call @unwrap(%key, %master, %format_xts, %long_enough)
       : (!aes.buffer<public>, !aes.buffer<onchip>, i32, i1) -> (i1, i32, index, !aes.secret, !aes.secret, !aes.secret, !aes.secret)
   %result = scf.if %proceed -> i32 {
-    %tweak_schedule = func.call @schedule(%size, %k#2, %k#3) : (index, !aes.secret, !aes.secret) -> !aes.schedule
     %schedule = func.call @schedule(%size, %k#0, %k#1) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+    %parked_low = aes.park %k#2
+    %parked_high = aes.park %k#3
+    %roomy = func.call @has_spare_registers() : () -> i1
+    %last_place = arith.select %roomy, %c3, %c0 : index
     %none = aes.constant [0]
     scf.for unsigned %done = %c0 to %count step %c1 iter_args(%from = %start, %q0 = %none, %q1 = %none, %q2 = %none)
         -> (index, !aes.secret, !aes.secret, !aes.secret) {
-      %place = arith.andi %done, %c3 : index
+      %place = arith.andi %done, %last_place : index
       %used_up = arith.cmpi eq, %place, %c0 : index
       %queue:4 = scf.if %used_up -> (!aes.secret, !aes.secret, !aes.secret, !aes.secret) {
+        %fetched_low = aes.unpark %parked_low
+        %fetched_high = aes.unpark %parked_high
+        %low = arith.select %roomy, %k#2, %fetched_low : !aes.secret
+        %high = arith.select %roomy, %k#3, %fetched_high : !aes.secret
+        %tweak_schedule = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
         %unit = arith.addi %first, %done : index
         %t0 = func.call @first_tweak(%tweak_schedule, %iv, %unit, %c0) : (!aes.schedule, !aes.buffer<public>, index, index) -> !aes.secret
         %t1 = func.call @first_tweak(%tweak_schedule, %iv, %unit, %c1) : (!aes.schedule, !aes.buffer<public>, index, index) -> !aes.secret
@@ -105,7 +114,13 @@ func.func private @xts(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.bu
       } else {
         scf.yield %q0, %q1, %q2, %q2 : !aes.secret, !aes.secret, !aes.secret, !aes.secret
       }
-      %initial = func.call @skip_blocks(%queue#0, %first_block) : (!aes.secret, i32) -> !aes.secret
+      %skips = arith.cmpi ne, %first_block, %zero : i32
+      %initial = scf.if %skips -> !aes.secret {
+        %later = func.call @skip_blocks(%queue#0, %first_block) : (!aes.secret, i32) -> !aes.secret
+        scf.yield %later : !aes.secret
+      } else {
+        scf.yield %queue#0 : !aes.secret
+      }
       %unit_out = aes.advance %out by %from : !aes.buffer<output>
       %unit_in = aes.advance %in by %from : !aes.buffer<secret>
       func.call @xts_unit(%decrypt, %schedule, %initial, %unit_out, %unit_in, %length)
@@ -120,8 +135,8 @@ func.func private @xts(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.bu
   return %result : i32
 }
 
-// Where the tweak key would crowd the round keys out, it is cheaper to unwrap
-// the key for each unit.
+// Without AES instructions no register is free for the tweak key, and unwrapping
+// it for each unit costs little beside the rounds.
 func.func private @xts_sectors(%decrypt: i1, %key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %out: !aes.buffer<output>,
                                %in: !aes.buffer<secret>, %length: index, %count: index, %iv: !aes.buffer<public>) -> i32 {
   %c0 = arith.constant 0 : index
@@ -129,12 +144,12 @@ func.func private @xts_sectors(%decrypt: i1, %key: !aes.buffer<public>, %master:
   %c16 = arith.constant 16 : index
   %zero = arith.constant 0 : i32
   %einval = arith.constant -22 : i32
-  %roomy = func.call @has_spare_registers() : () -> i1
+  %has_aes = func.call @has_aes_instructions() : () -> i1
   // Without a branch on this, the verifier cannot tell that the units are apart.
   // It is signed, since a longer step would lead backwards.
   %long_enough = arith.cmpi sge, %length, %c16 : index
   %result = scf.if %long_enough -> i32 {
-    %outcome = scf.if %roomy -> i32 {
+    %outcome = scf.if %has_aes -> i32 {
       %status = func.call @xts(%decrypt, %key, %master, %out, %in, %length, %iv, %zero, %c0, %c0, %count)
           : (i1, !aes.buffer<public>, !aes.buffer<onchip>, !aes.buffer<output>, !aes.buffer<secret>, index, !aes.buffer<public>, i32, index, index, index) -> i32
       scf.yield %status : i32

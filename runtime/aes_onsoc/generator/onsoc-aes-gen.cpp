@@ -64,11 +64,16 @@ static constexpr DescriptionFile Description[] = {
 };
 
 /// All that the description knows of the back end.
-static constexpr const char *BackendFacts = R"mlir(
-  func.func private @has_spare_registers() -> i1 {{
-    %answer = arith.constant {0}
-    return %answer : i1
-  })mlir";
+static std::string describeBackend(const Backend &Target) {
+  constexpr const char *Fact = R"mlir(
+    func.func private @{0}() -> i1 {{
+      %answer = arith.constant {1}
+      return %answer : i1
+    })mlir";
+  return llvm::formatv(Fact, "has_aes_instructions", Target.hasAes()).str() +
+         llvm::formatv(Fact, "has_spare_registers", Target.hasSpareRegisters())
+             .str();
+}
 
 /// The files call each other, so they are verified only once they are together.
 static OwningOpRef<ModuleOp> parseDescription(MLIRContext &Context) {
@@ -78,8 +83,8 @@ static OwningOpRef<ModuleOp> parseDescription(MLIRContext &Context) {
   if (!Target)
     return nullptr;
   ParserConfig Config(&Context, /*verifyAfterParse=*/false);
-  std::string Facts = llvm::formatv(BackendFacts, Target->hasSpareRegisters());
-  if (failed(parseSourceString(Facts, Module->getBody(), Config)))
+  if (failed(parseSourceString(describeBackend(*Target), Module->getBody(),
+                               Config)))
     return nullptr;
   for (auto [Name, Text] : Description)
     if (failed(parseSourceString(Text, Module->getBody(), Config, Name)))

@@ -24,6 +24,13 @@ public:
   virtual llvm::StringRef getTriple() const = 0;
   virtual unsigned getPointerBits() const { return 64; }
 
+  /// The words of one block.
+  mlir::LLVM::LLVMArrayType getParkedType(mlir::MLIRContext *Context) const {
+    return mlir::LLVM::LLVMArrayType::get(
+        mlir::IntegerType::get(Context, getPointerBits()),
+        128 / getPointerBits());
+  }
+
   /// A copy that LLVM cannot see through.
   Value opaque(Emitter &B, Value Vector) const;
   virtual Value lookup(Emitter &B, Value Table, Value Indices) const = 0;

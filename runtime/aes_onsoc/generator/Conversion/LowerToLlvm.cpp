@@ -55,6 +55,8 @@ static LogicalResult convert(ModuleOp Module, const Isa &Instructions) {
                            IntegerType::get(Context, 8));
   });
   Types.addConversion(
+      [&](ParkedType) { return Instructions.getParkedType(Context); });
+  Types.addConversion(
       [&](BufferType) { return LLVM::LLVMPointerType::get(Context); });
 
   ConstantPool Constants;

@@ -176,6 +176,29 @@ public:
     return Target.opaque(B, In.getInput());
   }
 
+  Value lower(ParkOp, ParkOp::Adaptor In) {
+    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
+    Value Block = viewAs(B, In.getBlock(), Target.getPointerBits());
+    Value Words = LLVM::PoisonOp::create(B, Type);
+    for (int64_t I : llvm::seq(Type.getNumElements())) {
+      Value Word = LLVM::ExtractElementOp::create(B, Block, position(I));
+      Words = LLVM::InsertValueOp::create(B, Words, inGeneralRegister(Word), I);
+    }
+    return Words;
+  }
+
+  Value lower(UnparkOp, UnparkOp::Adaptor In) {
+    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
+    Value Block = LLVM::PoisonOp::create(
+        B, VectorType::get(Type.getNumElements(), Type.getElementType()));
+    for (int64_t I : llvm::seq(Type.getNumElements())) {
+      Value Word = LLVM::ExtractValueOp::create(B, In.getParked(), I);
+      Block = LLVM::InsertElementOp::create(B, Block, inGeneralRegister(Word),
+                                            position(I));
+    }
+    return viewAs(B, Block, 8);
+  }
+
   Value lower(LoadOp Op, LoadOp::Adaptor In) {
     Type Vector = getBytesType(B, BlockSize * getLanes(Op));
     Value Address = addOffset(B, In.getBuffer(), In.getOffset());
@@ -237,7 +260,7 @@ public:
   Value lower(AdvanceOp, AdvanceOp::Adaptor In) {
     Value Offset = In.getOffset();
     if (!matchPattern(Offset, m_Constant()))
-      Offset = emitAssembly(B, Offset.getType(), 1, "", "=r,0", Offset).front();
+      Offset = inGeneralRegister(Offset);
     return addOffset(B, In.getBuffer(), Offset);
   }
 
@@ -250,6 +273,15 @@ public:
 
 private:
   Value zero() { return LLVM::ZeroOp::create(B, B.getI32Type()); }
+
+  Value position(int64_t Index) {
+    return LLVM::ConstantOp::create(B, B.getI32Type(), Index);
+  }
+
+  /// A copy that LLVM can neither see through nor move.
+  Value inGeneralRegister(Value Word) {
+    return emitAssembly(B, Word.getType(), 1, "", "=r,0", Word).front();
+  }
 
   Value load(Type Loaded, Value Address, unsigned Alignment) {
     return LLVM::LoadOp::create(B, Loaded, Address, Alignment,
@@ -348,8 +380,8 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
               ConstantOp, XorOp, AndOp, BlendOp, TestOp, MultiplyHighOp,
               CarrylessMultiplyOp, ShiftOp, ShuffleOp, LookupOp, LanesOp,
-              OpaqueOp, LoadOp, StoreOp, LoadIntegerOp, StoreIntegerOp,
-              FromIntegerOp, RevealEqualOp, DebugRegistersOp, AdvanceOp,
-              ReadBackOp, IsNullOp>(Patterns, Types, Patterns.getContext(),
-                                    Target, Constants);
+              OpaqueOp, ParkOp, UnparkOp, LoadOp, StoreOp, LoadIntegerOp,
+              StoreIntegerOp, FromIntegerOp, RevealEqualOp, DebugRegistersOp,
+              AdvanceOp, ReadBackOp, IsNullOp>(
+      Patterns, Types, Patterns.getContext(), Target, Constants);
 }

@@ -66,6 +66,10 @@ def Aes_Schedule : Aes_Type<"Schedule", "schedule"> {
   let summary = "the round keys of one key, wherever they are";
 }
 
+def Aes_Parked : Aes_Type<"Parked", "parked"> {
+  let summary = "a secret block that waits in general registers";
+}
+
 def Aes_Block
     : Type<And<[Aes_Secret.predicate,
                 CPred<"::llvm::cast<::onsoc::aes::SecretType>($_self).getLanes() == 1">]>,

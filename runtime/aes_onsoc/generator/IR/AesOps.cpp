@@ -293,6 +293,13 @@ OpFoldResult LanesOp::fold(FoldAdaptor) {
 // Into and out of registers
 //===----------------------------------------------------------------------===//
 
+OpFoldResult UnparkOp::fold(FoldAdaptor) {
+  auto Park = getParked().getDefiningOp<ParkOp>();
+  if (Park && Park->getBlock() == (*this)->getBlock())
+    return Park.getBlock();
+  return {};
+}
+
 LogicalResult StoreOp::verify() {
   if (getBuffer().getType().getKind() != BufferKind::Output)
     return emitOpError("writes a secret to a buffer that is not an output");

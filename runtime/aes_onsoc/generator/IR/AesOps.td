@@ -285,6 +285,21 @@ def Aes_OpaqueOp : Aes_LanewiseOp<"opaque", "$input"> {
 // Into and out of registers
 //===----------------------------------------------------------------------===//
 
+def Aes_ParkOp : Aes_Op<"park", [Pure]> {
+  let summary = "Frees a block's vector register for a while";
+  let arguments = (ins Aes_Block:$block);
+  let results = (outs Aes_Parked:$result);
+  let assemblyFormat = "$block attr-dict";
+}
+
+def Aes_UnparkOp : Aes_Op<"unpark", [Pure]> {
+  let summary = "Copies a parked block into a vector register";
+  let arguments = (ins Aes_Parked:$parked);
+  let results = (outs Aes_Block:$result);
+  let assemblyFormat = "$parked attr-dict";
+  let hasFolder = 1;
+}
+
 def Aes_LoadOp : Aes_Op<"load", [MemoryEffects<[MemRead]>]> {
   let summary = "Loads blocks, or a first byte and zeros, at any alignment";
   let arguments = (ins Aes_Buffer:$buffer, Index:$offset, UnitAttr:$byte);

@@ -21,3 +21,20 @@ func.func @constants_stay(%block: !aes.secret) -> !aes.secret {
   %sum = aes.xor %masked, %again
   return %sum : !aes.secret
 }
+
+// CHECK-LABEL: @parks_only_around_a_loop
+// CHECK: %[[PARKED:.*]] = aes.park %arg0
+// CHECK: iter_args(%{{.*}} = %arg0)
+// CHECK-NEXT: aes.unpark %[[PARKED]]
+func.func @parks_only_around_a_loop(%block: !aes.secret, %count: index) -> !aes.secret {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %parked = aes.park %block
+  %first = aes.unpark %parked
+  %last = scf.for %done = %c0 to %count step %c1 iter_args(%sum = %first) -> !aes.secret {
+    %again = aes.unpark %parked
+    %next = aes.round %sum, %again
+    scf.yield %next : !aes.secret
+  }
+  return %last : !aes.secret
+}
