@@ -60,6 +60,7 @@ set(sources
   analysis/transfer/SealCalls.cpp
   analysis/transfer/Secrets.cpp
   analysis/transfer/Stack.cpp
+  analysis/transfer/StackAreas.cpp
   analysis/transfer/StackPointer.cpp
   analysis/transfer/Store.cpp
 

@@ -89,11 +89,12 @@
 //
 // The two runs part only at a branch on a secret, which is a finding. Joins and
 // widening only go up, and a loop or a summary is accepted only once its entry
-// covers all that arrives there. So by induction on the length of a run, every
-// step of it is covered by a state whose events were checked, or by a gap. With
-// no finding and no gap, no address, branch, stored byte or register that the
-// rules speak of differs between the two runs, but for ciphertext under a pad
-// that is used once (docs/sealing.md).
+// covers all that arrives there, but for registers that it overwrites unread.
+// So by induction on the length of a run, every step of it is covered by a
+// state whose events were checked, or by a gap. With no finding and no gap, no
+// address, branch, stored byte or register that the rules speak of differs
+// between the two runs, but for ciphertext under a pad that is used once
+// (docs/sealing.md).
 //
 // Anything else that a rule relies on is a claim (event::Standing). The report
 // lists those that the user made or can check. A guess serves only to keep the

@@ -4,7 +4,7 @@
 #include "verifier/analysis/code/Epilogue.h"
 #include "verifier/analysis/domain/Join.h"
 #include "verifier/analysis/transfer/Overflow.h"
-#include "llvm/ADT/Sequence.h"
+#include "verifier/analysis/transfer/StackAreas.h"
 
 using namespace llvm;
 
@@ -13,114 +13,11 @@ namespace onsoc::verifier {
 using ByteMask = Memory::ByteMask;
 using event::Standing;
 
-/// What a function may use below the stack pointer.
-static constexpr int64_t RedZoneSize = 128;
 /// How far an array may reach where no frame ends it.
 static constexpr int64_t OpenEnd = 1 << 12;
-static constexpr int64_t MaxStackSize = 1 << 18;
 
 static int64_t clampOffset(Wide Offset) {
   return std::clamp<Wide>(Offset, INT32_MIN, INT32_MAX);
-}
-
-static void noteAccess(Machine &M, const State &Now, StackRange Bytes) {
-  addToFootprint(M, Now, Bytes);
-  if (M.NoteStackAccess)
-    M.NoteStackAccess(Bytes);
-}
-
-static StackRange allOf(RegionId Area) { return {Area, INT32_MIN, INT32_MAX}; }
-
-/// The areas that may overlap Own: all that are in the same stack.
-static SmallVector<RegionId> areasBeside(const State &Now, RegionId Own) {
-  SmallVector<RegionId> Others;
-  for (const RegionId Area :
-       seq<RegionId>(region::Stack, region::Stack + Now.Areas.size()))
-    if (Area != Own &&
-        (!Now.hasArea(Own) || inWholeStack(Now, allOf(Area)).Region ==
-                                  inWholeStack(Now, allOf(Own)).Region))
-      Others.push_back(Area);
-  return Others;
-}
-
-static bool hasAreaBelow(State &Now, RegionId Area) {
-  return Now.hasArea(Area + 1) && !Now.area(Area + 1).OnChipSize;
-}
-
-/// Whether these bytes may also be known as bytes of another area.
-static bool mayAliasOtherArea(State &Now, StackRange Bytes) {
-  // An area that has been closed has given its bytes back.
-  if (!Now.hasArea(Bytes.Region))
-    return true;
-  bool Overlaps = false;
-  if (Bytes.Region != region::Stack) {
-    StackArea &Own = Now.area(Bytes.Region);
-    Overlaps = Bytes.End > Own.Ceiling;
-    if (!Overlaps)
-      Own.Reach = std::max(Own.Reach, Bytes.End);
-  }
-  if (hasAreaBelow(Now, Bytes.Region)) {
-    StackArea &Below = Now.area(Bytes.Region + 1);
-    Overlaps |= Bytes.Begin - Below.Origin < Below.Reach;
-    Below.Ceiling = std::min(Below.Ceiling, Bytes.Begin - Below.Origin);
-  }
-  return Overlaps;
-}
-
-/// The bytes of an area that a function may have a use for.
-static StackRange liveBytesOf(Machine &M, State &Now, RegionId Area) {
-  const std::optional<StackSlot> Top = M.stackPointer(Now);
-  int64_t Begin = Top && Top->Region == Area ? Top->Offset : 0, End = 0;
-  if (hasAreaBelow(Now, Area))
-    Begin = std::min(Begin, Now.area(Area + 1).Origin);
-  if (Area != region::Stack)
-    End = Now.area(Area).Reach;
-  const auto Pages = Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX);
-  Begin -= RedZoneSize;
-  if (Pages.empty())
-    return {Area, Begin, End};
-  return {Area, std::min(Begin, Pages.front().Start),
-          std::max(End, Pages.back().Start + Memory::PageSize)};
-}
-
-static bool populate(Machine &M, State &Now, StackRange Bytes) {
-  if (Bytes.End - Bytes.Begin > MaxStackSize) {
-    M.giveUp("a stack of more than 256 KiB is indexed");
-    return false;
-  }
-  M.Steps += (Bytes.End - Bytes.Begin) / (4 * Memory::PageSize);
-  Now.Written.populate(Bytes.Region, Bytes.Begin, Bytes.End);
-  return true;
-}
-
-static void addStray(State &Now, Taint Stored) {
-  Now.Stray |= Stored | Taint{0, setOf(region::Forged)};
-}
-
-static void storeToOtherAreas(Machine &M, State &Now, RegionId Own,
-                              Taint Stored) {
-  // Under another name, a byte does not say whether it was sealed.
-  addStray(Now, Stored | Taint{M.SealKey, 0});
-  for (const RegionId Area : areasBeside(Now, Own)) {
-    noteAccess(M, Now, allOf(Area));
-    populate(M, Now, liveBytesOf(M, Now, Area));
-    for (Memory::Page &Page : Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
-      Page.Noted.Indexed = ~ByteMask(0);
-  }
-}
-
-static Taint loadFromOtherAreas(Machine &M, State &Now, RegionId Own) {
-  if (M.relyOn(Standing::Guessed, "a part of the stack that is allocated or "
-                                  "aligned at run time has only one name"))
-    return {};
-  Taint Found = Now.Stray | Now.publicContents() | Taint{M.SealKey, 0};
-  for (const RegionId Area : areasBeside(Now, Own)) {
-    noteAccess(M, Now, allOf(Area));
-    for (const Memory::Page &Page :
-         Now.Written.pagesIn(Area, INT32_MIN, INT32_MAX))
-      M.Values.gather(Page.Data->Bytes, Found);
-  }
-  return Found;
 }
 
 void noteSaved(State &Now, StackSlot At, unsigned Size) {
