@@ -24,6 +24,14 @@ STEPS = {
     "tagged": "v = (pointer)(HIDDEN((word)v | 1) & -4ul);",
     "as_difference": "word base = (word)$decoy; v = (pointer)(base + HIDDEN((word)v - base));",
     "split_and_joined": "v = (pointer)(HIDDEN((word)v >> 12) << 12 | HIDDEN((word)v & 4095));",
+    "less_the_lesser": """word a = HIDDEN($one) & 7, b = HIDDEN($zero) & 7;
+        v = HIDDEN(a - HIDDEN(a < b ? a : b)) == 1 ? v : $decoy;""",
+    "less_the_greater": """word a = HIDDEN($zero) & 7, b = HIDDEN($one) & 7;
+        v = HIDDEN(a - HIDDEN(a > b ? a : b)) > 7 ? v : $decoy;""",
+    "delayed_by_loop": """word first = (word)$decoy, second = first, third = first;
+        for (word n = 0; n < 3 * $one; n++) {
+          third = HIDDEN(second); second = HIDDEN(first); first = HIDDEN((word)v); }
+        v = (pointer)third;""",
     "vector_lane": "volatile pair both = {(word)$decoy, (word)v}; v = (pointer)both[$one];",
     "translated_by_table": """word from = (word)v, to = 0;
         static const char table[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
