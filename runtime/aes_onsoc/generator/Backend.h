@@ -28,6 +28,8 @@ struct Backend {
   bool hasCarrylessMultiply() const {
     return has(Arch == Architecture::X86 ? "pclmul" : "aes");
   }
+  /// Whether it has a carryless multiplication of bytes, at least.
+  bool multipliesBytes() const { return has("neon"); }
   /// Whether any multiple of a tweak costs little more than the next one.
   bool canJumpTweaks() const { return has("pclmul"); }
   /// Whether a loop that only hashes is bound by its multiplications, so that

@@ -59,6 +59,10 @@ public:
     return crypto(B, "aesimc", Key);
   }
 
+  Value multiplyBytes(Emitter &B, Value X, Value Y) const override {
+    return callWidening(B, "llvm.aarch64.neon.pmull", {X, Y});
+  }
+
   /// PMULL takes both lower halves, and PMULL2 both upper ones.
   Value carrylessMultiply(Emitter &B, Value X, Value Y, bool UpperOfX,
                           bool UpperOfY) const override {

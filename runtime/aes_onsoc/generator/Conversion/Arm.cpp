@@ -34,6 +34,10 @@ public:
     return opaque(B, Pick(First, Half(8), 0, 16));
   }
 
+  Value multiplyBytes(Emitter &B, Value X, Value Y) const override {
+    return callWidening(B, "llvm.arm.neon.vmullp", {X, Y});
+  }
+
   std::array<Value, 2> readDebugRegisters(Emitter &B) const override {
     constexpr unsigned Breakpoints = 4, Watchpoints = 6;
     std::string Text =

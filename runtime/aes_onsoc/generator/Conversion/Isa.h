@@ -49,6 +49,8 @@ public:
   virtual Value inverseMixColumns(Emitter &, Value) const { return {}; }
   virtual Value test(Emitter &, Value, Value) const { return {}; }
   virtual Value multiplyHigh(Emitter &, Value, Value) const { return {}; }
+  /// The operands have eight bytes each.
+  virtual Value multiplyBytes(Emitter &, Value, Value) const { return {}; }
   virtual Value carrylessMultiply(Emitter &, Value, Value, bool /*UpperOfX*/,
                                   bool /*UpperOfY*/) const {
     return {};
@@ -85,6 +87,15 @@ inline mlir::Value callIntrinsic(Isa::Emitter &B, const llvm::Twine &Name,
   return mlir::LLVM::CallIntrinsicOp::create(B, Arguments.front().getType(),
                                              B.getStringAttr(Name), Arguments)
       .getResult(0);
+}
+
+/// Calls one that multiplies eight bytes by eight, into 16 bits each.
+inline mlir::Value callWidening(Isa::Emitter &B, llvm::StringRef Name,
+                                mlir::ValueRange Arguments) {
+  auto Products = mlir::LLVM::CallIntrinsicOp::create(
+      B, mlir::VectorType::get(8, B.getI16Type()), B.getStringAttr(Name),
+      Arguments);
+  return viewAs(B, Products.getResult(0), 8);
 }
 
 /// Inline assembly that stays where it is, and gives \p Count values of one

@@ -121,6 +121,16 @@ public:
                                     Op.getUpperOfLhs(), Op.getUpperOfRhs());
   }
 
+  Value lower(MultiplyBytesOp Op, MultiplyBytesOp::Adaptor In) {
+    int32_t First = Op.getUpper() ? BlockSize / 2 : 0;
+    auto Bytes = to_vector(llvm::seq<int32_t>(First, First + BlockSize / 2));
+    auto Half = [&](Value Of) {
+      return LLVM::ShuffleVectorOp::create(B, Of, Of, Bytes);
+    };
+    Value Left = Half(In.getLhs());
+    return Target.multiplyBytes(B, Left, Half(In.getRhs()));
+  }
+
   Value lower(ShiftOp Op, ShiftOp::Adaptor In) {
     Value Elements = viewAs(B, In.getInput(), Op.getBits());
     auto Type = cast<VectorType>(Elements.getType());
@@ -379,9 +389,9 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
                                 ConstantPool &Constants) {
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
               ConstantOp, XorOp, AndOp, BlendOp, TestOp, MultiplyHighOp,
-              CarrylessMultiplyOp, ShiftOp, ShuffleOp, LookupOp, LanesOp,
-              OpaqueOp, ParkOp, UnparkOp, LoadOp, StoreOp, LoadIntegerOp,
-              StoreIntegerOp, FromIntegerOp, RevealEqualOp, DebugRegistersOp,
-              AdvanceOp, ReadBackOp, IsNullOp>(
+              CarrylessMultiplyOp, MultiplyBytesOp, ShiftOp, ShuffleOp,
+              LookupOp, LanesOp, OpaqueOp, ParkOp, UnparkOp, LoadOp, StoreOp,
+              LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
+              DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(
       Patterns, Types, Patterns.getContext(), Target, Constants);
 }

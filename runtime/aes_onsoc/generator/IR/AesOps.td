@@ -223,6 +223,12 @@ def Aes_CarrylessMultiplyOp : Aes_LanewiseOp<"carryless_multiply",
                        UnitAttr:$upper_of_lhs, UnitAttr:$upper_of_rhs);
 }
 
+def Aes_MultiplyBytesOp : Aes_LanewiseOp<"multiply_bytes",
+    "(`upper` $upper^)? $lhs `,` $rhs"> {
+  let summary = "Carryless 16-bit products of the lower or upper eight bytes";
+  let arguments = (ins Aes_Secret:$lhs, Aes_Secret:$rhs, UnitAttr:$upper);
+}
+
 def Aes_ShiftOp : Aes_LanewiseOp<"shift",
     "$kind $input `by` $amount `within` $bits"> {
   let summary = "Shifts each element of so many bits";

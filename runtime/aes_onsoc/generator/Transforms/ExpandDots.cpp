@@ -58,13 +58,28 @@ static Unreduced addProduct(Emitter &B, Unreduced Sum, Value X, Value Y,
   return Sum;
 }
 
-/// Montgomery's reduction, 64 bits at a time.
-static Value reduce(Emitter &B, Unreduced Sum) {
-  // The terms x^121, x^126 and x^127, over x^64.
+/// The lower half of \p X, times the terms x^121, x^126 and x^127 over x^64.
+static Value timesTerms(Emitter &B, Value X) {
   constexpr auto Terms = int64_t(0xc2ULL << 56);
+  return CarrylessMultiplyOp::create(B, X, makeConstant(B, X, {Terms, 0}),
+                                     false, false);
+}
+
+static Value timesTermsByShifts(Emitter &B, Value X) {
+  Value Low, High;
+  for (unsigned Power : {57, 62, 63}) {
+    Low = add(B, Low, ShiftOp::create(B, ShiftKind::Left, X, Power, 64));
+    High =
+        add(B, High, ShiftOp::create(B, ShiftKind::Right, X, 64 - Power, 64));
+  }
+  return ShuffleOp::create(B, {Low, High}, {0, 2});
+}
+
+/// Montgomery's reduction, 64 bits at a time.
+static Value reduce(Emitter &B, Unreduced Sum,
+                    Value (*TimesTerms)(Emitter &, Value)) {
   auto Fold = [&](Value Lower, Value Upper) {
-    Value Product = CarrylessMultiplyOp::create(
-        B, Lower, makeConstant(B, Lower, {Terms, 0}), false, false);
+    Value Product = TimesTerms(B, Lower);
     Value Swapped = ShuffleOp::create(B, Lower, {1, 0});
     return add(B, add(B, Upper, Swapped), Product);
   };
@@ -141,9 +156,43 @@ static void expandSum(ArrayRef<Operation *> Chain, const HalfSums &Sums) {
   // Karatsuba's middle term still has the other two in it.
   if (!Sums.empty())
     Sum.Middle = add(B, add(B, Sum.Middle, Sum.High), Sum.Low);
-  Total.replaceAllUsesWith(reduce(B, Sum));
+  Total.replaceAllUsesWith(reduce(B, Sum, timesTerms));
   for (Operation *Op : llvm::reverse(Chain))
     Op->erase();
+}
+
+using Values = SmallVector<Value, 3>;
+
+static Values repeat(Emitter &B, unsigned Count, const Values &Initial,
+                     function_ref<Values(Emitter &, const Values &)> Step) {
+  auto Body = [&](OpBuilder &Nested, Location Loc, Value, ValueRange Old) {
+    Emitter Inside(Loc, Nested);
+    scf::YieldOp::create(Inside, Step(Inside, Old));
+  };
+  return Values(scf::ForOp::create(B, makeIndex(B, 0), makeIndex(B, Count),
+                                   makeIndex(B, 1), Initial, Body)
+                    .getResults());
+}
+
+/// Long multiplication. The product's lower half moves in as \p X moves out.
+static Value multiplyByBytes(Emitter &B, Value X, Value Y) {
+  Value EvenThenOdd = ShuffleOp::create(
+      B, Y, {0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15});
+  auto Down = to_vector(llvm::seq_inclusive<int64_t>(1, BlockSize));
+  auto DownToZero = Down;
+  DownToZero.back() = -1;
+  enum : uint8_t { Low, High };
+  auto TakeByte = [&](Emitter &At, const Values &Old) -> Values {
+    Value Byte =
+        ShuffleOp::create(At, Old[Low], SmallVector<int64_t>(BlockSize, 0));
+    Value Sum = add(At, Old[High],
+                    MultiplyBytesOp::create(At, Byte, EvenThenOdd, false));
+    Value Odd = MultiplyBytesOp::create(At, Byte, EvenThenOdd, true);
+    Value Rest = ShuffleOp::create(At, Sum, DownToZero);
+    return {ShuffleOp::create(At, {Old[Low], Sum}, Down), add(At, Rest, Odd)};
+  };
+  Values Product = repeat(B, BlockSize, {X, makeConstant(B, X, {0})}, TakeByte);
+  return reduce(B, {Product[Low], {}, Product[High]}, timesTermsByShifts);
 }
 
 static Value divideByX(Emitter &B, Value Input) {
@@ -158,17 +207,6 @@ static Value divideByX(Emitter &B, Value Input) {
 /// Adds \p Y / x, \p Y / x^2 and so on, masked by the bits of \p X from the
 /// top.
 static Value multiplyByBits(Emitter &B, Value X, Value Y) {
-  using Values = SmallVector<Value, 3>;
-  auto Repeat = [](Emitter &At, unsigned Count, const Values &Initial,
-                   function_ref<Values(Emitter &, const Values &)> Step) {
-    auto Body = [&](OpBuilder &Nested, Location Loc, Value, ValueRange Old) {
-      Emitter Inside(Loc, Nested);
-      scf::YieldOp::create(Inside, Step(Inside, Old));
-    };
-    return Values(scf::ForOp::create(At, makeIndex(At, 0), makeIndex(At, Count),
-                                     makeIndex(At, 1), Initial, Body)
-                      .getResults());
-  };
   enum : uint8_t { Sum, Bits, Term };
   auto TakeBit = [](Emitter &At, const Values &Old) -> Values {
     Value Signs =
@@ -179,11 +217,11 @@ static Value multiplyByBits(Emitter &B, Value X, Value Y) {
   };
   auto TakeWord = [&](Emitter &At, const Values &Old) -> Values {
     Value Word = ShuffleOp::create(At, Old[Bits], {3, 3, 3, 3});
-    Values New = Repeat(At, 32, {Old[Sum], Word, Old[Term]}, TakeBit);
+    Values New = repeat(At, 32, {Old[Sum], Word, Old[Term]}, TakeBit);
     return {New[Sum], ShuffleOp::create(At, Old[Bits], {3, 0, 1, 2}),
             New[Term]};
   };
-  return Repeat(B, 4, {makeConstant(B, X, {0}), X, Y}, TakeWord)[Sum];
+  return repeat(B, 4, {makeConstant(B, X, {0}), X, Y}, TakeWord)[Sum];
 }
 
 namespace {
@@ -197,7 +235,9 @@ struct ExpandDots : onsoc::aes::impl::ExpandDotsBase<ExpandDots> {
     for (DotOp Dot : collect<DotOp>(getOperation())) {
       if (!Target->hasCarrylessMultiply()) {
         Emitter B(Dot.getLoc(), Dot);
-        replace(Dot, multiplyByBits(B, Dot.getLhs(), Dot.getRhs()));
+        auto *Multiply =
+            Target->multipliesBytes() ? multiplyByBytes : multiplyByBits;
+        replace(Dot, Multiply(B, Dot.getLhs(), Dot.getRhs()));
       } else if (!Expanded.contains(Dot)) {
         SmallVector<Operation *> Chain = findChain(Dot);
         Expanded.insert_range(Chain);

@@ -29,7 +29,7 @@ static bool isSlide(ArrayRef<int64_t> Pattern) {
 static void exposeMask(ShuffleOp Shuffle) {
   ArrayRef<int64_t> Pattern = Shuffle.getPattern();
   if (Shuffle.getInputs().size() != 1 || Pattern.size() <= 4 ||
-      isSlide(Pattern))
+      isSlide(Pattern) || llvm::all_equal(Pattern))
     return;
   unsigned Size = BlockSize / Pattern.size();
   SmallVector<int64_t, BlockSize> Mask;

@@ -1,5 +1,6 @@
 // RUN: %for-backend aesni %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --implicit-check-not=aes.dot --implicit-check-not=carryless
 // RUN: %for-backend ssse3 %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=BITS --implicit-check-not=aes.dot --implicit-check-not=carryless
+// RUN: %for-backend armv7_neon %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=BYTES --implicit-check-not=aes.dot --implicit-check-not=carryless
 
 // Four multiplications for each product, and two for the one reduction.
 // CHECK-LABEL: @sum
@@ -43,4 +44,17 @@ func.func @karatsuba(%a: !aes.secret, %h: !aes.secret, %h2: !aes.secret, %count:
     scf.yield %sum : !aes.secret
   }
   return %last : !aes.secret
+}
+
+// NEON multiplies a byte by the other factor's even bytes, and by its odd ones.
+// CHECK-LABEL: @one
+// CHECK-COUNT-6: aes.carryless_multiply
+// BYTES-LABEL: @one
+// BYTES: scf.for
+// BYTES: aes.multiply_bytes %
+// BYTES: aes.multiply_bytes upper
+// BYTES-NOT: scf.for
+func.func @one(%a: !aes.secret, %h: !aes.secret) -> !aes.secret {
+  %product = aes.dot %a, %h
+  return %product : !aes.secret
 }
