@@ -52,6 +52,7 @@ add_library(onsoc-aes-passes STATIC
   Transforms/Horner.cpp
   Transforms/InterleaveBlocks.cpp
   Transforms/LoopShape.cpp
+  Transforms/Permutes.cpp
   Transforms/PlaceRoundKeys.cpp
   Transforms/PlanRegisters.cpp
   Transforms/SelectInstructions.cpp

@@ -11,6 +11,7 @@
 
 #include "runtime/aes_onsoc/generator/Passes.h"
 #include "runtime/aes_onsoc/generator/Transforms/Bitslice.h"
+#include "runtime/aes_onsoc/generator/Transforms/Permutes.h"
 
 namespace onsoc::aes {
 #define GEN_PASS_DEF_PLACEROUNDKEYS
@@ -76,6 +77,19 @@ private:
   SmallVector<Operation *, 1> Preparation;
 };
 
+/// How states are held between the rounds of a loop.
+enum class Form { Plain, Tower, Sliced };
+
+Form chooseForm(const Backend &Target, RoundsOp Rounds) {
+  if (Target.hasAes() || Rounds.getNumResults() == 1 ||
+      !Round(Rounds.getMiddle()).getPlainRound() ||
+      !Round(Rounds.getLast()).getPlainRound())
+    return Form::Plain;
+  return Target.bitslices() && Rounds.getNumResults() == SlicedBlocks
+             ? Form::Sliced
+             : Form::Tower;
+}
+
 /// The function \p Name on \p Lanes lanes, which is made at its first use.
 StringAttr widenFunction(Operation *From, StringAttr Name, unsigned Lanes) {
   if (Lanes == 1)
@@ -129,11 +143,7 @@ public:
     Emitter B(Rounds.getLoc(), Rounds);
     if (!Schedule.getRolled())
       return runUnrolled(B, Rounds);
-    bool Sliced = Target.bitslices() &&
-                  Rounds.getNumResults() == SlicedBlocks &&
-                  Round(Rounds.getMiddle()).getPlainRound() &&
-                  Round(Rounds.getLast()).getPlainRound();
-    return runInLoop(B, Rounds, Sliced);
+    return runInLoop(B, Target, Rounds);
   }
 
 private:
@@ -261,7 +271,8 @@ private:
 
   /// The loop exits between the key-schedule step and the middle round, so the
   /// last round needs no second copy of that step.
-  States runInLoop(Emitter &B, RoundsOp Rounds, bool Sliced) {
+  States runInLoop(Emitter &B, const Backend &Target, RoundsOp Rounds) {
+    Form Between = chooseForm(Target, Rounds);
     auto Pack = [](Value Number, Window Keys, ValueRange Current) {
       States All{Number, Keys.Low, Keys.High};
       llvm::append_range(All, Current);
@@ -270,10 +281,13 @@ private:
     auto Finish = [&](Emitter &At, Region &Body, ValueRange All) {
       Round This(Body);
       Window Keys{All[1], All[2]};
-      if (!Sliced)
+      if (Between == Form::Plain)
         return derivedRound(At, This, All.drop_front(3), Keys);
-      return slicedRound(At, This.getPlainRound(), All.drop_front(3),
-                         roundKey(At, This, Keys, 1));
+      Value Key = roundKey(At, This, Keys, 1);
+      if (Between == Form::Sliced)
+        return slicedRound(At, This.getPlainRound(), All.drop_front(3), Key);
+      return Permutes(At, Target)
+          .roundInTower(This.getPlainRound(), All.drop_front(3), Key);
     };
     Value Begin = makeIndex(B, 0), End = LastRound;
     if (!Ascending)
@@ -281,8 +295,12 @@ private:
 
     States Entering =
         derivedRound(B, Round(Rounds.getFirst()), Rounds.getStates(), Start);
-    States Initial =
-        Pack(Begin, Start, Sliced ? toPlanes(B, Entering) : Entering);
+    if (Between == Form::Sliced)
+      Entering = toPlanes(B, Entering);
+    else if (Between == Form::Tower)
+      Entering = Permutes(B, Target).toTower(
+          Round(Rounds.getMiddle()).getPlainRound(), Entering);
+    States Initial = Pack(Begin, Start, Entering);
     auto Slide = [&](OpBuilder &Nested, Location Loc, ValueRange All) {
       Emitter Body(Loc, Nested);
       Value Next = arith::AddIOp::create(Body, All[0],
@@ -301,7 +319,7 @@ private:
     auto Loop = scf::WhileOp::create(B, ValueRange(Initial).getTypes(), Initial,
                                      Slide, Middle);
     States Leaving = Finish(B, Rounds.getLast(), Loop.getResults());
-    return Sliced ? toBlocks(B, Leaving) : Leaving;
+    return Between == Form::Sliced ? toBlocks(B, Leaving) : Leaving;
   }
 
   ScheduleOp Schedule;

@@ -24,12 +24,20 @@ static bool isSlide(ArrayRef<int64_t> Pattern) {
   });
 }
 
+/// Whether it duplicates one element, or exchanges neighbours.
+static bool isNeonInstruction(ArrayRef<int64_t> Pattern) {
+  return llvm::all_equal(Pattern) ||
+         llvm::all_of(llvm::enumerate(Pattern), [](auto Each) {
+           return Each.value() == int64_t(Each.index() ^ 1);
+         });
+}
+
 /// Makes a shuffle's mask an explicit load. LLVM would hoist an implicit one,
 /// and so keep a register for it.
-static void exposeMask(ShuffleOp Shuffle) {
+static void exposeMask(const Backend &Target, ShuffleOp Shuffle) {
   ArrayRef<int64_t> Pattern = Shuffle.getPattern();
   if (Shuffle.getInputs().size() != 1 || Pattern.size() <= 4 ||
-      isSlide(Pattern) || llvm::all_equal(Pattern))
+      isSlide(Pattern) || (Target.has("neon") && isNeonInstruction(Pattern)))
     return;
   unsigned Size = BlockSize / Pattern.size();
   SmallVector<int64_t, BlockSize> Mask;
@@ -74,7 +82,7 @@ struct SelectInstructions
     if (!Target)
       return signalPassFailure();
     for (ShuffleOp Shuffle : collect<ShuffleOp>(getOperation()))
-      exposeMask(Shuffle);
+      exposeMask(*Target, Shuffle);
     // Only x86's round instructions add the key last.
     if (Target->Arch == Architecture::X86)
       for (XorOp Sum : collect<XorOp>(getOperation()))

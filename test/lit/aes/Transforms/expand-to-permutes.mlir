@@ -5,10 +5,11 @@
 
 // CHECK-LABEL: @last
 // CHECK:         aes.shift right %arg0 by 4 within 8
-// CHECK-COUNT-9: aes.lookup
-// CHECK-NOT:     aes.lookup
+// CHECK-COUNT-2: aes.lookup
 // CHECK:         aes.shuffle %{{.*}} [0, 5, 10, 15, 4, 9, 14, 3, 8, 13, 2, 7, 12, 1, 6, 11]
-// CHECK-NEXT:    aes.constant [99, 99,
+// CHECK-COUNT-7: aes.lookup
+// CHECK-NOT:     aes.lookup
+// CHECK:         aes.constant [99, 99,
 // CHECK:         aes.xor %{{.*}}, %arg1
 // X86:    aes.shift right %arg0 by 4 within 16
 // NATIVE: aes.round last
@@ -28,8 +29,9 @@ func.func @middle(%state: !aes.secret, %key: !aes.secret) -> !aes.secret {
 }
 
 // CHECK-LABEL: @unmix
+// CHECK:         aes.shuffle %{{.*}} [1, 0, 3, 2, 5, 4, 7, 6]
 // CHECK:         aes.constant [0, 14, 28, 18, 56, 54, 36, 42, 112, 126, 108, 98, 72, 70, 84, 90]
-// CHECK-COUNT-3: aes.shuffle
+// CHECK-COUNT-2: aes.shuffle
 // CHECK-NOT:     aes.shuffle
 func.func @unmix(%key: !aes.secret) -> !aes.secret {
   %result = aes.inverse_mix_columns %key

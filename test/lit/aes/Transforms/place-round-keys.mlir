@@ -67,8 +67,11 @@ func.func @rolled_inverse(%size: index, %key: !aes.secret, %block: !aes.secret) 
 // SLICED-COUNT-27: aes.and
 // SLICED-NOT:      aes.blend
 // SLICED:          scf.yield
-// WHOLE-COUNT-8:   aes.round %
-// WHOLE-COUNT-8:   aes.round last
+// With 16 they stay in the tower: a round has nine lookups for each, and two for its key.
+// WHOLE:           } do {
+// WHOLE-COUNT-74:  aes.lookup
+// WHOLE-NOT:       aes.lookup
+// WHOLE:           scf.yield
 func.func @eight(%size: index, %key: !aes.secret, %block: !aes.secret) -> (!aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret) {
   %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
   %r0 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret

@@ -13,6 +13,14 @@ func.func @shuffles(%block: !aes.secret) -> !aes.secret {
   return %masked : !aes.secret
 }
 
+// CHECK-LABEL: @neighbours
+// AESNI: aes.lookup
+// ARM-NEXT: aes.shuffle
+func.func @neighbours(%block: !aes.secret) -> !aes.secret {
+  %exchanged = aes.shuffle %block [1, 0, 3, 2, 5, 4, 7, 6]
+  return %exchanged : !aes.secret
+}
+
 // CHECK-LABEL: @last_round
 // AESNI-NEXT: %[[KEY:.*]] = aes.xor %arg1, %arg2
 // AESNI-NEXT: aes.round last %arg0, %[[KEY]]
