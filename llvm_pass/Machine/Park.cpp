@@ -245,10 +245,12 @@ void LaneAllocator::rewrite(const SpilledValue &V, const TargetHooks &T) const {
           Unit[Spills.positionOf(*A.MI)])
         Move.OthersEnd = Offset + LaneUnit;
     const InsertionPoint At{*A.MI->getParent(), A.MI->getIterator()};
-    if (A.Writes)
+    if (A.Writes) {
       T.park(At, Move);
-    else
+    } else {
       T.unpark(At, Move);
+      T.extendLike(At, *A.MI);
+    }
   }
 }
 

@@ -69,6 +69,21 @@ public:
     emit(At, "FMV_X_D", Move.Value).addReg(Move.Parking);
   }
 
+  void extendLike(InsertionPoint At,
+                  const MachineInstr &Reload) const override {
+    const Register Value = Reload.getOperand(0).getReg();
+    for (const auto &[Load, Bits] :
+         {std::pair("LB", 8), {"LH", 16}, {"LW", 32}}) {
+      const bool IsSigned = Reload.getOpcode() == opcode(Load);
+      if (!IsSigned && Reload.getOpcode() != opcode(Load + Twine('U')))
+        continue;
+      emit(At, "SLLI", Value).addReg(Value).addImm(64 - Bits);
+      emit(At, IsSigned ? "SRAI" : "SRLI", Value)
+          .addReg(Value)
+          .addImm(64 - Bits);
+    }
+  }
+
   SmallVector<MCRegister, 32> generalRegisters() const override {
     SmallVector<MCRegister, 32> List;
     appendRegisters(List, "X", 5, 31);

@@ -110,6 +110,10 @@ public:
   virtual llvm::SmallVector<ParkingArea, 2> parkingAreas() const = 0;
   /// The size of the lane for a spill of \p Bytes; 0 if none will do.
   virtual unsigned laneBytes(llvm::MCRegister Value, unsigned Bytes) const = 0;
+  /// The allocator may fold an extension into \p Reload. Repeats that on the
+  /// register, once it holds the whole slot.
+  virtual void extendLike(InsertionPoint,
+                          const llvm::MachineInstr & /*Reload*/) const {}
   /// General registers, for the halves of a \p Value that is spilled when all
   /// the vector registers are taken; none if it cannot be moved there.
   virtual ParkingArea areaForVector(llvm::MCRegister /*Value*/) const {
