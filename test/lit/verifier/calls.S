@@ -243,6 +243,26 @@
   publish %rcx
   xor %eax, %eax
   ret
+/* The first callee may keep the address for the second. */
+// lent_earlier(secret*) => unknown "spill slots"
+  push %rbx
+  mov %rdi, %rbx
+  push $0
+  mov %rsp, %rdi
+  sub $512, %rsp
+  call elsewhere@PLT
+  movq $0, 512(%rsp)
+  xor %edi, %edi
+  xor %esi, %esi
+  xor %edx, %edx
+  xor %ecx, %ecx
+  xor %r8d, %r8d
+  xor %r9d, %r9d
+  call elsewhere@PLT
+  leak_unless_zero 512(%rsp)
+  add $520, %rsp
+  pop %rbx
+  done
 
 .data
 variable: .quad 0

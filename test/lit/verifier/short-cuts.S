@@ -124,3 +124,42 @@
   store_lane 1
 // secret_lane(secret*) => leaks store
   store_lane 0
+
+/* Each subtrahend looks like a minimum, yet the subtraction can borrow. */
+// lesser_signed(secret*, public, public) => leaks store
+  and $15, %esi
+  cmp %esi, %edx
+  cmovg %esi, %edx
+  sub %edx, %esi
+  cmp $15, %esi
+  jbe 1f
+  publish %rdi
+1:
+  done
+// lesser_of_low_halves(secret*, public, public) => leaks store
+  and $15, %esi
+  cmp %esi, %edx
+  cmova %rsi, %rdx
+  sub %rdx, %rsi
+  cmp $15, %rsi
+  jbe 1f
+  publish %rdi
+1:
+  done
+// lesser_of_an_earlier_round(secret*, public, public, public) => leaks store
+  and $15, %esi
+  xor %r8d, %r8d
+2:
+  mov %esi, %eax
+  sub %r8d, %eax
+  cmp $15, %eax
+  jbe 1f
+  publish %rdi
+1:
+  mov %edx, %r8d
+  cmp %esi, %r8d
+  cmova %esi, %r8d
+  shr %esi
+  dec %rcx
+  jnz 2b
+  done

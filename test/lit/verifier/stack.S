@@ -304,3 +304,27 @@ fills_its_array:
   under_another_name clear_on_one_path
 // renamed_and_cleared_in_part(secret*, public, public) => leaks store
   under_another_name clear_some_byte
+
+/* The store may reach the slot of its own index, and the slots past it. */
+// store_passes_its_index(secret*, public) => unknown "slots around its array"
+  and $31, %esi
+  mov %rsi, -56(%rsp)
+  movq $0, -48(%rsp)
+  movb $1, -64(%rsp,%rsi)
+  cmpq $0, -48(%rsp)
+  je 1f
+  publish %rdi
+1:
+  done
+// store_passes_its_index_then_table(secret*, public, public) => unknown "slots around its array"
+  and $31, %esi
+  mov %rsi, -56(%rsp)
+  movq $0, -48(%rsp)
+  movq $0, -40(%rsp)
+  movb $1, -64(%rsp,%rsi)
+  and $1, %edx
+  cmpq $0, -48(%rsp,%rdx,8)
+  je 1f
+  publish %rdi
+1:
+  done
