@@ -37,9 +37,11 @@ struct Backend {
   bool hashesByKaratsuba() const { return has("pclmul"); }
   /// Whether a register has room for two round keys.
   bool canPackKeys() const { return has("avx"); }
-  /// Whether eight blocks at once are bitsliced. The S-box's circuit needs more
-  /// than 16 registers, once the key and a tweak have theirs.
-  bool bitslices() const { return !hasAes() && Registers > 16; }
+  /// Whether eight blocks at once are bitsliced. SSSE3 has no blend for that,
+  /// and its instructions overwrite an operand.
+  bool bitslices() const { return has("neon") && !hasAes(); }
+  /// Whether the bitsliced S-box leaves only one register, which is a tweak's.
+  bool isCramped() const { return bitslices() && Registers <= 16; }
   /// Whether a loop can hold every round key, and much else besides.
   bool hasSpareRegisters() const { return hasAes() && Registers > 16; }
 };

@@ -36,6 +36,7 @@ add_library(onsoc-aes-passes STATIC
   Backend.cpp
   Conversion/AArch64.cpp
   Conversion/Arm.cpp
+  Conversion/ArmCircuit.cpp
   Conversion/Isa.cpp
   Conversion/LowerToLlvm.cpp
   Conversion/OpLowering.cpp
@@ -55,6 +56,8 @@ add_library(onsoc-aes-passes STATIC
   Transforms/Permutes.cpp
   Transforms/PlaceRoundKeys.cpp
   Transforms/PlanRegisters.cpp
+  Transforms/RolledKeys.cpp
+  Transforms/Round.cpp
   Transforms/SelectInstructions.cpp
   Transforms/ShareConstants.cpp
   Transforms/SlicedSBox.cpp

@@ -7,6 +7,7 @@ include "mlir/Pass/PassBase.td"
 
 class Aes_Pass<string name> : Pass<"aes-" # name, "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect"];
 }
 
@@ -53,7 +54,7 @@ def PlaceRoundKeys : Aes_Pass<"place-round-keys"> {
   let summary = "Hold, pack or derive each round key, as planned";
   let description = [{
     Replaces `aes.schedule` and `aes.rounds`. It leaves calls to the schedule's
-    functions, for the inliner.
+    functions, for the inliner, and variables, for `mem2reg`.
   }];
 }
 

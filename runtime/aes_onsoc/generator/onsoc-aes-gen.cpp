@@ -125,6 +125,7 @@ static void addPasses(PassManager &Passes) {
   Passes.addPass(createExpandToPermutes());
   Passes.addPass(createSelectInstructions());
   Passes.addPass(createSCFToControlFlowPass());
+  Passes.addNestedPass<func::FuncOp>(createMem2Reg());
   Passes.addPass(createShareConstants());
   std::string Start = Prefix.empty() ? "onsoc_aes_" + BackendName : Prefix;
   Passes.addPass(createLowerToLlvm({Start + "_", IrqsOff}));

@@ -1,11 +1,31 @@
 //===- Arm.cpp - NEON on ARMv7 --------------------------------------------===//
 
+#include "runtime/aes_onsoc/generator/Conversion/ArmCircuit.h"
 #include "runtime/aes_onsoc/generator/Conversion/Isa.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace onsoc::aes;
+
+static constexpr int32_t HalfSize = 8;
+
+static Value halfFrom(Isa::Emitter &B, Value Vector, int32_t First) {
+  return LLVM::ShuffleVectorOp::create(
+      B, Vector, Vector, to_vector(llvm::seq(First, First + HalfSize)));
+}
+
+static Value join(Isa::Emitter &B, Value Lower, Value Upper) {
+  return LLVM::ShuffleVectorOp::create(B, Lower, Upper,
+                                       to_vector(llvm::seq(2 * HalfSize)));
+}
+
+static Value lookUpFrom(Isa::Emitter &B, Value Table, Value Indices,
+                        int32_t First) {
+  return callIntrinsic(B, "llvm.arm.neon.vtbl2",
+                       {halfFrom(B, Table, 0), halfFrom(B, Table, HalfSize),
+                        halfFrom(B, Indices, First)});
+}
 
 namespace {
 
@@ -17,21 +37,47 @@ public:
   unsigned getPointerBits() const override { return 32; }
   StringRef getVectorConstraint() const override { return "w"; }
 
+  SmallVector<Value> toWords(Emitter &B, Value Block) const override {
+    return emitAssembly(B, B.getI32Type(), 4,
+                        "vmov $0, $1, ${4:e}\nvmov $2, $3, ${4:f}",
+                        "=r,=r,=r,=r,w", Block);
+  }
+
+  /// LLVM would insert each word alone.
+  Value fromWords(Emitter &B, ValueRange Words) const override {
+    return emitAssembly(B, getBytesType(B, 2 * HalfSize), 1,
+                        "vmov ${0:e}, $1, $2\nvmov ${0:f}, $3, $4",
+                        "=w,r,r,r,r", Words)
+        .front();
+  }
+
   /// VTBL gives half a register at a time. Unless the halves are tied together,
   /// LLVM scatters them until no whole register is free.
   Value lookup(Emitter &B, Value Table, Value Indices) const override {
-    auto Pick = [&](Value X, Value Y, int32_t Begin, int32_t End) -> Value {
-      return LLVM::ShuffleVectorOp::create(B, X, Y,
-                                           to_vector(llvm::seq(Begin, End)));
-    };
-    Value Low = Pick(Table, Table, 0, 8), High = Pick(Table, Table, 8, 16);
-    auto Half = [&](int32_t Begin) {
-      return callIntrinsic(
-          B, "llvm.arm.neon.vtbl2",
-          {Low, High, Pick(Indices, Indices, Begin, Begin + 8)});
-    };
-    Value First = Half(0);
-    return opaque(B, Pick(First, Half(8), 0, 16));
+    Value Lower = lookUpFrom(B, Table, Indices, 0);
+    return opaque(B, join(B, Lower, lookUpFrom(B, Table, Indices, HalfSize)));
+  }
+
+  Value lookupLowerHalf(Emitter &B, Value Table, Value Indices) const override {
+    Value Lower = lookUpFrom(B, Table, Indices, 0);
+    return join(B, Lower, LLVM::PoisonOp::create(B, Lower.getType()));
+  }
+
+  /// LLVM does not find VBSL in ANDs and XORs.
+  Value blend(Emitter &B, Value Mask, Value Set, Value Clear) const override {
+    return callIntrinsic(B, "llvm.arm.neon.vbsl", {Mask, Set, Clear});
+  }
+
+  SmallVector<Value> circuit(Emitter &B, CircuitOp Op,
+                             ValueRange Inputs) const override {
+    return assembleForArm(B, Op, Inputs);
+  }
+
+  /// Before an XOR, LLVM would take three instructions for this.
+  Value test(Emitter &B, Value X, Value Y) const override {
+    return emitAssembly(B, X.getType(), 1, "vtst.8 ${0:q}, ${1:q}, ${2:q}",
+                        "=w,w,w", {X, Y})
+        .front();
   }
 
   Value multiplyBytes(Emitter &B, Value X, Value Y) const override {

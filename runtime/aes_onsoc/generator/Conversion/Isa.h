@@ -4,6 +4,7 @@
 #define ONSOC_AES_CONVERSION_ISA_H
 
 #include "runtime/aes_onsoc/generator/Backend.h"
+#include "runtime/aes_onsoc/generator/IR/Aes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -31,9 +32,17 @@ public:
         128 / getPointerBits());
   }
 
+  /// Between a vector register and general ones, at this very place.
+  virtual llvm::SmallVector<Value> toWords(Emitter &B, Value Block) const;
+  virtual Value fromWords(Emitter &B, mlir::ValueRange Words) const;
+
   /// A copy that LLVM cannot see through.
   Value opaque(Emitter &B, Value Vector) const;
   virtual Value lookup(Emitter &B, Value Table, Value Indices) const = 0;
+  virtual Value lookupLowerHalf(Emitter &B, Value Table, Value Indices) const {
+    return lookup(B, Table, Indices);
+  }
+  virtual Value blend(Emitter &B, Value Mask, Value Set, Value Clear) const;
   /// The layout is that of <onsoc/aes_backend.h>. No general register keeps any
   /// of the key afterwards, because a non-maskable interrupt would save it.
   virtual std::array<Value, 2> readDebugRegisters(Emitter &B) const = 0;
@@ -45,6 +54,10 @@ public:
   /// Optional: one of two lanes, in both.
   virtual Value duplicateLane(Emitter &, Value, unsigned /*Lane*/) const {
     return {};
+  }
+  virtual llvm::SmallVector<Value> circuit(Emitter &, CircuitOp,
+                                           mlir::ValueRange /*Inputs*/) const {
+    return {Value()};
   }
   virtual Value inverseMixColumns(Emitter &, Value) const { return {}; }
   virtual Value test(Emitter &, Value, Value) const { return {}; }
@@ -105,6 +118,11 @@ llvm::SmallVector<mlir::Value> emitAssembly(Isa::Emitter &B, mlir::Type Each,
                                             llvm::StringRef Text,
                                             const llvm::Twine &Constraints,
                                             mlir::ValueRange Inputs = {});
+
+/// A copy that LLVM can neither see through nor move.
+inline mlir::Value inGeneralRegister(Isa::Emitter &B, mlir::Value Word) {
+  return emitAssembly(B, Word.getType(), 1, "", "=r,0", Word).front();
+}
 
 } // namespace onsoc::aes
 

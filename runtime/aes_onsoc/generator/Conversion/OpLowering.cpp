@@ -102,10 +102,25 @@ public:
     return LLVM::AndOp::create(B, In.getLhs(), In.getRhs());
   }
 
+  Value lower(OrOp, OrOp::Adaptor In) {
+    return LLVM::OrOp::create(B, In.getLhs(), In.getRhs());
+  }
+
+  Value lower(OrNotOp, OrNotOp::Adaptor In) {
+    return Target.opaque(
+        B, LLVM::OrOp::create(B, In.getLhs(), invert(In.getRhs())));
+  }
+
+  Value lower(NotOp, NotOp::Adaptor In) {
+    return Target.opaque(B, invert(In.getInput()));
+  }
+
+  SmallVector<Value> lower(CircuitOp Op, CircuitOp::Adaptor In) {
+    return Target.circuit(B, Op, In.getInputs());
+  }
+
   Value lower(BlendOp, BlendOp::Adaptor In) {
-    Value Difference = LLVM::XOrOp::create(B, In.getSet(), In.getClear());
-    return LLVM::XOrOp::create(
-        B, LLVM::AndOp::create(B, Difference, In.getMask()), In.getClear());
+    return Target.blend(B, In.getMask(), In.getSet(), In.getClear());
   }
 
   Value lower(TestOp, TestOp::Adaptor In) {
@@ -164,7 +179,9 @@ public:
     return viewAs(B, LLVM::ShuffleVectorOp::create(B, First, Second, Mask), 8);
   }
 
-  Value lower(LookupOp, LookupOp::Adaptor In) {
+  Value lower(LookupOp Op, LookupOp::Adaptor In) {
+    if (Op.getLowerHalf())
+      return Target.lookupLowerHalf(B, In.getTable(), In.getIndices());
     return Target.lookup(B, In.getTable(), In.getIndices());
   }
 
@@ -187,26 +204,19 @@ public:
   }
 
   Value lower(ParkOp, ParkOp::Adaptor In) {
-    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
-    Value Block = viewAs(B, In.getBlock(), Target.getPointerBits());
-    Value Words = LLVM::PoisonOp::create(B, Type);
-    for (int64_t I : llvm::seq(Type.getNumElements())) {
-      Value Word = LLVM::ExtractElementOp::create(B, Block, position(I));
-      Words = LLVM::InsertValueOp::create(B, Words, inGeneralRegister(Word), I);
-    }
+    Value Words =
+        LLVM::PoisonOp::create(B, Target.getParkedType(B.getContext()));
+    for (auto [I, Word] : llvm::enumerate(Target.toWords(B, In.getBlock())))
+      Words = LLVM::InsertValueOp::create(B, Words, Word, int64_t(I));
     return Words;
   }
 
   Value lower(UnparkOp, UnparkOp::Adaptor In) {
-    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
-    Value Block = LLVM::PoisonOp::create(
-        B, VectorType::get(Type.getNumElements(), Type.getElementType()));
-    for (int64_t I : llvm::seq(Type.getNumElements())) {
-      Value Word = LLVM::ExtractValueOp::create(B, In.getParked(), I);
-      Block = LLVM::InsertElementOp::create(B, Block, inGeneralRegister(Word),
-                                            position(I));
-    }
-    return viewAs(B, Block, 8);
+    SmallVector<Value> Words;
+    for (int64_t I :
+         llvm::seq(Target.getParkedType(B.getContext()).getNumElements()))
+      Words.push_back(LLVM::ExtractValueOp::create(B, In.getParked(), I));
+    return Target.fromWords(B, Words);
   }
 
   Value lower(LoadOp Op, LoadOp::Adaptor In) {
@@ -270,7 +280,7 @@ public:
   Value lower(AdvanceOp, AdvanceOp::Adaptor In) {
     Value Offset = In.getOffset();
     if (!matchPattern(Offset, m_Constant()))
-      Offset = inGeneralRegister(Offset);
+      Offset = inGeneralRegister(B, Offset);
     return addOffset(B, In.getBuffer(), Offset);
   }
 
@@ -284,13 +294,11 @@ public:
 private:
   Value zero() { return LLVM::ZeroOp::create(B, B.getI32Type()); }
 
-  Value position(int64_t Index) {
-    return LLVM::ConstantOp::create(B, B.getI32Type(), Index);
-  }
-
-  /// A copy that LLVM can neither see through nor move.
-  Value inGeneralRegister(Value Word) {
-    return emitAssembly(B, Word.getType(), 1, "", "=r,0", Word).front();
+  Value invert(Value Bytes) {
+    auto Type = cast<VectorType>(Bytes.getType());
+    Value Ones = LLVM::ConstantOp::create(
+        B, Type, DenseElementsAttr::get(Type, APInt::getAllOnes(8)));
+    return LLVM::XOrOp::create(B, Bytes, Ones);
   }
 
   Value load(Type Loaded, Value Address, unsigned Alignment) {
@@ -388,10 +396,11 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
                                 const TypeConverter &Types, const Isa &Target,
                                 ConstantPool &Constants) {
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
-              ConstantOp, XorOp, AndOp, BlendOp, TestOp, MultiplyHighOp,
-              CarrylessMultiplyOp, MultiplyBytesOp, ShiftOp, ShuffleOp,
-              LookupOp, LanesOp, OpaqueOp, ParkOp, UnparkOp, LoadOp, StoreOp,
-              LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
-              DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(
-      Patterns, Types, Patterns.getContext(), Target, Constants);
+              ConstantOp, XorOp, AndOp, OrOp, OrNotOp, NotOp, BlendOp,
+              CircuitOp, TestOp, MultiplyHighOp, CarrylessMultiplyOp,
+              MultiplyBytesOp, ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp,
+              ParkOp, UnparkOp, LoadOp, StoreOp, LoadIntegerOp, StoreIntegerOp,
+              FromIntegerOp, RevealEqualOp, DebugRegistersOp, AdvanceOp,
+              ReadBackOp, IsNullOp>(Patterns, Types, Patterns.getContext(),
+                                    Target, Constants);
 }

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -64,6 +65,6 @@ Operation *onsoc::aes::cloneWithLanes(OpBuilder &B, Operation &Op,
 
 void onsoc::aes::registerDialects(DialectRegistry &Registry) {
   Registry.insert<AesDialect, arith::ArithDialect, func::FuncDialect,
-                  scf::SCFDialect>();
+                  memref::MemRefDialect, scf::SCFDialect>();
   func::registerInlinerExtension(Registry);
 }

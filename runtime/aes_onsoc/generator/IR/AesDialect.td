@@ -4,6 +4,7 @@
 #define ONSOC_AES_DIALECT_TD
 
 include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinTypeInterfaces.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 
@@ -40,15 +41,17 @@ def Aes_ShiftKind : Aes_Enum<"ShiftKind", "a direction to shift in", [
   I32EnumAttrCase<"Right", 1, "right">,
   I32EnumAttrCase<"SignedRight", 2, "signed_right">]>;
 
-class Aes_Type<string name, string keyword> : TypeDef<Aes_Dialect, name> {
+class Aes_Type<string name, string keyword, list<Trait> traits = []>
+    : TypeDef<Aes_Dialect, name, traits> {
   let mnemonic = keyword;
 }
 
-def Aes_Secret : Aes_Type<"Secret", "secret"> {
+def Aes_Secret : Aes_Type<"Secret", "secret", [MemRefElementTypeInterface]> {
   let summary = "secret blocks in one register";
   let description = [{
     `!aes.secret` is 16 bytes. `!aes.secret<2>` and `!aes.secret<4>` have that
-    many lanes of 16 bytes.
+    many lanes of 16 bytes. A `memref` of one is a variable, for `mem2reg` to
+    remove; it has no lowering.
   }];
   let parameters = (ins DefaultValuedParameter<"unsigned", "1">:$lanes);
   let assemblyFormat = "(`<` $lanes^ `>`)?";

@@ -293,6 +293,15 @@ OpFoldResult LanesOp::fold(FoldAdaptor) {
 // Into and out of registers
 //===----------------------------------------------------------------------===//
 
+LogicalResult CircuitOp::verify() {
+  Block &Gates = getRegion().front();
+  auto Outputs = dyn_cast<OutputsOp>(Gates.back());
+  if (!Outputs || Gates.getArgumentTypes() != getInputs().getTypes() ||
+      Outputs.getValues().getTypes() != getResultTypes())
+    return emitOpError("must take its inputs and output its results");
+  return success();
+}
+
 OpFoldResult UnparkOp::fold(FoldAdaptor) {
   auto Park = getParked().getDefiningOp<ParkOp>();
   if (Park && Park->getBlock() == (*this)->getBlock())

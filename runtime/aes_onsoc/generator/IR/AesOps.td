@@ -203,9 +203,41 @@ def Aes_XorOp : Aes_BinaryOp<"xor"> {
 
 def Aes_AndOp : Aes_BinaryOp<"and"> { let summary = "Bitwise and"; }
 
+def Aes_OrOp : Aes_BinaryOp<"or"> { let summary = "Bitwise or"; }
+
+def Aes_OrNotOp : Aes_BinaryOp<"or_not"> {
+  let summary = "Bitwise or, with `rhs` inverted";
+}
+
+def Aes_NotOp : Aes_LanewiseOp<"not", "$input"> {
+  let summary = "Inverts every bit";
+  let arguments = (ins Aes_Secret:$input);
+}
+
 def Aes_BlendOp : Aes_LanewiseOp<"blend", "$mask `?` $set `:` $clear"> {
   let summary = "Takes each bit from one of two inputs, as the mask's bit says";
   let arguments = (ins Aes_Secret:$mask, Aes_Secret:$set, Aes_Secret:$clear);
+}
+
+def Aes_CircuitOp : Aes_Op<"circuit", [Pure, IsolatedFromAbove]> {
+  let summary = "Bitwise operations that have no register to spare";
+  let description = [{
+    They run in this order, in the registers of the inputs and `temporaries`
+    more. The generator assigns those, since LLVM's allocator needs some slack.
+  }];
+  let arguments = (ins Variadic<Aes_Block>:$inputs, I32Attr:$temporaries);
+  let results = (outs Variadic<Aes_Block>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $inputs `temporaries` $temporaries attr-dict `->` type($results) $region
+  }];
+  let hasVerifier = 1;
+}
+
+def Aes_OutputsOp : Aes_Op<"outputs", [Pure, Terminator, HasParent<"CircuitOp">]> {
+  let summary = "The results of a circuit";
+  let arguments = (ins Variadic<Aes_Block>:$values);
+  let assemblyFormat = "$values attr-dict";
 }
 
 def Aes_TestOp : Aes_BinaryOp<"test"> {
@@ -256,12 +288,15 @@ def Aes_ShuffleOp : Aes_Op<"shuffle", [Pure, Lanewise]> {
   let hasVerifier = 1;
 }
 
-def Aes_LookupOp : Aes_LanewiseOp<"lookup", "$table `[` $indices `]`"> {
+def Aes_LookupOp : Aes_LanewiseOp<"lookup",
+    "(`lower_half` $lower_half^)? $table `[` $indices `]`"> {
   let summary = "Picks bytes from a table in a register";
   let description = [{
-    An index is below 16, or has its top bit set and gives zero.
+    An index is below 16, or has its top bit set and gives zero. With
+    `lower_half`, the upper eight bytes of the result are undefined.
   }];
-  let arguments = (ins Aes_Secret:$table, Aes_Secret:$indices);
+  let arguments = (ins Aes_Secret:$table, Aes_Secret:$indices,
+                       UnitAttr:$lower_half);
 }
 
 def Aes_LanesOp : Aes_Op<"lanes", [Pure]> {

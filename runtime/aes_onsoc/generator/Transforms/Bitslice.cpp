@@ -44,47 +44,81 @@ static Value rotateColumns(Emitter &B, Value Plane, int64_t Rows) {
   return ShuffleOp::create(B, Plane, Pattern);
 }
 
-/// Each byte plus the one so many rows further down.
-static Planes addRotated(Emitter &B, ValueRange State, int64_t Rows) {
-  return llvm::map_to_vector(State, [&](Value Plane) -> Value {
-    return XorOp::create(B, Plane, rotateColumns(B, Plane, Rows));
-  });
+/// Adds \p Factor times one byte to another, a plane at a time. Each plane of
+/// the two is asked for as late as possible, to keep few alive.
+static Planes addMultiple(Emitter &B, function_ref<Value(int)> Addend,
+                          uint8_t Factor, function_ref<Value(int)> Term) {
+  Planes Sums(8);
+  for (int To : llvm::reverse(llvm::seq(8))) {
+    Sums[To] = Addend(To);
+    for (int From : llvm::reverse(llvm::seq(8)))
+      if (gf::multiply(Factor, 1 << From) >> To & 1)
+        Sums[To] = XorOp::create(B, Sums[To], Term(From));
+  }
+  return Sums;
 }
 
-static Planes scale(Emitter &B, ValueRange State, uint8_t Factor) {
-  auto Multiply = [&](uint8_t Byte) { return gf::multiply(Byte, Factor); };
-  return XorNetwork::of(Multiply).emit(B, State);
-}
+namespace {
+
+/// Each byte of a state, the one so many rows further down, and their sum.
+class Neighbours {
+public:
+  Neighbours(Emitter &B, ValueRange State, int64_t Rows)
+      : B(B), State(State), Rows(Rows) {}
+
+  Value below(int Bit) {
+    if (!Below[Bit])
+      Below[Bit] = rotateColumns(B, State[Bit], Rows);
+    return Below[Bit];
+  }
+
+  Value sum(int Bit) {
+    if (!Sums[Bit])
+      Sums[Bit] = XorOp::create(B, State[Bit], below(Bit));
+    return Sums[Bit];
+  }
+
+private:
+  Emitter &B;
+  ValueRange State;
+  int64_t Rows;
+  std::array<Value, 8> Below, Sums;
+};
+
+} // namespace
 
 /// With s = a + b, a row's 2a + 3b + c + d is 2s + b + the s of two rows down.
-static Planes mixColumns(Emitter &B, Planes State) {
-  Planes Sums;
-  for (Value &Plane : State) {
-    Value Next = rotateColumns(B, Plane, 1);
-    Sums.push_back(XorOp::create(B, Plane, Next));
-    Plane = XorOp::create(B, Next, rotateColumns(B, Sums.back(), 2));
-  }
-  for (auto [Plane, Doubled] : llvm::zip_equal(State, scale(B, Sums, 2)))
-    Plane = XorOp::create(B, Plane, Doubled);
-  return State;
+static Planes mixColumns(Emitter &B, ValueRange State) {
+  Neighbours Next(B, State, 1);
+  auto Sum = [&](int Bit) { return Next.sum(Bit); };
+  auto Rest = [&](int Bit) -> Value {
+    Value Opposite = rotateColumns(B, Sum(Bit), 2);
+    return XorOp::create(B, Next.below(Bit), Opposite);
+  };
+  return addMultiple(B, Rest, 2, Sum);
 }
 
 /// The inverse matrix is the forward one times the circulant 5, 0, 4, 0.
-static Planes inverseMixColumns(Emitter &B, Planes State) {
-  Planes Addends = scale(B, addRotated(B, State, 2), 4);
-  for (auto [Plane, Addend] : llvm::zip_equal(State, Addends))
-    Plane = XorOp::create(B, Plane, Addend);
-  return mixColumns(B, State);
+static Planes inverseMixColumns(Emitter &B, ValueRange State) {
+  Neighbours Opposite(B, State, 2);
+  return mixColumns(B, addMultiple(
+                           B, [&](int Bit) { return State[Bit]; }, 4,
+                           [&](int Bit) { return Opposite.sum(Bit); }));
 }
 
 /// Every block has the same key, so a bit of it fills a byte of its plane.
 static Planes addKey(Emitter &B, Planes State, Value Key) {
-  auto Masks = llvm::map_to_vector(
-      llvm::seq(8), [&](int Bit) { return splat(B, Key, 1 << Bit); });
-  for (Value &Mask : Masks)
-    Mask = TestOp::create(B, Key, Mask);
-  for (auto [Plane, Addend] : llvm::zip_equal(State, Masks))
-    Plane = XorOp::create(B, Plane, Addend);
+  // Half at a time hides the loads from an in-order core, in few registers.
+  for (int First : {0, 4}) {
+    auto Masks = llvm::map_to_vector(llvm::seq(First, First + 4), [&](int Bit) {
+      return splat(B, Key, 1 << Bit);
+    });
+    for (Value &Mask : Masks)
+      Mask = TestOp::create(B, Key, Mask);
+    for (auto [Plane, Addend] :
+         llvm::zip(llvm::drop_begin(State, First), Masks))
+      Plane = XorOp::create(B, Plane, Addend);
+  }
   return State;
 }
 
@@ -96,27 +130,29 @@ SmallVector<Value> onsoc::aes::toBlocks(Emitter &B, ValueRange State) {
   return transposeBits(B, State);
 }
 
-Planes onsoc::aes::slicedRound(Emitter &B, RoundOp Kind, ValueRange Input,
-                               Value Key) {
+Planes onsoc::aes::slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,
+                               ValueRange Input,
+                               function_ref<Value()> FetchKey) {
   bool Inverse = Kind.getInverse(), Last = Kind.getLast();
   Planes State = Input;
-  if (Inverse) {
-    Value Ones = splat(B, Key, 0xff);
+  if (Inverse)
     for (auto [Bit, Plane] : llvm::enumerate(State))
       if (gf::AffineConstant >> Bit & 1)
-        Plane = XorOp::create(B, Plane, Ones);
-  }
-  State = permute(B, substitute(B, State, Inverse), [&](int Place) {
+        Plane = NotOp::create(B, Plane);
+  State = substitute(B, State, Inverse, Target.isCramped());
+  State = permute(B, State, [&](int Place) {
     Place = Last ? transposePlace(Place) : Place;
     int Row = Place / 4;
     return 4 * Row + ((Place + (Inverse ? -Row : Row)) & 3);
   });
-  if (!Last) {
-    State = Inverse ? inverseMixColumns(B, State) : mixColumns(B, State);
+  if (!Last && !Inverse)
+    State = mixColumns(B, State);
+  Value Key = FetchKey();
+  if (!Last)
     Key = permute(B, Key, transposePlace).front();
-  }
   // A column of equal bytes passes through MixColumns unchanged.
   if (!Inverse)
     Key = XorOp::create(B, Key, splat(B, Key, gf::AffineConstant));
-  return addKey(B, State, Key);
+  State = addKey(B, State, Key);
+  return !Last && Inverse ? inverseMixColumns(B, State) : State;
 }

@@ -14,7 +14,8 @@ Value Permutes::lookUp(Value Nibbles, ByteFunction Entry) {
   SmallVector<int64_t, BlockSize> Table;
   for (unsigned Nibble = 0; Nibble != BlockSize; ++Nibble)
     Table.push_back(Entry(Nibble));
-  return LookupOp::create(B, makeConstant(B, Nibbles, Table), Nibbles);
+  return LookupOp::create(B, makeConstant(B, Nibbles, Table), Nibbles,
+                          OneColumn);
 }
 
 Value Permutes::addLookups(Indices In, ByteFunction First,
@@ -96,7 +97,9 @@ Value Permutes::mix(bool Inverse, function_ref<Value(uint8_t)> Multiple) {
 /// \p State is in the tower. A forward round lacks the S-box's constant.
 Value Permutes::unkeyedRound(RoundOp Kind, Value State, bool StaysInTower) {
   bool Inverse = Kind.getInverse();
-  Indices Terms = invert(split(move(B, State, 0, Inverse ? -1 : 1)));
+  if (!OneColumn)
+    State = move(B, State, 0, Inverse ? -1 : 1);
+  Indices Terms = invert(split(State));
   auto Substituted = [&](uint8_t Factor) {
     auto Finish = [&](uint8_t Term) {
       uint8_t Byte = gf::multiply(Factor, Inverse ? Term : gf::linearMap(Term));
@@ -132,8 +135,27 @@ Permutes::States Permutes::roundInTower(RoundOp Kind, ValueRange Inputs,
   return Results;
 }
 
+/// True of what a key schedule substitutes.
+static bool hasEqualColumns(Value State) {
+  if (auto If = State.getDefiningOp<scf::IfOp>()) {
+    unsigned Number = cast<OpResult>(State).getResultNumber();
+    return hasEqualColumns(If.thenYield().getOperand(Number)) &&
+           hasEqualColumns(If.elseYield().getOperand(Number));
+  }
+  auto Shuffle = State.getDefiningOp<ShuffleOp>();
+  ArrayRef<int64_t> Pattern =
+      Shuffle ? Shuffle.getPattern() : ArrayRef<int64_t>();
+  size_t Column = Pattern.size() / 4;
+  return Column && Pattern.drop_front(Column) == Pattern.drop_back(Column);
+}
+
 Value Permutes::round(RoundOp Op) {
+  // ARMv7 looks up half a register at a time.
+  OneColumn = Target.Arch == Architecture::Arm && Op.getLast() &&
+              hasEqualColumns(Op.getState());
   Value State = unkeyedRound(Op, toTower(Op, Op.getState()).front(), false);
+  if (std::exchange(OneColumn, false))
+    State = ShuffleOp::create(B, State, {0, 0, 0, 0});
   if (!Op.getInverse())
     State = add(State, splat(B, State, gf::AffineConstant));
   // A round constant need not take up a register until now.

@@ -44,6 +44,8 @@ private:
   Emitter &B;
   const Backend &Target;
   const gf::Tower Field;
+  /// Whether only the first column is being computed.
+  bool OneColumn = false;
 };
 
 } // namespace onsoc::aes

@@ -8,7 +8,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/aes_onsoc/generator/Passes.h"
+#include "runtime/aes_onsoc/generator/Transforms/Bitslice.h"
 #include "runtime/aes_onsoc/generator/Transforms/LoopShape.h"
+#include "runtime/aes_onsoc/generator/Transforms/SlicedSBox.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -86,7 +88,7 @@ public:
                          P.Held - 2 * P.Pairs, 2 * P.Pairs, Derived,
                          dataRegisters(P),
                          carriedRegisters(P) + hashRegisters(P),
-                         keyRegisters(Keys, P), workspace(P), Budget);
+                         keyRegistersInLoop(P), workspace(P), Budget);
   }
 
 private:
@@ -122,6 +124,15 @@ private:
 
   bool derives(const Plan &P) const { return P.Held != Keys; }
 
+  /// Whether the key schedule waits in general registers during each round.
+  bool parksKeys(const Plan &P) const {
+    return Keys && Target.isCramped() && P.Vectors == SlicedBlocks;
+  }
+
+  unsigned keyRegistersInLoop(const Plan &P) const {
+    return parksKeys(P) ? 0 : keyRegisters(Keys, P);
+  }
+
   /// With no rounds, each register of blocks only passes through the workspace.
   unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 0; }
 
@@ -154,6 +165,8 @@ private:
   }
 
   unsigned cipherWorkspace(const Plan &P) const {
+    if (parksKeys(P))
+      return CrampedTemporaries;
     if (derives(P))
       return windowRegisters(Keys) +
              std::max(Temporaries, Target.RoundTemporaries) + Inverse;
@@ -174,7 +187,7 @@ private:
                       hashRegisters(P) + workspace(P);
     // The initial loop-carried value is live during key expansion.
     unsigned BeforeLoop = 1 + windowRegisters(Keys) + Temporaries;
-    return keyRegisters(Keys, P) + std::max(InLoop, BeforeLoop) <= Budget;
+    return keyRegistersInLoop(P) + std::max(InLoop, BeforeLoop) <= Budget;
   }
 
   /// The cost for each register of blocks, not counting the AES rounds.

@@ -65,7 +65,8 @@ static void foldIntoLastRound(XorOp Sum) {
 
 /// Stops LLVM from reassociating a chain of XORs, which adds register pressure.
 static void fixGrouping(XorOp Sum) {
-  if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()))
+  if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()) ||
+      isa<CircuitOp>(Sum->getParentOp()))
     return;
   Emitter B(Sum.getLoc(), Sum.getContext());
   B.setInsertionPointAfter(Sum);

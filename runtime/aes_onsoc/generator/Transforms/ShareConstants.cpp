@@ -24,7 +24,8 @@ static SmallVector<unsigned> measurePressure(Block &Body,
   InUse.insert_range(llvm::make_filter_range(Live.getLiveOut(&Body), isSecret));
   SmallVector<unsigned> Pressure;
   for (Operation &Op : llvm::reverse(Body)) {
-    Pressure.push_back(InUse.size());
+    auto Circuit = dyn_cast<CircuitOp>(Op);
+    Pressure.push_back(InUse.size() + (Circuit ? Circuit.getTemporaries() : 0));
     for (Value Result : Op.getResults())
       InUse.erase(Result);
     InUse.insert_range(llvm::make_filter_range(Op.getOperands(), isSecret));

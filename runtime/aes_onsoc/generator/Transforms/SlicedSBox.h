@@ -7,8 +7,14 @@
 
 namespace onsoc::aes {
 
-/// The S-box or its inverse on eight planes, without gf::AffineConstant.
-Planes substitute(Emitter &B, mlir::ValueRange Bytes, bool Inverse);
+/// The registers that a cramped S-box takes besides the planes.
+inline constexpr unsigned CrampedTemporaries = 7;
+
+/// The S-box or its inverse on eight planes, without gf::AffineConstant. If
+/// \p Cramped, a tenth more gates make it fit in 15 registers, as an
+/// aes.circuit.
+Planes substitute(Emitter &B, mlir::ValueRange Bytes, bool Inverse,
+                  bool Cramped);
 
 } // namespace onsoc::aes
 

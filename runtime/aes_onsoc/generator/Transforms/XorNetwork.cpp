@@ -37,11 +37,6 @@ XorNetwork::XorNetwork(ArrayRef<uint8_t> Columns) {
   }
 }
 
-XorNetwork XorNetwork::of(function_ref<uint8_t(uint8_t)> Linear) {
-  return XorNetwork(llvm::map_to_vector(
-      llvm::seq(8), [&](int Bit) { return Linear(1 << Bit); }));
-}
-
 Planes XorNetwork::emit(Emitter &B, ValueRange Inputs) const {
   Planes Terms = Inputs;
   for (auto [First, Second] : Gates)

@@ -17,9 +17,6 @@ public:
   /// outputs are numbered from 0, and each has an input.
   explicit XorNetwork(llvm::ArrayRef<uint8_t> Columns);
 
-  /// The map on bytes that agrees with \p Linear.
-  static XorNetwork of(llvm::function_ref<uint8_t(uint8_t)> Linear);
-
   size_t countGates() const { return Gates.size(); }
   Planes emit(Emitter &B, mlir::ValueRange Inputs) const;
 

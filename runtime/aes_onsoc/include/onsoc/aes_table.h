@@ -30,7 +30,7 @@
   X(armv8_neon,  (32, 1, 8, 18), F(neon), __VA_ARGS__)
 
 #define ONSOC_AES_BACKENDS_arm(X, F, ...)                                      \
-  X(armv7_neon,  (16, 1, 4, 6), F(neon), __VA_ARGS__)
+  X(armv7_neon,  (16, 1, 8, 6), F(neon), __VA_ARGS__)
 /* clang-format on */
 
 /* Those of the architecture that is being compiled for. */

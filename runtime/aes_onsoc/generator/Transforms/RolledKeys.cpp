@@ -1,0 +1,196 @@
+//===- RolledKeys.cpp - Derive every round key in a loop ------------------===//
+//
+// A copy of the schedule's first window slides along with the rounds. Beside a
+// cramped S-box there is no room for a copy, so the window itself slides, waits
+// in general registers during each round, and slides back after the last.
+//
+//===----------------------------------------------------------------------===//
+
+#include "runtime/aes_onsoc/generator/Transforms/RolledKeys.h"
+#include "runtime/aes_onsoc/generator/Transforms/Bitslice.h"
+#include "runtime/aes_onsoc/generator/Transforms/Permutes.h"
+#include "runtime/aes_onsoc/generator/Transforms/Round.h"
+
+using namespace mlir;
+using namespace onsoc::aes;
+
+namespace {
+
+/// How states are held between the rounds.
+enum class Form { Plain, Tower, Sliced };
+
+Form chooseForm(const Backend &Target, RoundsOp Rounds) {
+  if (Target.hasAes() || Rounds.getNumResults() == 1 ||
+      !Round(Rounds.getMiddle()).getPlainRound() ||
+      !Round(Rounds.getLast()).getPlainRound())
+    return Form::Plain;
+  return Target.bitslices() && Rounds.getNumResults() == SlicedBlocks
+             ? Form::Sliced
+             : Form::Tower;
+}
+
+Window park(Emitter &B, Window Keys) {
+  return {ParkOp::create(B, Keys.Low), ParkOp::create(B, Keys.High)};
+}
+
+Value fetch(Emitter &B, Value Key) {
+  return isa<ParkedType>(Key.getType()) ? UnparkOp::create(B, Key) : Key;
+}
+
+Window fetch(Emitter &B, Window Keys) {
+  return {fetch(B, Keys.Low), fetch(B, Keys.High)};
+}
+
+/// The first operation after \p Rounds that may need the keys again. By then a
+/// batch has been stored, and its registers are free.
+Operation *findEndOfRun(RoundsOp Rounds) {
+  Operation *Op = Rounds->getNextNode();
+  while (Op->getNextNode() && !Op->getNumRegions())
+    Op = Op->getNextNode();
+  return Op;
+}
+
+/// What one round hands to the next.
+struct Progress {
+  Value Number;
+  Window Keys;
+  States Current;
+
+  static Progress of(ValueRange All) {
+    return {All[0], {All[1], All[2]}, All.drop_front(3)};
+  }
+
+  States values() const {
+    States All{Number, Keys.Low, Keys.High};
+    All.append(Current);
+    return All;
+  }
+};
+
+class RolledKeys {
+public:
+  RolledKeys(const Backend &Target, ScheduleOp Schedule, KeyOrder Order)
+      : Target(Target), Schedule(Schedule),
+        Ascending(Order == KeyOrder::Ascending) {
+    Emitter B(Schedule.getLoc(), Schedule);
+    Value Words =
+        arith::DivUIOp::create(B, Schedule.getSize(), makeIndex(B, 4));
+    LastRound = arith::AddIOp::create(B, Words, makeIndex(B, 6));
+    Window Keys{Schedule.getLow(), Schedule.getHigh()};
+    auto Variable = MemRefType::get({}, Keys.Low.getType());
+    Start = {memref::AllocaOp::create(B, Variable),
+             memref::AllocaOp::create(B, Variable)};
+    setStart(B, Ascending ? Keys : traverse(B, /*Forward=*/true, Keys));
+  }
+
+  /// The loop exits between the key-schedule step and the middle round, so the
+  /// last round needs no second copy of that step.
+  States run(RoundsOp Rounds) const {
+    Emitter B(Rounds.getLoc(), Rounds);
+    Form Between = chooseForm(Target, Rounds);
+    bool Parks = Between == Form::Sliced && Target.isCramped();
+    Value Begin = makeIndex(B, 0), End = LastRound;
+    if (!Ascending)
+      std::swap(Begin, End);
+
+    Progress First{Begin, getStart(B), Rounds.getStates()};
+    First.Current = apply(B, Rounds.getFirst(), Form::Plain, First);
+    if (Parks)
+      First.Keys = park(B, First.Keys);
+    if (Between == Form::Sliced)
+      First.Current = toPlanes(B, First.Current);
+    else if (Between == Form::Tower)
+      First.Current = Permutes(B, Target).toTower(
+          Round(Rounds.getMiddle()).getPlainRound(), First.Current);
+
+    auto Slide = [&](OpBuilder &Nested, Location Loc, ValueRange All) {
+      Emitter Body(Loc, Nested);
+      Progress At = Progress::of(All);
+      Value Next = arith::AddIOp::create(Body, At.Number,
+                                         makeIndex(Body, Ascending ? 1 : -1));
+      Window Keys = slide(Body, Schedule, Ascending,
+                          Ascending ? At.Number : Next, fetch(Body, At.Keys));
+      Progress Slid{Next, Parks ? park(Body, Keys) : Keys, At.Current};
+      Value More =
+          arith::CmpIOp::create(Body, arith::CmpIPredicate::ne, Next, End);
+      scf::ConditionOp::create(Body, More, Slid.values());
+    };
+    auto Middle = [&](OpBuilder &Nested, Location Loc, ValueRange All) {
+      Emitter Body(Loc, Nested);
+      Progress At = Progress::of(All);
+      At.Current = apply(Body, Rounds.getMiddle(), Between, At);
+      scf::YieldOp::create(Body, At.values());
+    };
+    States Initial = First.values();
+    Progress Last =
+        Progress::of(scf::WhileOp::create(B, ValueRange(Initial).getTypes(),
+                                          Initial, Slide, Middle)
+                         .getResults());
+    States Leaving = apply(B, Rounds.getLast(), Between, Last);
+    if (Between == Form::Sliced)
+      Leaving = toBlocks(B, Leaving);
+    if (Parks) {
+      B.setInsertionPoint(findEndOfRun(Rounds));
+      setStart(B, traverse(B, !Ascending, fetch(B, Last.Keys)));
+    }
+    return Leaving;
+  }
+
+private:
+  Window getStart(Emitter &B) const {
+    return {memref::LoadOp::create(B, Start.Low, ValueRange()),
+            memref::LoadOp::create(B, Start.High, ValueRange())};
+  }
+
+  void setStart(Emitter &B, Window Keys) const {
+    memref::StoreOp::create(B, Keys.Low, Start.Low, ValueRange());
+    memref::StoreOp::create(B, Keys.High, Start.High, ValueRange());
+  }
+
+  /// From the window at one end of the schedule to that at the other.
+  Window traverse(Emitter &B, bool Forward, Window From) const {
+    Value One = makeIndex(B, 1);
+    Value Highest = arith::SubIOp::create(B, LastRound, One);
+    auto Step = [&](OpBuilder &Nested, Location Loc, Value Done,
+                    ValueRange Ends) {
+      Emitter Body(Loc, Nested);
+      Value Number =
+          Forward ? Done : arith::SubIOp::create(Body, Highest, Done);
+      Window Next = slide(Body, Schedule, Forward, Number, {Ends[0], Ends[1]});
+      scf::YieldOp::create(Body, ValueRange{Next.Low, Next.High});
+    };
+    auto For = scf::ForOp::create(B, makeIndex(B, 0), LastRound, One,
+                                  ValueRange{From.Low, From.High}, Step);
+    return {For.getResult(0), For.getResult(1)};
+  }
+
+  States apply(Emitter &B, Region &Body, Form Between,
+               const Progress &At) const {
+    Round This(Body);
+    if (Between == Form::Sliced)
+      return slicedRound(B, Target, This.getPlainRound(), At.Current,
+                         [&] { return fetch(B, At.Keys.Low); });
+    Value Key = This.prepare(B, At.Keys.Low, getLanes(At.Current.front()));
+    if (Between == Form::Plain)
+      return This.apply(B, At.Current, Key);
+    return Permutes(B, Target).roundInTower(This.getPlainRound(), At.Current,
+                                            Key);
+  }
+
+  const Backend &Target;
+  ScheduleOp Schedule;
+  bool Ascending;
+  Value LastRound;
+  /// Variables that hold the window of the first round key to be used.
+  Window Start;
+};
+
+} // namespace
+
+void onsoc::aes::rollRounds(const Backend &Target, ScheduleOp Schedule,
+                            ArrayRef<RoundsOp> Users) {
+  RoundsOp Sample = Users.front();
+  RolledKeys Keys(Target, Schedule, Sample.getOrder());
+  for (RoundsOp Rounds : Users)
+    replace(Rounds, Keys.run(Rounds));
+}
