@@ -56,7 +56,7 @@ func.func private @schedule(%size: index, %low: !aes.secret, %high: !aes.secret)
   // For AES-128, %low and %high are equal. Using one value for both saves a register.
   %is128 = arith.cmpi eq, %size, %c16 : index
   %end = arith.select %is128, %low, %high : !aes.secret
-  %schedule = aes.schedule %size, %low, %end forward @slide_forward backward @slide_backward
+  %schedule = aes.schedule %size, %low, %end forward @slide_forward backward @slide_backward rewind @rewind
   return %schedule : !aes.schedule
 }
 

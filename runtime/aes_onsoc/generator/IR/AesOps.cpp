@@ -101,11 +101,16 @@ LogicalResult ScheduleOp::verify() {
 
 LogicalResult ScheduleOp::verifySymbolUses(SymbolTableCollection &Symbols) {
   Type Index = getSize().getType(), Block = getLow().getType();
-  auto Expected = FunctionType::get(getContext(), {Index, Index, Block, Block},
-                                    {Block, Block});
-  for (FlatSymbolRefAttr Name : {getForwardAttr(), getBackwardAttr()}) {
-    auto Slide = Symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, Name);
-    if (!Slide || Slide.getFunctionType() != Expected)
+  auto Rewind =
+      FunctionType::get(getContext(), {Index, Block, Block}, {Block, Block});
+  auto Slide = Rewind.clone({Index, Index, Block, Block}, Rewind.getResults());
+  for (auto [Name, Expected] : {std::pair(getForwardAttr(), Slide),
+                                {getBackwardAttr(), Slide},
+                                {getRewindAttr(), Rewind}}) {
+    if (!Name)
+      continue;
+    auto Found = Symbols.lookupNearestSymbolFrom<func::FuncOp>(*this, Name);
+    if (!Found || Found.getFunctionType() != Expected)
       return emitOpError("needs ") << Name << " to be a function " << Expected;
   }
   return success();

@@ -44,7 +44,9 @@ def Aes_ScheduleOp : Aes_Op<"schedule",
   let description = [{
     `low` and `high` are the first and last 16 of the key's `size` bytes. The
     two functions take `(size, round, low, high)` and slide that window over the
-    expanded key: from `round` to the next, and back.
+    expanded key: from `round` to the next, and back. `rewind` takes
+    `(size, low, high)` from the last round to the first, for a back end that
+    cannot keep a copy.
 
     The plan: the first `held` round keys, in order of use, stay in registers,
     and the first `pairs` pairs of those share one. Each use derives the rest,
@@ -52,12 +54,13 @@ def Aes_ScheduleOp : Aes_Op<"schedule",
   }];
   let arguments = (ins Index:$size, Aes_Block:$low, Aes_Block:$high,
       FlatSymbolRefAttr:$forward, FlatSymbolRefAttr:$backward,
+      OptionalAttr<FlatSymbolRefAttr>:$rewind,
       DefaultValuedOptionalAttr<I32Attr, "0">:$held,
       DefaultValuedOptionalAttr<I32Attr, "0">:$pairs, UnitAttr:$rolled);
   let results = (outs Aes_Schedule:$result);
   let assemblyFormat = [{
     $size `,` $low `,` $high `forward` $forward `backward` $backward
-    (`held` $held^)? (`pairs` $pairs^)? (`rolled` $rolled^)? attr-dict
+    (`rewind` $rewind^)? (`held` $held^)? (`pairs` $pairs^)? (`rolled` $rolled^)? attr-dict
   }];
   let extraClassDeclaration = [{
     /// The number of round keys, if the size is a constant.

@@ -186,6 +186,8 @@ static LogicalResult placeRoundKeys(const Backend &Target,
   }
   if (!Schedule.getRolled() && !Schedule.getNumRoundKeys())
     return Schedule.emitOpError("must be rolled, or have a constant size");
+  if (Target.isCramped() && !Schedule.getRewind())
+    return Schedule.emitOpError("needs a rewind function on this back end");
 
   if (!Users.empty() && Schedule.getRolled()) {
     rollRounds(Target, Schedule, Users);

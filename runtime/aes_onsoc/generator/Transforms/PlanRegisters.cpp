@@ -65,6 +65,8 @@ public:
   /// For a schedule whose round keys an earlier loop has placed.
   void keepKeysOf(ScheduleOp Schedule) { Placed = placementOf(Schedule); }
 
+  void forbidParking() { MayPark = false; }
+
   /// The cheapest that fits, with \p Vectors in flight unless that is zero.
   std::optional<Plan> choose(unsigned Vectors) const {
     std::optional<Plan> Best;
@@ -126,7 +128,7 @@ private:
 
   /// Whether the key schedule waits in general registers during each round.
   bool parksKeys(const Plan &P) const {
-    return Keys && Target.isCramped() && P.Vectors == SlicedBlocks;
+    return MayPark && Keys && Target.isCramped() && P.Vectors == SlicedBlocks;
   }
 
   unsigned keyRegistersInLoop(const Plan &P) const {
@@ -204,6 +206,7 @@ private:
   bool Inverse, Rolled, Hashes;
   unsigned Keys, Budget;
   std::optional<Plan> Placed;
+  bool MayPark = true;
 };
 
 /// Whether \p Earlier, which dominates \p Loop, is still needed after it.
@@ -271,6 +274,8 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
     Planner Plans(Target, Shape, Schedule, Hashes, Target.Registers - Reserved);
     if (Schedule && !Planned.insert(Schedule).second)
       Plans.keepKeysOf(Schedule);
+    if (VectorsOnly)
+      Plans.forbidParking();
     std::optional<Plan> Chosen = Plans.choose(Vectors);
     if (!Chosen)
       Chosen = Plans.choose(0);

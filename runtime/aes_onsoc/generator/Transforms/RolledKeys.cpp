@@ -80,12 +80,12 @@ public:
     auto Variable = MemRefType::get({}, Keys.Low.getType());
     Start = {memref::AllocaOp::create(B, Variable),
              memref::AllocaOp::create(B, Variable)};
-    setStart(B, Ascending ? Keys : traverse(B, /*Forward=*/true, Keys));
+    setStart(B, Ascending ? Keys : windToLast(B, Keys));
   }
 
   /// The loop exits between the key-schedule step and the middle round, so the
   /// last round needs no second copy of that step.
-  States run(RoundsOp Rounds) const {
+  States run(RoundsOp Rounds) {
     Emitter B(Rounds.getLoc(), Rounds);
     Form Between = chooseForm(Target, Rounds);
     bool Parks = Between == Form::Sliced && Target.isCramped();
@@ -131,7 +131,8 @@ public:
       Leaving = toBlocks(B, Leaving);
     if (Parks) {
       B.setInsertionPoint(findEndOfRun(Rounds));
-      setStart(B, traverse(B, !Ascending, fetch(B, Last.Keys)));
+      Window Keys = fetch(B, Last.Keys);
+      setStart(B, Ascending ? rewind(B, Keys) : windToLast(B, Keys));
     }
     return Leaving;
   }
@@ -147,21 +148,26 @@ private:
     memref::StoreOp::create(B, Keys.High, Start.High, ValueRange());
   }
 
-  /// From the window at one end of the schedule to that at the other.
-  Window traverse(Emitter &B, bool Forward, Window From) const {
-    Value One = makeIndex(B, 1);
-    Value Highest = arith::SubIOp::create(B, LastRound, One);
-    auto Step = [&](OpBuilder &Nested, Location Loc, Value Done,
+  Window windToLast(Emitter &B, Window First) const {
+    auto Step = [&](OpBuilder &Nested, Location Loc, Value Number,
                     ValueRange Ends) {
       Emitter Body(Loc, Nested);
-      Value Number =
-          Forward ? Done : arith::SubIOp::create(Body, Highest, Done);
-      Window Next = slide(Body, Schedule, Forward, Number, {Ends[0], Ends[1]});
+      Window Next =
+          slide(Body, Schedule, /*Forward=*/true, Number, {Ends[0], Ends[1]});
       scf::YieldOp::create(Body, ValueRange{Next.Low, Next.High});
     };
-    auto For = scf::ForOp::create(B, makeIndex(B, 0), LastRound, One,
-                                  ValueRange{From.Low, From.High}, Step);
+    auto For =
+        scf::ForOp::create(B, makeIndex(B, 0), LastRound, makeIndex(B, 1),
+                           ValueRange{First.Low, First.High}, Step);
     return {For.getResult(0), For.getResult(1)};
+  }
+
+  Window rewind(Emitter &B, Window Last) {
+    Type Keys = Last.Low.getType();
+    auto Call = func::CallOp::create(
+        B, Schedule.getRewindAttr(), TypeRange{Keys, Keys},
+        ValueRange{Schedule.getSize(), Last.Low, Last.High});
+    return {Call.getResult(0), Call.getResult(1)};
   }
 
   States apply(Emitter &B, Region &Body, Form Between,
