@@ -5,20 +5,17 @@ import subprocess
 from pathlib import Path
 
 from bench.aes.peers import linux_objects
-from bench.harness import judged, print_table
-from tools.paths import BUILD, LLVM_BIN, ONSOC_CC, ROOT
+from bench.harness import print_table
+from tools.paths import BUILD, LLVM_BIN, ROOT
 from tools.targets import LINK_FLAGS, STOCK_CC, TARGETS
 
 SIZE = 4096
-WITHOUT_AES_TARGET = 0.7
 TRIPLES = {"aarch64": "aarch64-linux-gnu", "arm": "arm-linux-gnueabihf"}
-# The architecture, our back end, Linux's routine, the cores to model, and whether to take the
-# module's build, which differs only on ARMv7.
+# The architecture, our back end, Linux's routine, and the cores to model.
 MATCHES = (
-    ("aarch64", "armv8_ce", "aes-ce", ("cortex-a55", "cortex-a72", "neoverse-n1"), False),
-    ("aarch64", "armv8_neon", "aes-neonbs", ("cortex-a55", "cortex-a72"), False),
-    ("arm", "armv7_neon", "aes-neonbs", ("cortex-a57",), False),
-    ("arm", "armv7_neon", "aes-neonbs", ("cortex-a57",), True),
+    ("aarch64", "armv8_ce", "aes-ce", ("cortex-a55", "cortex-a72", "neoverse-n1")),
+    ("aarch64", "armv8_neon", "aes-neonbs", ("cortex-a55", "cortex-a72")),
+    ("arm", "armv7_neon", "aes-neonbs", ("cortex-a57",)),
 )
 
 
@@ -26,18 +23,10 @@ def _output(*command: str | Path, text: str = "") -> str:
     return subprocess.run(command, input=text, text=True, stdout=subprocess.PIPE, check=True).stdout
 
 
-def _as_in_the_module(arch: str, backend: str, folder: Path) -> Path:
-    ir, compiled = folder / f"{backend}.ll", folder / f"{backend}.o"
-    _output(BUILD / "bin/onsoc-aes-gen", f"--backend={backend}", "--irqs-off", "-o", ir)
-    _output(ONSOC_CC, *TARGETS[arch].flags, "-O2", "-w", "-c", ir, "-o", compiled)
-    return compiled
-
-
-def _build(arch: str, folder: Path, *replacements: Path) -> Path:
-    """Each of `replacements` takes the place of a member of the library."""
+def _build(arch: str, folder: Path) -> Path:
     program, library = folder / arch, BUILD / f"lib/{TRIPLES[arch]}/libonsoc_aes.a"
     flags = *TARGETS[arch].flags, "-O2", "-no-pie", f"-I{ROOT}", f"-I{BUILD / 'include'}"
-    inputs = Path(__file__).with_suffix(".c"), *linux_objects(arch, folder), *replacements, library
+    inputs = Path(__file__).with_suffix(".c"), *linux_objects(arch, folder), library
     _output(*STOCK_CC, *LINK_FLAGS, *flags, *inputs, "-o", program)
     return program
 
@@ -73,16 +62,13 @@ def _cycles(arch: str, core: str, trace: list[str]) -> int:
 
 
 def report(folder: Path) -> None:
+    programs = {arch: _build(arch, folder) for arch in TRIPLES}
     rows = []
-    for arch, ours, theirs, cores, in_module in MATCHES:
-        replacements = [_as_in_the_module(arch, ours, folder)] if in_module else []
-        program = _build(arch, folder, *replacements)
-        traces = [_trace(arch, program, routine) for routine in (ours, theirs)]
-        name = f"the module's {ours}" if in_module else ours
-        target = WITHOUT_AES_TARGET if theirs == "aes-neonbs" else None
+    for arch, ours, theirs, cores in MATCHES:
+        traces = [_trace(arch, programs[arch], routine) for routine in (ours, theirs)]
         for core in cores:
             onsoc, linux = (_cycles(arch, core, trace) / SIZE for trace in traces)
-            figures = f"{onsoc:.2f}", f"{linux:.2f}", f"{judged(linux / onsoc, at_least=target):28}"
-            rows.append([f"{name} beside {theirs}, {core}", *figures])
+            figures = f"{onsoc:.2f}", f"{linux:.2f}", f"{linux / onsoc:.2f}"
+            rows.append([f"{ours} beside {theirs}, {core}", *figures])
     title = f"llvm-mca ESTIMATES, AES-256-XTS, {SIZE} B, cycles a byte"
     print_table([title, "onsoc", "Linux", "speed over Linux"], rows)

@@ -40,7 +40,7 @@ struct Backend {
   /// Whether eight blocks at once are bitsliced. SSSE3 has no blend for that,
   /// and its instructions overwrite an operand.
   bool bitslices() const { return has("neon") && !hasAes(); }
-  /// Whether the bitsliced S-box leaves only one register, which is a tweak's.
+  /// Whether a bitsliced round has only just room, beside a key and a tweak.
   bool isCramped() const { return bitslices() && Registers <= 16; }
   /// Whether a loop can hold every round key, and much else besides.
   bool hasSpareRegisters() const { return hasAes() && Registers > 16; }

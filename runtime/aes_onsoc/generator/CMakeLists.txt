@@ -46,6 +46,7 @@ add_library(onsoc-aes-passes STATIC
   Transforms/BindMasterKey.cpp
   Transforms/Bitslice.cpp
   Transforms/ByteField.cpp
+  Transforms/CrampedInverse.cpp
   Transforms/ExpandDots.cpp
   Transforms/ExpandToPermutes.cpp
   Transforms/ExpandTweaks.cpp
@@ -60,6 +61,7 @@ add_library(onsoc-aes-passes STATIC
   Transforms/Round.cpp
   Transforms/SelectInstructions.cpp
   Transforms/ShareConstants.cpp
+  Transforms/SlicedField.cpp
   Transforms/SlicedSBox.cpp
   Transforms/SpecializeKeySizes.cpp
   Transforms/XorNetwork.cpp

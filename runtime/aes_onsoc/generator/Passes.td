@@ -37,8 +37,6 @@ def PlanRegisters : Aes_Pass<"plan-registers"> {
   let options = [
     Option<"Vectors", "vectors", "unsigned", "0",
            "Have this many registers of blocks in flight wherever they fit">,
-    Option<"VectorsOnly", "vectors-only", "bool", "false",
-           "Park no round key in general registers">,
     Option<"Explain", "explain", "bool", "false", "Emit the remarks">
   ];
 }

@@ -114,9 +114,7 @@ static void addPasses(PassManager &Passes) {
   InlineAndFold();
   Passes.addPass(createSpecializeKeySizes());
   Passes.addPass(createCanonicalizerPass());
-  // With interrupts off, an exception can still save the general registers. With
-  // them on, the vector registers are no safer.
-  Passes.addPass(createPlanRegisters({Vectors, /*VectorsOnly=*/IrqsOff, Explain}));
+  Passes.addPass(createPlanRegisters({Vectors, Explain}));
   Passes.addPass(createInterleaveBlocks());
   Passes.addPass(createFuseRounds());
   Passes.addPass(createPlaceRoundKeys());

@@ -37,20 +37,6 @@ public:
   unsigned getPointerBits() const override { return 32; }
   StringRef getVectorConstraint() const override { return "w"; }
 
-  SmallVector<Value> toWords(Emitter &B, Value Block) const override {
-    return emitAssembly(B, B.getI32Type(), 4,
-                        "vmov $0, $1, ${4:e}\nvmov $2, $3, ${4:f}",
-                        "=r,=r,=r,=r,w", Block);
-  }
-
-  /// LLVM would insert each word alone.
-  Value fromWords(Emitter &B, ValueRange Words) const override {
-    return emitAssembly(B, getBytesType(B, 2 * HalfSize), 1,
-                        "vmov ${0:e}, $1, $2\nvmov ${0:f}, $3, $4",
-                        "=w,r,r,r,r", Words)
-        .front();
-  }
-
   /// VTBL gives half a register at a time. Unless the halves are tied together,
   /// LLVM scatters them until no whole register is free.
   Value lookup(Emitter &B, Value Table, Value Indices) const override {

@@ -26,29 +26,6 @@ SmallVector<Value> onsoc::aes::emitAssembly(Isa::Emitter &B, Type Each,
                              });
 }
 
-static Value position(Isa::Emitter &B, int64_t Index) {
-  return LLVM::ConstantOp::create(B, B.getI32Type(), Index);
-}
-
-SmallVector<Value> Isa::toWords(Emitter &B, Value Block) const {
-  Value Vector = viewAs(B, Block, getPointerBits());
-  SmallVector<Value> Words;
-  for (int64_t I : llvm::seq(getParkedType(B.getContext()).getNumElements()))
-    Words.push_back(inGeneralRegister(
-        B, LLVM::ExtractElementOp::create(B, Vector, position(B, I))));
-  return Words;
-}
-
-Value Isa::fromWords(Emitter &B, ValueRange Words) const {
-  Value Vector = LLVM::PoisonOp::create(
-      B, VectorType::get(int64_t(Words.size()), Words.front().getType()));
-  for (auto [I, Word] : llvm::enumerate(Words)) {
-    Value Copy = inGeneralRegister(B, Word);
-    Vector = LLVM::InsertElementOp::create(B, Vector, Copy, position(B, I));
-  }
-  return viewAs(B, Vector, 8);
-}
-
 Value Isa::opaque(Emitter &B, Value Vector) const {
   return emitAssembly(B, Vector.getType(), 1, "",
                       "=" + getVectorConstraint() + ",0", Vector)

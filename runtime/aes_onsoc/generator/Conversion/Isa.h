@@ -32,10 +32,6 @@ public:
         128 / getPointerBits());
   }
 
-  /// Between a vector register and general ones, at this very place.
-  virtual llvm::SmallVector<Value> toWords(Emitter &B, Value Block) const;
-  virtual Value fromWords(Emitter &B, mlir::ValueRange Words) const;
-
   /// A copy that LLVM cannot see through.
   Value opaque(Emitter &B, Value Vector) const;
   virtual Value lookup(Emitter &B, Value Table, Value Indices) const = 0;
@@ -118,11 +114,6 @@ llvm::SmallVector<mlir::Value> emitAssembly(Isa::Emitter &B, mlir::Type Each,
                                             llvm::StringRef Text,
                                             const llvm::Twine &Constraints,
                                             mlir::ValueRange Inputs = {});
-
-/// A copy that LLVM can neither see through nor move.
-inline mlir::Value inGeneralRegister(Isa::Emitter &B, mlir::Value Word) {
-  return emitAssembly(B, Word.getType(), 1, "", "=r,0", Word).front();
-}
 
 } // namespace onsoc::aes
 

@@ -204,19 +204,26 @@ public:
   }
 
   Value lower(ParkOp, ParkOp::Adaptor In) {
-    Value Words =
-        LLVM::PoisonOp::create(B, Target.getParkedType(B.getContext()));
-    for (auto [I, Word] : llvm::enumerate(Target.toWords(B, In.getBlock())))
-      Words = LLVM::InsertValueOp::create(B, Words, Word, int64_t(I));
+    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
+    Value Block = viewAs(B, In.getBlock(), Target.getPointerBits());
+    Value Words = LLVM::PoisonOp::create(B, Type);
+    for (int64_t I : llvm::seq(Type.getNumElements())) {
+      Value Word = LLVM::ExtractElementOp::create(B, Block, position(I));
+      Words = LLVM::InsertValueOp::create(B, Words, inGeneralRegister(Word), I);
+    }
     return Words;
   }
 
   Value lower(UnparkOp, UnparkOp::Adaptor In) {
-    SmallVector<Value> Words;
-    for (int64_t I :
-         llvm::seq(Target.getParkedType(B.getContext()).getNumElements()))
-      Words.push_back(LLVM::ExtractValueOp::create(B, In.getParked(), I));
-    return Target.fromWords(B, Words);
+    LLVM::LLVMArrayType Type = Target.getParkedType(B.getContext());
+    Value Block = LLVM::PoisonOp::create(
+        B, VectorType::get(Type.getNumElements(), Type.getElementType()));
+    for (int64_t I : llvm::seq(Type.getNumElements())) {
+      Value Word = LLVM::ExtractValueOp::create(B, In.getParked(), I);
+      Block = LLVM::InsertElementOp::create(B, Block, inGeneralRegister(Word),
+                                            position(I));
+    }
+    return viewAs(B, Block, 8);
   }
 
   Value lower(LoadOp Op, LoadOp::Adaptor In) {
@@ -280,7 +287,7 @@ public:
   Value lower(AdvanceOp, AdvanceOp::Adaptor In) {
     Value Offset = In.getOffset();
     if (!matchPattern(Offset, m_Constant()))
-      Offset = inGeneralRegister(B, Offset);
+      Offset = inGeneralRegister(Offset);
     return addOffset(B, In.getBuffer(), Offset);
   }
 
@@ -293,6 +300,15 @@ public:
 
 private:
   Value zero() { return LLVM::ZeroOp::create(B, B.getI32Type()); }
+
+  Value position(int64_t Index) {
+    return LLVM::ConstantOp::create(B, B.getI32Type(), Index);
+  }
+
+  /// A copy that LLVM can neither see through nor move.
+  Value inGeneralRegister(Value Word) {
+    return emitAssembly(B, Word.getType(), 1, "", "=r,0", Word).front();
+  }
 
   Value invert(Value Bytes) {
     auto Type = cast<VectorType>(Bytes.getType());

@@ -131,8 +131,7 @@ SmallVector<Value> onsoc::aes::toBlocks(Emitter &B, ValueRange State) {
 }
 
 Planes onsoc::aes::slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,
-                               ValueRange Input,
-                               function_ref<Value()> FetchKey) {
+                               ValueRange Input, Value Key) {
   bool Inverse = Kind.getInverse(), Last = Kind.getLast();
   Planes State = Input;
   if (Inverse)
@@ -147,7 +146,6 @@ Planes onsoc::aes::slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,
   });
   if (!Last && !Inverse)
     State = mixColumns(B, State);
-  Value Key = FetchKey();
   if (!Last)
     Key = permute(B, Key, transposePlace).front();
   // A column of equal bytes passes through MixColumns unchanged.

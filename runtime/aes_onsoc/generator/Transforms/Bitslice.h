@@ -16,11 +16,10 @@ namespace onsoc::aes {
 inline constexpr unsigned SlicedBlocks = 8;
 
 Planes toPlanes(Emitter &B, mlir::ValueRange Blocks);
-/// Does what \p Kind does to a block. \p FetchKey is called after the S-box,
-/// and gives a round key as the schedule makes it, with no InvMixColumns.
+/// Does what \p Kind does to a block. \p Key is a round key as the schedule
+/// makes it, with no InvMixColumns.
 Planes slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,
-                   mlir::ValueRange State,
-                   llvm::function_ref<mlir::Value()> FetchKey);
+                   mlir::ValueRange State, mlir::Value Key);
 /// After a last round, which leaves the places in columns.
 llvm::SmallVector<mlir::Value> toBlocks(Emitter &B, mlir::ValueRange State);
 

@@ -65,8 +65,6 @@ public:
   /// For a schedule whose round keys an earlier loop has placed.
   void keepKeysOf(ScheduleOp Schedule) { Placed = placementOf(Schedule); }
 
-  void forbidParking() { MayPark = false; }
-
   /// The cheapest that fits, with \p Vectors in flight unless that is zero.
   std::optional<Plan> choose(unsigned Vectors) const {
     std::optional<Plan> Best;
@@ -90,7 +88,7 @@ public:
                          P.Held - 2 * P.Pairs, 2 * P.Pairs, Derived,
                          dataRegisters(P),
                          carriedRegisters(P) + hashRegisters(P),
-                         keyRegistersInLoop(P), workspace(P), Budget);
+                         keyRegisters(Keys, P), workspace(P), Budget);
   }
 
 private:
@@ -126,15 +124,6 @@ private:
 
   bool derives(const Plan &P) const { return P.Held != Keys; }
 
-  /// Whether the key schedule waits in general registers during each round.
-  bool parksKeys(const Plan &P) const {
-    return MayPark && Keys && Target.isCramped() && P.Vectors == SlicedBlocks;
-  }
-
-  unsigned keyRegistersInLoop(const Plan &P) const {
-    return parksKeys(P) ? 0 : keyRegisters(Keys, P);
-  }
-
   /// With no rounds, each register of blocks only passes through the workspace.
   unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 0; }
 
@@ -167,7 +156,8 @@ private:
   }
 
   unsigned cipherWorkspace(const Plan &P) const {
-    if (parksKeys(P))
+    // The window is rewound afterwards, and so needs no copy.
+    if (Keys && Target.isCramped() && P.Vectors == SlicedBlocks)
       return CrampedTemporaries;
     if (derives(P))
       return windowRegisters(Keys) +
@@ -189,7 +179,7 @@ private:
                       hashRegisters(P) + workspace(P);
     // The initial loop-carried value is live during key expansion.
     unsigned BeforeLoop = 1 + windowRegisters(Keys) + Temporaries;
-    return keyRegistersInLoop(P) + std::max(InLoop, BeforeLoop) <= Budget;
+    return keyRegisters(Keys, P) + std::max(InLoop, BeforeLoop) <= Budget;
   }
 
   /// The cost for each register of blocks, not counting the AES rounds.
@@ -206,7 +196,6 @@ private:
   bool Inverse, Rolled, Hashes;
   unsigned Keys, Budget;
   std::optional<Plan> Placed;
-  bool MayPark = true;
 };
 
 /// Whether \p Earlier, which dominates \p Loop, is still needed after it.
@@ -274,8 +263,6 @@ struct PlanRegisters : onsoc::aes::impl::PlanRegistersBase<PlanRegisters> {
     Planner Plans(Target, Shape, Schedule, Hashes, Target.Registers - Reserved);
     if (Schedule && !Planned.insert(Schedule).second)
       Plans.keepKeysOf(Schedule);
-    if (VectorsOnly)
-      Plans.forbidParking();
     std::optional<Plan> Chosen = Plans.choose(Vectors);
     if (!Chosen)
       Chosen = Plans.choose(0);

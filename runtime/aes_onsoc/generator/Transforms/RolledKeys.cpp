@@ -1,8 +1,9 @@
 //===- RolledKeys.cpp - Derive every round key in a loop ------------------===//
 //
 // A copy of the schedule's first window slides along with the rounds. Beside a
-// cramped S-box there is no room for a copy, so the window itself slides, waits
-// in general registers during each round, and slides back after the last.
+// cramped S-box there is no room for a copy, so the window itself slides, and
+// returns after the last round. General registers could hold the copy, but an
+// exception saves those to memory, even with interrupts off.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,18 +28,6 @@ Form chooseForm(const Backend &Target, RoundsOp Rounds) {
   return Target.bitslices() && Rounds.getNumResults() == SlicedBlocks
              ? Form::Sliced
              : Form::Tower;
-}
-
-Window park(Emitter &B, Window Keys) {
-  return {ParkOp::create(B, Keys.Low), ParkOp::create(B, Keys.High)};
-}
-
-Value fetch(Emitter &B, Value Key) {
-  return isa<ParkedType>(Key.getType()) ? UnparkOp::create(B, Key) : Key;
-}
-
-Window fetch(Emitter &B, Window Keys) {
-  return {fetch(B, Keys.Low), fetch(B, Keys.High)};
 }
 
 /// The first operation after \p Rounds that may need the keys again. By then a
@@ -88,15 +77,12 @@ public:
   States run(RoundsOp Rounds) {
     Emitter B(Rounds.getLoc(), Rounds);
     Form Between = chooseForm(Target, Rounds);
-    bool Parks = Between == Form::Sliced && Target.isCramped();
     Value Begin = makeIndex(B, 0), End = LastRound;
     if (!Ascending)
       std::swap(Begin, End);
 
     Progress First{Begin, getStart(B), Rounds.getStates()};
     First.Current = apply(B, Rounds.getFirst(), Form::Plain, First);
-    if (Parks)
-      First.Keys = park(B, First.Keys);
     if (Between == Form::Sliced)
       First.Current = toPlanes(B, First.Current);
     else if (Between == Form::Tower)
@@ -109,8 +95,8 @@ public:
       Value Next = arith::AddIOp::create(Body, At.Number,
                                          makeIndex(Body, Ascending ? 1 : -1));
       Window Keys = slide(Body, Schedule, Ascending,
-                          Ascending ? At.Number : Next, fetch(Body, At.Keys));
-      Progress Slid{Next, Parks ? park(Body, Keys) : Keys, At.Current};
+                          Ascending ? At.Number : Next, At.Keys);
+      Progress Slid{Next, Keys, At.Current};
       Value More =
           arith::CmpIOp::create(Body, arith::CmpIPredicate::ne, Next, End);
       scf::ConditionOp::create(Body, More, Slid.values());
@@ -129,10 +115,9 @@ public:
     States Leaving = apply(B, Rounds.getLast(), Between, Last);
     if (Between == Form::Sliced)
       Leaving = toBlocks(B, Leaving);
-    if (Parks) {
+    if (Between == Form::Sliced && Target.isCramped()) {
       B.setInsertionPoint(findEndOfRun(Rounds));
-      Window Keys = fetch(B, Last.Keys);
-      setStart(B, Ascending ? rewind(B, Keys) : windToLast(B, Keys));
+      setStart(B, Ascending ? rewind(B, Last.Keys) : windToLast(B, Last.Keys));
     }
     return Leaving;
   }
@@ -175,7 +160,7 @@ private:
     Round This(Body);
     if (Between == Form::Sliced)
       return slicedRound(B, Target, This.getPlainRound(), At.Current,
-                         [&] { return fetch(B, At.Keys.Low); });
+                         At.Keys.Low);
     Value Key = This.prepare(B, At.Keys.Low, getLanes(At.Current.front()));
     if (Between == Form::Plain)
       return This.apply(B, At.Current, Key);

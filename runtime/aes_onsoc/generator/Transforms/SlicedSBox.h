@@ -8,10 +8,10 @@
 namespace onsoc::aes {
 
 /// The registers that a cramped S-box takes besides the planes.
-inline constexpr unsigned CrampedTemporaries = 7;
+inline constexpr unsigned CrampedTemporaries = 5;
 
 /// The S-box or its inverse on eight planes, without gf::AffineConstant. If
-/// \p Cramped, a tenth more gates make it fit in 15 registers, as an
+/// \p Cramped, a tenth more gates make it fit in 13 registers, as an
 /// aes.circuit.
 Planes substitute(Emitter &B, mlir::ValueRange Bytes, bool Inverse,
                   bool Cramped);
