@@ -2,14 +2,16 @@
 
 import re
 import subprocess
+from itertools import product
 from pathlib import Path
 
 from bench.aes.peers import linux_objects
-from bench.harness import print_table
+from bench.harness import judged, print_table
 from tools.paths import BUILD, LLVM_BIN, ROOT
 from tools.targets import LINK_FLAGS, STOCK_CC, TARGETS
 
 SIZE = 4096
+WITHOUT_AES_TARGET = 0.7
 TRIPLES = {"aarch64": "aarch64-linux-gnu", "arm": "arm-linux-gnueabihf"}
 # The architecture, our back end, Linux's routine, and the cores to model.
 MATCHES = (
@@ -31,7 +33,7 @@ def _build(arch: str, folder: Path) -> Path:
     return program
 
 
-def _trace(arch: str, program: Path, routine: str) -> list[str]:
+def _trace(arch: str, program: Path, routine: str, direction: str) -> list[str]:
     """The instructions that the routine executes, as assembly."""
     listing = _output(
         LLVM_BIN / "llvm-objdump", "-d", "--mattr=+neon,+aes", "--no-show-raw-insn", program
@@ -42,9 +44,8 @@ def _trace(arch: str, program: Path, routine: str) -> list[str]:
     }
     boundary = int(re.findall(r"(\w+) <boundary>:", listing)[0], 16)
     log = program.with_suffix(".log")
-    _output(
-        *TARGETS[arch].emulator, "-singlestep", "-d", "nochain,exec", "-D", log, program, routine
-    )
+    tracing = "-singlestep", "-d", "nochain,exec", "-D", log
+    _output(*TARGETS[arch].emulator, *tracing, program, routine, direction)
     executed = [int(address, 16) for address in re.findall(r"\[\w+/(\w+)/", log.read_text())]
     start = executed.index(boundary) + 1
     return [instructions[address] for address in executed[start : executed.index(boundary, start)]]
@@ -64,11 +65,12 @@ def _cycles(arch: str, core: str, trace: list[str]) -> int:
 def report(folder: Path) -> None:
     programs = {arch: _build(arch, folder) for arch in TRIPLES}
     rows = []
-    for arch, ours, theirs, cores in MATCHES:
-        traces = [_trace(arch, programs[arch], routine) for routine in (ours, theirs)]
+    for (arch, ours, theirs, cores), direction in product(MATCHES, ("encrypt", "decrypt")):
+        traces = [_trace(arch, programs[arch], routine, direction) for routine in (ours, theirs)]
+        target = WITHOUT_AES_TARGET if theirs == "aes-neonbs" else None
         for core in cores:
             onsoc, linux = (_cycles(arch, core, trace) / SIZE for trace in traces)
-            figures = f"{onsoc:.2f}", f"{linux:.2f}", f"{linux / onsoc:.2f}"
-            rows.append([f"{ours} beside {theirs}, {core}", *figures])
+            figures = f"{onsoc:.2f}", f"{linux:.2f}", f"{judged(linux / onsoc, at_least=target):28}"
+            rows.append([f"{ours} beside {theirs}, {direction}, {core}", *figures])
     title = f"llvm-mca ESTIMATES, AES-256-XTS, {SIZE} B, cycles a byte"
     print_table([title, "onsoc", "Linux", "speed over Linux"], rows)

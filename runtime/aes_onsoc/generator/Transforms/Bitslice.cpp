@@ -63,8 +63,16 @@ namespace {
 /// Each byte of a state, the one so many rows further down, and their sum.
 class Neighbours {
 public:
-  Neighbours(Emitter &B, ValueRange State, int64_t Rows)
-      : B(B), State(State), Rows(Rows) {}
+  /// Where there is room, all come first, so that an in-order core waits less.
+  Neighbours(Emitter &B, ValueRange State, int64_t Rows, bool Cramped)
+      : B(B), State(State), Rows(Rows) {
+    if (Cramped)
+      return;
+    for (int Bit : llvm::seq(8))
+      below(Bit);
+    for (int Bit : llvm::seq(8))
+      sum(Bit);
+  }
 
   Value below(int Bit) {
     if (!Below[Bit])
@@ -88,8 +96,8 @@ private:
 } // namespace
 
 /// With s = a + b, a row's 2a + 3b + c + d is 2s + b + the s of two rows down.
-static Planes mixColumns(Emitter &B, ValueRange State) {
-  Neighbours Next(B, State, 1);
+static Planes mixColumns(Emitter &B, ValueRange State, bool Cramped) {
+  Neighbours Next(B, State, 1, Cramped);
   auto Sum = [&](int Bit) { return Next.sum(Bit); };
   auto Rest = [&](int Bit) -> Value {
     Value Opposite = rotateColumns(B, Sum(Bit), 2);
@@ -99,11 +107,12 @@ static Planes mixColumns(Emitter &B, ValueRange State) {
 }
 
 /// The inverse matrix is the forward one times the circulant 5, 0, 4, 0.
-static Planes inverseMixColumns(Emitter &B, ValueRange State) {
-  Neighbours Opposite(B, State, 2);
-  return mixColumns(B, addMultiple(
-                           B, [&](int Bit) { return State[Bit]; }, 4,
-                           [&](int Bit) { return Opposite.sum(Bit); }));
+static Planes inverseMixColumns(Emitter &B, ValueRange State, bool Cramped) {
+  Neighbours Opposite(B, State, 2, Cramped);
+  Planes Scaled = addMultiple(
+      B, [&](int Bit) { return State[Bit]; }, 4,
+      [&](int Bit) { return Opposite.sum(Bit); });
+  return mixColumns(B, Scaled, Cramped);
 }
 
 /// Every block has the same key, so a bit of it fills a byte of its plane.
@@ -122,8 +131,13 @@ static Planes addKey(Emitter &B, Planes State, Value Key) {
   return State;
 }
 
-Planes onsoc::aes::toPlanes(Emitter &B, ValueRange Blocks) {
-  return transposeBits(B, permute(B, Blocks, transposePlace));
+Planes onsoc::aes::toPlanes(Emitter &B, RoundOp Kind, ValueRange Blocks) {
+  Planes State = transposeBits(B, permute(B, Blocks, transposePlace));
+  // The inverse S-box's constant comes first. Later ones go with the keys.
+  for (auto [Bit, Plane] : llvm::enumerate(State))
+    if (Kind.getInverse() && gf::AffineConstant >> Bit & 1)
+      Plane = NotOp::create(B, Plane);
+  return State;
 }
 
 SmallVector<Value> onsoc::aes::toBlocks(Emitter &B, ValueRange State) {
@@ -133,24 +147,22 @@ SmallVector<Value> onsoc::aes::toBlocks(Emitter &B, ValueRange State) {
 Planes onsoc::aes::slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,
                                ValueRange Input, Value Key) {
   bool Inverse = Kind.getInverse(), Last = Kind.getLast();
-  Planes State = Input;
-  if (Inverse)
-    for (auto [Bit, Plane] : llvm::enumerate(State))
-      if (gf::AffineConstant >> Bit & 1)
-        Plane = NotOp::create(B, Plane);
-  State = substitute(B, State, Inverse, Target.isCramped());
+  bool Cramped = Target.isCramped();
+  Planes State = substitute(B, Input, Inverse, Cramped);
   State = permute(B, State, [&](int Place) {
     Place = Last ? transposePlace(Place) : Place;
     int Row = Place / 4;
     return 4 * Row + ((Place + (Inverse ? -Row : Row)) & 3);
   });
   if (!Last && !Inverse)
-    State = mixColumns(B, State);
+    State = mixColumns(B, State, Cramped);
+  // A column of equal bytes passes through MixColumns unchanged.
+  Value Constant =
+      Inverse && Last ? Value() : splat(B, Key, gf::AffineConstant);
   if (!Last)
     Key = permute(B, Key, transposePlace).front();
-  // A column of equal bytes passes through MixColumns unchanged.
-  if (!Inverse)
-    Key = XorOp::create(B, Key, splat(B, Key, gf::AffineConstant));
+  if (Constant)
+    Key = XorOp::create(B, Key, Constant);
   State = addKey(B, State, Key);
-  return !Last && Inverse ? inverseMixColumns(B, State) : State;
+  return !Last && Inverse ? inverseMixColumns(B, State, Cramped) : State;
 }

@@ -15,7 +15,7 @@ namespace onsoc::aes {
 
 inline constexpr unsigned SlicedBlocks = 8;
 
-Planes toPlanes(Emitter &B, mlir::ValueRange Blocks);
+Planes toPlanes(Emitter &B, RoundOp Kind, mlir::ValueRange Blocks);
 /// Does what \p Kind does to a block. \p Key is a round key as the schedule
 /// makes it, with no InvMixColumns.
 Planes slicedRound(Emitter &B, const Backend &Target, RoundOp Kind,

@@ -83,11 +83,11 @@ public:
 
     Progress First{Begin, getStart(B), Rounds.getStates()};
     First.Current = apply(B, Rounds.getFirst(), Form::Plain, First);
+    RoundOp Kind = Round(Rounds.getMiddle()).getPlainRound();
     if (Between == Form::Sliced)
-      First.Current = toPlanes(B, First.Current);
+      First.Current = toPlanes(B, Kind, First.Current);
     else if (Between == Form::Tower)
-      First.Current = Permutes(B, Target).toTower(
-          Round(Rounds.getMiddle()).getPlainRound(), First.Current);
+      First.Current = Permutes(B, Target).toTower(Kind, First.Current);
 
     auto Slide = [&](OpBuilder &Nested, Location Loc, ValueRange All) {
       Emitter Body(Loc, Nested);

@@ -2,7 +2,10 @@
 // RUN: %for-backend vaes_avx2 %t/placed.mlir | onsoc-aes-opt --aes-place-round-keys | FileCheck %s
 // RUN: %for-backend aesni %t/both.mlir | not onsoc-aes-opt --aes-place-round-keys 2>&1 | FileCheck %s --check-prefix=BOTH
 // RUN: %for-backend armv8_neon %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=SLICED --implicit-check-not=aes.round
-// RUN: %for-backend armv7_neon %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=WHOLE --implicit-check-not=aes.blend
+// RUN: %for-backend armv7_neon %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=CRAMPED --implicit-check-not=aes.park
+// RUN: %for-backend ssse3 %t/eight.mlir | onsoc-aes-opt --aes-fuse-rounds --aes-place-round-keys | FileCheck %s --check-prefix=WHOLE --implicit-check-not=aes.blend
+// RUN: sed 's/ rewind @rewind//' %t/eight.mlir > %t/one-way.mlir
+// RUN: %for-backend armv7_neon %t/one-way.mlir | not onsoc-aes-opt --aes-place-round-keys 2>&1 | FileCheck %s --check-prefix=ONE-WAY
 
 //--- placed.mlir
 // Two keys share a register, a third has its own, and the rest are derived.
@@ -46,7 +49,9 @@ func.func @held_inverse(%key: !aes.secret, %block: !aes.secret) -> !aes.secret {
 // CHECK-LABEL: @rolled_inverse
 // CHECK:      %[[END:.*]]:2 = scf.for
 // CHECK-NEXT:   call @forward(%arg0,
-// CHECK:      aes.xor %arg2, %[[END]]#0
+// CHECK:      memref.store %[[END]]#0, %[[START:.*]][]
+// CHECK:      %[[KEY:.*]] = memref.load %[[START]][]
+// CHECK:      aes.xor %arg2, %[[KEY]]
 // CHECK:      scf.while
 // CHECK:        call @backward(%arg0,
 // CHECK:      } do {
@@ -60,20 +65,30 @@ func.func @rolled_inverse(%size: index, %key: !aes.secret, %block: !aes.secret) 
 }
 
 //--- eight.mlir
-// Eight blocks are bitsliced if there are 32 registers. Each transposition has 24 blends.
+func.func private @rewind(index, !aes.secret, !aes.secret) -> (!aes.secret, !aes.secret)
+
+// Eight blocks are bitsliced with NEON. Each transposition has 24 blends.
 // SLICED-COUNT-24: aes.blend
 // SLICED:          scf.while
 // SLICED:          } do {
-// SLICED-COUNT-27: aes.and
-// SLICED-NOT:      aes.blend
+// SLICED-COUNT-27: aes.{{and|or}} %
+// SLICED-NOT:      aes.circuit
 // SLICED:          scf.yield
-// With 16 they stay in the tower: a round has nine lookups for each, and two for its key.
+// SLICED-NOT:      call @rewind
+// With 16 registers the S-box is a circuit, and the one window is rewound.
+// CRAMPED:         %[[LAST:.*]]:11 = scf.while
+// CRAMPED-COUNT-2: aes.circuit {{.*}} temporaries 5
+// CRAMPED:         %[[FIRST:.*]]:2 = call @rewind(%arg0, %[[LAST]]#1, %[[LAST]]#2)
+// CRAMPED-NEXT:    memref.store %[[FIRST]]#0
+// CRAMPED-NEXT:    memref.store %[[FIRST]]#1
+// ONE-WAY: error: 'aes.schedule' op needs a rewind function on this back end
+// Without NEON they stay in the tower: a round has nine lookups for each, and two for its key.
 // WHOLE:           } do {
 // WHOLE-COUNT-74:  aes.lookup
 // WHOLE-NOT:       aes.lookup
 // WHOLE:           scf.yield
 func.func @eight(%size: index, %key: !aes.secret, %block: !aes.secret) -> (!aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret, !aes.secret) {
-  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rolled
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward rewind @rewind rolled
   %r0 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
   %r1 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
   %r2 = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret

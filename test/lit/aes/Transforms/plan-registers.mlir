@@ -2,6 +2,7 @@
 // RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-plan-registers | FileCheck %s --check-prefix=PACKED
 // RUN: %for-backend aesni %s | onsoc-aes-opt --aes-plan-registers | FileCheck %s --check-prefix=DERIVED
 // RUN: %for-backend ssse3 %s | onsoc-aes-opt --aes-plan-registers | FileCheck %s --check-prefix=ROLLED
+// RUN: %for-backend armv7_neon %s | onsoc-aes-opt --aes-plan-registers | FileCheck %s --check-prefix=CRAMPED
 // RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-plan-registers=vectors=2 | FileCheck %s --check-prefix=FORCED
 // RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-plan-registers=vectors=15 | FileCheck %s --check-prefix=PACKED
 // RUN: %for-backend z80 %s | not onsoc-aes-opt --aes-plan-registers 2>&1 | FileCheck %s --check-prefix=UNKNOWN
@@ -15,6 +16,7 @@
 // DERIVED: aes.schedule {{.*}} held 4{{$}}
 // DERIVED: aes.for_blocks {{.*}}vectors = 4 : i32}
 // ROLLED:  aes.schedule {{.*}} @backward rolled{{$}}
+// CRAMPED: aes.for_blocks {{.*}} {kept = 0 : i32, vectors = 8 : i32}
 // FORCED:  aes.schedule {{.*}} held 15 pairs 5{{$}}
 // FORCED:  aes.for_blocks {{.*}}vectors = 2 : i32}
 func.func @xts(%key: !aes.secret, %in: !aes.buffer<secret>, %out: !aes.buffer<output>, %from: index, %to: index) {
