@@ -39,6 +39,8 @@ private:
   }
   std::string scalar(Type *Ty) const;
   std::string vector(FixedVectorType &Ty) const;
+  bool isSplit(Type *Ty) const;
+  std::string elements(Type *Vector, unsigned Count) const;
   bool isBlock(Type *Ty, ArrayRef<Type *> Leaves) const;
 
   const Function &F;
@@ -67,11 +69,29 @@ static std::string repeated(StringRef Text, unsigned Count) {
   return join(SmallVector<StringRef>(Count, Text), " ");
 }
 
+/// Whether \p Ty is a vector that would take a register if Arm had NEON.
+bool TypeSpeller::isSplit(Type *Ty) const {
+  return Target.isArch32Bit() && !hasVectors(128) && isa<FixedVectorType>(Ty) &&
+         Ty->getScalarSizeInBits() >= 8 &&
+         is_contained({64, 128}, DL.getTypeSizeInBits(Ty).getFixedValue());
+}
+
+/// Those of \p Count such vectors stay together, and an integer takes a word.
+std::string TypeSpeller::elements(Type *Vector, unsigned Count) const {
+  Type *Element = Vector->getScalarType();
+  return formatv("{0}x{1}{2}:8",
+                 Count * cast<FixedVectorType>(Vector)->getNumElements(),
+                 Element->isFloatingPointTy() ? "f" : "i",
+                 std::max(Element->getScalarSizeInBits(), 32U));
+}
+
 std::string TypeSpeller::vector(FixedVectorType &Ty) const {
   const unsigned Bits = DL.getTypeStoreSizeInBits(&Ty);
   if (Ty.getScalarSizeInBits() == 1)
     return Other.str();
-  // Without NEON, the elements are passed one by one.
+  if (isSplit(&Ty))
+    return elements(&Ty, 1);
+  // Without NEON, the elements of any other are passed one by one.
   if (!hasVectors(128)) {
     if (!Target.isArch32Bit())
       return Other.str();
@@ -132,6 +152,9 @@ std::string TypeSpeller::argument(const Argument &A) const {
         A.getParamAlign().value_or(DL.getABITypeAlign(Copied)).value());
 
   const SmallVector<Type *> Leaves = leavesOf(A.getType());
+  if (!Leaves.empty() && Leaves.size() <= 4 && all_equal(Leaves) &&
+      isSplit(Leaves[0]))
+    return elements(Leaves[0], Leaves.size());
   if (!isBlock(A.getType(), Leaves))
     return members(A.getType());
   const std::string Block = utostr(Leaves.size()) + "x" + scalar(Leaves[0]);

@@ -1,8 +1,10 @@
 //===- Arm.cpp - ARMv7-A, and Cortex-M with Thumb-2 -----------------------===//
 
+#include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -11,6 +13,23 @@ using namespace onsoc;
 static MachineInstrBuilder always(MachineInstrBuilder MI) {
   constexpr unsigned ConditionAlways = 14;
   return MI.addImm(ConditionAlways).addReg(MCRegister());
+}
+
+static bool hasVectors(const FunctionType &Prototype) {
+  return any_of(Prototype.subtypes(), [](Type *Ty) {
+    return any_of(leavesOf(Ty), IsaPred<VectorType>);
+  });
+}
+
+/// Whether a vector is an argument or the result of \p F, or of one of its
+/// calls.
+static bool passesVectors(const Function &F) {
+  return hasVectors(*F.getFunctionType()) ||
+         any_of(instructions(F), [](const Instruction &I) {
+           const auto *Call = dyn_cast<CallBase>(&I);
+           return Call && !Call->isInlineAsm() && !isa<IntrinsicInst>(I) &&
+                  !markerOf(I) && hasVectors(*Call->getFunctionType());
+         });
 }
 
 namespace {
@@ -30,7 +49,8 @@ public:
     C.WordBytes = C.NarrowestResult = 4;
     C.Arguments = C.Results = Arguments;
     C.IsAAPCS = C.SplitsAggregates = true;
-    C.VectorSlots = IsHardFloat && !F.isVarArg() ? 16 : 0;
+    C.SplitsVectors = !HasNeon && !has("mve");
+    C.VectorSlots = IsHardFloat && has("fpregs") && !F.isVarArg() ? 16 : 0;
     C.VectorSlotBytes = 4;
     C.VectorName = [](unsigned Slot, unsigned Bytes) {
       return Bytes > 8   ? "q" + std::to_string(Slot / 4)
@@ -63,7 +83,9 @@ public:
   }
 
   void tune(Function &F) const override {
-    if (has("v8.1m.main") && !usesIntrinsics(F, {".mve."}))
+    // Without Helium, vectors would not travel where other code has them.
+    if (has("v8.1m.main") && !usesIntrinsics(F, {".mve."}) &&
+        !(has("mve") && passesVectors(F)))
       changeFeatures(F, "-mve,-lob,-v8.1m.main");
   }
 

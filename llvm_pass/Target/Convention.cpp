@@ -42,6 +42,8 @@ public:
     // The x87's long double goes on the stack.
     if (Ty->isX86_FP80Ty())
       return takeStack(DL.getTypeAllocSize(Ty), DL.getABITypeAlign(Ty));
+    if (C.SplitsVectors && all_of(Leaves, IsaPred<FixedVectorType>))
+      return takeElements(Ty, Leaves);
     const bool FallsBack =
         C.FloatsFallBack &&
         (TakenSlots.all() || DL.getTypeStoreSize(Leaves.front()) > C.WordBytes);
@@ -86,6 +88,19 @@ private:
       P.Parts.push_back({Registers[NextWord++].str(),
                          std::min<unsigned>(Size - Done, C.WordBytes)});
     return P;
+  }
+
+  Place takeElements(Type *Ty, ArrayRef<Type *> Vectors) {
+    SmallVector<Type *> Elements;
+    for (Type *Vector : Vectors)
+      Elements.append(cast<FixedVectorType>(Vector)->getNumElements(),
+                      Vector->getScalarType());
+    if (C.VectorSlots && Elements.front()->isFloatingPointTy())
+      return takeVectors(Ty, Elements);
+    const uint64_t Each =
+        alignTo(DL.getTypeStoreSize(Elements.front()), C.WordBytes);
+    return takeWords(Elements.size() * Each, DL.getABITypeAlign(Ty),
+                     /*IsAggregate=*/true);
   }
 
   /// The first free run of slots, which lets a float fill a gap on Arm.

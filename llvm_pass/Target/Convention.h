@@ -51,6 +51,9 @@ struct Convention {
   /// A float that finds no slot of a word's size is passed like an integer, and
   /// a pair of words straddles as an aggregate does.
   bool FloatsFallBack;
+  /// There are no vector registers, so a vector is an aggregate of its
+  /// elements, each in a word or more.
+  bool SplitsVectors;
 
   /// Floating-point and vector values go in these slots; 0 for soft float.
   unsigned VectorSlots;

@@ -182,9 +182,11 @@ class Generator:
                 self.define_value_helper(
                     type, rng.choice(["static", "static inline", "static NOINLINE"]), ""
                 )
+        passes_vectors = False
         if "confined calls" in features:
             type = rng.choice([each for each in self.types if each.size <= 16])
             self.define_value_helper(type, "NOINLINE ONSOC_SECRET", "ONSOC_SECRET ")
+            passes_vectors = type.lanes > 1
 
         buffers = ["key", "in", *["sram"] * ("on-chip" in features)]
         names, given = ["out", *buffers, "n"], rng.random() < 0.5
@@ -211,6 +213,7 @@ class Generator:
             f"// entry: subject({', '.join(kinds)})" + (f" -> {result}" if result else ""),
             f"// expect: {expect}",
             *[f"// leaks: {self.leak}"] * bool(self.leak),
+            *["// passes: vectors"] * passes_vectors,
         ]
         subject = block(f"{RESULTS[result]} subject({', '.join(declarations)})", *body)
         parts = ["\n".join(header), '#include "test/leak/prelude.h"', *self.definitions, subject]

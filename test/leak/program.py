@@ -5,6 +5,7 @@
 // leaks: RULE...|none                What stock clang's build must be seen to break.
 // machines: NAME...                  Where it runs, if not everywhere.
 // needs: aes                         Enables the AES instructions, and runs where they exist.
+// passes: vectors                    Two secret ones, so it is refused where those take the stack.
 """
 
 import re
@@ -24,6 +25,7 @@ class Program:
     leaks: frozenset[str]
     machines: tuple[Machine, ...]
     needs_aes: bool
+    passes_vectors: bool
 
     @staticmethod
     def read(source: Path) -> "Program":
@@ -46,4 +48,5 @@ class Program:
         needs_aes = bool(words("needs", "aes"))
         machines = (MACHINES[name] for name in words("machines", *MACHINES) or MACHINES)
         able = tuple(each for each in machines if each.target.aes_flags or not needs_aes)
-        return Program(source, entries, expect, leaks, able, needs_aes)
+        passes_vectors = bool(words("passes", "vectors"))
+        return Program(source, entries, expect, leaks, able, needs_aes, passes_vectors)

@@ -117,6 +117,9 @@ class Trial:
     def _confine(self) -> Path | None:
         unit = self.folder / "confined.o"
         done = run(ONSOC_CC, f"-fonsoc-overflow={self.mode}", *self._arguments(unit))
+        is_stacked = self.program.passes_vectors and self.rig.machine.splits_vectors
+        if is_stacked and "would be passed on the stack" not in done.stderr:
+            raise Failure(f"onsoc-cc did not refuse a secret on the stack:\n{done.stderr}")
         if not done.returncode:
             if self.program.expect == "refused":
                 raise Failure("onsoc-cc accepted a program that leaks")
@@ -126,7 +129,7 @@ class Trial:
         if unit.exists():
             raise Failure("onsoc-cc refused, but left an object behind")
         is_too_large = self.rig.machine.is_small and "do not fit in registers" in done.stderr
-        if self.program.expect == "confined" and not is_too_large:
+        if self.program.expect == "confined" and not is_too_large and not is_stacked:
             raise Failure(f"onsoc-cc refused:\n{done.stderr}")
         return None
 

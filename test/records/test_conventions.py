@@ -29,6 +29,7 @@ PRELUDE = """
 typedef float v8 __attribute__((vector_size(8)));
 typedef int v16 __attribute__((vector_size(16)));
 typedef int v32 __attribute__((vector_size(32)));
+typedef short shorts __attribute__((vector_size(8)));
 #ifdef __SIZEOF_INT128__
 typedef __int128 widest;
 #else
@@ -41,6 +42,7 @@ struct words { long a, b; };
 struct mixed { double a; long b; };
 struct floats { float a, b; };
 struct doubles { double a, b, c; };
+struct vectors { v16 a, b; };
 struct large { int a[9]; };
 struct aligned { long long a[3]; };
 struct owner { ~owner() {} int a; };
@@ -67,9 +69,13 @@ def functions(variant):
             before = ["float", *[filler] * count, rng.choice(public)]
             yield "void", before, "const char *key", "*key"
     # A secret value must arrive in registers, so little may come before it.
-    # Without NEON, LLVM splits an integer vector against the ABI, so a secret one is refused.
-    secret_vectors = vectors[: 1 if variant in ("arm-no-neon", "cortex-m4") else 2]
-    values = [(["words"], []), (SMALL, ["int"]), (SMALL, ["float"]), (secret_vectors, [])]
+    values = [(["words"], []), (SMALL, ["int"]), (SMALL, ["float"]), (vectors[:2], [])]
+    if variant in ("arm-no-neon", "cortex-m4"):
+        # The elements of a vector stay together: they fill no gap, and straddle only an empty stack.
+        values += [(["v8"], ["float", "double"]), (["float"], ["float", "double", "v8"])]
+        for vector in "v16", "shorts", "vectors":
+            for before in ["int"], [*["double"] * 9, "int"]:
+                yield "void", [*before, vector], "const char *key", "*key"
     if variant == "avx2":
         values.append((["v32", "mixed", "widest"], ["double", "int"]))
     for types, before in values:

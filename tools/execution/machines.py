@@ -63,6 +63,7 @@ class Machine:
     extra_flags: tuple[str, ...] = ()
     native: bool = False  # Single-stepped on this CPU, because the emulator miscomputes AVX.
     is_small: bool = False  # Its registers hold less than the tests' programs may need.
+    splits_vectors: bool = False  # Each element of an argument takes a register, or the stack.
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -77,7 +78,7 @@ MACHINES = {
         Machine("aarch64", TARGETS["aarch64"], AARCH64),
         Machine("arm", TARGETS["arm"], ARM),
         Machine("thumb", TARGETS["thumb"], ARM),
-        Machine("cortex-m", CORTEX_M, ARM_M, is_small=True),
+        Machine("cortex-m", CORTEX_M, ARM_M, is_small=True, splits_vectors=True),
         Machine("riscv64", RISCV64, RISCV, is_small=True),
     )
 }
