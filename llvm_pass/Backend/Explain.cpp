@@ -222,10 +222,8 @@ std::string Explainer::remedyFor(const Violation &V,
     return linkingAdvice(*Call);
   const bool HasFixedSize =
       !NeedsRoom || cast<AllocaInst>(V.Place)->isStaticAlloca();
-  return overflowMode() == OverflowMode::Refuse && HasFixedSize &&
-                 V.What != Violation::LiveInHandler
-             ? OverflowAdvice.str()
-             : "";
+  return HasFixedSize && V.What != Violation::LiveInHandler ? overflowAdvice(F)
+                                                            : "";
 }
 
 void Explainer::noteOrigin(const Value *Origin) {
@@ -257,18 +255,30 @@ void Explainer::explainSignature(const Function &Declared,
   const Signature Kinds = Signature::of(Declared);
   const Convention C = T.convention(Declared);
   const SmallVector<Place> Places = C.placeArguments(Declared);
+  auto NoteSplit = [&](Type *Ty) {
+    if (C.SplitsVectors && any_of(leavesOf(Ty), IsaPred<VectorType>))
+      say(Severity::Note, Where,
+          "this CPU has no vector registers, so each element of a vector is "
+          "passed in a register of its own; pass a pointer to it, or make the "
+          "function an unannotated static helper");
+  };
   for (auto [A, Position] : zip(Declared.args(), Places))
-    if (Kinds.argument(A.getArgNo()) == Kind::Secret && Position.isOnStack())
+    if (Kinds.argument(A.getArgNo()) == Kind::Secret && Position.isOnStack()) {
       say(Severity::Error, Where,
           "the secret parameter " +
               (nameOf(&A).empty() ? "" : nameOf(&A) + " ") + "of " +
               quoted(Declared) +
               " would be passed on the stack; make it an earlier parameter, or "
               "pass a pointer [store]");
-  if (Kinds.Result != Kind::Public && C.placeResult(Declared).isOnStack())
+      NoteSplit(A.getType());
+    }
+  if (Kinds.Result != Kind::Public && C.placeResult(Declared).isOnStack()) {
     say(Severity::Error, Where,
         "the result of " + quoted(Declared) +
-            " does not fit in registers [store]");
+            " would be returned in memory; store it through an ONSOC_OUTPUT "
+            "pointer [store]");
+    NoteSplit(Declared.getReturnType());
+  }
 }
 
 void Explainer::explainAll() {

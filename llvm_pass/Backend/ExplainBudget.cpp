@@ -128,8 +128,8 @@ void onsoc::explainOverflow(const Job &J, const TargetMachine &TM) {
   if (J.Outcome.Overflow)
     report(M, Severity::Note, positionOf(J.Outcome.Overflow.get(), F),
            "the registers run out here");
-  if (overflowMode() == OverflowMode::Refuse)
-    report(M, Severity::Note, positionOf(F), OverflowAdvice);
+  if (const std::string Advice = overflowAdvice(F); !Advice.empty())
+    report(M, Severity::Note, positionOf(F), Advice);
 }
 
 void onsoc::remarkOnBudget(const Job &J, const TargetMachine &TM) {

@@ -2,6 +2,8 @@
 
 #include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/Options.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Demangle/Demangle.h"
@@ -45,6 +47,15 @@ std::string onsoc::budgetOf(const TargetHooks &T) {
 std::string onsoc::calleeOf(const Value &Call) {
   const Function *Callee = cast<CallBase>(Call).getCalledFunction();
   return Callee ? quoted(*Callee) : "a function pointer";
+}
+
+std::string onsoc::overflowAdvice(const Function &F) {
+  if (overflowMode() == OverflowMode::Refuse)
+    return "-fonsoc-overflow=onchip keeps what cannot be in registers in "
+           "on-chip memory; -fonsoc-overflow=sealed encrypts it on the stack; "
+           "-fonsoc-overflow=wiped keeps it there in the clear, and erases it";
+  const StringRef Why = F.getFnAttribute(ObstacleAttribute).getValueAsString();
+  return Why.empty() ? "" : quoted(F) + " cannot overflow, since " + Why.str();
 }
 
 std::string onsoc::stateAdvice(StringRef Field) {

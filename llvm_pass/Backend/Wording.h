@@ -14,11 +14,9 @@ namespace onsoc {
 
 class TargetHooks;
 
-inline constexpr llvm::StringLiteral OverflowAdvice =
-    "-fonsoc-overflow=onchip keeps what cannot be in registers in on-chip "
-    "memory; -fonsoc-overflow=sealed encrypts it on the stack; "
-    "-fonsoc-overflow=wiped keeps it there in the clear, and erases it";
-
+/// The modes to choose from, or why the chosen one is of no use to \p F; empty
+/// if it is.
+std::string overflowAdvice(const llvm::Function &F);
 std::string stateAdvice(llvm::StringRef Field);
 /// Empty if -flto would not help.
 std::string linkingAdvice(const llvm::CallBase &Call);

@@ -28,6 +28,10 @@ inline constexpr llvm::StringLiteral WrapperAccountsForAttribute =
 /// There too, if it is too large to be worth trying in registers.
 inline constexpr llvm::StringLiteral MustOverflowAttribute =
     "onsoc-must-overflow";
+/// On a confined function whose signature rules an overflow out: why, as a
+/// clause, with the remedy.
+inline constexpr llvm::StringLiteral ObstacleAttribute =
+    "onsoc-overflow-obstacle";
 /// On a wrapper: the name of the constant that says how much stack to wipe.
 inline constexpr llvm::StringLiteral DepthAttribute = "onsoc-depth";
 /// On a wrapper and its copies, once faster ones have not been proved.

@@ -71,6 +71,42 @@ static bool canOverflow(const Function &F) {
          !F.hasFnAttribute(ScheduledAttribute);
 }
 
+/// Why \p F, which has a template, cannot overflow after all; empty if it can.
+/// Other code provides the stack or its key, and may save any register.
+static std::string obstacleToOverflow(const Function &F) {
+  if (overflowMode() == OverflowMode::Wiped || isWaived(F, Rule::Call))
+    return "";
+  const Signature Declared = Signature::of(F);
+  for (const Argument &A : functionIn(F, TemplateAttribute)->args())
+    if (Declared.argument(A.getArgNo()) == Kind::Secret && !A.use_empty()) {
+      const StringRef Name = A.getName().split('.').first;
+      return "it takes " +
+             (Name.empty() ? "a secret" : "the secret '" + Name.str() + "'") +
+             " by value; pass a pointer";
+    }
+  if (Declared.Result == Kind::Secret && overflowMode() == OverflowMode::OnChip)
+    return "it returns a secret; store that through a pointer";
+  return "";
+}
+
+/// Takes the templates of \p F, and returns whether it is not worth trying in
+/// registers.
+static bool planOverflow(Function &F, Templates &Sources,
+                         const Declarations &Declared) {
+  Sources.take(F);
+  const bool IsTooLarge = Sources.isTooLargeForRegisters(F);
+  const std::string Obstacle = obstacleToOverflow(F);
+  if (!Obstacle.empty())
+    F.addFnAttr(ObstacleAttribute, Obstacle);
+  // With nothing to fall back on, it gets the whole search.
+  if (!Obstacle.empty() && !IsTooLarge)
+    F.removeFnAttr(TemplateAttribute);
+  else
+    F.addFnAttr(WrapperAccountsForAttribute,
+                Declared.accountedBy(F, Sources.callTreeOf(F)));
+  return IsTooLarge;
+}
+
 /// Whether \p F is a helper that only makes sense inside its callers, because
 /// it hands them a secret that its declaration does not mention.
 static bool dependsOnCaller(Function &F) {
@@ -138,12 +174,7 @@ prepareAll(Module &M, FunctionAnalysisManager &FAM, Templates &Sources) {
                  (F->isPresplitCoroutine() ? "a coroutine" : "naked"));
       continue;
     }
-    if (canOverflow(*F)) {
-      Sources.take(*F);
-      F->addFnAttr(WrapperAccountsForAttribute,
-                   Declared.accountedBy(*F, Sources.callTreeOf(*F)));
-    }
-    if (canOverflow(*F) && Sources.isTooLargeForRegisters(*F)) {
+    if (canOverflow(*F) && planOverflow(*F, Sources, Declared)) {
       Sources.insistOnOverflow(*F);
       Declared.bind(*F, Sources.callTreeOf(*F));
       // Its callers are larger still, and take a copy.
