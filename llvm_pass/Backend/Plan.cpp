@@ -3,6 +3,7 @@
 #include "llvm_pass/Backend/Plan.h"
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/Backend/Explain.h"
+#include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/Diagnostics.h"
 #include "llvm_pass/IR/Abandoned.h"
 #include "llvm_pass/IR/Overflow.h"
@@ -56,6 +57,14 @@ static bool resortToSpills(Job &J) {
     return false;
   J.Strategies = J.F->hasFnAttribute(ScheduledAttribute) ? InOrder : Plain;
   return true;
+}
+
+/// A length that has no limit could take an address round to an earlier one.
+static bool resortToLimits(Job &J) {
+  bool Changed = askToLimitRemainders(*J.F);
+  for (Function *Callee : subroutinesOf(*J.F))
+    Changed |= askToLimitRemainders(*Callee);
+  return Changed;
 }
 
 /// With a stack to fall back on, a long search is not worth its time.
@@ -125,7 +134,12 @@ void Plan::screen(Job &J) {
                " do not fit in registers, and -fonsoc-overflow=sealed needs "
                "x86-64 or AArch64, with its vector registers [store]");
   else if (const StringRef Why = whyAbandoned(*J.F);
-           Why.empty() || isWrapper(*J.F))
+           J.F->hasFnAttribute(ObstacleAttribute) &&
+           (isWrapper(*J.F) || !Why.empty()))
+    report(M, Severity::Error, positionOf(*J.F),
+           "the secrets of " + quoted(*J.F) + " do not fit in registers, and " +
+               overflowAdvice(*J.F) + " [store]");
+  else if (Why.empty() || isWrapper(*J.F))
     explainViolations(*J.F, TM);
   else
     report(M, Severity::Error, positionOf(*J.F), Why);
@@ -251,6 +265,8 @@ bool Plan::answer(ArrayRef<Objection> Raised) {
     Job *J = jobNamed(O.Symbol);
     if (!J)
       return false;
+    if (O.Rule == spell(Rule::Scratch) && resortToLimits(*J))
+      return true;
     for (const Function *F : subroutinesOf(*J->F))
       escalate(*jobNamed(F->getName()));
     return escalate(*J) || resortToInlining(*J) || resortToOverflow(*J);

@@ -11,12 +11,16 @@
 #include "llvm_pass/Options.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace onsoc;
+
+static constexpr StringLiteral LimitsAttribute = "onsoc-limits-remainders";
 
 /// Emits the loop before \p Next, and returns the quotient and the remainder.
 static std::pair<Value *, Value *>
@@ -129,7 +133,24 @@ void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
     expand(*Division);
 }
 
-void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
+/// LLVM's own analysis does not look through a chain of arithmetic.
+static ConstantRange rangeOf(const Value &V, unsigned Depth = 0) {
+  const ConstantRange Own = computeConstantRange(&V, /*ForSigned=*/false);
+  if (Depth == MaxAnalysisRecursionDepth)
+    return Own;
+  if (const auto *Operation = dyn_cast<BinaryOperator>(&V))
+    return Own.intersectWith(
+        rangeOf(*Operation->getOperand(0), Depth + 1)
+            .binaryOp(Operation->getOpcode(),
+                      rangeOf(*Operation->getOperand(1), Depth + 1)));
+  if (isa<ZExtInst, SExtInst, TruncInst>(V))
+    return rangeOf(*cast<CastInst>(V).getOperand(0), Depth + 1)
+        .castOp(cast<CastInst>(V).getOpcode(), Own.getBitWidth());
+  return Own;
+}
+
+/// The remainders that go into the address of a store.
+static SmallVector<Instruction *> addressingRemainders(Function &F) {
   SetVector<Instruction *> Inputs;
   auto Add = [&](Value *V) {
     if (isa<GetElementPtrInst, BinaryOperator, CastInst, PHINode>(V))
@@ -138,17 +159,47 @@ void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
   for (Instruction &I : instructions(F))
     if (auto *Store = dyn_cast<StoreInst>(&I))
       Add(Store->getPointerOperand());
-  for (size_t Next = 0; Next < Inputs.size(); ++Next) {
-    Instruction *I = Inputs[Next];
-    if (I->getOpcode() != Instruction::URem || !I->getType()->isIntegerTy()) {
+  SmallVector<Instruction *> Remainders;
+  for (size_t Next = 0; Next < Inputs.size(); ++Next)
+    if (Instruction *I = Inputs[Next];
+        I->getOpcode() == Instruction::URem && I->getType()->isIntegerTy())
+      Remainders.push_back(I);
+    else
       for_each(I->operand_values(), Add);
-      continue;
-    }
+  return Remainders;
+}
+
+/// The bits that \p Remainder may have, if its divisor varies within a limit.
+static std::optional<APInt> limitOf(const Instruction &Remainder) {
+  const APInt Most = rangeOf(Remainder).getUnsignedMax();
+  if (isa<Constant>(Remainder.getOperand(1)) || Most.isNegative())
+    return std::nullopt;
+  return APInt::getLowBitsSet(Most.getBitWidth(), Most.getActiveBits());
+}
+
+bool onsoc::askToLimitRemainders(Function &F) {
+  if (F.hasFnAttribute(LimitsAttribute) ||
+      none_of(addressingRemainders(F),
+              [](const Instruction *I) { return limitOf(*I).has_value(); }))
+    return false;
+  F.addFnAttr(LimitsAttribute);
+  return true;
+}
+
+void onsoc::clampRemainders(Function &F, const TargetHooks &T) {
+  // One may be in the divisor of another, which hiding it would obscure.
+  const auto Remainders = map_to_vector(addressingRemainders(F), [&](auto *I) {
+    return std::pair(I, F.hasFnAttribute(LimitsAttribute) ? limitOf(*I)
+                                                          : std::nullopt);
+  });
+  for (const auto &[I, Limit] : Remainders) {
     const SmallVector<Use *> Uses(make_pointer_range(I->uses()));
     IRBuilder<> B(I->getNextNode());
     Value *Clamped = B.CreateBinaryIntrinsic(
         Intrinsic::umin, hideFromOptimiser(B, T, I),
         B.CreateSub(I->getOperand(1), ConstantInt::get(I->getType(), 1)));
+    if (Limit)
+      Clamped = B.CreateAnd(hideFromOptimiser(B, T, Clamped), *Limit);
     for (Use *U : Uses)
       U->set(Clamped);
   }

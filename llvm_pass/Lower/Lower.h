@@ -55,6 +55,9 @@ void fenceOrder(llvm::Function &F);
 /// Clamps each remainder that goes into the address of a store. That changes
 /// nothing, but the code for a remainder does not show its range.
 void clampRemainders(llvm::Function &F, const TargetHooks &T);
+/// Has those whose divisors vary masked too, since the code may
+/// not show the divisor's range either. Returns whether that changes anything.
+bool askToLimitRemainders(llvm::Function &F);
 /// Replaces the divisions that would call a library by branch-free loops.
 void expandDivisions(llvm::Function &F, const TargetHooks &T);
 

@@ -1,8 +1,10 @@
 //===- BlockLoops.cpp - memcpy and memset, as loops -----------------------===//
 
 #include "llvm_pass/IR/Bound.h"
+#include "llvm_pass/IR/Overflow.h"
 #include "llvm_pass/Overflow/Steps.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -35,9 +37,33 @@ private:
   IntegerType *Index;
   Value *Length;
   const unsigned Widest;
+  AllocaInst *const CheckedSource;
 };
 
 } // namespace
+
+static uint64_t sizeOf(const AllocaInst &Local) {
+  return Local.getAllocationSize(Local.getDataLayout())
+      .value_or(TypeSize::getZero())
+      .getKnownMinValue();
+}
+
+/// The local that \p Operation reads, if the reads must be seen to stay in it.
+/// A frame that is aligned at run time lies at no known distance from the rest
+/// of the stack, so a read that may stray has no known value.
+static AllocaInst *sourceToCheck(MemIntrinsic &Operation) {
+  Function &F = *Operation.getFunction();
+  auto *Copy = dyn_cast<MemTransferInst>(&Operation);
+  const MaybeAlign Natural = F.getDataLayout().getStackAlignment();
+  if (!Copy || isa<Constant>(Copy->getLength()) ||
+      !F.hasFnAttribute(CautiousAttribute) ||
+      none_of(F.getEntryBlock(), [&](const Instruction &I) {
+        return isa<AllocaInst>(I) &&
+               cast<AllocaInst>(I).getAlign() > Natural.valueOrOne();
+      }))
+    return nullptr;
+  return dyn_cast<AllocaInst>(getUnderlyingObject(Copy->getRawSource()));
+}
 
 Expander::Expander(MemIntrinsic &Operation, const TargetHooks &T)
     : Operation(Operation), B(&Operation),
@@ -45,7 +71,8 @@ Expander::Expander(MemIntrinsic &Operation, const TargetHooks &T)
       Index(Operation.getDataLayout().getIntPtrType(B.getContext())),
       Length(B.CreateZExtOrTrunc(Bound ? Bound->Length : Operation.getLength(),
                                  Index)),
-      Widest(T.parkingAreas().empty() ? Index->getBitWidth() / 8 : 16) {}
+      Widest(T.parkingAreas().empty() ? Index->getBitWidth() / 8 : 16),
+      CheckedSource(sourceToCheck(Operation)) {}
 
 Type *Expander::typeOf(unsigned Bytes) {
   if (Bytes * 8 <= Index->getBitWidth())
@@ -57,10 +84,16 @@ Value *Expander::read(Value *Offset, unsigned Bytes) {
   if (auto *Fill = dyn_cast<MemSetInst>(&Operation))
     return B.CreateBitCast(B.CreateVectorSplat(Bytes, Fill->getValue()),
                            typeOf(Bytes));
-  return B.CreateAlignedLoad(
-      typeOf(Bytes),
-      B.CreatePtrAdd(cast<MemTransferInst>(Operation).getRawSource(), Offset),
-      Align(1), Operation.isVolatile());
+  Value *Base = cast<MemTransferInst>(Operation).getRawSource();
+  if (CheckedSource && sizeOf(*CheckedSource) >= Bytes) {
+    Value *Start = B.CreateSub(B.CreatePtrToInt(Base, Index),
+                               B.CreatePtrToInt(CheckedSource, Index));
+    Base = CheckedSource;
+    Offset = BoundedOffset::create(B, B.CreateAdd(Start, Offset),
+                                   sizeOf(*CheckedSource) - Bytes);
+  }
+  return B.CreateAlignedLoad(typeOf(Bytes), B.CreatePtrAdd(Base, Offset),
+                             Align(1), Operation.isVolatile());
 }
 
 void Expander::write(Value *Offset, unsigned Bytes, Value *Moved) {

@@ -94,6 +94,8 @@ struct UnmergePass : PassInfoMixin<UnmergePass> {
 struct FitTargetPass : PassInfoMixin<FitTargetPass> {
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     const std::unique_ptr<TargetHooks> T = TargetHooks::create(F, TM);
+    if (F.hasFnAttribute(CautiousAttribute))
+      askToLimitRemainders(F);
     clampRemainders(F, *T);
     // Before the vectoriser can choose an extension that is not to be used.
     T->tune(F);
