@@ -115,7 +115,7 @@ struct ScrubPass : ConfiningPass<ScrubPass> {
     if (staysInRegisters(F))
       scrubRegisters(MF, T, Secrecy(F), Strategy::of(F).uses(Strategy::Spill));
     else
-      scrubBeforeTraps(MF, T);
+      scrubCopy(MF, T);
   }
 };
 

@@ -58,8 +58,9 @@ void scrubRegisters(llvm::MachineFunction &MF, const TargetHooks &T,
                     const Secrecy &S, bool SpillsSecrets);
 
 /// The same for a copy, in which any register may be secret. Its wrapper clears
-/// them when it returns.
-void scrubBeforeTraps(llvm::MachineFunction &MF, const TargetHooks &T);
+/// them when it returns. Only a cautious copy clears them for a call to other
+/// code.
+void scrubCopy(llvm::MachineFunction &MF, const TargetHooks &T);
 
 /// Completes the count in the function's record. No pass after this one copies
 /// or deletes a mark.

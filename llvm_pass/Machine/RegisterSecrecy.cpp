@@ -118,7 +118,7 @@ bool RegisterSecrecy::loadsSecret(const MachineInstr &MI) const {
   });
 }
 
-static const Function *calleeOf(const MachineInstr &MI) {
+const Function *onsoc::functionCalledBy(const MachineInstr &MI) {
   if (MI.isCall())
     for (const MachineOperand &MO : MI.operands())
       if (MO.isGlobal())
@@ -127,7 +127,7 @@ static const Function *calleeOf(const MachineInstr &MI) {
 }
 
 bool RegisterSecrecy::returnsSecret(const MachineInstr &Call) const {
-  if (const Function *Callee = calleeOf(Call))
+  if (const Function *Callee = functionCalledBy(Call))
     return Signature::of(*Callee).Result == Kind::Secret;
   // A long call has its target in a register.
   return any_of(instructions(MF.getFunction()), [&](const Instruction &I) {
@@ -172,7 +172,8 @@ void RegisterSecrecy::step(const MachineInstr &MI, State &Units) {
           Units[Unit] = LeavesSecrets;
 
   // A copy scrubs nothing.
-  if (const Function *Callee = calleeOf(MI); Callee && isCopy(*Callee)) {
+  if (const Function *Callee = functionCalledBy(MI);
+      Callee && isCopy(*Callee)) {
     const uint32_t *Kept =
         find_if(MI.operands(), std::mem_fn(&MachineOperand::isRegMask))
             ->getRegMask();

@@ -23,6 +23,8 @@ llvm::StringRef assemblyOf(const llvm::MachineInstr &MI);
 /// Whether \p MI is inline assembly from the source that has instructions.
 bool isUsersAssembly(const llvm::MachineInstr &MI);
 
+/// Null unless \p MI is a direct call.
+const llvm::Function *functionCalledBy(const llvm::MachineInstr &MI);
 /// Null unless \p MI calls a subroutine.
 const llvm::Function *subroutineCalledBy(const llvm::MachineInstr &MI);
 

@@ -4,6 +4,7 @@
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Machine/Passes.h"
 #include "llvm_pass/Machine/RegisterSecrecy.h"
+#include "llvm_pass/Options.h"
 #include "llvm_pass/Target/SealHooks.h"
 #include "llvm_pass/Trace.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
@@ -123,21 +124,53 @@ void onsoc::scrubRegisters(MachineFunction &MF, const TargetHooks &T,
     T.scrubPrologue(MF.front());
 }
 
-void onsoc::scrubBeforeTraps(MachineFunction &MF, const TargetHooks &T) {
-  Scrub Everything;
+static Scrub allBut(const LiveRegUnits &Live, const MachineFunction &MF,
+                    const TargetHooks &T) {
+  Scrub Plan;
   for (const MCRegister R :
        concat<const MCRegister>(T.generalRegisters(), T.otherRegisters()))
-    if (!MF.getRegInfo().isReserved(R) &&
-        none_of(Everything.Registers, [&](MCRegister Cleared) {
+    if (!MF.getRegInfo().isReserved(R) && Live.available(R) &&
+        none_of(Plan.Registers, [&](MCRegister Cleared) {
           return MF.getSubtarget().getRegisterInfo()->isSubRegister(Cleared, R);
         }))
-      Everything.Registers.push_back(R);
+      Plan.Registers.push_back(R);
+  if (!Plan.Registers.empty() &&
+      is_contained(T.generalRegisters(), Plan.Registers.front()))
+    Plan.Spare = Plan.Registers.front();
+  return Plan;
+}
+
+static void scrubBeforeOtherCode(MachineBasicBlock &MBB, const TargetHooks &T) {
+  const MachineFunction &MF = *MBB.getParent();
+  SmallVector<std::pair<MachineInstr *, Scrub>, 1> Plans;
+  LiveRegUnits Live(*MF.getSubtarget().getRegisterInfo());
+  Live.addLiveOuts(MBB);
+  for (MachineInstr &MI : reverse(MBB)) {
+    if (MI.isDebugInstr())
+      continue;
+    Live.stepBackward(MI);
+    if (const Function *Callee = functionCalledBy(MI);
+        MI.isCall() && !(Callee && isCopy(*Callee)))
+      Plans.emplace_back(&MI, allBut(Live, MF, T));
+  }
+  for (auto &[Call, Plan] : Plans)
+    T.scrub({MBB, Call->getIterator()}, Plan);
+}
+
+void onsoc::scrubCopy(MachineFunction &MF, const TargetHooks &T) {
+  // Only a wiped stack may call other code.
+  if (overflowMode() == OverflowMode::Wiped &&
+      MF.getFunction().hasFnAttribute(CautiousAttribute))
+    for (MachineBasicBlock &MBB : MF)
+      scrubBeforeOtherCode(MBB, T);
+
+  Scrub Everything =
+      allBut(LiveRegUnits(*MF.getSubtarget().getRegisterInfo()), MF, T);
   if (isSealed(MF.getFunction())) {
     for (const StringRef Name : T.sealing()->reservedRegisters())
       Everything.Registers.push_back(T.reg(Name));
     T.scrubPrologue(MF.front());
   }
-  Everything.Spare = Everything.Registers.front();
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : MBB)
       if (MI.getDesc().isTrap())
