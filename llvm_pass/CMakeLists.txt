@@ -61,6 +61,7 @@ add_library(onsoc-llvm-pass OBJECT
   Machine/RegisterSecrecy.cpp
   Machine/Scrub.cpp
   Machine/SealSpills.cpp
+  Machine/SpillAccess.cpp
   Machine/SpillWebs.cpp
   Machine/Status.cpp
   Options.cpp

@@ -361,7 +361,7 @@ static ParkingOutcome parkValues(MachineFunction &MF, const TargetHooks &T,
 }
 
 void onsoc::parkHottestSpills(MachineFunction &MF, const TargetHooks &T) {
-  const SpillWebs Spills(MF);
+  const SpillWebs Spills(MF, T);
   MachineDominatorTree Dominators(MF);
   const MachineLoopInfo Loops(Dominators);
   SmallVector<SpilledValue, 0> Values;
@@ -385,7 +385,7 @@ void onsoc::parkHottestSpills(MachineFunction &MF, const TargetHooks &T) {
 
 ParkingOutcome onsoc::parkSecrets(MachineFunction &MF, const TargetHooks &T,
                                   const Secrecy &S, unsigned CallersBytes) {
-  const SpillWebs Spills(MF);
+  const SpillWebs Spills(MF, T);
   if (Spills.webs().empty())
     return {};
   const RegisterSecrecy Secrets(MF, T, S, &Spills);

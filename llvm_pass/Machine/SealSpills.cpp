@@ -1,7 +1,8 @@
 //===- SealSpills.cpp - Spills onto a sealed stack ------------------------===//
 //
 // The spill of a register that no routine takes, such as a mask or an x87 one,
-// stays in the clear. The verifier then objects if it holds a secret.
+// stays in the clear, as does a web with an access that is more than a move.
+// The verifier then objects if it holds a secret.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,10 +37,6 @@ void onsoc::reserveSealRegisters(MachineFunction &MF, LiveIntervals &Intervals,
     }
 }
 
-static unsigned laneBytesOf(const Access &A, const TargetHooks &T) {
-  return A.Value ? T.laneBytes(A.Value, A.Bytes) : 0;
-}
-
 static void callRoutine(const Access &A, unsigned Offset, unsigned Bytes,
                         const TargetHooks &T) {
   MachineFunction &MF = *A.MI->getMF();
@@ -64,7 +61,7 @@ static void seal(const Access &A, const TargetHooks &T) {
   MachineFunction &MF = *A.MI->getMF();
   const SealHooks &Hooks = *T.sealing();
   const InsertionPoint At{*A.MI->getParent(), A.MI->getIterator()};
-  if (const unsigned Bytes = laneBytesOf(A, T)) {
+  if (const unsigned Bytes = T.laneBytes(A.Value, A.Bytes)) {
     const LaneMove Move{
         A.Value, T.reg(Hooks.registers().Value), {}, 0, Bytes, 0, 0};
     if (A.Writes)
@@ -73,7 +70,7 @@ static void seal(const Access &A, const TargetHooks &T) {
     if (!A.Writes)
       T.unpark(At, Move);
   } else {
-    const VectorSpill Whole = *Hooks.vectorIn(*A.MI, A.Bytes, T);
+    const VectorSpill Whole = *Hooks.vectorIn(A.Value, A.Bytes, T);
     for (const unsigned Part : seq(Whole.Parts)) {
       if (A.Writes)
         Hooks.movePart(At, T, Whole, Part, /*IsSpill=*/true);
@@ -82,6 +79,8 @@ static void seal(const Access &A, const TargetHooks &T) {
         Hooks.movePart(At, T, Whole, Part, /*IsSpill=*/false);
     }
   }
+  if (!A.Writes)
+    T.extendLike(At, *A.MI);
   A.MI->eraseFromParent();
 
   MachineFrameInfo &Frame = MF.getFrameInfo();
@@ -97,10 +96,11 @@ void onsoc::sealSpills(MachineFunction &MF, const TargetHooks &T) {
     MF.getRegInfo().reserveReg(T.reg(Name),
                                MF.getSubtarget().getRegisterInfo());
   parkHottestSpills(MF, T);
-  const SpillWebs Spills(MF);
+  const SpillWebs Spills(MF, T);
   for (const SpillWebs::Web &Web : Spills.webs())
     if (all_of(Web.Accesses, [&](const Access &A) {
-          return laneBytesOf(A, T) || T.sealing()->vectorIn(*A.MI, A.Bytes, T);
+          return A.Value && (T.laneBytes(A.Value, A.Bytes) ||
+                             T.sealing()->vectorIn(A.Value, A.Bytes, T));
         }))
       for (const Access &A : Web.Accesses)
         seal(A, T);

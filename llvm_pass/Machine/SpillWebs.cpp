@@ -2,8 +2,9 @@
 
 #include "llvm_pass/Machine/SpillWebs.h"
 #include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -11,28 +12,30 @@ using namespace onsoc;
 
 using Access = SpillWebs::Access;
 
-static std::optional<Access> spillAccessOf(MachineInstr &MI) {
-  const MachineFunction &MF = *MI.getMF();
-  const MachineFrameInfo &Frame = MF.getFrameInfo();
-  const auto *Operand = find_if(MI.operands(), [&](const MachineOperand &MO) {
-    return MO.isFI() && MO.getIndex() >= 0 &&
-           Frame.isSpillSlotObjectIndex(MO.getIndex());
-  });
-  if (Operand == MI.operands_end())
-    return std::nullopt;
+static SmallSetVector<int, 1> spillSlotsOf(const MachineInstr &MI) {
+  SmallSetVector<int, 1> Slots;
+  for (const MachineOperand &MO : MI.operands())
+    if (MO.isFI() && MO.getIndex() >= 0 &&
+        MI.getMF()->getFrameInfo().isSpillSlotObjectIndex(MO.getIndex()))
+      Slots.insert(MO.getIndex());
+  return Slots;
+}
 
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
-  int Slot = Operand->getIndex();
-  Register Value = TII.isLoadFromStackSlot(MI, Slot);
-  if (!Value)
-    Value = TII.isStoreToStackSlot(MI, Slot);
-  const unsigned Bytes =
-      MI.hasOneMemOperand() && MI.memoperands()[0]->getSize().hasValue()
-          ? MI.memoperands()[0]->getSize().getValue().getKnownMinValue()
-          : Frame.getObjectSize(Slot);
-  return Access{
-      &MI,           Operand->getIndex(), MI.mayLoad() || !MI.mayStore(),
-      MI.mayStore(), Value.asMCReg(),     Bytes};
+static SmallVector<Access> accessesIn(MachineBasicBlock &MBB,
+                                      const TargetHooks &T) {
+  LiveRegUnits Live(*MBB.getParent()->getSubtarget().getRegisterInfo());
+  for (const MachineBasicBlock *Successor : MBB.successors())
+    Live.addLiveIns(*Successor);
+  SmallVector<Access> Accesses;
+  for (MachineInstr &MI : reverse(MBB)) {
+    if (MI.isDebugInstr())
+      continue;
+    Live.stepBackward(MI);
+    for (const int Slot : spillSlotsOf(MI))
+      Accesses.push_back(SpillAccess::of(MI, Slot, Live, T));
+  }
+  std::reverse(Accesses.begin(), Accesses.end());
+  return Accesses;
 }
 
 namespace {
@@ -69,17 +72,15 @@ static void findLiveSlots(const MachineFunction &MF,
     }
 }
 
-SpillWebs::SpillWebs(MachineFunction &MF) {
+SpillWebs::SpillWebs(MachineFunction &MF, const TargetHooks &T) {
   SmallVector<Block, 0> Blocks(MF.getNumBlockIDs());
   for (MachineBasicBlock &MBB : MF) {
     Block &B = Blocks[MBB.getNumber()];
     B.Begin = Positions.size();
     for (MachineInstr &MI :
-         instructionsWithoutDebug(MBB.begin(), MBB.end(), false)) {
+         instructionsWithoutDebug(MBB.begin(), MBB.end(), false))
       Positions.try_emplace(&MI, Positions.size());
-      if (std::optional<Access> A = spillAccessOf(MI))
-        B.Accesses.push_back(*A);
-    }
+    B.Accesses = accessesIn(MBB, T);
     B.End = Positions.size();
   }
   findLiveSlots(MF, Blocks);
@@ -111,6 +112,11 @@ SpillWebs::SpillWebs(MachineFunction &MF) {
     for (const MachineBasicBlock *Successor : MBB.successors())
       for (auto [Slot, Number] : First[Successor->getNumber()])
         Classes.join(Last[MBB.getNumber()].at(Slot), Number);
+  // An instruction has one web, however many slots it touches.
+  DenseMap<const MachineInstr *, unsigned> Owners;
+  for (auto [Number, S] : enumerate(Segments))
+    for (const Access &A : S.Accesses)
+      Classes.join(Owners.try_emplace(A.MI, Number).first->second, Number);
   Classes.compress();
 
   Webs.assign(Classes.getNumClasses(), {{}, BitVector(positions())});

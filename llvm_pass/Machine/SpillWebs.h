@@ -3,6 +3,7 @@
 #ifndef ONSOC_LLVM_PASS_MACHINE_SPILLWEBS_H
 #define ONSOC_LLVM_PASS_MACHINE_SPILLWEBS_H
 
+#include "llvm_pass/Machine/SpillAccess.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -14,15 +15,7 @@ namespace onsoc {
 /// without regard to the others that share the slot.
 class SpillWebs {
 public:
-  struct Access {
-    llvm::MachineInstr *MI;
-    int Slot;
-    bool Reads, Writes;
-    /// The register that is spilled or reloaded; none if MI does more than
-    /// that.
-    llvm::MCRegister Value;
-    unsigned Bytes;
-  };
+  using Access = SpillAccess;
 
   struct Web {
     llvm::SmallVector<Access, 2> Accesses;
@@ -30,7 +23,7 @@ public:
     llvm::BitVector Live;
   };
 
-  explicit SpillWebs(llvm::MachineFunction &MF);
+  SpillWebs(llvm::MachineFunction &MF, const TargetHooks &T);
 
   llvm::ArrayRef<Web> webs() const { return Webs; }
   std::optional<unsigned> webOf(const llvm::MachineInstr &MI) const;

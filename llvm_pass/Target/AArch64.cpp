@@ -3,6 +3,7 @@
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Target/SealHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace onsoc;
@@ -78,6 +79,11 @@ public:
                    isInClass(Value, "FPR64")
                ? Bytes
                : 0;
+  }
+
+  bool movesTuple(const MachineInstr &MI) const override {
+    static const Regex Opcodes("^(LD|ST)1(Two|Three|Four)v[12]d$");
+    return Opcodes.match(nameOf(MI));
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override {

@@ -198,7 +198,7 @@ public:
   MachineInstr *accessSlot(InsertionPoint At, const TargetHooks &T,
                            const Function &Routine, int Slot,
                            unsigned Offset) const override;
-  std::optional<VectorSpill> vectorIn(const MachineInstr &MI, unsigned Bytes,
+  std::optional<VectorSpill> vectorIn(MCRegister Value, unsigned Bytes,
                                       const TargetHooks &T) const override;
   void movePart(InsertionPoint At, const TargetHooks &T, VectorSpill Whole,
                 unsigned Part, bool IsSpill) const override;
@@ -273,12 +273,9 @@ MachineInstr *AArch64Seal::accessSlot(InsertionPoint At, const TargetHooks &T,
 }
 
 /// A list of up to four registers is spilled by `st1`.
-std::optional<VectorSpill> AArch64Seal::vectorIn(const MachineInstr &MI,
+std::optional<VectorSpill> AArch64Seal::vectorIn(MCRegister Value,
                                                  unsigned Bytes,
                                                  const TargetHooks &T) const {
-  if (!MI.getOperand(0).isReg() || MI.isInlineAsm())
-    return std::nullopt;
-  const MCRegister Value = MI.getOperand(0).getReg();
   for (const StringRef Class : {"FPR8", "FPR16", "FPR128", "QQ", "QQQ", "QQQQ"})
     if (T.isInClass(Value, Class))
       return VectorSpill{Value, unsigned(divideCeil(Bytes, 16)),
@@ -292,9 +289,17 @@ std::optional<VectorSpill> AArch64Seal::vectorIn(const MachineInstr &MI,
 void AArch64Seal::movePart(InsertionPoint At, const TargetHooks &T,
                            VectorSpill Whole, unsigned Part,
                            bool IsSpill) const {
-  const MCRegister Own = T.reg("Q" +
-                               Twine((T.numberOf(Whole.Value) + Part) % 32)),
-                   Carrier = T.reg("q31");
+  const unsigned Number = (T.numberOf(Whole.Value) + Part) % 32;
+  const MCRegister Own = T.reg("Q" + Twine(Number)), Carrier = T.reg("q31");
+  // A load clears the rest of the register.
+  if (!IsSpill && Whole.PartBytes < 16) {
+    const char Width = "BHSD"[Log2_32(Whole.PartBytes)];
+    T.emit(At, "DUPi" + Twine(8 * Whole.PartBytes),
+           T.reg(Twine(Width) + Twine(Number)))
+        .addReg(Carrier)
+        .addImm(0);
+    return;
+  }
   const MCRegister From = IsSpill ? Own : Carrier;
   MachineInstrBuilder Move =
       T.emit(At, "ORRv16i8", IsSpill ? Carrier : Own).addReg(From).addReg(From);

@@ -2,6 +2,7 @@
 
 #include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/Target/TargetHooks.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
 using namespace llvm;
@@ -57,8 +58,8 @@ public:
     return {{otherRegisters(), 8, false}};
   }
 
-  unsigned laneBytes(MCRegister Value, unsigned Bytes) const override {
-    return isInClass(Value, "GPR") && Bytes == 8 ? 8 : 0;
+  unsigned laneBytes(MCRegister Value, unsigned) const override {
+    return isInClass(Value, "GPR") ? 8 : 0;
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override {
@@ -69,19 +70,20 @@ public:
     emit(At, "FMV_X_D", Move.Value).addReg(Move.Parking);
   }
 
+  bool canExtendLike(const MachineInstr &Reload) const override {
+    return extendedBits(Reload) != 0;
+  }
+
   void extendLike(InsertionPoint At,
                   const MachineInstr &Reload) const override {
+    const unsigned Bits = extendedBits(Reload);
+    if (!Bits)
+      return;
     const Register Value = Reload.getOperand(0).getReg();
-    for (const auto &[Load, Bits] :
-         {std::pair("LB", 8), {"LH", 16}, {"LW", 32}}) {
-      const bool IsSigned = Reload.getOpcode() == opcode(Load);
-      if (!IsSigned && Reload.getOpcode() != opcode(Load + Twine('U')))
-        continue;
-      emit(At, "SLLI", Value).addReg(Value).addImm(64 - Bits);
-      emit(At, IsSigned ? "SRAI" : "SRLI", Value)
-          .addReg(Value)
-          .addImm(64 - Bits);
-    }
+    emit(At, "SLLI", Value).addReg(Value).addImm(64 - Bits);
+    emit(At, nameOf(Reload).ends_with("U") ? "SRLI" : "SRAI", Value)
+        .addReg(Value)
+        .addImm(64 - Bits);
   }
 
   SmallVector<MCRegister, 32> generalRegisters() const override {
@@ -130,6 +132,16 @@ public:
   MachineInstr *restoreStatus(InsertionPoint At, int Slot) const override {
     const Register Value = loadFromSlot(At, "GPR", Slot);
     return emit(At, "WriteFFLAGS").addReg(Value);
+  }
+
+private:
+  /// 0 unless \p MI loads part of a word.
+  unsigned extendedBits(const MachineInstr &MI) const {
+    return StringSwitch<unsigned>(nameOf(MI).rtrim('U'))
+        .Case("LB", 8)
+        .Case("LH", 16)
+        .Case("LW", 32)
+        .Default(0);
   }
 };
 

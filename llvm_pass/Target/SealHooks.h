@@ -46,8 +46,8 @@ public:
                                          const TargetHooks &T,
                                          const llvm::Function &Routine,
                                          int Slot, unsigned Offset) const = 0;
-  /// Nothing if the spill or reload \p MI, of \p Bytes, is of no such register.
-  virtual std::optional<VectorSpill> vectorIn(const llvm::MachineInstr &MI,
+  /// Nothing if \p Value, of which \p Bytes are spilled, is no such register.
+  virtual std::optional<VectorSpill> vectorIn(llvm::MCRegister Value,
                                               unsigned Bytes,
                                               const TargetHooks &T) const = 0;
   /// Copies a part of it to the routines' Value register, or from there.

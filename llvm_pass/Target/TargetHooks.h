@@ -110,6 +110,18 @@ public:
   virtual llvm::SmallVector<ParkingArea, 2> parkingAreas() const = 0;
   /// The size of the lane for a spill of \p Bytes; 0 if none will do.
   virtual unsigned laneBytes(llvm::MCRegister Value, unsigned Bytes) const = 0;
+  /// The register that a move from a lane to \p Value overwrites.
+  virtual llvm::MCRegister overwrittenWith(llvm::MCRegister Value) const {
+    return Value;
+  }
+  /// Whether a move and extendLike can stand for \p Reload, which reads fewer
+  /// bytes than its register has.
+  virtual bool canExtendLike(const llvm::MachineInstr & /*Reload*/) const {
+    return false;
+  }
+  /// Whether the instruction loads or stores all of a tuple of registers, its
+  /// first operand. LLVM does not report those as spills and reloads.
+  virtual bool movesTuple(const llvm::MachineInstr &) const { return false; }
   /// The allocator may fold an extension into \p Reload. Repeats that on the
   /// register, once it holds the whole slot.
   virtual void extendLike(InsertionPoint,

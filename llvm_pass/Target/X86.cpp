@@ -105,6 +105,12 @@ public:
                : 0;
   }
 
+  MCRegister overwrittenWith(MCRegister Value) const override {
+    return isInClass(Value, "GR8") || isInClass(Value, "GR16")
+               ? generalRegisterOf(Value)
+               : Value;
+  }
+
   ParkingArea areaForVector(MCRegister Value) const override {
     if (!HasSSE41 || !isInClass(Value, "VR128"))
       return {};

@@ -216,7 +216,7 @@ public:
   MachineInstr *accessSlot(InsertionPoint At, const TargetHooks &T,
                            const Function &Routine, int Slot,
                            unsigned Offset) const override;
-  std::optional<VectorSpill> vectorIn(const MachineInstr &MI, unsigned Bytes,
+  std::optional<VectorSpill> vectorIn(MCRegister Value, unsigned Bytes,
                                       const TargetHooks &T) const override;
   void movePart(InsertionPoint At, const TargetHooks &T, VectorSpill Whole,
                 unsigned Part, bool IsSpill) const override;
@@ -311,13 +311,8 @@ MachineInstr *X86Seal::accessSlot(InsertionPoint At, const TargetHooks &T,
   return Call;
 }
 
-std::optional<VectorSpill> X86Seal::vectorIn(const MachineInstr &MI,
-                                             unsigned Bytes,
+std::optional<VectorSpill> X86Seal::vectorIn(MCRegister Value, unsigned Bytes,
                                              const TargetHooks &T) const {
-  const TargetInstrInfo &TII = *MI.getMF()->getSubtarget().getInstrInfo();
-  int Slot = 0;
-  const MCRegister Value = MI.mayStore() ? TII.isStoreToStackSlot(MI, Slot)
-                                         : TII.isLoadFromStackSlot(MI, Slot);
   if (!T.isInClass(Value, "VR128X") && !T.isInClass(Value, "VR256X") &&
       !T.isInClass(Value, "VR512"))
     return std::nullopt;
