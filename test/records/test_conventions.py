@@ -71,7 +71,7 @@ def functions(variant):
     # A secret value must arrive in registers, so little may come before it.
     values = [(["words"], []), (SMALL, ["int"]), (SMALL, ["float"]), (vectors[:2], [])]
     if variant in ("arm-no-neon", "cortex-m4"):
-        # The elements of a vector stay together: they fill no gap, and straddle only an empty stack.
+        # The elements of a vector stay together: they fill no gap, and straddle no used stack.
         values += [(["v8"], ["float", "double"]), (["float"], ["float", "double", "v8"])]
         for vector in "v16", "shorts", "vectors":
             for before in ["int"], [*["double"] * 9, "int"]:
