@@ -28,38 +28,42 @@ ROUNDS = (
 )
 
 
+def random_rounds(state: list[str], rng: Random) -> str:
+    return " ".join(
+        form.format(**dict(zip("abc", rng.sample(state, 3), strict=True)), n=rng.randint(1, 31))
+        for form in rng.choices(ROUNDS, k=rng.randint(1, 4))
+    )
+
+
 def _function(name: str, rng: Random) -> str:
     state = [f"s{number}" for number in range(rng.randint(3, 5))]
-
-    def rounds() -> str:
-        return " ".join(
-            form.format(**dict(zip("abc", rng.sample(state, 3), strict=True)), n=rng.randint(1, 31))
-            for form in rng.choices(ROUNDS, k=rng.randint(1, 4))
-        )
-
     return f"""
 void {name}(const unsigned *in, ONSOC_SECRET const unsigned *key, ONSOC_OUTPUT unsigned *out,
             unsigned long count) {{
   unsigned {", ".join(f"{each} = key[{number}]" for number, each in enumerate(state))};
-  {rounds()}
+  {random_rounds(state, rng)}
 #pragma clang loop unroll(disable) vectorize(disable)
   for (unsigned long i = 0; i < {rng.choice(("count", "2"))}; i++) {{
-    {rounds()}
+    {random_rounds(state, rng)}
     out[i] = in[i] ^ {" ^ ".join(state)};
   }}
 }}"""
 
 
+def confine(machine: Machine, functions: list[str], *flags: str) -> str:
+    with tempfile.NamedTemporaryFile("w", suffix=".c") as source:
+        print("#include <onsoc.h>", *functions, sep="\n", file=source, flush=True)
+        return must_run(ONSOC_CC, *machine.flags, *flags, "-S", source.name, "-o", "-")
+
+
 @functools.cache
 def _confined(machine: Machine, level: str, family: str) -> str:
     rng = Random(f"{level} {family}")
-    functions = (_function(f"confined{number}", rng) for number in range(FUNCTIONS))
-    with tempfile.NamedTemporaryFile("w", suffix=".c") as source:
-        print("#include <onsoc.h>", *functions, sep="\n", file=source, flush=True)
-        return must_run(ONSOC_CC, *machine.flags, level, "-S", source.name, "-o", "-")
+    functions = [_function(f"confined{number}", rng) for number in range(FUNCTIONS)]
+    return confine(machine, functions, level)
 
 
-def _body(assembly: str, name: str) -> str:
+def body_of(assembly: str, name: str) -> str:
     start = assembly.index(f"\n{name}:")
     return assembly[start : assembly.index("\n.Lfunc_end", start)]
 
@@ -75,7 +79,7 @@ class Mutants(Source):
 
     def generate(self, choices: Choices, position: int) -> Program:
         name = f"confined{position}"
-        lines = _body(_confined(self.machine, *self.settings), name).split("\n")
+        lines = body_of(_confined(self.machine, *self.settings), name).split("\n")
         mutate = choices.operation("mutation", (with_a_spill, without_a_scrub), 0.8)
         mutants = list(mutate(lines, DIALECTS[self.machine.name])) or [lines]
         entry = Entry.parse(f"{name}(public*, secret*, output*, 3)")
@@ -84,5 +88,5 @@ class Mutants(Source):
     def build(self, programs: Sequence[Program], folder: Path) -> list[Path]:
         assembly = _confined(self.machine, *self.settings)
         for program in programs:
-            assembly = assembly.replace(_body(assembly, program.entry.name), program.text)
+            assembly = assembly.replace(body_of(assembly, program.entry.name), program.text)
         return [assemble(self.machine, [assembly], folder / "subject.s")]

@@ -9,14 +9,29 @@ from random import Random
 from soak.soundness.c_code.source import StockC
 from soak.soundness.machine_code.source import MachineCode
 from soak.soundness.mutants import Mutants
+from soak.soundness.sealed import Sealed
 from soak.soundness.source import Source
 from soak.soundness.trial import Outcome, Rig
+from tools.execution.commands import Failure
 from tools.execution.machines import MACHINES
+from tools.execution.overflow import overflow_modes
 
-SOURCES: dict[str, type[Source]] = {each.title: each for each in (MachineCode, StockC, Mutants)}
+SOURCES: dict[str, type[Source]] = {
+    each.title: each for each in (MachineCode, StockC, Mutants, Sealed)
+}
 ISAS = tuple(name for name, machine in MACHINES.items() if not machine.native)
 # One round, for each ISA. Machine code is most of it, since compilers take far longer.
-ROUND = (MachineCode, StockC, MachineCode, Mutants, MachineCode, StockC, MachineCode, MachineCode)
+ROUND: tuple[type[Source], ...] = (
+    MachineCode,
+    StockC,
+    MachineCode,
+    Mutants,
+    MachineCode,
+    StockC,
+    MachineCode,
+    MachineCode,
+    Sealed,
+)
 LINKED_SHARE = 0.25
 
 
@@ -38,7 +53,14 @@ def batches(
 ) -> Iterator[Batch]:
     """Never ends. A small campaign gets small batches, so that it still has a whole round."""
     rng = Random(seed)
-    one_round = [(kind, MACHINES[isa]) for kind in ROUND if kind.title in titles for isa in isas]
+    one_round = [
+        (kind, MACHINES[isa])
+        for kind, isa in itertools.product(ROUND, isas)
+        if kind.title in titles
+        and (not kind.is_sealed or "sealed" in overflow_modes(MACHINES[isa]))
+    ]
+    if not one_round:
+        raise Failure("those sources have no programs for those machines")
     scale = min(1, programs / sum(kind.batch_size for kind, _ in one_round))
     for kind, machine in itertools.cycle(one_round):
         source = kind(machine, kind.draw_settings(machine, rng))

@@ -42,6 +42,8 @@ class Source(ABC):
     batch_size: ClassVar[int]
     # If not, the verifier gets a policy.
     is_annotated: ClassVar[bool] = False
+    # Its programs may store secrets on their stack, if they seal them.
+    is_sealed: ClassVar[bool] = False
 
     @staticmethod
     @abstractmethod

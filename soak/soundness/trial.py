@@ -12,12 +12,13 @@ from random import Random
 
 from soak.soundness.choices import Choices, Record
 from soak.soundness.source import SECRET_VARIABLE, SECRET_VARIABLE_SIZE, Program, Source
-from tools.execution.call import SECRETS, Call, Executable, Region, prepare_call
+from tools.execution.call import SECRETS, SEEDS, Call, Executable, Region, prepare_call
 from tools.execution.commands import Failure, link, run
 from tools.execution.emulator import Emulator
 from tools.execution.entry import Entry
 from tools.execution.machines import Abi
-from tools.execution.recording import Crash, leaks
+from tools.execution.overflow import Overflow
+from tools.execution.recording import Crash, Recording, leaks
 
 RUNS = SECRETS[:4]  # Two random ones, all zeros and all ones.
 VERDICT_STATUSES = (0, 1, 3)
@@ -61,18 +62,29 @@ class Executor:
             call.regions = [_with_secret(each, address, secret) for each in call.regions]
         return call
 
-    def leaks(self, entry: Entry) -> dict[str, str]:
+    def _record(self, entry: Entry, seed: int) -> list[Recording]:
         arguments, recordings = tuple(each.text for each in entry.arguments), []
         if arguments not in self.calls:
             self.calls[arguments] = [self._prepare(entry, secret) for secret in RUNS]
         for call in self.calls[arguments]:
-            call.start = self.executable.symbols[entry.name]
+            call.start, call.seed = self.executable.symbols[entry.name], seed
             recordings.append(recording := self.emulator.record(call))
             if any(
                 recording.at_return[name] != call.registers[name] for name in self.abi.preserved
             ):
                 raise Crash("it does not preserve the callee-saved registers")
-        return leaks(self.abi, entry, recordings)
+        return recordings
+
+    def leaks(self, entry: Entry, is_sealed: bool) -> dict[str, str]:
+        runs = self._record(entry, SEEDS[0])
+        if not is_sealed:
+            return leaks(self.abi, entry, runs)
+        stack = Overflow.of("sealed", self.executable)
+        # The proof does not say that what is sealed is wiped.
+        seen = stack.leaks_elsewhere(self.abi, entry, runs)
+        if not seen and stack.is_unsealed(runs, self._record(entry, SEEDS[1])):
+            seen["store"] = "on the stack, whatever the seal key"
+        return seen
 
 
 def _policy_line(program: Program) -> str:
@@ -137,7 +149,7 @@ class Rig:
             executor = Executor(source.machine.abi, linked, emulator)
             for case, program, digest, name in zip(cases, programs, digests, names, strict=True):
                 try:
-                    seen, fault = executor.leaks(program.entry), None
+                    seen, fault = executor.leaks(program.entry, source.is_sealed), None
                 except Crash as crash:
                     seen, fault = {}, f"it crashed: {crash}"
                 if not fault and program.leaks not in (None, bool(seen)):

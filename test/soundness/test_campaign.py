@@ -43,11 +43,18 @@ def test_short_form():
     done = campaign(BUILD / "test/soundness", "--programs=12000", "--seed=1", "--minimise=12")
     assert done.returncode == 0, done.stdout + done.stderr
     assert totals(done)[0] >= 12000
-    assert len(re.findall(r"^\S+, \S+ +[1-9]", done.stdout, re.MULTILINE)) == 3 * 6
+    assert len(re.findall(r"^\S+, \S+ +[1-9]", done.stdout, re.MULTILINE)) == 3 * 6 + 2
 
 
 @pytest.mark.parametrize(
-    ("source", "machine"), [("machine-code", "thumb"), ("C", "x86_64"), ("mutants", "aarch64")]
+    ("source", "machine"),
+    [
+        ("machine-code", "thumb"),
+        ("C", "x86_64"),
+        ("mutants", "aarch64"),
+        ("sealed", "x86_64"),
+        ("sealed", "aarch64"),
+    ],
 )
 def test_a_false_proof_is_found_and_can_be_repeated(source, machine, tmp_path):
     liar = faulty_verifier(tmp_path, changing("leaks|unknown", "proved"))

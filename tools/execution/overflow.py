@@ -56,10 +56,14 @@ class Overflow:
             return Overflow(range(start := executable.symbols["sram"], start + SRAM_SIZE), True)
         return Overflow(range(0) if mode == "refuse" else range(STACK, STACK + STACK_SIZE), False)
 
-    def leaks(self, abi: Abi, entry: Entry, runs: list[Recording]) -> dict[str, str]:
-        """As recording.leaks, with `left` for what is in this stack after the return."""
+    def leaks_elsewhere(self, abi: Abi, entry: Entry, runs: list[Recording]) -> dict[str, str]:
+        """As recording.leaks, but for what is stored in this stack."""
         masked = [replace(run, accesses=list(map(self._masked, run.accesses))) for run in runs]
-        found = leaks(abi, entry, masked)
+        return leaks(abi, entry, masked)
+
+    def leaks(self, abi: Abi, entry: Entry, runs: list[Recording]) -> dict[str, str]:
+        """Those, and `left` for what is in this stack after the return."""
+        found = self.leaks_elsewhere(abi, entry, runs)
         if self.addresses and len(set(map(self._final_contents, runs))) > 1:
             found["left"] = "in on-chip memory" if self.is_on_chip else "on the stack"
         return found
