@@ -135,7 +135,7 @@ void onsoc::expandDivisions(Function &F, const TargetHooks &T) {
 
 /// LLVM's own analysis does not look through a chain of arithmetic.
 static ConstantRange rangeOf(const Value &V, unsigned Depth = 0) {
-  const ConstantRange Own = computeConstantRange(&V, /*ForSigned=*/false);
+  ConstantRange Own = computeConstantRange(&V, /*ForSigned=*/false);
   if (Depth == MaxAnalysisRecursionDepth)
     return Own;
   if (const auto *Operation = dyn_cast<BinaryOperator>(&V))

@@ -28,7 +28,7 @@
 #define IRQS
 #endif
 #ifdef BY_VALUE
-// BY_VALUE: error: {{.*}} [call]
+// BY_VALUE: error: {{.*}} cannot overflow, since it takes the secret 'salt' by value
 #define SIZE ONSOC_SECRET unsigned salt, unsigned size
 #else
 #define SIZE unsigned size
