@@ -35,6 +35,10 @@ struct Backend {
   /// Whether a loop that only hashes is bound by its multiplications, so that
   /// Karatsuba's method pays.
   bool hashesByKaratsuba() const { return has("pclmul"); }
+  /// Whether it is so far bound by them that shifts reduce its sums faster.
+  bool reducesByShifts() const { return has("vpclmulqdq"); }
+  /// Whether a batch does before its rounds all that need not wait for them.
+  bool worksAhead() const { return has("avx512f"); }
   /// Whether a register has room for two round keys.
   bool canPackKeys() const { return has("avx"); }
   /// Whether eight blocks at once are bitsliced. SSSE3 has no blend for that,

@@ -127,11 +127,12 @@ private:
   /// With no rounds, each register of blocks only passes through the workspace.
   unsigned dataRegisters(const Plan &P) const { return Keys ? P.Vectors : 0; }
 
-  /// The digest, the powers of the key, the sums of their halves, and the key
+  /// The digests, the powers of the key, the sums of their halves, and the key
   /// itself if it is not a power.
   unsigned hashRegisters(const Plan &P) const {
     unsigned Sums = !Keys && Target.hashesByKaratsuba() ? P.Vectors / 2 : 0;
-    return Hashes ? 1 + P.Vectors + Sums + (Target.Lanes > 1) : 0;
+    unsigned Digests = !Keys && Target.reducesByShifts() ? 2 : 1;
+    return Hashes ? Digests + P.Vectors + Sums + (Target.Lanes > 1) : 0;
   }
 
   unsigned carriedRegisters(const Plan &P) const {
