@@ -96,7 +96,10 @@ private:
   }
 
   void hold(Emitter &B, unsigned Position, Window Keys) {
-    bool Shares = Position < 2 * Schedule.getPairs();
+    // A batch is fastest if neither of its ends has keys to unpack.
+    unsigned Packed = 2 * Schedule.getPairs();
+    unsigned First = Held.size() > Packed + 2 ? 2 : 0;
+    bool Shares = Position >= First && Position < First + Packed;
     Value Key =
         roundKey(B, roundAt(Sample, Position), Keys, Shares ? 1 : Lanes);
     if (!Shares || !Held[Position ^ 1].Register) {

@@ -32,6 +32,19 @@ func.func @mixed(%key: !aes.secret, %block: !aes.secret) -> !aes.secret {
   return %result : !aes.secret
 }
 
+// If there are resident keys enough, the first two are among them.
+// CHECK-LABEL: @packs_the_middle
+// CHECK:      %[[PAIR:.*]] = aes.lanes %{{.*}}#0, %{{.*}}#0 [0, 1]
+// CHECK:      aes.xor %arg1, %arg0
+// CHECK-NEXT: aes.round %
+// CHECK-NEXT: aes.lanes %[[PAIR]] [0]
+func.func @packs_the_middle(%key: !aes.secret, %block: !aes.secret) -> !aes.secret {
+  %size = arith.constant 16 : index
+  %schedule = aes.schedule %size, %key, %key forward @forward backward @backward held 11 pairs 1
+  %result = func.call @encrypt(%schedule, %block) : (!aes.schedule, !aes.secret) -> !aes.secret
+  return %result : !aes.secret
+}
+
 // A key that is held is unmixed once, not at each use.
 // CHECK-LABEL: @held_inverse
 // CHECK-COUNT-9: aes.inverse_mix_columns
