@@ -78,7 +78,8 @@ def SelectInstructions : Aes_Pass<"select-instructions"> {
   let summary = "Settle what LLVM would settle with no regard for the budget";
   let description = [{
     Makes shuffle masks explicit, folds additions into last rounds, and fixes
-    the grouping of the other additions.
+    the grouping of the other additions. With AVX-512, it also moves before a
+    batch's rounds what does not depend on them.
   }];
 }
 

@@ -63,6 +63,42 @@ static void foldIntoLastRound(XorOp Sum) {
   Round.getKeyMutable().set(Sum);
 }
 
+/// Moves what does not depend on a batch's rounds before them. The next batch
+/// can then start while they last, and they have the ports to themselves.
+static void workAhead(const Backend &Target, scf::ForOp Loop) {
+  auto Rounds = Loop.getOps<RoundOp>();
+  if (Rounds.empty() || getLanes(*Rounds.begin()) != Target.Lanes)
+    return;
+  // It takes a register for each in flight, which an outer loop may be using.
+  if (Loop->getParentOfType<LoopLikeOpInterface>())
+    return;
+  Operation *First = *Rounds.begin();
+  auto IsReady = [&](Value Operand) {
+    Operation *Source = Operand.getDefiningOp();
+    return !Source || Source->getBlock() != First->getBlock() ||
+           Source->isBeforeInBlock(First);
+  };
+  for (Operation &Op : llvm::make_early_inc_range(
+           llvm::make_range(First->getIterator(), Loop.getBody()->end())))
+    if (Op.hasTrait<Lanewise>() && !isa<RoundOp, OpaqueOp>(Op) &&
+        llvm::all_of(Op.getOperands(), IsReady))
+      Op.moveBefore(First);
+}
+
+/// Regroups (A + shuffle) + constant, so that the constant is added during the
+/// shuffle. That takes one addition out of the key schedule's longest chain.
+static void addRoundConstantEarly(RoundConstantOp Constant) {
+  auto Outer = Constant->hasOneUse() ? dyn_cast<XorOp>(*Constant->user_begin())
+                                     : XorOp();
+  auto Inner = Outer ? Outer.getLhs().getDefiningOp<XorOp>() : XorOp();
+  if (!Inner || !Inner->hasOneUse() || Inner->getBlock() != Outer->getBlock() ||
+      !Inner.getRhs().getDefiningOp<ShuffleOp>())
+    return;
+  Inner->moveBefore(Outer);
+  Outer.getRhsMutable().set(Inner.getRhs());
+  Inner.getRhsMutable().set(Constant);
+}
+
 /// Stops LLVM from reassociating a chain of XORs, which adds register pressure.
 static void fixGrouping(XorOp Sum) {
   if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()) ||
@@ -88,6 +124,13 @@ struct SelectInstructions
     if (Target->Arch == Architecture::X86)
       for (XorOp Sum : collect<XorOp>(getOperation()))
         foldIntoLastRound(Sum);
+    if (Target->worksAhead())
+      for (scf::ForOp Loop : collect<scf::ForOp>(getOperation()))
+        workAhead(*Target, Loop);
+    // Elsewhere the constant would need one more register.
+    if (Target->has("avx"))
+      for (RoundConstantOp Constant : collect<RoundConstantOp>(getOperation()))
+        addRoundConstantEarly(Constant);
     // 32 registers leave room, and the barrier would prevent three-way XORs.
     // AArch64 has none to prevent, and a hash's sums are too long for its room.
     for (XorOp Sum : collect<XorOp>(getOperation()))

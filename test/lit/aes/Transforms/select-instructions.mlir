@@ -1,5 +1,6 @@
 // RUN: %for-backend aesni %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefixes=CHECK,AESNI
 // RUN: %for-backend armv8_ce %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefixes=CHECK,ARM
+// RUN: %for-backend vaes_avx512 %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefix=WIDE
 
 // CHECK-LABEL: @shuffles
 // CHECK-NEXT: aes.shuffle %arg0 [3, 3, 3, 3]
@@ -40,4 +41,42 @@ func.func @sum_of_sums(%a: !aes.secret, %b: !aes.secret, %c: !aes.secret) -> !ae
   %two = aes.xor %a, %b
   %three = aes.xor %two, %c
   return %three : !aes.secret
+}
+
+// CHECK-LABEL: @round_constant
+// CHECK: aes.xor %arg0, %0
+// WIDE-LABEL: @round_constant
+// WIDE-NEXT: %[[SHIFTED:.*]] = aes.shuffle
+// WIDE-NEXT: %[[CONSTANT:.*]] = aes.round_constant
+// WIDE-NEXT: %[[EARLY:.*]] = aes.xor %arg0, %[[CONSTANT]]
+// WIDE-NEXT: aes.xor %[[EARLY]], %[[SHIFTED]]
+func.func @round_constant(%words: !aes.secret, %number: index) -> !aes.secret {
+  %shifted = aes.shuffle %words [-1, 0]
+  %sums = aes.xor %words, %shifted
+  %constant = aes.round_constant %number
+  %key = aes.xor %sums, %constant
+  return %key : !aes.secret
+}
+
+// The last round's key and the next tweak need not wait for the rounds.
+// CHECK-LABEL: @works_ahead
+// CHECK: scf.for
+// CHECK-NEXT: aes.round %
+// WIDE-LABEL: @works_ahead
+// WIDE: scf.for
+// WIDE-NEXT: aes.xor
+// WIDE-NEXT: aes.shift
+// WIDE-NEXT: aes.round %
+// WIDE-NEXT: aes.round last
+// WIDE-NEXT: aes.store
+func.func @works_ahead(%key: !aes.secret<4>, %out: !aes.buffer<output>, %from: index, %to: index, %step: index) {
+  scf.for %at = %from to %to step %step iter_args(%tweak = %key) -> !aes.secret<4> {
+    %middle = aes.round %tweak, %key : !aes.secret<4>
+    %last = aes.round last %middle, %key : !aes.secret<4>
+    %output = aes.xor %last, %tweak : !aes.secret<4>
+    %next = aes.shift left %tweak by 1 within 64 : !aes.secret<4>
+    aes.store %output, %out[%at] : !aes.buffer<output>, !aes.secret<4>
+    scf.yield %next : !aes.secret<4>
+  }
+  return
 }
