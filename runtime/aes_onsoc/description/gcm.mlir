@@ -78,30 +78,28 @@ func.func private @hash(%h: !aes.secret, %digest: !aes.secret, %data: !aes.buffe
   return %result : !aes.secret
 }
 
-func.func private @finish_tag(%h: !aes.secret, %digest: !aes.secret, %pad: !aes.secret) -> !aes.secret {
+// The tag, before its pad.
+func.func private @finish_hash(%h: !aes.secret, %digest: !aes.secret) -> !aes.secret {
   %product = aes.dot %digest, %h
   %hash = func.call @reverse(%product) : (!aes.secret) -> !aes.secret
-  %tag = aes.xor %hash, %pad
-  return %tag : !aes.secret
+  return %hash : !aes.secret
 }
 
 // Ends the hash with the two lengths.
-func.func private @gcm_tag(%h: !aes.secret, %digest: !aes.secret, %pad: !aes.secret, %aad_length: index, %length: index) -> !aes.secret {
+func.func private @hash_lengths(%h: !aes.secret, %digest: !aes.secret, %aad_length: index, %length: index) -> !aes.secret {
   %lengths = func.call @bit_lengths(%length, %aad_length) : (index, index) -> !aes.secret
   %last = func.call @hash_block(%h, %digest, %lengths) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
-  %tag = func.call @finish_tag(%h, %last, %pad) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
-  return %tag : !aes.secret
+  %hash = func.call @finish_hash(%h, %last) : (!aes.secret, !aes.secret) -> !aes.secret
+  return %hash : !aes.secret
 }
 
-func.func private @authenticate(%schedule: !aes.schedule, %nonce: !aes.buffer<public>, %aad: !aes.buffer<secret>, %aad_length: index,
+func.func private @hash_message(%h: !aes.secret, %aad: !aes.buffer<secret>, %aad_length: index,
                                 %text: !aes.buffer<secret>, %length: index) -> !aes.secret {
-  %pad = func.call @tag_pad(%schedule, %nonce) : (!aes.schedule, !aes.buffer<public>) -> !aes.secret
-  %h = func.call @hash_key(%schedule) : (!aes.schedule) -> !aes.secret
   %empty = aes.constant [0]
   %header = func.call @hash(%h, %empty, %aad, %aad_length) : (!aes.secret, !aes.secret, !aes.buffer<secret>, index) -> !aes.secret
   %digest = func.call @hash(%h, %header, %text, %length) : (!aes.secret, !aes.secret, !aes.buffer<secret>, index) -> !aes.secret
-  %tag = func.call @gcm_tag(%h, %digest, %pad, %aad_length, %length) : (!aes.secret, !aes.secret, !aes.secret, index, index) -> !aes.secret
-  return %tag : !aes.secret
+  %hash = func.call @hash_lengths(%h, %digest, %aad_length, %length) : (!aes.secret, !aes.secret, index, index) -> !aes.secret
+  return %hash : !aes.secret
 }
 
 func.func private @gcm_crypt(%schedule: !aes.schedule, %nonce: !aes.buffer<public>,
@@ -170,7 +168,8 @@ func.func private @gcm_stitched(%schedule: !aes.schedule, %nonce: !aes.buffer<pu
   %unhashed = aes.advance %text by %hashed : !aes.buffer<secret>
   %left = arith.subi %length, %hashed : index
   %digest = func.call @hash(%h, %so_far, %unhashed, %left) : (!aes.secret, !aes.secret, !aes.buffer<secret>, index) -> !aes.secret
-  %tag = func.call @gcm_tag(%h, %digest, %pad, %aad_length, %length) : (!aes.secret, !aes.secret, !aes.secret, index, index) -> !aes.secret
+  %hash = func.call @hash_lengths(%h, %digest, %aad_length, %length) : (!aes.secret, !aes.secret, index, index) -> !aes.secret
+  %tag = aes.xor %hash, %pad
   return %tag : !aes.secret
 }
 
@@ -199,9 +198,12 @@ func.func @gcm_encrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, 
     } else {
       func.call @gcm_crypt(%schedule, %nonce, %out, %in, %length)
           : (!aes.schedule, !aes.buffer<public>, !aes.buffer<output>, !aes.buffer<secret>, index) -> ()
+      %pad = func.call @tag_pad(%schedule, %nonce) : (!aes.schedule, !aes.buffer<public>) -> !aes.secret
+      %h = func.call @hash_key(%schedule) : (!aes.schedule) -> !aes.secret
       %text = aes.read_back %out
-      %afterwards = func.call @authenticate(%schedule, %nonce, %aad, %aad_length, %text, %length)
-          : (!aes.schedule, !aes.buffer<public>, !aes.buffer<secret>, index, !aes.buffer<secret>, index) -> !aes.secret
+      %hash = func.call @hash_message(%h, %aad, %aad_length, %text, %length)
+          : (!aes.secret, !aes.buffer<secret>, index, !aes.buffer<secret>, index) -> !aes.secret
+      %afterwards = aes.xor %hash, %pad
       scf.yield %afterwards : !aes.secret
     }
     aes.store %computed, %tag[%c0] : !aes.buffer<output>
@@ -220,16 +222,24 @@ func.func @gcm_decrypt(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, 
   %proceed, %status, %size, %low, %high = func.call @unwrap_one(%key, %master, %valid)
       : (!aes.buffer<public>, !aes.buffer<onchip>, i1) -> (i1, i32, index, !aes.secret, !aes.secret)
   %result = scf.if %proceed -> i32 {
-    %brief = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
-    %computed = func.call @authenticate(%brief, %nonce, %aad, %aad_length, %in, %length)
-        : (!aes.schedule, !aes.buffer<public>, !aes.buffer<secret>, index, !aes.buffer<secret>, index) -> !aes.secret
+    %first = func.call @schedule(%size, %low, %high) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+    %pad = func.call @tag_pad(%first, %nonce) : (!aes.schedule, !aes.buffer<public>) -> !aes.secret
+    %h = func.call @hash_key(%first) : (!aes.schedule) -> !aes.secret
     %given = aes.load %tag[%c0] : !aes.buffer<public>
-    %genuine = aes.reveal_equal %computed, %given
+    %opened = aes.xor %pad, %given
+    // With 16 registers, the hash needs this one.
+    %parked = aes.park %opened
+    %hash = func.call @hash_message(%h, %aad, %aad_length, %in, %length)
+        : (!aes.secret, !aes.buffer<secret>, index, !aes.buffer<secret>, index) -> !aes.secret
+    %expected = aes.unpark %parked
+    %genuine = aes.reveal_equal %hash, %expected
     scf.if %genuine {
-      // The key is expanded again: the hash needed the registers.
+      // If the hash needed the registers, the key is expanded again.
       %low_again = aes.opaque %low
       %high_again = aes.opaque %high
-      %schedule = func.call @schedule(%size, %low_again, %high_again) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+      %second = func.call @schedule(%size, %low_again, %high_again) : (index, !aes.secret, !aes.secret) -> !aes.schedule
+      %roomy = func.call @has_spare_registers() : () -> i1
+      %schedule = arith.select %roomy, %first, %second : !aes.schedule
       func.call @gcm_crypt(%schedule, %nonce, %out, %in, %length)
           : (!aes.schedule, !aes.buffer<public>, !aes.buffer<output>, !aes.buffer<secret>, index) -> ()
     }
@@ -279,7 +289,8 @@ func.func @gcm_hash(%key: !aes.buffer<public>, %master: !aes.buffer<onchip>, %st
 
     %is_last = func.call @has_flag(%flags, %flag_last) : (i32, i32) -> i1
     %verdict = scf.if %is_last -> i32 {
-      %whole_tag = func.call @finish_tag(%h, %after, %new_pad) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
+      %hash = func.call @finish_hash(%h, %after) : (!aes.secret, !aes.secret) -> !aes.secret
+      %whole_tag = aes.xor %hash, %new_pad
       %mask = aes.load %piece[%c32] : !aes.buffer<public>
       %tag = aes.and %whole_tag, %mask
       %is_check = func.call @has_flag(%flags, %flag_check) : (i32, i32) -> i1

@@ -147,20 +147,15 @@ public:
   }
 
   Value lower(ShiftOp Op, ShiftOp::Adaptor In) {
-    Value Elements = viewAs(B, In.getInput(), Op.getBits());
-    auto Type = cast<VectorType>(Elements.getType());
-    Value Amount = LLVM::ConstantOp::create(
-        B, Type,
-        DenseElementsAttr::get(Type, APInt(Op.getBits(), Op.getAmount())));
-    switch (Op.getKind()) {
-    case ShiftKind::Left:
-      return viewAs(B, LLVM::ShlOp::create(B, Elements, Amount), 8);
-    case ShiftKind::Right:
-      return viewAs(B, LLVM::LShrOp::create(B, Elements, Amount), 8);
-    case ShiftKind::SignedRight:
-      return viewAs(B, LLVM::AShrOp::create(B, Elements, Amount), 8);
-    }
-    llvm_unreachable("every shift is handled");
+    return shift(Op.getKind(), In.getInput(),
+                 APInt(Op.getBits(), Op.getAmount()));
+  }
+
+  Value lower(ShiftLanesOp Op, ShiftLanesOp::Adaptor In) {
+    SmallVector<APInt> Amounts;
+    for (int64_t OfLane : Op.getAmounts())
+      Amounts.append(2, APInt(64, OfLane));
+    return shift(Op.getKind(), In.getInput(), Amounts);
   }
 
   Value lower(ShuffleOp Op, ShuffleOp::Adaptor In) {
@@ -317,6 +312,23 @@ private:
     return LLVM::XOrOp::create(B, Bytes, Ones);
   }
 
+  /// \p Amounts has the elements' width: one for all, or one for each.
+  Value shift(ShiftKind Kind, Value Input, ArrayRef<APInt> Amounts) {
+    Value Elements = viewAs(B, Input, Amounts.front().getBitWidth());
+    auto Type = cast<VectorType>(Elements.getType());
+    Value Amount = LLVM::ConstantOp::create(
+        B, Type, DenseElementsAttr::get(Type, Amounts));
+    switch (Kind) {
+    case ShiftKind::Left:
+      return viewAs(B, LLVM::ShlOp::create(B, Elements, Amount), 8);
+    case ShiftKind::Right:
+      return viewAs(B, LLVM::LShrOp::create(B, Elements, Amount), 8);
+    case ShiftKind::SignedRight:
+      return viewAs(B, LLVM::AShrOp::create(B, Elements, Amount), 8);
+    }
+    llvm_unreachable("every shift is handled");
+  }
+
   Value load(Type Loaded, Value Address, unsigned Alignment) {
     return LLVM::LoadOp::create(B, Loaded, Address, Alignment,
                                 /*isVolatile=*/true);
@@ -414,9 +426,9 @@ void onsoc::aes::addOpLowerings(RewritePatternSet &Patterns,
   addPatterns<RoundOp, InverseMixColumnsOp, RoundConstantOp, CountOp,
               ConstantOp, XorOp, AndOp, OrOp, OrNotOp, NotOp, BlendOp,
               CircuitOp, TestOp, MultiplyHighOp, CarrylessMultiplyOp,
-              MultiplyBytesOp, ShiftOp, ShuffleOp, LookupOp, LanesOp, OpaqueOp,
-              ParkOp, UnparkOp, LoadOp, StoreOp, LoadIntegerOp, StoreIntegerOp,
-              FromIntegerOp, RevealEqualOp, DebugRegistersOp, AdvanceOp,
-              ReadBackOp, IsNullOp>(Patterns, Types, Patterns.getContext(),
-                                    Target, Constants);
+              MultiplyBytesOp, ShiftOp, ShiftLanesOp, ShuffleOp, LookupOp,
+              LanesOp, OpaqueOp, ParkOp, UnparkOp, LoadOp, StoreOp,
+              LoadIntegerOp, StoreIntegerOp, FromIntegerOp, RevealEqualOp,
+              DebugRegistersOp, AdvanceOp, ReadBackOp, IsNullOp>(
+      Patterns, Types, Patterns.getContext(), Target, Constants);
 }

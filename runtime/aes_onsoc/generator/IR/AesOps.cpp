@@ -262,6 +262,13 @@ LogicalResult ShiftOp::verify() {
   return success();
 }
 
+LogicalResult ShiftLanesOp::verify() {
+  if (getAmounts().size() != getLanes(getInput()) ||
+      llvm::any_of(getAmounts(), [](uint64_t Each) { return Each >= 64; }))
+    return emitOpError("needs an amount below 64 for each lane");
+  return success();
+}
+
 LogicalResult ShuffleOp::verify() {
   size_t Inputs = getInputs().size(), Elements = getPattern().size();
   if (Inputs < 1 || Inputs > 2 || !llvm::all_equal(getInputs().getTypes()) ||
@@ -309,9 +316,13 @@ LogicalResult CircuitOp::verify() {
 
 OpFoldResult UnparkOp::fold(FoldAdaptor) {
   auto Park = getParked().getDefiningOp<ParkOp>();
-  if (Park && Park->getBlock() == (*this)->getBlock())
-    return Park.getBlock();
-  return {};
+  if (!Park || Park->getBlock() != (*this)->getBlock())
+    return {};
+  // Only a loop needs the register, and a region or a call may have one.
+  for (Operation *Op = Park; Op != *this; Op = Op->getNextNode())
+    if (Op->getNumRegions() || isa<CallOpInterface>(Op))
+      return {};
+  return Park.getBlock();
 }
 
 LogicalResult StoreOp::verify() {

@@ -49,8 +49,8 @@ def Aes_ScheduleOp : Aes_Op<"schedule",
     cannot keep a copy.
 
     The plan: the first `held` round keys, in order of use, stay in registers,
-    and the first `pairs` pairs of those share one. Each use derives the rest,
-    in a loop over the rounds if `rolled`.
+    and `pairs` pairs of those share one. Each use derives the rest, in a loop
+    over the rounds if `rolled`.
   }];
   let arguments = (ins Index:$size, Aes_Block:$low, Aes_Block:$high,
       FlatSymbolRefAttr:$forward, FlatSymbolRefAttr:$backward,
@@ -174,6 +174,15 @@ def Aes_TimesXOp : Aes_StepOp<"times_x"> {
   let summary = "Multiplies an XTS tweak by a power of x";
 }
 
+def Aes_StaggerOp : Aes_Op<"stagger", [Pure, SameOperandsAndResultType]> {
+  let summary = "Multiplies the tweak in lane N by x to the power of `first` + N";
+  let arguments = (ins Aes_Secret:$input,
+      ConfinedAttr<I32Attr, [IntNonNegative, IntMaxValue<28>]>:$first);
+  let results = (outs Aes_Secret:$result);
+  let assemblyFormat =
+      "$input `from` $first attr-dict `` custom<Width>(type($result))";
+}
+
 def Aes_DotOp : Aes_BinaryOp<"dot"> {
   let summary = "POLYVAL's product (RFC 8452): `lhs` times `rhs`, over x^128";
 }
@@ -269,6 +278,16 @@ def Aes_ShiftOp : Aes_LanewiseOp<"shift",
   let summary = "Shifts each element of so many bits";
   let arguments = (ins Aes_ShiftKind:$kind, Aes_Secret:$input, I32Attr:$amount,
                        I32Attr:$bits);
+  let hasVerifier = 1;
+}
+
+def Aes_ShiftLanesOp : Aes_Op<"shift_lanes", [Pure, SameOperandsAndResultType]> {
+  let summary = "Shifts the halves of each lane by that lane's own amount";
+  let arguments = (ins Aes_ShiftKind:$kind, Aes_Secret:$input,
+                       DenseI64ArrayAttr:$amounts);
+  let results = (outs Aes_Secret:$result);
+  let assemblyFormat =
+      "$kind $input `by` $amounts attr-dict `` custom<Width>(type($result))";
   let hasVerifier = 1;
 }
 

@@ -38,52 +38,59 @@ static Value add(Emitter &B, Value X, Value Y) {
   return X ? X : Y;
 }
 
-/// Adds each partial product as soon as it exists, to keep few alive.
+/// Adds the partial products as soon as they exist, to keep few alive.
 static Unreduced addProduct(Emitter &B, Unreduced Sum, Value X, Value Y,
                             const HalfSums &Sums) {
-  auto Add = [&](Value &Part, bool UpperOfX, bool UpperOfY) {
-    Part =
-        add(B, Part, CarrylessMultiplyOp::create(B, X, Y, UpperOfX, UpperOfY));
+  auto Multiply = [&](bool UpperOfX, bool UpperOfY) -> Value {
+    return CarrylessMultiplyOp::create(B, X, Y, UpperOfX, UpperOfY);
   };
   if (auto [OfY, IsUpper] = Sums.lookup(Y); OfY) {
     Value OfX = add(B, X, ShuffleOp::create(B, X, {1, 0}));
     Sum.Middle = add(B, Sum.Middle,
                      CarrylessMultiplyOp::create(B, OfX, OfY, false, IsUpper));
-  } else {
-    Add(Sum.Middle, true, false);
-    Add(Sum.Middle, false, true);
+  } else if (X != Y) { // In a square, these two cancel.
+    Sum.Middle = add(B, Sum.Middle, Multiply(true, false));
+    Sum.Middle = add(B, Sum.Middle, Multiply(false, true));
   }
-  Add(Sum.Low, false, false);
-  Add(Sum.High, true, true);
+  // The last can take the register of X. Zen 5 is faster with them adjacent.
+  Value Low = Multiply(false, false);
+  Value High = Multiply(true, true);
+  Sum.Low = add(B, Sum.Low, Low);
+  Sum.High = add(B, Sum.High, High);
   return Sum;
 }
 
-/// The lower half of \p X, times the terms x^121, x^126 and x^127 over x^64.
-static Value timesTerms(Emitter &B, Value X) {
-  constexpr auto Terms = int64_t(0xc2ULL << 56);
-  return CarrylessMultiplyOp::create(B, X, makeConstant(B, X, {Terms, 0}),
-                                     false, false);
-}
-
-static Value timesTermsByShifts(Emitter &B, Value X) {
-  Value Low, High;
-  for (unsigned Power : {57, 62, 63}) {
-    Low = add(B, Low, ShiftOp::create(B, ShiftKind::Left, X, Power, 64));
-    High =
-        add(B, High, ShiftOp::create(B, ShiftKind::Right, X, 64 - Power, 64));
-  }
-  return ShuffleOp::create(B, {Low, High}, {0, 2});
-}
-
-/// Montgomery's reduction, 64 bits at a time.
-static Value reduce(Emitter &B, Unreduced Sum,
-                    Value (*TimesTerms)(Emitter &, Value)) {
+/// Montgomery's reduction, 64 bits at a time. Each step multiplies the lowest
+/// 64 by the terms x^121, x^126 and x^127 over x^64.
+static Value reduce(Emitter &B, Unreduced Sum) {
   auto Fold = [&](Value Lower, Value Upper) {
-    Value Product = TimesTerms(B, Lower);
+    constexpr auto Terms = int64_t(0xc2ULL << 56);
+    Value Product = CarrylessMultiplyOp::create(
+        B, Lower, makeConstant(B, Lower, {Terms, 0}), false, false);
     Value Swapped = ShuffleOp::create(B, Lower, {1, 0});
     return add(B, add(B, Upper, Swapped), Product);
   };
   return Fold(Fold(Sum.Low, Sum.Middle), Sum.High);
+}
+
+/// Both steps at once. The first changes only bits that the second's left
+/// shifts drop.
+static Value reduceByShifts(Emitter &B, Unreduced Sum) {
+  auto AddShifted = [&](Value Total, ShiftKind Kind, Value X) {
+    for (unsigned Power : {57, 62, 63}) {
+      unsigned Amount = Kind == ShiftKind::Left ? Power : 64 - Power;
+      Total = add(B, Total, ShiftOp::create(B, Kind, X, Amount, 64));
+    }
+    return Total;
+  };
+  auto LowWith = [&](Value Middle) {
+    return Middle ? add(B, Sum.Low, ShuffleOp::create(B, Middle, {-1, 0}))
+                  : Sum.Low;
+  };
+  Value Middle = AddShifted(Sum.Middle, ShiftKind::Left, LowWith(Sum.Middle));
+  Value Low = LowWith(Middle);
+  Value High = add(B, Sum.High, ShuffleOp::create(B, Middle, {1, -1}));
+  return AddShifted(add(B, High, Low), ShiftKind::Right, Low);
 }
 
 /// The addition that is the only use of \p Term, if there is one.
@@ -132,7 +139,8 @@ static HalfSums addHalves(ArrayRef<Operation *> Chain) {
 }
 
 /// Replaces \p Chain, with one reduction for all of its products.
-static void expandSum(ArrayRef<Operation *> Chain, const HalfSums &Sums) {
+static void expandSum(const Backend &Target, ArrayRef<Operation *> Chain) {
+  HalfSums Sums = Target.hashesByKaratsuba() ? addHalves(Chain) : HalfSums();
   auto First = cast<DotOp>(Chain.front());
   Emitter B(First.getLoc(), First);
   Unreduced Sum = addProduct(B, {}, First.getLhs(), First.getRhs(), Sums);
@@ -156,7 +164,8 @@ static void expandSum(ArrayRef<Operation *> Chain, const HalfSums &Sums) {
   // Karatsuba's middle term still has the other two in it.
   if (!Sums.empty())
     Sum.Middle = add(B, add(B, Sum.Middle, Sum.High), Sum.Low);
-  Total.replaceAllUsesWith(reduce(B, Sum, timesTerms));
+  bool ByShifts = !Sums.empty() && Target.reducesByShifts();
+  Total.replaceAllUsesWith(ByShifts ? reduceByShifts(B, Sum) : reduce(B, Sum));
   for (Operation *Op : llvm::reverse(Chain))
     Op->erase();
 }
@@ -192,7 +201,7 @@ static Value multiplyByBytes(Emitter &B, Value X, Value Y) {
     return {ShuffleOp::create(At, {Old[Low], Sum}, Down), add(At, Rest, Odd)};
   };
   Values Product = repeat(B, BlockSize, {X, makeConstant(B, X, {0})}, TakeByte);
-  return reduce(B, {Product[Low], {}, Product[High]}, timesTermsByShifts);
+  return reduceByShifts(B, {Product[Low], {}, Product[High]});
 }
 
 static Value divideByX(Emitter &B, Value Input) {
@@ -241,8 +250,7 @@ struct ExpandDots : onsoc::aes::impl::ExpandDotsBase<ExpandDots> {
       } else if (!Expanded.contains(Dot)) {
         SmallVector<Operation *> Chain = findChain(Dot);
         Expanded.insert_range(Chain);
-        expandSum(Chain,
-                  Target->hashesByKaratsuba() ? addHalves(Chain) : HalfSums());
+        expandSum(*Target, Chain);
       }
     }
   }

@@ -63,6 +63,23 @@ static Value timesPowerOfX(Emitter &B, Value Tweak, unsigned Power) {
                     XorOp::create(B, Reduced, slideBytes(B, Overflow, 8)));
 }
 
+static Value expandStagger(StaggerOp Stagger) {
+  Emitter B(Stagger.getLoc(), Stagger);
+  Value Tweak = Stagger.getInput();
+  SmallVector<int64_t> Powers, Rests;
+  for (unsigned Lane : llvm::seq(getLanes(Tweak))) {
+    Powers.push_back(Stagger.getFirst() + Lane);
+    Rests.push_back(32 - Powers.back());
+  }
+  Value Tops = ShuffleOp::create(B, Tweak, {6, 7, -1, -1, 2, 3, -1, -1});
+  Value Carries = ShiftLanesOp::create(B, ShiftKind::Right, Tops, Rests);
+  // Adding the carries themselves supplies the polynomial's lowest term.
+  Value Reduced = CarrylessMultiplyOp::create(
+      B, Carries, makeConstant(B, Tweak, {Polynomial ^ 1, 0}), false, false);
+  Value Halves = ShiftLanesOp::create(B, ShiftKind::Left, Tweak, Powers);
+  return XorOp::create(B, XorOp::create(B, Halves, Carries), Reduced);
+}
+
 /// Both carries for each of \p Powers, in 16 bits each: the lower halves'
 /// carries in the lower half, the upper halves' in the upper.
 static Value computeCarries(Emitter &B, Value Tweak,
@@ -131,6 +148,8 @@ struct ExpandTweaks : onsoc::aes::impl::ExpandTweaksBase<ExpandTweaks> {
     const Backend *Target = getBackend(getOperation());
     if (!Target)
       return signalPassFailure();
+    for (StaggerOp Stagger : collect<StaggerOp>(getOperation()))
+      replace(Stagger, expandStagger(Stagger));
     if (Target->canJumpTweaks())
       shareCarries(getOperation());
     for (TimesXOp Product : collect<TimesXOp>(getOperation())) {

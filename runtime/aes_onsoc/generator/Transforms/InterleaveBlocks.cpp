@@ -26,6 +26,9 @@ static Value advance(Emitter &B, Chain Kind, Value Start, unsigned Blocks) {
     return Start;
   if (Kind == Chain::Counter)
     return CountOp::create(B, Start, Blocks);
+  if (auto Stagger = Start.getDefiningOp<StaggerOp>())
+    return StaggerOp::create(B, Stagger.getInput(),
+                             Stagger.getFirst() + Blocks);
   return TimesXOp::create(B, Start, Blocks);
 }
 
@@ -36,6 +39,9 @@ static bool isInduction(Chain Kind) {
 /// Widens \p Start to \p Lanes lanes of consecutive counters or tweaks.
 static Value resizeInduction(Emitter &B, Chain Kind, Value Start,
                              unsigned Lanes) {
+  // That is one step, where doubling the lanes would take several.
+  if (Kind == Chain::Tweak && 2 * getLanes(Start) < Lanes)
+    return StaggerOp::create(B, spreadLane(B, Start, 0, Lanes), 0);
   for (unsigned Have = getLanes(Start); Have < Lanes; Have *= 2)
     Start = firstLanes(B, {Start, advance(B, Kind, Start, Have)}, 2 * Have);
   return firstLanes(B, Start, Lanes);
@@ -47,20 +53,19 @@ namespace {
 struct LoopState {
   /// For each register of the batch, for the first alone, or for none.
   SmallVector<Value, 1> Carried;
-  /// Null if the loop does not hash.
-  Value Digest;
+  /// None if the loop does not hash.
+  Horner::Digests Digests;
 
   SmallVector<Value> values() const {
     SmallVector<Value> All(ArrayRef<Value>{Carried});
-    if (Digest)
-      All.push_back(Digest);
+    llvm::append_range(All, Digests);
     return All;
   }
 
   /// One like this, from a list like that of values().
   LoopState with(ValueRange Values) const {
     return {Values.take_front(Carried.size()),
-            Digest ? Values.back() : Value()};
+            Values.take_back(Digests.size())};
   }
 };
 
@@ -71,7 +76,7 @@ public:
         const LoopShape &Shape, unsigned Vectors, unsigned Lanes, Value Offset,
         const LoopState &In, const std::optional<Horner> &Hash)
       : B(B), Target(Target), Loop(Loop), Shape(Shape), Lanes(Lanes),
-        Offset(Offset), Carried(In.Carried), Digest(In.Digest), Hash(Hash),
+        Offset(Offset), Carried(In.Carried), Digests(In.Digests), Hash(Hash),
         Mappings(Vectors) {}
 
   LoopState emit() {
@@ -92,7 +97,7 @@ public:
 
     LoopState Next;
     if (Hash)
-      Next.Digest = Hash->advance(B, Digest, Hashed);
+      Next.Digests = Hash->advance(B, Digests, Hashed);
     Next.Carried = nextCarried();
     for (StoreOp Store : Body.getOps<StoreOp>())
       for (IRMapping &Mapping : Mappings)
@@ -193,7 +198,7 @@ private:
   unsigned Lanes;
   Value Offset;
   SmallVector<Value, 1> Carried;
-  Value Digest;
+  Horner::Digests Digests;
   const std::optional<Horner> &Hash;
   /// What the registers so far add to the digest.
   Value Hashed;
@@ -211,8 +216,8 @@ static LoopState emitSerial(Emitter &B, ForBlocksOp Loop, Value Offset,
   Mapping.map(Loop.getBody().getArguments().drop_front(), State.Carried);
   for (Operation &Op : Loop.getBody().without_terminator()) {
     if (Hash && isa<HashOp>(Op))
-      State.Digest = Hash->advance(B, State.Digest,
-                                   Mapping.lookupOrDefault(Op.getOperand(0)));
+      State.Digests = Hash->advance(B, State.Digests,
+                                    Mapping.lookupOrDefault(Op.getOperand(0)));
     else
       B.clone(Op, Mapping);
   }
@@ -228,9 +233,11 @@ class Interleaver {
 public:
   Interleaver(const Backend &Target, ForBlocksOp Loop)
       : Target(Target), Loop(Loop), Shape(LoopShape::of(Loop)),
-        From(Loop.getFrom()), State{{}, Loop.getDigest()} {
+        From(Loop.getFrom()) {
     if (Loop.getInitial())
       State.Carried = {Loop.getInitial()};
+    if (Loop.getDigest())
+      State.Digests = {Loop.getDigest()};
   }
 
   void run() {
@@ -262,7 +269,7 @@ private:
       State.Carried = {
           resizeInduction(B, Shape.Kind, State.Carried.front(), Lanes)};
 
-    if (State.Digest && Vectors * Lanes > 1) {
+    if (Loop.getDigest() && Vectors * Lanes > 1) {
       // A short message does not pay for the powers of the key.
       auto Then = [&](OpBuilder &Nested, Location Loc) {
         Emitter Branch(Loc, Nested);
@@ -297,9 +304,12 @@ private:
         First.Carried.push_back(
             advance(B, Shape.Kind, First.Carried.front(), Vector * Lanes));
     std::optional<Horner> Hash;
-    if (First.Digest)
-      First.Digest = Hash.emplace(B, Loop.getHashKey(), Vectors, Lanes)
-                         .split(B, First.Digest);
+    if (Loop.getDigest()) {
+      bool TakesTurns =
+          !Shape.Rounds && Vectors > 1 && Target.reducesByShifts();
+      Hash.emplace(B, Loop.getHashKey(), Vectors, Lanes, TakesTurns);
+      First.Digests = Hash->split(B, First.Digests.front());
+    }
     auto EmitBody = [&](OpBuilder &Nested, Location Loc, Value Offset,
                         ValueRange Arguments) {
       Emitter Body(Loc, Nested);
@@ -313,9 +323,10 @@ private:
     };
     auto For = scf::ForOp::create(B, From, To, Step, First.values(), EmitBody,
                                   /*unsignedCmp=*/true);
-    LoopState Last = State.with(For.getResults());
+    LoopState Last = First.with(For.getResults());
+    Last.Carried.truncate(State.Carried.size());
     if (Hash)
-      Last.Digest = Hash->join(B, Last.Digest);
+      Last.Digests = {Hash->join(B, Last.Digests)};
     return Last;
   }
 

@@ -38,3 +38,17 @@ func.func @parks_only_around_a_loop(%block: !aes.secret, %count: index) -> !aes.
   }
   return %last : !aes.secret
 }
+
+// CHECK-LABEL: @parks_across_a_loop
+// CHECK: aes.park
+// CHECK: scf.for
+// CHECK: aes.unpark
+func.func @parks_across_a_loop(%block: !aes.secret, %from: index, %to: index, %step: index) -> (!aes.secret, !aes.secret) {
+  %parked = aes.park %block
+  %last = scf.for %done = %from to %to step %step iter_args(%state = %block) -> !aes.secret {
+    %next = aes.round %state, %state
+    scf.yield %next : !aes.secret
+  }
+  %again = aes.unpark %parked
+  return %last, %again : !aes.secret, !aes.secret
+}

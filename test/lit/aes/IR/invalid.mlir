@@ -121,3 +121,11 @@ func.func @constant() {
   %result = aes.constant [65536, 0, 0, 0, 0, 0, 0, 0]
   return
 }
+
+// -----
+
+func.func @shift_lanes(%block: !aes.secret) {
+  // expected-error @below {{needs an amount below 64 for each lane}}
+  %result = aes.shift_lanes left %block by [64]
+  return
+}

@@ -1,4 +1,5 @@
 // RUN: %for-backend aesni %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --implicit-check-not=aes.dot --implicit-check-not=carryless
+// RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=SHIFTS
 // RUN: %for-backend ssse3 %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=BITS --implicit-check-not=aes.dot --implicit-check-not=carryless
 // RUN: %for-backend armv7_neon %s | onsoc-aes-opt --aes-expand-dots | FileCheck %s --check-prefix=BYTES --implicit-check-not=aes.dot --implicit-check-not=carryless
 
@@ -34,6 +35,13 @@ func.func @shared(%a: !aes.secret, %b: !aes.secret, %h: !aes.secret) -> (!aes.se
 // CHECK-COUNT-2: aes.carryless_multiply
 // CHECK: aes.carryless_multiply %{{.*}}, upper %[[HALVES]]
 // CHECK-COUNT-4: aes.carryless_multiply
+// With wide multiplications, its reduction takes none.
+// SHIFTS-LABEL: @karatsuba
+// SHIFTS-COUNT-6: aes.carryless_multiply
+// SHIFTS-NOT: aes.carryless_multiply
+// SHIFTS-COUNT-6: aes.shift
+// SHIFTS-NOT: aes.carryless_multiply
+// SHIFTS: return
 func.func @karatsuba(%a: !aes.secret, %h: !aes.secret, %h2: !aes.secret, %count: index) -> !aes.secret {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -54,7 +62,16 @@ func.func @karatsuba(%a: !aes.secret, %h: !aes.secret, %h2: !aes.secret, %count:
 // BYTES: aes.multiply_bytes %
 // BYTES: aes.multiply_bytes upper
 // BYTES-NOT: scf.for
+// BYTES: return
 func.func @one(%a: !aes.secret, %h: !aes.secret) -> !aes.secret {
   %product = aes.dot %a, %h
+  return %product : !aes.secret
+}
+
+// A square has no middle term.
+// CHECK-LABEL: @square
+// CHECK-COUNT-4: aes.carryless_multiply
+func.func @square(%h: !aes.secret) -> !aes.secret {
+  %product = aes.dot %h, %h
   return %product : !aes.secret
 }

@@ -1,5 +1,6 @@
 // RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-interleave-blocks | FileCheck %s
 // RUN: %for-backend armv8_ce %s | onsoc-aes-opt --aes-interleave-blocks | FileCheck %s --check-prefix=CHAINED
+// RUN: %for-backend vaes_avx512 %s | onsoc-aes-opt --aes-interleave-blocks | FileCheck %s --check-prefix=FOUR
 
 // CHECK-LABEL: @xts
 // CHECK:      %[[SECOND:.*]] = aes.times_x %arg1 by 1
@@ -19,6 +20,10 @@
 // CHAINED: %[[COPY:.*]] = aes.opaque
 // CHAINED: %[[SECOND:.*]] = aes.times_x %[[COPY]] by 1
 // CHAINED: aes.times_x %[[SECOND]] by 1
+
+// FOUR-LABEL: @xts
+// FOUR:      %[[ALL:.*]] = aes.lanes %arg1 [0, 0, 0, 0]
+// FOUR-NEXT: aes.stagger %[[ALL]] from 0
 func.func @xts(%schedule: !aes.schedule, %initial: !aes.secret, %in: !aes.buffer<secret>, %out: !aes.buffer<output>, %from: index, %to: index) {
   aes.for_blocks %at = %from to %to carrying(%tweak = %initial) attributes {vectors = 2 : i32} {
     %plain = aes.load %in[%at] : !aes.buffer<secret>
@@ -70,6 +75,23 @@ func.func @reads_back(%schedule: !aes.schedule, %out: !aes.buffer<output>, %from
     %output = func.call @encrypt(%schedule, %input) : (!aes.schedule, !aes.secret) -> !aes.secret
     aes.store %output, %out[%at] : !aes.buffer<output>
     aes.yield
+  }
+  return
+}
+
+// If the loop carries every tweak, each starts straight from the first.
+// FOUR-LABEL: @every_tweak
+// FOUR:      aes.stagger %[[ALL:.*]] from 0
+// FOUR-NEXT: aes.stagger %[[ALL]] from 4
+// FOUR-NEXT: aes.stagger %[[ALL]] from 8
+// FOUR-NEXT: aes.stagger %[[ALL]] from 12
+// FOUR-NEXT: scf.for
+func.func @every_tweak(%initial: !aes.secret, %out: !aes.buffer<output>, %from: index, %to: index) {
+  aes.for_blocks %at = %from to %to carrying(%tweak = %initial) attributes {vectors = 4 : i32, kept = 3 : i32} {
+    %copy = aes.opaque %tweak
+    aes.store %copy, %out[%at] : !aes.buffer<output>
+    %next = aes.times_x %tweak by 1
+    aes.yield %next
   }
   return
 }
