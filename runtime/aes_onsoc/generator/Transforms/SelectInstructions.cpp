@@ -99,6 +99,18 @@ static void addRoundConstantEarly(RoundConstantOp Constant) {
   Inner.getRhsMutable().set(Constant);
 }
 
+/// 32 registers mostly leave room, and a barrier would prevent three-way XORs.
+/// A hash's sums are too long for it on AArch64, which has none to prevent, and
+/// in a loop that also holds a batch of states.
+static bool isShortOfRegisters(const Backend &Target, XorOp Sum) {
+  if (Target.Registers <= 16)
+    return true;
+  auto Loop = dyn_cast<scf::ForOp>(Sum->getParentOp());
+  return Sum.getRhs().getDefiningOp<CarrylessMultiplyOp>() &&
+         (Target.Arch == Architecture::AArch64 ||
+          (Loop && !Loop.getOps<RoundOp>().empty()));
+}
+
 /// Stops LLVM from reassociating a chain of XORs, which adds register pressure.
 static void fixGrouping(XorOp Sum) {
   if (!Sum->hasOneUse() || !isa<XorOp>(*Sum->user_begin()) ||
@@ -131,12 +143,8 @@ struct SelectInstructions
     if (Target->has("avx"))
       for (RoundConstantOp Constant : collect<RoundConstantOp>(getOperation()))
         addRoundConstantEarly(Constant);
-    // 32 registers leave room, and the barrier would prevent three-way XORs.
-    // AArch64 has none to prevent, and a hash's sums are too long for its room.
     for (XorOp Sum : collect<XorOp>(getOperation()))
-      if (Target->Registers <= 16 ||
-          (Target->Arch == Architecture::AArch64 &&
-           Sum.getRhs().getDefiningOp<CarrylessMultiplyOp>()))
+      if (isShortOfRegisters(*Target, Sum))
         fixGrouping(Sum);
   }
 };

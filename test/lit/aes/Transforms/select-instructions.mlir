@@ -80,3 +80,19 @@ func.func @works_ahead(%key: !aes.secret<4>, %out: !aes.buffer<output>, %from: i
   }
   return
 }
+
+// Beside rounds, even 32 registers are too few to put off a hash's sums.
+// WIDE-LABEL: @stitched
+// WIDE: aes.carryless_multiply
+// WIDE-NEXT: aes.xor
+// WIDE-NEXT: aes.opaque
+func.func @stitched(%h: !aes.secret, %from: index, %to: index, %step: index) {
+  scf.for %at = %from to %to step %step iter_args(%digest = %h) -> !aes.secret {
+    %block = aes.round %digest, %h
+    %product = aes.carryless_multiply %digest, %h
+    %partial = aes.xor %digest, %product
+    %next = aes.xor %partial, %block
+    scf.yield %next : !aes.secret
+  }
+  return
+}
