@@ -8,6 +8,19 @@ using namespace llvm;
 
 namespace onsoc::verifier {
 
+/// Calls \p Visit with each slice of the registers that \p Each reads. False if
+/// it may read any other, too.
+template <typename Visitor>
+static bool visitReads(const Effect &Each, const Abi &Convention,
+                       Visitor Visit) {
+  if (Each.Does == Op::Test)
+    Visit(Convention.Flags);
+  for (const Operand &Read : {Each.A, Each.B, Each.C})
+    if (!Read.Bytes.empty())
+      Visit(Read.Bytes);
+  return Each.Does <= Op::FillMemory;
+}
+
 /// Arithmetic sets flags that are mostly never read, at great cost to follow.
 static void findDeadFlags(Block &Body, const Abi &Convention,
                           const BitVector &IsFlag) {
@@ -33,12 +46,8 @@ static void findDeadFlags(Block &Body, const Abi &Convention,
         }
         Dead.set(Dst.Offset, Dst.end());
       }
-      if (Each.Does > Op::FillMemory)
+      if (!visitReads(Each, Convention, Revive))
         Dead.reset();
-      if (Each.Does == Op::Test)
-        Revive(Convention.Flags);
-      for (const Operand &Read : {Each.A, Each.B, Each.C})
-        Revive(Read.Bytes);
     }
     if (Item.IsMarked)
       Dead.reset();
@@ -49,19 +58,18 @@ static void findDeadRegisters(Block &Body, const Abi &Convention) {
   if (!Body.Detours.empty())
     return;
   SmallVector<Slice, 32> Read = {Convention.StackPointer};
+  auto NoteRead = [&](Slice Bytes) {
+    if (!is_contained(Read, Bytes))
+      Read.push_back(Bytes);
+  };
   for (const Block::Item &Item : Body.Items) {
     const Instruction &Lifted = Item.Does->Lifted;
     if (Item.IsMarked || Lifted.Predicate != Condition::Always ||
         !Item.Does->isUnderstood() || Read.size() > 256)
       return;
     for (const Effect &Each : Lifted.Effects) {
-      if (Each.Does > Op::FillMemory)
+      if (!visitReads(Each, Convention, NoteRead))
         return;
-      if (Each.Does == Op::Test)
-        Read.push_back(Convention.Flags);
-      for (const Operand &From : {Each.A, Each.B, Each.C})
-        if (!From.Bytes.empty() && !is_contained(Read, From.Bytes))
-          Read.push_back(From.Bytes);
       if (!Each.Dst.empty() && !Each.Dst.overlaps(Convention.Temporaries) &&
           none_of(Read,
                   [&](Slice Bytes) { return Bytes.overlaps(Each.Dst); }) &&

@@ -225,6 +225,14 @@ Value Arithmetic::computeNarrow(Op Does, Cells A, Cells B) {
   return computeValue(Does, M.Values.read(A, Now.Known), Right);
 }
 
+/// \p Number has one form, of \p Size bytes, and is known to be from 0 to \p
+/// Most.
+static void narrowTo(Value &Number, Wide Most, unsigned Size) {
+  if (const std::optional<Interval> Range =
+          Number.range().meet(Interval::of({0, Most, 1}, Size)))
+    Number.Forms.front().Offset = *Range;
+}
+
 /// The larger of two numbers has no more leading zeros. Division routines jump
 /// into an unrolled loop by the difference.
 void Arithmetic::orderLeadingZeros(Cells A, Cells B, Value &Difference) const {
@@ -235,9 +243,7 @@ void Arithmetic::orderLeadingZeros(Cells A, Cells B, Value &Difference) const {
   };
   if (Left && Right && IsWhole(A) && IsWhole(B) && Difference.only() &&
       isKnownAtLeast(M, Now, Right->A, Left->A))
-    if (const std::optional<Interval> Range = Difference.range().meet(
-            Interval::of({0, 8 * Wide(Left->A.size()), 1}, A.size())))
-      Difference.Forms.front().Offset = *Range;
+    narrowTo(Difference, 8 * Wide(Left->A.size()), A.size());
 }
 
 /// Ranges alone would let `left - min(left, room)` wrap around.
@@ -245,10 +251,8 @@ void Arithmetic::ruleOutBorrow(Cells A, Cells B, Value &Difference) const {
   if (!Difference.only() || !Difference.isNumber() || anySecret(A) ||
       anySecret(B) || !isKnownAtLeast(M, Now, A, B))
     return;
-  const Wide Most = M.Values.read(A, Now.Known).range().asUnsigned().High;
-  if (const std::optional<Interval> Range =
-          Difference.range().meet(Interval::of({0, Most, 1}, A.size())))
-    Difference.Forms.front().Offset = *Range;
+  narrowTo(Difference, M.Values.read(A, Now.Known).range().asUnsigned().High,
+           A.size());
 }
 
 void Arithmetic::recordOperation(Op Does, Cells A, Cells B, Cells Result) {
