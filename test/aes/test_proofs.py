@@ -50,6 +50,14 @@ def test_only_the_checks_are_declassified(arch):
         assert len(bits) == expected[backend]
 
 
+@pytest.mark.parametrize("backend", driver.BACKENDS)
+def test_only_the_library_parks_secrets_in_general_registers(backend):
+    parking = re.compile(r'(%\d+) = extractelement .*\n.*"=r,0"\(i\d+ \1\)')
+    library = BUILD / f"runtime/aes_onsoc/{driver.BACKENDS[backend]}/{backend}.ll"
+    assert parking.search(library.read_text())
+    assert not parking.search((BUILD / f"share/onsoc/aes/kernel-{backend}.ll").read_text())
+
+
 def test_the_same_ir_leaks_under_stock_clang(tmp_path):
     ir = (BUILD / "runtime/aes_onsoc/x86_64/aesni.ll").read_text()
     (wrap,) = re.findall(r"^define [^\n]*_wrap\(.*?^}$", ir, re.MULTILINE | re.DOTALL)
