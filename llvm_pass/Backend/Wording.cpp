@@ -3,6 +3,7 @@
 #include "llvm_pass/Backend/Wording.h"
 #include "llvm_pass/IR/Marker.h"
 #include "llvm_pass/IR/Overflow.h"
+#include "llvm_pass/IR/Signature.h"
 #include "llvm_pass/Options.h"
 #include "llvm_pass/Target/TargetHooks.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -50,6 +51,8 @@ std::string onsoc::calleeOf(const Value &Call) {
 }
 
 std::string onsoc::overflowAdvice(const Function &F) {
+  if (F.hasFnAttribute(ScheduledAttribute))
+    return "";
   if (overflowMode() == OverflowMode::Refuse)
     return "-fonsoc-overflow=onchip keeps what cannot be in registers in "
            "on-chip memory; -fonsoc-overflow=sealed encrypts it on the stack; "

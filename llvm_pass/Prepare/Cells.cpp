@@ -23,6 +23,9 @@ using namespace onsoc;
 static constexpr uint64_t WordBytes = 4;
 /// A choice among more cells than this is a switch, if its index is public.
 static constexpr unsigned MostSelectedCells = 4;
+/// After a switch that writes, each cell has a phi with an operand for each
+/// case.
+static constexpr unsigned MostWritingCases = 64;
 /// A shorter array of bytes is not worth the shifts.
 static constexpr uint64_t SmallestPackedArray = 17;
 
@@ -63,6 +66,8 @@ private:
   Value *withCell(const Access &A, Value *Offset, CellAction Action);
   Value *selectCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
                     CellAction Action);
+  void switchInGroups(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                      CellAction Action);
   Value *switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
                       unsigned PerCase, CellAction Action);
   Value *bitOffsetInCell(Value *Offset);
@@ -186,6 +191,24 @@ Value *CellArray::switchOnCell(Value *Index, ArrayRef<AllocaInst *> Reachable,
   return Result;
 }
 
+/// One switch after another, so that the phis do not grow quadratically.
+void CellArray::switchInGroups(Value *Index, ArrayRef<AllocaInst *> Reachable,
+                               CellAction Action) {
+  constexpr unsigned GroupSize = 16;
+  Instruction *Next = &*B.GetInsertPoint();
+  for (size_t First = 0; First < Reachable.size(); First += GroupSize) {
+    const auto Group = Reachable.drop_front(First).take_front(GroupSize);
+    Value *InGroup =
+        B.CreateSub(Index, ConstantInt::get(Index->getType(), First));
+    Value *IsHere = B.CreateICmpULT(
+        InGroup, ConstantInt::get(Index->getType(), Group.size()));
+    B.SetInsertPoint(
+        SplitBlockAndInsertIfThen(IsHere, Next, /*Unreachable=*/false));
+    switchOnCell(InGroup, Group, 1, Action);
+    B.SetInsertPoint(Next);
+  }
+}
+
 /// Runs \p Action on the cell that holds \p Offset, and returns what it gives.
 Value *CellArray::withCell(const Access &A, Value *Offset, CellAction Action) {
   Value *Index = B.CreateLShr(Offset, Log2_64(CellBytes));
@@ -205,8 +228,12 @@ Value *CellArray::withCell(const Access &A, Value *Offset, CellAction Action) {
   if (Reachable.size() <= MostSelectedCells || A.HasSecretOffset)
     return selectCell(Index, Reachable, Action);
   // To select what is read takes less code than to branch. To write does not.
-  return switchOnCell(Index, Reachable,
-                      isa<LoadInst>(A.I) ? MostSelectedCells : 1, Action);
+  if (isa<LoadInst>(A.I))
+    return switchOnCell(Index, Reachable, MostSelectedCells, Action);
+  if (Reachable.size() <= MostWritingCases)
+    return switchOnCell(Index, Reachable, 1, Action);
+  switchInGroups(Index, Reachable, Action);
+  return nullptr;
 }
 
 Value *CellArray::bitOffsetInCell(Value *Offset) {
