@@ -29,6 +29,10 @@ def test_a_scan_leaves_the_pages_that_are_used_often(pager):
     assert 40 < loads < 54
 
 
+def test_a_write_faults_once_where_the_cpu_sets_no_dirty_bit(pager):
+    assert 96 <= int(pager.run("window writes")) < 110
+
+
 def test_threads_that_share_pages_lose_no_write(pager):
     assert pager.run("window sharing").split() == ["450"] * 8
     assert pager.counter("pages_sealed") > 500

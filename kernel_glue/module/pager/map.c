@@ -15,11 +15,21 @@ struct access {
 	bool write, ahead;
 };
 
+/* Dirty from the start: Arm cores that do not set that bit would fault again, and flush every TLB. */
+static pgprot_t writable_protection(const struct vm_area_struct *vma)
+{
+	pgprot_t protection = vm_get_page_prot(vma->vm_flags);
+
+	if (!(vma->vm_flags & VM_WRITE))
+		return protection;
+	return __pgprot(pte_val(pte_mkdirty(pfn_pte(0, protection))));
+}
+
 /* vm_page_prot itself never allows writing, so that the first write faults. */
 static int insert(const struct access *access, unsigned long pfn, bool writable)
 {
 	struct vm_area_struct *vma = access->vma;
-	pgprot_t protection = writable ? vm_get_page_prot(vma->vm_flags) : vma->vm_page_prot;
+	pgprot_t protection = writable ? writable_protection(vma) : vma->vm_page_prot;
 
 	return vmf_insert_pfn_prot(vma, access->address, pfn, protection) & VM_FAULT_ERROR ?
 	       -EFAULT : 0;

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
- * Walks through a small window. All but the last print faults and pages opened, per 100 accesses.
+ * Walks through a small window. The first four print faults and pages opened, per 100 accesses.
  *
- *   window forwards | backwards | loop | hot | sharing
+ *   window forwards | backwards | loop | hot | writes | sharing
  */
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 
 #include <onsoc/memory.h>
 
@@ -82,6 +83,19 @@ static void walk(int (*page_at)(int), int steps)
 	       (after.pages_opened - before.pages_opened) * 100 / steps);
 }
 
+/* Prints the faults that Linux itself counts, for writes to 100 evicted pages. */
+static void writes(void)
+{
+	struct rusage before, after;
+
+	allocate(100, 4);
+	CHECK(!getrusage(RUSAGE_SELF, &before));
+	for (int page = 99; page >= 0; page--)
+		__atomic_store_n(word_of(page), 0, __ATOMIC_RELAXED);
+	CHECK(!getrusage(RUSAGE_SELF, &after));
+	printf("%ld\n", after.ru_minflt - before.ru_minflt);
+}
+
 static void *add_to_each(void *unused)
 {
 	for (int step = 0; step < ADDS * 8; step++)
@@ -115,6 +129,8 @@ int main(int argc, char **argv)
 		walk(loop, 1000);
 	else if (!strcmp(name, "hot"))
 		walk(hot, 800);
+	else if (!strcmp(name, "writes"))
+		writes();
 	else if (!strcmp(name, "sharing"))
 		sharing();
 	else
