@@ -129,9 +129,12 @@ bool Arithmetic::mayMoveByDistance(Op Does, const Value &A,
   };
   if (!M.Layout.hasGlobals() || none_of(A.Forms, IsInImage))
     return false;
-  // The distance from a secret's own address is an index into it.
+  // A secret's address less another is an index, unless that is an address too.
+  const uint64_t Left =
+      uint64_t(A.Forms.front().Anchor) - B.Forms.front().Anchor;
   const bool MayBeIndex =
-      Does == Op::Sub && (A.provenance() & setOf(region::SecretMark));
+      Does == Op::Sub && (A.provenance() & setOf(region::SecretMark)) &&
+      !M.Subject.isAbsoluteAddress(Left & Interval::maskOf(A.size()));
   return !MayBeIndex && any_of(B.Forms, [&](const Form &Each) {
     const uint64_t Number = Each.Anchor & Interval::maskOf(B.size());
     return IsInImage(Each) && M.Subject.isAbsoluteAddress(Number) &&
