@@ -63,6 +63,7 @@ set(sources
   analysis/transfer/StackAreas.cpp
   analysis/transfer/StackPointer.cpp
   analysis/transfer/Store.cpp
+  analysis/transfer/Unmarked.cpp
 
   list/Btf.cpp
   list/Dwarf.cpp

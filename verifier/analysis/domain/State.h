@@ -62,7 +62,8 @@ struct State : PathKnowledge {
     return MutableCells(Registers).slice(Bytes.Offset, Bytes.Size);
   }
 
-  /// Pointers into the image are public anyway, but for what their marks say.
+  /// Pointers into the image are public anyway, but for what their marks say,
+  /// and for what they leave unsaid (transfer/Unmarked.h).
   void escape(RegionSet Provenance) {
     Escaped |= Provenance & region::Tracked & ~setOf(region::Image);
   }

@@ -120,29 +120,6 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
   });
 }
 
-/// A number that equals an absolute address of code or of a secret is taken for
-/// that address. Yet it may be the distance from \p A to any secret global.
-bool Arithmetic::mayMoveByDistance(Op Does, const Value &A,
-                                   const Value &B) const {
-  auto IsInImage = [](const Form &Each) {
-    return Each.Plus & setOf(region::Image);
-  };
-  if (!M.Layout.hasGlobals() || none_of(A.Forms, IsInImage))
-    return false;
-  // A secret's address less another is an index, unless that is an address too.
-  const uint64_t Left =
-      uint64_t(A.Forms.front().Anchor) - B.Forms.front().Anchor;
-  const bool MayBeIndex =
-      Does == Op::Sub && (A.provenance() & setOf(region::SecretMark)) &&
-      !M.Subject.isAbsoluteAddress(Left & Interval::maskOf(A.size()));
-  return !MayBeIndex && any_of(B.Forms, [&](const Form &Each) {
-    const uint64_t Number = Each.Anchor & Interval::maskOf(B.size());
-    return IsInImage(Each) && M.Subject.isAbsoluteAddress(Number) &&
-           (Does == Op::Add || M.Subject.isCode(Number) ||
-            (Each.Globals & MayReadSecrets));
-  });
-}
-
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   for (const auto &[Index, Base] : {std::tie(A, B), std::tie(B, A)})
@@ -159,8 +136,6 @@ Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   if (Sum.isNumber() && (maySubtractAddress(Does, A, B) ||
                          (Does == Op::Add && maySubtractAddress(Does, B, A))))
     Sum.DerivedFrom |= setOf(region::Subtracted);
-  if (!Sum.constant() && mayMoveByDistance(Does, A, B))
-    Sum.DerivedFrom |= setOf(region::SecretMark);
   // Once a public pointer is subtracted, adding it does not make it the base.
   if (Does == Op::Sub && Now.Exposed.Shown &&
       (B.DerivedFrom & region::Public & ~region::Integers))

@@ -44,7 +44,6 @@ private:
   void computeWord(Op Does, Cells A, Cells B, MutableCells Into);
   bool moveBytes(Op Does, Cells A, Cells B, MutableCells Into) const;
   Value computeNarrow(Op Does, Cells A, Cells B);
-  bool mayMoveByDistance(Op Does, const Value &A, const Value &B) const;
   bool maySubtractAddress(Op Does, const Value &A, const Value &B) const;
   Value move(Op Does, const Value &A, const Value &B);
   Value computeValue(Op Does, const Value &A, const Value &B);

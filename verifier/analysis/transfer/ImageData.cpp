@@ -254,8 +254,14 @@ Destination boundPointerTable(Machine &M, Destination From, uint64_t Size) {
   return From;
 }
 
+bool isInUnitWithoutGlobals(const Machine &M, const Form &Pointer) {
+  return Pointer.Unit && !M.Layout.hasGlobalIn(Pointer.Unit) &&
+         Pointer.Unit == M.Subject.unitOf(Pointer.Anchor);
+}
+
 void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size) {
-  if (At.isBounded() || !M.Layout.hasGlobals())
+  if (At.isBounded() || !M.Layout.hasGlobals() ||
+      isInUnitWithoutGlobals(M, At.Where))
     return;
   // To take it for a secret that must not be overwritten is always safe.
   if (mayReadSecretGlobal(M, At, Size) &&
@@ -263,10 +269,6 @@ void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size) {
     return;
   const uint64_t Anchor = At.Where.Anchor;
   const uint32_t Unit = At.Where.Unit;
-  // A relocation says which section the address was made from.
-  if (Unit && !M.Layout.hasGlobalIn(Unit) && Unit == M.Subject.unitOf(Anchor))
-    return;
-
   const Symbol *Function = M.Subject.symbolAt(M.site().Address);
   const Symbol *Variable = M.Subject.symbolAt(Anchor);
   const Section *Holder = M.Subject.sectionAt(Anchor);

@@ -16,6 +16,9 @@ bool mayReadSecretGlobal(const Machine &M, const Destination &From,
 /// What else such a load may read.
 Taint publicImageBytes(Machine &M, const State &Now, const Destination &From,
                        uint64_t Size);
+/// Whether a relocation says that the address was made from a section that has
+/// no declared variable.
+bool isInUnitWithoutGlobals(const Machine &M, const Form &Pointer);
 /// A compiler may fold any part of an index into the address, which then tells
 /// nothing of its variable. Records what an access with such an index rests on.
 void checkIndexIntoImage(Machine &M, const Destination &At, uint64_t Size);

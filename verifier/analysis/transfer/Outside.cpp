@@ -4,6 +4,7 @@
 #include "verifier/analysis/transfer/Declarations.h"
 #include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/StackPointer.h"
+#include "verifier/analysis/transfer/Unmarked.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -76,6 +77,9 @@ void Outside::pass(Cells Word, const Twine &Callee, bool IsArgument) {
   const bool IsSecret =
       mayLeadTo(Pointer, Pointer.isNumber() ? Secrets & ~Now.Escaped : Secrets);
   M.noteUse(Pointer.provenance());
+  if (const std::optional<Standing> Doubt = doubtAbout(M, Pointer);
+      Doubt && !IsSecret)
+    M.claim(IsArgument ? *Doubt : Standing::Conventional, NoUnmarkedWay);
   if (IsArgument) {
     // There is no proof after this, and what escapes would blur every finding.
     if (IsSecret && M.Options.MayGuess)
@@ -122,13 +126,15 @@ SmallVector<StackRange, 1> Outside::escapedStack() const {
 static void forEachSlot(const Machine &M, const State &Now, StackRange Bytes,
                         function_ref<void(StackSlot, Cells, bool)> Visit) {
   const int64_t WordSize = M.Convention.PointerSize;
+  const RegionSet Sought =
+      region::Guarded | (M.Layout.hasGlobals() ? setOf(region::Image) : 0);
   for (const Memory::Page &Page :
        Now.Written.pagesIn(Bytes.Region, Bytes.Begin, Bytes.End))
     for (int64_t At = 0; At < Memory::PageSize; At += WordSize) {
       const Cells Word = Cells(Page.Data->Bytes).slice(At, WordSize);
       const int64_t Offset = Page.Start + At;
       if (Bytes.Begin < Offset + WordSize && Offset < Bytes.End &&
-          (M.Values.taintOf(Word).Provenance & region::Guarded))
+          (M.Values.taintOf(Word).Provenance & Sought))
         Visit({Bytes.Region, Offset}, Word, Page.Noted.Saved >> At & 1);
     }
 }
@@ -138,8 +144,11 @@ void Outside::showStack(StackRange Bytes, const Twine &Callee,
   const RegionSet Secrets = M.Layout.secretBuffers();
   forEachSlot(M, Now, Bytes, [&](StackSlot Slot, Cells Word, bool IsSaved) {
     const Value Held = M.Values.read(Word, Now.Known);
-    if (!mayLeadTo(Held, Secrets))
+    if (!mayLeadTo(Held, Secrets)) {
+      if (doubtAbout(M, Held))
+        M.claim(Standing::Conventional, NoUnmarkedWay);
       return;
+    }
     // Bytes that an index may have blurred are not likely to be a pointer.
     if (IsSaved || Held.isNumber())
       M.claim(IsSaved ? Standing::Conventional : Standing::Guessed,
@@ -198,6 +207,8 @@ void Outside::lendEscaped(const Twine &Callee) {
         Standing::Conventional,
         "code that is not analysed gets no pointer that is rebuilt from the "
         "bits of another");
+  if (Now.Escaped & setOf(region::Image))
+    M.claim(Standing::Guessed, NoUnmarkedWay);
   if ((Now.Stray.Provenance & Secrets) && !(Now.Escaped & Secrets))
     M.claim(Standing::Guessed, IndexStaysInArray);
 

@@ -3,6 +3,7 @@
 #include "verifier/analysis/transfer/Access.h"
 #include "verifier/analysis/transfer/Fields.h"
 #include "verifier/analysis/transfer/Overflow.h"
+#include "verifier/analysis/transfer/Unmarked.h"
 
 using namespace llvm;
 
@@ -185,6 +186,8 @@ void Access::store(const Address &To, Cells Bytes, bool Partial) {
     M.HasStoredSecretAddress |=
         !Secret && Target.In != Space::Stack &&
         (Each.Stored.Provenance & M.Layout.secretBuffers());
+    if (Target.In != Space::Stack)
+      escapeUnmarked(M, Now, Bytes);
     if (Target.In != Space::Stack || Target.Marks)
       recordOutputStore(Target, {0,
                                  To.Secret ? Word() : To.Base,
@@ -226,6 +229,8 @@ void Access::storeAll(const Address &To, Cells Count, Element Each) {
     recordOutputStore(
         Target,
         {0, IsKnown ? To.Base : Word(), To.Displacement, Count, {}, Secret});
+    if (Target.In != Space::Stack)
+      escapeUnmarked(M, Now, Each.Stored);
     storeSomewhere(Target, Each);
     noteSealing(M, Now, Target, 1, Through);
   }
