@@ -7,9 +7,9 @@ obj-m := onsoc.o
 ONSOC_CONFINE = module/confined.o module/pager/aegis.o $(ONSOC_AES_OBJECTS)
 ONSOC_WAIVE := store:onsoc_move_master_key
 
-pager := adopt advice cipher copies counters device exec_guard fault frames leaves lifetime \
+pager := adopt advice cipher copies counters device exec_guard fault frames lifetime \
 	 lock map mapping page pager pin process quota region rekey reopen replacement sealers \
-	 sleep sram_pool state tree turn way_pool window
+	 sleep sram_pool state tree trunk turn way_pool window
 
 master := call holders hotplug idle install master sealed_copy
 lock := cache census folios lock pipes shared stash tasks threads $(if $(CONFIG_NET),sockets)

@@ -2,10 +2,9 @@
 //
 //   timed lock KIB                 lock, unlock, and then touching every page
 //   timed fault INTEGRITY WRITE    one fault in a full window of two frames
-//   timed scattered INTEGRITY      a write fault, each in another leaf of
-//   counters timed together CPUS            a write fault, with a process on
-//   each CPU timed stock CPUS               the same for ordinary memory, which
-//   is discarded
+//   timed scattered INTEGRITY      a write fault, each in another leaf
+//   timed together CPUS            a write fault, with a process on each CPU
+//   timed stock CPUS               the same for ordinary memory, once discarded
 
 #include <onsoc/memory.h>
 

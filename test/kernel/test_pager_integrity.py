@@ -16,6 +16,8 @@ UNDONE = "SIGBUS,right"
 OUTCOMES = {
     "flip": ("wrong", UNDONE, UNDONE),
     "flip-counter": ("wrong", UNDONE, UNDONE),
+    # In a counter of the leaf's parent that no page needs. Only the tree reads that node.
+    "flip-parent": ("right", "right,right", UNDONE),
     "swap": ("wrong", UNDONE, UNDONE),
     "swap-regions": ("wrong", "SIGBUS", "SIGBUS"),
     "replay": ("wrong", "wrong", "SIGBUS"),
@@ -23,6 +25,12 @@ OUTCOMES = {
     # With the page's counter on chip, and not yet written back.
     "replay-early": ("wrong", "wrong", "SIGBUS"),
 }
+
+
+@pytest.mark.only("aarch64-sram")
+def test_no_counter_is_lost_when_nodes_leave_the_chip(pager):
+    assert pager.run("churn") == "ok"
+    assert "tampered" not in pager.take_clean_log()
 
 
 @pytest.fixture

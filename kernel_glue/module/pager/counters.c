@@ -1,177 +1,256 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checks and updates the counters of a tree. A node whose own counter is 0 is empty. */
+/*
+ * Counters are used only on chip, in a write-back cache of nodes. A node is there
+ * only while its parent is, so loading it takes one check, and storing it one tag.
+ * A node whose own counter is 0 is empty.
+ *
+ * SRAM may be mapped as a device, where memcpy() and memset() can fault.
+ */
 
-#include <linux/idr.h>
+#include <linux/mutex.h>
 #include <linux/printk.h>
-#include <linux/string.h>
 
 #include "counters.h"
-#include "quota.h"
 #include "sram.h"
 #include "state.h"
+#include "trunk.h"
 
-struct onsoc_node *onsoc_trunk[ONSOC_ROOTS];
-static struct onsoc_sram roots;
-static DEFINE_IDA(branches);
+#define LONGEST_PATH	(ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS)
+/* As many as fit in the page of SRAM that has the master key and the root. */
+#define MOST_CACHED	30
 
-struct step {
+/* Where a counter is on chip. */
+struct place {
+	struct cached_node *holder;
+	unsigned int slot;
+};
+
+struct cached_node {
+	/* The most recently used is first. */
+	struct list_head use;
+	struct onsoc_sram counters;
+	/* NULL if unused. */
 	struct onsoc_node *node;
-	/* In @node: the counter of the next step. */
-	u64 *next;
-	/* Its counter is filled in as the path is followed. */
+	/* NULL in the trunk. */
+	struct onsoc_tree *tree;
+	/* Of its own counter, in its parent. */
+	struct place place;
 	struct onsoc_label label;
-	bool unwritten;
+	unsigned int children;
+	bool dirty;
 };
 
-struct node_path {
-	u64 *root;
-	struct step steps[ONSOC_TRUNK_LEVELS + ONSOC_MOST_LEVELS];
-	int length;
-};
+static struct cached_node root, cache[MOST_CACHED];
+static LIST_HEAD(by_last_use);
+/* Guards all of these, outside the exclusive lock. */
+static DEFINE_MUTEX(mutex);
 
-static void descend(struct node_path *path, struct onsoc_node *node, int levels, u64 mapping_id,
-		    unsigned long index)
+static u64 *counters_of(const struct cached_node *cached)
 {
-	for (int level = levels; level; level--) {
-		unsigned int slot = onsoc_node_slot(index, level);
-
-		path->steps[path->length] = (struct step){
-			.node = node,
-			.next = &node->counters[slot],
-			.label = {
-				.level = path->length + 1,
-				.mapping_id = mapping_id,
-				.index = index >> level * ONSOC_FAN_BITS,
-			},
-		};
-		path->length++;
-		if (level > 1)
-			node = node->children[slot];
-	}
+	return (u64 *)cached->counters.memory;
 }
 
-static void trace_trunk(struct node_path *path, const struct onsoc_tree *tree)
+static u64 read_counter(struct place at)
 {
-	int root = tree->branch / ONSOC_BRANCHES_PER_ROOT;
-
-	path->root = (u64 *)roots.memory + root;
-	path->length = 0;
-	descend(path, onsoc_trunk[root], ONSOC_TRUNK_LEVELS, 0, tree->branch);
+	return counters_of(at.holder)[at.slot];
 }
 
-/* @counters are the node's, or a copy of them. */
-static int check(struct step *step, const u64 *counters)
+static void write_counter(struct place at, u64 counter)
 {
-	struct onsoc_node *node = step->node;
-
-	if (!step->label.counter || step->unwritten)
-		return -ENODATA;
-	return onsoc_cipher_check(&step->label, counters, sizeof(node->counters), node->tag);
+	counters_of(at.holder)[at.slot] = counter;
+	at.holder->dirty = true;
 }
 
-/* Whether a write goes on after this result of a check, with the node emptied. */
-static bool starts_afresh(int err)
+static void empty(struct cached_node *cached)
 {
-	if (err == -EBADMSG)
-		pr_err_ratelimited("a node of the counter tree was tampered with\n");
-	return err == -EBADMSG || err == -ENODATA;
+	for (int slot = 0; slot < ONSOC_FAN; slot++)
+		WRITE_ONCE(counters_of(cached)[slot], 0);
 }
 
-static int read_counter(struct node_path *path, u64 *counter)
+static bool is_top(const struct cached_node *cached)
 {
-	*counter = *path->root;
-	for (struct step *step = path->steps; step < path->steps + path->length; step++) {
-		int err;
-
-		step->label.counter = *counter;
-		err = check(step, step->node->counters);
-		if (err)
-			return err;
-		*counter = *step->next;
-	}
-	return 0;
+	return cached->label.level == ONSOC_TRUNK_LEVELS + 1;
 }
 
-/* Stores @value in the last node, and tags every node again under the counter @fresh. */
-static int write_counter(struct node_path *path, u64 value, u64 fresh)
+static int write_back(struct cached_node *cached)
 {
-	const struct step *last = &path->steps[path->length - 1];
-	u64 counter = *path->root;
-
-	*path->root = fresh;
-	for (struct step *step = path->steps; step <= last; step++) {
-		struct onsoc_node *node = step->node;
-		int err;
-
-		step->label.counter = counter;
-		err = check(step, node->counters);
-		if (starts_afresh(err))
-			memset(node->counters, 0, sizeof(node->counters));
-		else if (err)
-			return err;
-
-		counter = *step->next;
-		*step->next = step == last ? value : fresh;
-		step->label.counter = fresh;
-		err = onsoc_cipher_tag(&step->label, node->counters, sizeof(node->counters),
-				       node->tag);
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-u64 *onsoc_unchecked_counter(const struct onsoc_tree *tree, unsigned long index)
-{
-	struct node_path path = {};
-
-	descend(&path, tree->top, tree->levels, tree->mapping_id, index);
-	return path.steps[path.length - 1].next;
-}
-
-/* Returns the leaf, and leaves @path ending at its parent. */
-static struct step *trace_to_leaf(struct node_path *path, const struct onsoc_tree *tree,
-				  unsigned long index)
-{
-	trace_trunk(path, tree);
-	descend(path, tree->top, tree->levels, tree->mapping_id, index);
-	path->steps[ONSOC_TRUNK_LEVELS].unwritten = !tree->written;
-	return &path->steps[--path->length];
-}
-
-/* SRAM may be mapped as a device, where memcpy() and memset() can fault. */
-int onsoc_leaf_load(const struct onsoc_tree *tree, unsigned long index, u64 *counters,
-		    bool for_writing)
-{
-	struct node_path path;
-	struct step *leaf = trace_to_leaf(&path, tree, index);
+	struct onsoc_node *node = cached->node;
 	int err;
 
+	if (!cached->dirty)
+		return 0;
+	cached->label.counter = onsoc_cipher_fresh_counter();
+	if (!cached->label.counter)
+		return -EOVERFLOW;
+	err = onsoc_cipher_tag(&cached->label, counters_of(cached), sizeof(node->counters),
+			       node->tag);
+	if (err)
+		return err;
 	for (int slot = 0; slot < ONSOC_FAN; slot++)
-		WRITE_ONCE(counters[slot], leaf->node->counters[slot]);
-	err = read_counter(&path, &leaf->label.counter) ?: check(leaf, counters);
-	if (!for_writing || !starts_afresh(err))
-		return err == -ENODATA ? -EBADMSG : err;
-	for (int slot = 0; slot < ONSOC_FAN; slot++)
-		WRITE_ONCE(counters[slot], 0);
+		node->counters[slot] = READ_ONCE(counters_of(cached)[slot]);
+	write_counter(cached->place, cached->label.counter);
+	if (is_top(cached))
+		cached->tree->written = true;
+	cached->dirty = false;
 	return 0;
 }
 
-int onsoc_leaf_store(struct onsoc_tree *tree, unsigned long index, const u64 *counters)
+static void forget(struct cached_node *cached)
 {
-	struct node_path path;
-	struct step *leaf = trace_to_leaf(&path, tree, index);
-	struct onsoc_node *node = leaf->node;
-	u64 fresh = onsoc_cipher_fresh_counter();
+	if (!cached->node)
+		return;
+	cached->place.holder->children--;
+	cached->node = NULL;
+	cached->tree = NULL;
+	cached->dirty = false;
+	list_move_tail(&cached->use, &by_last_use);
+}
 
-	if (!fresh)
-		return -EOVERFLOW;
+static struct cached_node *find(const struct onsoc_node *node)
+{
+	struct cached_node *cached;
+
+	list_for_each_entry(cached, &by_last_use, use) {
+		if (cached->node == node)
+			return cached;
+	}
+	return NULL;
+}
+
+/* There is one, since the cache holds more than the path that ends at @parent. */
+static struct cached_node *choose_victim(const struct cached_node *parent)
+{
+	struct cached_node *cached = list_last_entry(&by_last_use, struct cached_node, use);
+
+	while (cached->children || cached == parent)
+		cached = list_prev_entry(cached, use);
+	return cached;
+}
+
+/* Checks the copy on chip, which no device on the bus can change after that. */
+static int copy_and_check(struct cached_node *cached)
+{
+	struct onsoc_node *node = cached->node;
+
+	cached->label.counter = read_counter(cached->place);
+	if (!cached->label.counter || (is_top(cached) && !cached->tree->written))
+		return -ENODATA;
 	for (int slot = 0; slot < ONSOC_FAN; slot++)
-		node->counters[slot] = READ_ONCE(counters[slot]);
-	leaf->label.counter = fresh;
-	tree->written = true;
-	return write_counter(&path, fresh, fresh) ?:
-	       onsoc_cipher_tag(&leaf->label, counters, sizeof(node->counters), node->tag);
+		WRITE_ONCE(counters_of(cached)[slot], node->counters[slot]);
+	return onsoc_cipher_check(&cached->label, counters_of(cached), sizeof(node->counters),
+				  node->tag);
+}
+
+/* For a @write, a node that is empty or damaged comes as zeros. */
+static struct cached_node *load(struct place place, struct onsoc_tree *tree,
+				struct onsoc_node *node, unsigned long index, bool write)
+{
+	struct cached_node *cached = choose_victim(place.holder);
+	int err = write_back(cached);
+
+	if (err)
+		return ERR_PTR(err);
+	forget(cached);
+	cached->node = node;
+	cached->tree = tree;
+	cached->place = place;
+	cached->label = (struct onsoc_label){
+		.level = place.holder->label.level + 1,
+		.mapping_id = tree ? tree->mapping_id : 0,
+		.index = index,
+	};
+	place.holder->children++;
+
+	err = copy_and_check(cached);
+	if (write && err == -EBADMSG)
+		pr_err_ratelimited("a node of the counter tree was tampered with\n");
+	if (write && (err == -EBADMSG || err == -ENODATA)) {
+		empty(cached);
+	} else if (err) {
+		forget(cached);
+		return ERR_PTR(err == -ENODATA ? -EBADMSG : err);
+	}
+	return cached;
+}
+
+/* Moves @at from the counter of @node to that of @index, @levels below. */
+static int descend(struct place *at, struct onsoc_tree *tree, struct onsoc_node *node, int levels,
+		   unsigned long index, bool write)
+{
+	for (int level = levels; level; level--) {
+		struct cached_node *cached = find(node) ?:
+			load(*at, tree, node, index >> level * ONSOC_FAN_BITS, write);
+
+		if (IS_ERR(cached))
+			return PTR_ERR(cached);
+		list_move(&cached->use, &by_last_use);
+		*at = (struct place){ cached, onsoc_node_slot(index, level) };
+		if (level > 1)
+			node = node->children[at->slot];
+	}
+	return 0;
+}
+
+static int reach_branch(struct place *at, int branch, bool write)
+{
+	*at = (struct place){ &root, branch / ONSOC_BRANCHES_PER_ROOT };
+	return descend(at, NULL, onsoc_trunk[at->slot], ONSOC_TRUNK_LEVELS, branch, write);
+}
+
+static int reach_page(struct place *at, struct onsoc_tree *tree, unsigned long index, bool write)
+{
+	lockdep_assert_held(&mutex);
+	return reach_branch(at, tree->branch, write) ?:
+	       descend(at, tree, tree->top, tree->levels, index, write);
+}
+
+int onsoc_counter_get(struct onsoc_tree *tree, unsigned long index, u64 *counter)
+{
+	struct place at;
+	int err;
+
+	if (tree->branch < 0) {
+		*counter = *onsoc_tree_counter(tree, index);
+		return 0;
+	}
+	guard(mutex)(&mutex);
+	err = reach_page(&at, tree, index, false);
+	if (err)
+		return err;
+	*counter = read_counter(at);
+	return *counter ? 0 : -EBADMSG;
+}
+
+int onsoc_counter_set(struct onsoc_tree *tree, unsigned long index, u64 counter)
+{
+	struct place at;
+	int err;
+
+	if (!counter)
+		return -EOVERFLOW;
+	if (tree->branch < 0) {
+		*onsoc_tree_counter(tree, index) = counter;
+		return 0;
+	}
+	guard(mutex)(&mutex);
+	err = reach_page(&at, tree, index, true);
+	if (!err)
+		write_counter(at, counter);
+	return err;
+}
+
+/* From the leaves up, since each makes its parent dirty. */
+static int write_back_tree(const struct onsoc_tree *tree)
+{
+	int err = 0;
+
+	for (int level = ONSOC_TRUNK_LEVELS + tree->levels; level > ONSOC_TRUNK_LEVELS; level--) {
+		for (int i = 0; !err && i < MOST_CACHED; i++) {
+			if (cache[i].tree == tree && cache[i].label.level == level)
+				err = write_back(&cache[i]);
+		}
+	}
+	return err;
 }
 
 static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source, int level)
@@ -183,74 +262,82 @@ static void copy_nodes(struct onsoc_node *node, const struct onsoc_node *source,
 		copy_nodes(node->children[slot], source->children[slot], level - 1);
 }
 
-/* The tags stay valid, since the mapping ID is the same. Only the trunk needs new ones. */
+/* The tags stay valid, since the mapping ID is the same. Only the trunk changes. */
 int onsoc_counters_copy(struct onsoc_tree *tree, const struct onsoc_tree *parent)
 {
-	u64 counter, fresh;
-	struct node_path path;
+	struct place at;
+	u64 counter;
 	int err;
 
 	onsoc_pager_assert_exclusive();
+	err = write_back_tree(parent);
+	if (err)
+		return err;
 	copy_nodes(tree->top, parent->top, tree->levels);
 	if (tree->branch < 0 || !tree->top || !parent->written)
 		return 0;
 
-	trace_trunk(&path, parent);
-	err = read_counter(&path, &counter);
-	/* The copy is then as unreadable as its parent. */
-	if (err == -ENODATA || err == -EBADMSG)
-		return 0;
+	err = reach_branch(&at, parent->branch, false);
+	/* A copy of a damaged tree is as unreadable as its parent. */
+	if (err)
+		return err == -EBADMSG ? 0 : err;
+	counter = read_counter(at);
+	err = reach_branch(&at, tree->branch, true);
 	if (err)
 		return err;
-	fresh = onsoc_cipher_fresh_counter();
-	if (!fresh)
-		return -EOVERFLOW;
-	trace_trunk(&path, tree);
+	write_counter(at, counter);
 	tree->written = true;
-	return write_counter(&path, counter, fresh);
+	return 0;
+}
+
+void onsoc_counters_forget(const struct onsoc_tree *tree)
+{
+	onsoc_pager_assert_exclusive();
+	for (int i = 0; i < MOST_CACHED; i++) {
+		if (cache[i].tree == tree)
+			forget(&cache[i]);
+	}
 }
 
 void onsoc_counters_reset(void)
 {
 	onsoc_pager_assert_exclusive();
-	for (int root = 0; roots.memory && root < ONSOC_ROOTS; root++)
-		WRITE_ONCE(((u64 *)roots.memory)[root], 0);
+	for (int i = 0; i < MOST_CACHED; i++)
+		forget(&cache[i]);
+	if (root.counters.memory)
+		empty(&root);
 }
 
-int onsoc_counters_attach(struct onsoc_tree *tree)
+enum onsoc_integrity onsoc_best_integrity(void)
 {
-	int branch;
-
-	tree->payer = onsoc_payer();
-	if (onsoc_quota_take(tree->payer, ONSOC_BRANCHES))
-		return -ENOMEM;
-	branch = ida_alloc_max(&branches, ONSOC_BRANCHES - 1, GFP_KERNEL);
-	if (branch < 0) {
-		onsoc_quota_return(tree->payer);
-		return -ENOMEM;
-	}
-	tree->branch = branch;
-	return onsoc_trunk_reserve(&onsoc_trunk[branch / ONSOC_BRANCHES_PER_ROOT],
-				   ONSOC_TRUNK_LEVELS, branch);
+	return root.counters.memory ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
 }
 
-void onsoc_counters_detach(struct onsoc_tree *tree)
+static int __init allocate(struct cached_node *cached)
 {
-	if (tree->branch < 0)
+	return onsoc_sram_alloc(&cached->counters, sizeof(cached->node->counters));
+}
+
+void __init onsoc_counters_init(void)
+{
+	int count = 0;
+
+	if (allocate(&root))
 		return;
-	ida_free(&branches, tree->branch);
-	onsoc_quota_return(tree->payer);
-}
-
-int __init onsoc_counters_init(void)
-{
-	return onsoc_sram_alloc(&roots, ONSOC_ROOTS * sizeof(u64));
+	while (count < MOST_CACHED && !allocate(&cache[count]))
+		list_add(&cache[count++].use, &by_last_use);
+	if (count < LONGEST_PATH)
+		onsoc_counters_exit();
 }
 
 void onsoc_counters_exit(void)
 {
-	if (roots.memory)
-		onsoc_sram_free(&roots);
-	for (int root = 0; root < ONSOC_ROOTS; root++)
-		onsoc_trunk_free(onsoc_trunk[root], ONSOC_TRUNK_LEVELS);
+	struct cached_node *cached;
+
+	if (!root.counters.memory)
+		return;
+	list_for_each_entry(cached, &by_last_use, use)
+		onsoc_sram_free(&cached->counters);
+	onsoc_sram_free(&root.counters);
+	root.counters.memory = NULL;
 }

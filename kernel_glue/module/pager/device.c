@@ -7,10 +7,10 @@
 #include "adopt.h"
 #include "advice.h"
 #include "arch.h"
+#include "counters.h"
 #include "device.h"
 #include "exec_guard.h"
 #include "frames.h"
-#include "leaves.h"
 #include "mapping.h"
 #include "pin.h"
 

@@ -5,11 +5,11 @@
 #include <linux/slab.h>
 
 #include "counters.h"
-#include "leaves.h"
 #include "lifetime.h"
 #include "rekey.h"
 #include "reopen.h"
 #include "state.h"
+#include "trunk.h"
 #include "window.h"
 
 int onsoc_region_install(struct onsoc_region *region, unsigned long index, struct page *dram)
@@ -70,7 +70,7 @@ static int create_tree(struct onsoc_region *region, const struct onsoc_tree *par
 
 	if (err || region->integrity != ONSOC_INTEGRITY_TREE)
 		return err;
-	return onsoc_counters_attach(&region->tree);
+	return onsoc_trunk_attach(&region->tree);
 }
 
 void onsoc_region_destroy(struct onsoc_region *region)
@@ -79,9 +79,9 @@ void onsoc_region_destroy(struct onsoc_region *region)
 	scoped_guard(rwsem_write, &onsoc_pager.lock) {
 		list_del(&region->node);
 		list_del(&region->reopening);
-		onsoc_leaves_forget(&region->tree);
+		onsoc_counters_forget(&region->tree);
 	}
-	onsoc_counters_detach(&region->tree);
+	onsoc_trunk_detach(&region->tree);
 	onsoc_tree_destroy(&region->tree);
 	if (region->origin.file)
 		fput(region->origin.file);
@@ -153,7 +153,7 @@ static int copy_pages(struct onsoc_region *region, struct onsoc_region *parent,
 	list_add(&region->node, &onsoc_pager.regions);
 	if (!list_empty(&parent->reopening))
 		onsoc_reopen(region);
-	err = onsoc_leaves_copy(&region->tree, &parent->tree);
+	err = onsoc_counters_copy(&region->tree, &parent->tree);
 	/* A lost key does not fail the fork: plain pages survive, and sealed ones give SIGBUS. */
 	return err == -ENOKEY || err == -EKEYEXPIRED ? 0 : err;
 }

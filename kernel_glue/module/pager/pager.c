@@ -6,14 +6,15 @@
 
 #include "arch.h"
 #include "cipher.h"
+#include "counters.h"
 #include "frames.h"
-#include "leaves.h"
 #include "pager.h"
 #include "pin.h"
 #include "process.h"
 #include "reopen.h"
 #include "sealers.h"
 #include "state.h"
+#include "trunk.h"
 
 void onsoc_pager_status(struct onsoc_pager_status *status)
 {
@@ -58,14 +59,14 @@ int __init onsoc_pager_init(void)
 	err = onsoc_trees_init();
 	if (err)
 		goto undo_cipher;
-	onsoc_leaves_init();
+	onsoc_counters_init();
 	err = onsoc_frames_init();
 	if (err)
-		goto undo_leaves;
+		goto undo_counters;
 	return 0;
 
-undo_leaves:
-	onsoc_leaves_exit();
+undo_counters:
+	onsoc_counters_exit();
 	onsoc_trees_exit();
 undo_cipher:
 	onsoc_cipher_exit();
@@ -77,7 +78,8 @@ void onsoc_pager_exit(void)
 {
 	onsoc_reopen_exit();
 	onsoc_frames_exit();
-	onsoc_leaves_exit();
+	onsoc_counters_exit();
+	onsoc_trunk_exit();
 	onsoc_trees_exit();
 	onsoc_cipher_exit();
 	onsoc_sealers_exit();

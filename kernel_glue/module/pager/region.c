@@ -3,7 +3,7 @@
 
 #include <linux/mm.h>
 
-#include "leaves.h"
+#include "counters.h"
 #include "region.h"
 #include "state.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "leaves.h"
+#include "counters.h"
 #include "rekey.h"
 #include "state.h"
 #include "window.h"
@@ -25,7 +25,7 @@ static void start_again(bool new_key)
 	struct onsoc_region *region;
 
 	onsoc_pager_assert_exclusive();
-	onsoc_leaves_reset();
+	onsoc_counters_reset();
 	onsoc_frames_wipe_free();
 	list_for_each_entry(region, &onsoc_pager.regions, node)
 		mark_lost(region, new_key || region->integrity == ONSOC_INTEGRITY_TREE);

@@ -7,7 +7,7 @@
  * onsoc_pager.lock		Shared by faults. Whatever changes regions, the key or the
  *				pager's mode holds it exclusively, and needs no page locks.
  * a page's lock		Its state, its contents, and each page table entry for it.
- * the mutex of leaves.c	The counter trees.
+ * the mutex of counters.c	The counter trees.
  * onsoc_pager.window_lock	Which frames are free, and which is evicted next.
  *
  * Nothing is allocated under them, so a process that the OOM killer has picked

@@ -52,12 +52,12 @@ static void free_nodes(struct onsoc_node *node, int level, struct kmem_cache *lo
 	kmem_cache_free(cache, node);
 }
 
-int onsoc_trunk_reserve(struct onsoc_node **top, int levels, unsigned long index)
+int onsoc_nodes_reserve(struct onsoc_node **top, int levels, unsigned long index)
 {
 	return ensure_path(top, levels, index, inner_nodes, GFP_KERNEL) ? 0 : -ENOMEM;
 }
 
-void onsoc_trunk_free(struct onsoc_node *top, int levels)
+void onsoc_nodes_free(struct onsoc_node *top, int levels)
 {
 	free_nodes(top, levels, inner_nodes);
 }
@@ -124,6 +124,13 @@ struct onsoc_page *onsoc_tree_page(const struct onsoc_tree *tree, unsigned long 
 	int level;
 
 	return &find_leaf(tree, index, &level)->pages[onsoc_node_slot(index, 1)];
+}
+
+u64 *onsoc_tree_counter(const struct onsoc_tree *tree, unsigned long index)
+{
+	int level;
+
+	return &find_leaf(tree, index, &level)->counters[onsoc_node_slot(index, 1)];
 }
 
 struct onsoc_page *onsoc_tree_next(const struct onsoc_tree *tree, unsigned long *index,

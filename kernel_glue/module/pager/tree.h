@@ -31,7 +31,7 @@ struct onsoc_tree {
 	/* Whose quota the branch counts in. */
 	kuid_t payer;
 	u8 levels;
-	/* False until the first write, while the trunk may hold the counter of a freed tree. */
+	/* False until its top is stored, while the trunk may hold the counter of a freed tree. */
 	bool written;
 };
 
@@ -55,8 +55,8 @@ int onsoc_tree_mirror(struct onsoc_tree *tree, const struct onsoc_tree *parent, 
 		      unsigned long count);
 
 /* For a tree whose lowest nodes have counters, but no pages. */
-int onsoc_trunk_reserve(struct onsoc_node **top, int levels, unsigned long index);
-void onsoc_trunk_free(struct onsoc_node *top, int levels);
+int onsoc_nodes_reserve(struct onsoc_node **top, int levels, unsigned long index);
+void onsoc_nodes_free(struct onsoc_node *top, int levels);
 
 /* Since nodes stay, these need no lock. */
 
@@ -65,5 +65,7 @@ struct onsoc_page *onsoc_tree_next(const struct onsoc_tree *tree, unsigned long 
 				   unsigned long end);
 /* A page that was reserved. */
 struct onsoc_page *onsoc_tree_page(const struct onsoc_tree *tree, unsigned long index);
+/* Where its counter is in DRAM. That is up to date only in a tree with no branch. */
+u64 *onsoc_tree_counter(const struct onsoc_tree *tree, unsigned long index);
 
 #endif /* ONSOC_PAGER_TREE_H */

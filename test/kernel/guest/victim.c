@@ -48,7 +48,7 @@ static void seal_pages(void)
 static void seal_all(void)
 {
 	const struct onsoc_options few_frames = { .frames = status.fewest_frames };
-	const size_t leaf = 16 * PAGE, size = (16 + few_frames.frames) * leaf;
+	const size_t leaf = 16 * PAGE, size = (32 + few_frames.frames) * leaf;
 	char *memory;
 
 	seal_pages();
@@ -122,8 +122,8 @@ static void attack(const char *name, enum onsoc_integrity level, bool locked)
 static void attacks(void)
 {
 	static const char *const names[] = {
-		"flip", "flip-counter", "swap", "swap-regions", "replay", "replay-path",
-		"replay-early",
+		"flip", "flip-counter", "flip-parent", "swap", "swap-regions", "replay",
+		"replay-path", "replay-early",
 	};
 	const enum onsoc_integrity best = has_sram ? ONSOC_INTEGRITY_TREE : ONSOC_INTEGRITY_TAGS;
 

@@ -6,8 +6,8 @@
 
 #include <linux/module.h>
 
-#include "pager/counters.h"
 #include "pager/mapping.h"
+#include "pager/trunk.h"
 
 /* onsoc.ko exports nothing, so the test looks these up. */
 static unsigned long trunk_address, key_address;
@@ -116,6 +116,8 @@ static int attack(const char *value, const struct kernel_param *param)
 		((u8 *)page_address(stored.page->dram))[PAGE_SIZE - 1] ^= 1;
 	else if (!strcmp(action, "flip-counter"))
 		*stored.counter ^= BIT(20);
+	else if (!strcmp(action, "flip-parent"))
+		stored.path[stored.length - 2]->counters[ONSOC_FAN - 1] ^= 1;
 	else if (!strcmp(action, "swap"))
 		swap_pages(&stored, &other);
 	else if (!strcmp(action, "record"))
