@@ -85,6 +85,26 @@ Scrub Scrubber::plan(const MachineInstr &Exit, const LiveRegUnits &Live,
   return Plan;
 }
 
+using Scrubs = SmallVector<std::pair<MachineInstr *, Scrub>, 1>;
+
+/// Asks for a plan at each instruction, given what is live before it.
+static Scrubs planScrubs(
+    MachineBasicBlock &MBB,
+    function_ref<std::optional<Scrub>(MachineInstr &, const LiveRegUnits &)>
+        PlanAt) {
+  Scrubs Plans;
+  LiveRegUnits Live(*MBB.getParent()->getSubtarget().getRegisterInfo());
+  Live.addLiveOuts(MBB);
+  for (MachineInstr &MI : reverse(MBB)) {
+    if (MI.isDebugInstr())
+      continue;
+    Live.stepBackward(MI);
+    if (std::optional<Scrub> Plan = PlanAt(MI, Live))
+      Plans.emplace_back(&MI, std::move(*Plan));
+  }
+  return Plans;
+}
+
 void Scrubber::scrub(MachineBasicBlock &MBB) {
   DenseMap<const MachineInstr *, RegisterSecrecy::State> Before;
   RegisterSecrecy::State Units = Secrets.atEntryOf(MBB);
@@ -96,17 +116,14 @@ void Scrubber::scrub(MachineBasicBlock &MBB) {
   if (Before.empty())
     return;
 
-  SmallVector<std::pair<MachineInstr *, Scrub>, 1> Plans;
-  LiveRegUnits Live(*MF.getSubtarget().getRegisterInfo());
-  Live.addLiveOuts(MBB);
-  for (MachineInstr &MI : reverse(MBB)) {
-    if (MI.isDebugInstr())
-      continue;
-    Live.stepBackward(MI);
-    if (auto Found = Before.find(&MI); Found != Before.end())
-      Plans.emplace_back(&MI, plan(MI, Live, Found->second));
-  }
-  for (auto &[Exit, Plan] : Plans) {
+  auto PlanAt = [&](MachineInstr &MI,
+                    const LiveRegUnits &Live) -> std::optional<Scrub> {
+    const auto Found = Before.find(&MI);
+    if (Found == Before.end())
+      return std::nullopt;
+    return plan(MI, Live, Found->second);
+  };
+  for (auto &[Exit, Plan] : planScrubs(MBB, PlanAt)) {
     for (MCRegister R : Plan.Registers)
       trace("scrub") << MF.getName() << " clears "
                      << printReg(R, MF.getSubtarget().getRegisterInfo())
@@ -141,19 +158,14 @@ static Scrub allBut(const LiveRegUnits &Live, const MachineFunction &MF,
 }
 
 static void scrubBeforeOtherCode(MachineBasicBlock &MBB, const TargetHooks &T) {
-  const MachineFunction &MF = *MBB.getParent();
-  SmallVector<std::pair<MachineInstr *, Scrub>, 1> Plans;
-  LiveRegUnits Live(*MF.getSubtarget().getRegisterInfo());
-  Live.addLiveOuts(MBB);
-  for (MachineInstr &MI : reverse(MBB)) {
-    if (MI.isDebugInstr())
-      continue;
-    Live.stepBackward(MI);
-    if (const Function *Callee = functionCalledBy(MI);
-        MI.isCall() && !(Callee && isCopy(*Callee)))
-      Plans.emplace_back(&MI, allBut(Live, MF, T));
-  }
-  for (auto &[Call, Plan] : Plans)
+  auto PlanAt = [&](MachineInstr &MI,
+                    const LiveRegUnits &Live) -> std::optional<Scrub> {
+    const Function *Callee = functionCalledBy(MI);
+    if (!MI.isCall() || (Callee && isCopy(*Callee)))
+      return std::nullopt;
+    return allBut(Live, *MBB.getParent(), T);
+  };
+  for (auto &[Call, Plan] : planScrubs(MBB, PlanAt))
     T.scrub({MBB, Call->getIterator()}, Plan);
 }
 
