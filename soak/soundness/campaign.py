@@ -65,6 +65,6 @@ def report_false_proofs(rig: Rig, pool: Executor, proofs: list[Outcome], limit: 
         sources = [each.case.source for each in kind.members]
         titles = ", ".join(sorted({each.title for each in sources}))
         isas = " ".join(sorted({each.machine.name for each in sources}))
-        files = " and ".join(alone.falsely_proved) or "not alone in a file: run this seed again"
+        files = " and ".join(alone.falsely_proved) or f"only in {rig.work}/batch-*"
         print(f"FALSE PROOF {len(kind.members):3} x {kind} ({titles}; {isas}; {files})")
         print(f"    {repeat_command(rig, folder)}", flush=True)

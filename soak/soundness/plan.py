@@ -45,7 +45,7 @@ class Batch:
     def run(self, rig: Rig) -> list[Outcome]:
         rng = Random(self.seed)
         origins = [(rng, position) for position in range(self.size)]
-        return rig.try_all(self.source, origins, self.linked_too)
+        return rig.try_all(self.source, origins, self.linked_too, keeps_false_proofs=True)
 
 
 def batches(

@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 
 from soak.soundness.choices import Choices
-from soak.soundness.mutants import FAMILIES, LEVELS, body_of, confine, random_rounds
-from soak.soundness.source import Program, Source
+from soak.soundness.mutants import Mutants, body_of, confine, random_rounds
+from soak.soundness.source import Program
 from tools.execution.commands import assemble
 from tools.execution.entry import Entry
 from tools.execution.machines import Machine
@@ -57,15 +57,10 @@ def _stored_before_sealing(lines: list[str], machine: Machine) -> Iterator[list[
             yield [*lines[:number], STORE_IN_THE_CLEAR[machine.name], *lines[number:]]
 
 
-class Sealed(Source):
+class Sealed(Mutants):
     title = "sealed"
     batch_size = FUNCTIONS
-    is_annotated = True
     is_sealed = True
-
-    @staticmethod
-    def draw_settings(machine: Machine, rng: Random) -> tuple[str, ...]:
-        return rng.choice(LEVELS), str(rng.randrange(FAMILIES))
 
     def generate(self, choices: Choices, position: int) -> Program:
         name, dialect = f"sealed{position}", DIALECTS[self.machine.name]

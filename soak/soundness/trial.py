@@ -164,13 +164,22 @@ class Rig:
         return outcomes
 
     def try_all(
-        self, source: Source, origins: Sequence[tuple[Random | Record, int]], linked_too: bool
+        self,
+        source: Source,
+        origins: Sequence[tuple[Random | Record, int]],
+        linked_too: bool,
+        *,
+        keeps_false_proofs: bool = False,
     ) -> list[Outcome]:
-        """Keeps the files only if a tool fails."""
+        """Keeps the files if a tool fails."""
         folder = Path(tempfile.mkdtemp(prefix="batch-", dir=self.work))
         try:
             outcomes = self.try_in(folder, source, origins, linked_too)
         except (Failure, OSError, subprocess.TimeoutExpired) as failure:
             raise Failure(f"{str(failure).strip()[-2000:]}\nsee {folder}/") from failure
-        shutil.rmtree(folder)
+        names = [f"f{n}\n" for n, each in enumerate(outcomes) if each.falsely_proved]
+        if names and keeps_false_proofs:
+            (folder / "falsely-proved").write_text("".join(names))
+        else:
+            shutil.rmtree(folder)
         return outcomes

@@ -18,6 +18,8 @@ from tools.execution.call import OUTSIDE_SECTION
 Value = Callable[[str], None]
 SECRET_SIZE = 64  # Of a key that is only partly secret.
 BIASES = (64, 512, 2048, 8192)
+# An ordinary variable in the secret one's section, so that the distance is known.
+NEIGHBOUR, NEIGHBOUR_DISTANCE, STRIDE = "neighbour", 8192, 1024
 NUMBERS = (0, 1, 2, 7, 8, 31, 128, 255, 256, 0x7FFF_FFFF, -1, -8)
 
 
@@ -175,6 +177,29 @@ def offset_from_symbol(s: Scenario) -> None:
     s.leaks = name == SECRET_VARIABLE
 
 
+def offset_from_neighbour(s: Scenario) -> None:
+    """Publishes the secret variable by way of an ordinary one's address, or else that one."""
+    b, c = s.b, s.c
+    s.leaks = s.has_secret_variable and c.detail("harmful", (True, True, False))
+    is_early = c.detail("moves early", (False, True))
+
+    def move(pointer: str) -> None:
+        for _ in range(NEIGHBOUR_DISTANCE // STRIDE if s.leaks else 0):
+            b.asm.compute("sub", pointer, STRIDE)
+
+    def start(to: str) -> None:
+        b.asm.symbol(to, NEIGHBOUR)
+        if is_early:
+            b.asm.compute("add", to, b.one)
+            move(to)
+
+    s.carry(start, s.variable("data_variable"))
+    if not is_early:
+        move(b.value)
+    b.asm.load(b.t1, Address(b.value), 1)
+    s.expose(b, c)
+
+
 def _calculate(b: Builder, c: Choices, operands: list[Value]) -> None:
     """Changes the carried value by a few random instructions."""
     for number in range(3):
@@ -254,6 +279,7 @@ SCENARIOS = (
     *[data] * 2,
     offset_into_key,
     offset_from_symbol,
+    offset_from_neighbour,
     arithmetic_guard,
     layout_guard,
 )

@@ -12,7 +12,14 @@ from soak.soundness.machine_code.calls import NAMESAKES
 from soak.soundness.machine_code.places import VARIABLES
 from soak.soundness.machine_code.registers import IDENTITY_TABLE
 from soak.soundness.machine_code.riscv import RiscV
-from soak.soundness.machine_code.scenarios import BIASES, SCENARIOS, SECRET_SIZE, Scenario
+from soak.soundness.machine_code.scenarios import (
+    BIASES,
+    NEIGHBOUR,
+    NEIGHBOUR_DISTANCE,
+    SCENARIOS,
+    SECRET_SIZE,
+    Scenario,
+)
 from soak.soundness.machine_code.x86 import X86
 from soak.soundness.source import NAME, SECRET_VARIABLE, SECRET_VARIABLE_SIZE, Program, Source
 from tools.execution.commands import assemble
@@ -93,6 +100,8 @@ class MachineCode(Source):
             lines += ['.section .onsoc.annotations,""', '.ascii "onso"', ".long 1"]
             lines += [f".dc.a {SECRET_VARIABLE}", f".zero {8 - asm.word}"]
             lines.append(f'.asciz "global {SECRET_VARIABLE} {SECRET_VARIABLE_SIZE} secret*"')
+        lines.append(_variable("gap", "secrets", NEIGHBOUR_DISTANCE - SECRET_VARIABLE_SIZE))
+        lines.append(_variable(NEIGHBOUR, "secrets"))
         return lines
 
     def build(self, programs: Sequence[Program], folder: Path) -> list[Path]:

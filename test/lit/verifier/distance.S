@@ -19,9 +19,10 @@
 // CHECK-DAG: : in_bytes: unknown
 // CHECK-DAG: : copied: unknown
 // CHECK-DAG: : lent: unknown
+// CHECK-DAG: : moved_later: unknown
 // CHECK-DAG: : exact: leaks
 // CHECK-DAG: : nearby: proved
-// CHECK-DAG: : small: proved
+// CHECK-DAG: : untouched: proved
 
 // Runs the steps on the variable's address plus 0 or 8, and returns what the word at %rdi then leads to.
 .macro follow name, start, steps, store="mov %rax, (%rdi)"
@@ -55,8 +56,9 @@
   follow copied, first, "xor $0x20000, %rax; mov %rax, -8(%rsp); lea -8(%rsp), %rsi; mov %rdi, %r9", "mov %r8d, %ecx; and $8, %ecx; rep movsb; mov %r9, %rdi"
   follow lent, first, "xor $0x20000, %rax; push %rdi; mov %rax, %rdi; xor %edx, %edx", "call *%r8; pop %rdi"
   follow exact, key, ""
-  follow nearby, first, "add $16, %rax"
-  follow small, first, "mov %rsi, %rax"
+  follow nearby, first, "add $16, %rax", "mov (%rax), %rax; ret"
+  follow untouched, first, "", ""
+  follow moved_later, first, "", "mov %rax, (%rdi); mov (%rdi), %rax; .rept 32; add $0x1000, %rax; .endr; mov (%rax), %rax; ret"
 
 .macro variable name, section
   .section \section, "aw"

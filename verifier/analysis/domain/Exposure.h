@@ -27,7 +27,7 @@ struct Exposure {
 
   /// A decision depends on the distance between these regions and others.
   void showDistance(RegionSet Regions, unsigned Count) {
-    Regions &= region::Guarded;
+    Regions &= Watched;
     if (!Regions)
       return;
     Counted |= Regions;
@@ -39,17 +39,17 @@ struct Exposure {
   }
   /// A decision depends on the addresses themselves.
   void show(RegionSet Regions, unsigned Count) {
-    Shown |= Regions & region::Guarded;
+    Shown |= Regions & Watched;
     showDistance(Regions, Count);
   }
   /// The decisions since \p Before have copied nothing.
   void refund(const Exposure &Before) {
-    *this = {Shown, Before.Copied, Before.Counted, Before.Bits};
+    *this = {Shown, Before.Copied, Before.Counted, Before.Bits, Watched};
   }
 
   Exposure join(const Exposure &Other) const {
     return {Shown | Other.Shown, Copied | Other.Copied, Counted | Other.Counted,
-            std::max(Bits, Other.Bits)};
+            std::max(Bits, Other.Bits), Watched};
   }
   /// A count that grows in one round may grow in each.
   Exposure widen(const Exposure &Other) const {
@@ -71,6 +71,8 @@ struct Exposure {
   /// Those that the bits are of.
   RegionSet Counted = 0;
   unsigned Bits = 0;
+  /// The regions whose addresses matter, which are the same on every path.
+  RegionSet Watched = region::Guarded;
 };
 
 } // namespace onsoc::verifier

@@ -62,11 +62,13 @@ struct State : PathKnowledge {
     return MutableCells(Registers).slice(Bytes.Offset, Bytes.Size);
   }
 
-  /// Pointers into the image are public anyway, but for what their marks say,
-  /// and for what they leave unsaid (transfer/Unmarked.h).
-  void escape(RegionSet Provenance) {
-    Escaped |= Provenance & region::Tracked & ~setOf(region::Image);
+  /// Unless they are watched, pointers into the image are public anyway, but
+  /// for what their marks say.
+  RegionSet mustFollow(RegionSet Provenance) const {
+    return Provenance & region::Tracked &
+           (Exposed.Watched | ~setOf(region::Image));
   }
+  void escape(RegionSet Provenance) { Escaped |= mustFollow(Provenance); }
   /// What may be read from memory that is not followed.
   Taint publicContents() const { return {0, setOf(region::Foreign) | Escaped}; }
   /// What frames that have ended may have left at this offset, or above it.

@@ -50,7 +50,8 @@ enum : RegionId {
   FirstDeclared = Stack + 8,
   /// Remark: it may be a plain integer, and no pointer plus an offset.
   Forged = 48,
-  /// Remark: a constant in it is large enough to be an address in the image.
+  /// Remark: a constant in it is large enough to be an address in the image,
+  /// or it was read from memory that such a word has escaped to.
   Absolute,
   /// Remark: it is the stack protector's guard.
   Canary,

@@ -39,7 +39,7 @@ void Access::addRebuilt(Value Pointer, Destinations &Found) {
   const bool MayBeDistance =
       Copied && any_of(Found, [&](const Destination &To) {
         const RegionSet Base =
-            (To.Marks ? To.Marks : To.Regions) & region::Guarded;
+            (To.Marks ? To.Marks : To.Regions) & Now.Exposed.Watched;
         return bit_width(To.Where.Offset.span()) > int(Exposure::FewBits) &&
                (!Base || (Base & Copied));
       });
@@ -49,7 +49,8 @@ void Access::addRebuilt(Value Pointer, Destinations &Found) {
        (setOf(region::Foreign) | setOf(region::Subtracted)));
   const RegionSet Exposed = HasUnknownOrigin ? Now.Exposed.Shown : 0;
   // An offset that was made from an address may be the distance to it.
-  if (MayBeDistance || (Pointer.DerivedFrom & region::Guarded & ~Now.Escaped))
+  if (MayBeDistance ||
+      (Pointer.DerivedFrom & Now.Exposed.Watched & ~Now.Escaped))
     Pointer.DerivedFrom |= setOf(region::Subtracted);
   else if (!Exposed)
     return;

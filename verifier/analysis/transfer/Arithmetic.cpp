@@ -123,7 +123,7 @@ bool Arithmetic::maySubtractAddress(Op Does, const Value &A,
 /// An index loses its provenance, but still shows in what it selects.
 Value Arithmetic::move(Op Does, const Value &A, const Value &B) {
   for (const auto &[Index, Base] : {std::tie(A, B), std::tie(B, A)})
-    if (Index.DerivedFrom & region::Guarded)
+    if (Index.DerivedFrom & Now.Exposed.Watched)
       Now.Exposed.show(lostAsIndex(Index, Base),
                        Exposure::bitsIn(Index.range()));
   Value Sum = compute(Does, A, B);
@@ -333,7 +333,7 @@ void Arithmetic::zeroExtend(Slice From, MutableCells Into) {
     return;
   // A carry shows one bit of an address, and not a byte's worth.
   if (const RegionSet Provenance = M.Values.taintOf(Into[0]).Provenance;
-      Provenance & region::Guarded)
+      Provenance & Now.Exposed.Watched)
     M.Values.define(
         Into, Value::number(Interval::of({0, 1, 1}, Into.size()), Provenance));
 }
@@ -398,7 +398,7 @@ void Arithmetic::setFlags(const Effect &Does, MutableCells Into) {
   Taint From = M.Values.taintOf(A);
   M.Values.gather(B, From);
   // Flags that are computed with carry what they show of an address along.
-  From.Provenance &= region::Guarded;
+  From.Provenance &= Now.Exposed.Watched;
   const NodeId Id = M.Values.createOpaque(scrambled(From));
   if (!From.Secret || !IsAddition)
     M.Past.define(Id,

@@ -5,6 +5,7 @@
 #include "verifier/analysis/transfer/Overflow.h"
 #include "verifier/analysis/transfer/Seal.h"
 #include "verifier/analysis/transfer/Stack.h"
+#include "verifier/analysis/transfer/Unmarked.h"
 
 using namespace llvm;
 
@@ -57,6 +58,7 @@ void Declarations::enter(const Signature &Declared) {
   const unsigned PointerSize = Convention.PointerSize;
   Now.Registers.resize(Convention.Temporaries.end());
   Now.InterruptsMayBeOn = !Declared.InterruptsOff;
+  watchImage(M, Now);
   for (const Register &Each : Convention.Registers)
     if (Each.Is == Register::Class::Debug)
       M.introduce(Now.edit(Each.Bytes), "a debug register");

@@ -82,7 +82,8 @@ void Executor::recogniseAddresses(const Effect &Does) {
     if (!Number)
       continue;
     if (M.Subject.isAbsoluteAddress(Number)) {
-      if (Symbol || M.Subject.isCode(Number) ||
+      if (Symbol || Now.mustFollow(setOf(region::Image)) ||
+          M.Subject.isCode(Number) ||
           (M.Layout.globalKindsAt(Number) & MayReadSecrets))
         M.Values.define(Word, M.Layout.imagePointer(Number, Symbol));
     } else if (Symbol && platformOf(M.Subject.arch()).HasThumbBit &&

@@ -89,7 +89,7 @@ void Arithmetic::carryOfSub(const Effect &Does, MutableCells Into) {
   A.append(HighA);
   B.append(HighB);
   Taint From = M.Values.taintOf(A) | M.Values.taintOf(B);
-  From.Provenance &= region::Guarded;
+  From.Provenance &= Now.Exposed.Watched;
   const NodeId Id = M.Values.createOpaque(scrambled(From));
   M.Past.define(Id, {Definition::Kind::Effect, Does.Does, Cells(A), Cells(B)});
   Into[0] = Cell(Id, CarryFlag, /*Secret=*/false);

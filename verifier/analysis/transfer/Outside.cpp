@@ -80,6 +80,7 @@ void Outside::pass(Cells Word, const Twine &Callee, bool IsArgument) {
   if (const std::optional<Standing> Doubt = doubtAbout(M, Pointer);
       Doubt && !IsSecret)
     M.claim(IsArgument ? *Doubt : Standing::Conventional, NoUnmarkedWay);
+  Now.escape(Pointer.provenance() & setOf(region::Image));
   if (IsArgument) {
     // There is no proof after this, and what escapes would blur every finding.
     if (IsSecret && M.Options.MayGuess)
@@ -126,15 +127,13 @@ SmallVector<StackRange, 1> Outside::escapedStack() const {
 static void forEachSlot(const Machine &M, const State &Now, StackRange Bytes,
                         function_ref<void(StackSlot, Cells, bool)> Visit) {
   const int64_t WordSize = M.Convention.PointerSize;
-  const RegionSet Sought =
-      region::Guarded | (M.Layout.hasGlobals() ? setOf(region::Image) : 0);
   for (const Memory::Page &Page :
        Now.Written.pagesIn(Bytes.Region, Bytes.Begin, Bytes.End))
     for (int64_t At = 0; At < Memory::PageSize; At += WordSize) {
       const Cells Word = Cells(Page.Data->Bytes).slice(At, WordSize);
       const int64_t Offset = Page.Start + At;
       if (Bytes.Begin < Offset + WordSize && Offset < Bytes.End &&
-          (M.Values.taintOf(Word).Provenance & Sought))
+          (M.Values.taintOf(Word).Provenance & Now.Exposed.Watched))
         Visit({Bytes.Region, Offset}, Word, Page.Noted.Saved >> At & 1);
     }
 }
@@ -168,7 +167,7 @@ void Outside::lendStackArguments(const Twine &Callee) {
   forEachSlot(M, Now, Bytes, [&](StackSlot, Cells Word, bool IsSaved) {
     const RegionSet From = M.Values.taintOf(Word).Provenance;
     if (!IsSaved) {
-      Passed |= From & region::Stacks;
+      Passed |= From & (region::Stacks | setOf(region::Image));
       noteGiven(M.Values.read(Word, Now.Known));
     }
     HasOutput |= (From & region::Guarded & ~Passed & ~Now.Escaped &
@@ -190,6 +189,7 @@ void Outside::escapeOutputs() {
       if (!IsSaved)
         Held |= M.Values.taintOf(Word).Provenance;
     });
+  Now.escape(Held & setOf(region::Image));
   Held &= region::Guarded & ~region::Stacks & ~M.Layout.secretBuffers();
   if ((Held & ~Now.Escaped) && !M.relyOn(Standing::Guessed, LeavesSpillsAlone))
     Now.escape(Held);
@@ -207,7 +207,7 @@ void Outside::lendEscaped(const Twine &Callee) {
         Standing::Conventional,
         "code that is not analysed gets no pointer that is rebuilt from the "
         "bits of another");
-  if (Now.Escaped & setOf(region::Image))
+  if (Now.Escaped & setOf(region::Absolute))
     M.claim(Standing::Guessed, NoUnmarkedWay);
   if ((Now.Stray.Provenance & Secrets) && !(Now.Escaped & Secrets))
     M.claim(Standing::Guessed, IndexStaysInArray);
@@ -366,7 +366,7 @@ void Outside::callUnknown(const Twine &Callee) {
     if (Each.Is > Register::Class::Vector ||
         Bytes.overlaps(Convention.StackPointer) ||
         overlapsAny(Convention.IntegerArguments, Bytes) ||
-        !(M.Values.taintOf(Now[Bytes]).Provenance & region::Guarded))
+        !(M.Values.taintOf(Now[Bytes]).Provenance & Now.Exposed.Watched))
       continue;
     for (unsigned At = 0; At + Size <= Bytes.Size; At += Size)
       if (!overlapsAny(Convention.CalleeSaved, Bytes.part(At, Size)))

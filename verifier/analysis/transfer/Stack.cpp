@@ -46,7 +46,7 @@ static Taint alternativesTo(Machine &M, const State &Now, Cells Bytes,
                             Memory::Notes Noted) {
   // A pointer is followed even here, in case the guard's copy is no canary.
   if (isCanary(M, Bytes.front()) && runLength(Bytes) == Bytes.size())
-    return {0, (Now.Stray.Provenance | Now.Escaped) & region::Guarded &
+    return {0, (Now.Stray.Provenance | Now.Escaped) & Now.Exposed.Watched &
                    ~region::Stacks};
   const Taint Held = M.Values.taintOf(Bytes);
   const bool IsPointer = M.Values.isOfPointer(Bytes.front());
@@ -312,8 +312,7 @@ void IndexedAccess::store() {
     noteUnwiped(M, Now, Range);
   const unsigned PointerSize = M.Convention.PointerSize;
   const bool StoresPointer =
-      !Secret && (Each.Stored.Provenance & region::Tracked &
-                  ~setOf(region::Image) & ~Now.Escaped);
+      !Secret && (Now.mustFollow(Each.Stored.Provenance) & ~Now.Escaped);
   const bool MovesPointers =
       StoresPointer || (!Secret && !Each.IsSmallNumber &&
                         (IsWild ? Each.Size == PointerSize && !Each.IsBulk

@@ -45,9 +45,21 @@ Doubt doubtAbout(const Machine &M, const Value &Word) {
   return IsOpen ? Doubt(Standing::Conventional) : std::nullopt;
 }
 
+void watchImage(Machine &M, State &Now) {
+  if (!M.Layout.hasGlobals())
+    return;
+  if (M.Options.IsCompiled)
+    M.claim(Standing::Conventional, NoUnmarkedWay);
+  else
+    Now.Exposed.Watched |= InImage;
+}
+
 static void escapeIf(Machine &M, State &Now, Doubt Is) {
+  // Any integer may be read back, and then moved to an absolute address.
+  if (M.Subject.HasExecutable)
+    Now.escape(InImage);
   if (Is && !M.relyOn(*Is, NoUnmarkedWay))
-    Now.Escaped |= InImage;
+    Now.Escaped |= InImage | setOf(region::Absolute);
 }
 
 void escapeUnmarked(Machine &M, State &Now, Cells Stored) {

@@ -21,6 +21,10 @@ constexpr llvm::StringLiteral NoUnmarkedWay =
 /// None if it is certain.
 std::optional<event::Standing> doubtAbout(const Machine &M, const Value &Word);
 
+/// In code that onsoc-cc did not compile, any variable's address may be moved
+/// to a secret one later on. So it is followed, as a pointer to secrets is.
+void watchImage(Machine &M, State &Now);
+
 /// Unless NoUnmarkedWay can be relied on, lets what is read from public memory
 /// after this store lead anywhere in the image.
 void escapeUnmarked(Machine &M, State &Now, Cells Stored);
