@@ -63,6 +63,11 @@ static void foldIntoLastRound(XorOp Sum) {
   Round.getKeyMutable().set(Sum);
 }
 
+/// Tweaks and hashes, which multiply, take the registers that are left over.
+static bool hasRoom(scf::ForOp Loop) {
+  return Loop.getOps<CarrylessMultiplyOp>().empty();
+}
+
 /// Moves what does not depend on a batch's rounds before them. The next batch
 /// can then start while they last, and they have the ports to themselves.
 static void workAhead(const Backend &Target, scf::ForOp Loop) {
@@ -78,11 +83,16 @@ static void workAhead(const Backend &Target, scf::ForOp Loop) {
     return !Source || Source->getBlock() != First->getBlock() ||
            Source->isBeforeInBlock(First);
   };
+  bool LoadsEarly = hasRoom(Loop);
   for (Operation &Op : llvm::make_early_inc_range(
-           llvm::make_range(First->getIterator(), Loop.getBody()->end())))
-    if (Op.hasTrait<Lanewise>() && !isa<RoundOp, OpaqueOp>(Op) &&
-        llvm::all_of(Op.getOperands(), IsReady))
+           llvm::make_range(First->getIterator(), Loop.getBody()->end()))) {
+    LoadsEarly &= !isa<StoreOp>(Op);
+    bool Moves = isa<LoadOp>(Op)
+                     ? LoadsEarly
+                     : Op.hasTrait<Lanewise>() && !isa<RoundOp, OpaqueOp>(Op);
+    if (Moves && llvm::all_of(Op.getOperands(), IsReady))
       Op.moveBefore(First);
+  }
 }
 
 /// Regroups (A + shuffle) + constant, so that the constant is added during the

@@ -81,6 +81,36 @@ func.func @works_ahead(%key: !aes.secret<4>, %out: !aes.buffer<output>, %from: i
   return
 }
 
+// Nor need the input, unless it comes after a store or a hash has the registers.
+// WIDE-LABEL: @loads_early
+// WIDE: scf.for
+// WIDE-NEXT: aes.load
+// WIDE-NEXT: aes.xor
+// WIDE-NEXT: aes.round %
+// WIDE-NEXT: aes.round last
+// WIDE-NEXT: aes.store
+// WIDE-NEXT: aes.load
+// WIDE: scf.for
+// WIDE-NEXT: aes.carryless_multiply
+// WIDE-NEXT: aes.round %
+// WIDE-NEXT: aes.load
+func.func @loads_early(%key: !aes.secret<4>, %out: !aes.buffer<output>, %from: index, %to: index, %step: index) {
+  scf.for %at = %from to %to step %step {
+    %middle = aes.round %key, %key : !aes.secret<4>
+    %stream = aes.round last %middle, %key : !aes.secret<4>
+    %input = aes.load %out[%at] : !aes.buffer<output>, !aes.secret<4>
+    %output = aes.xor %stream, %input : !aes.secret<4>
+    aes.store %output, %out[%at] : !aes.buffer<output>, !aes.secret<4>
+    %again = aes.load %out[%at] : !aes.buffer<output>, !aes.secret<4>
+  }
+  scf.for %at = %from to %to step %step {
+    %product = aes.carryless_multiply %key, %key : !aes.secret<4>
+    %middle = aes.round %key, %key : !aes.secret<4>
+    %input = aes.load %out[%at] : !aes.buffer<output>, !aes.secret<4>
+  }
+  return
+}
+
 // Beside rounds, even 32 registers are too few to put off a hash's sums.
 // WIDE-LABEL: @stitched
 // WIDE: aes.carryless_multiply
