@@ -79,7 +79,8 @@ def SelectInstructions : Aes_Pass<"select-instructions"> {
   let description = [{
     Makes shuffle masks explicit, folds additions into last rounds, and fixes
     the grouping of the other additions. With AVX-512, it also moves before a
-    batch's rounds what does not depend on them.
+    batch's rounds what does not depend on them. Where there is room, the two
+    round keys of a register are unpacked together.
   }];
 }
 

@@ -47,12 +47,12 @@ public:
   }
 
   /// LLVM would choose VPERMQ, which costs XTS a tenth of its speed on Zen 3.
-  /// The NOPs use no port, and yet make a batch of rounds 2 to 6% faster on Zen
-  /// 5, where the shuffles otherwise delay the rounds.
+  /// The NOPs use no port, and yet make a batch of rounds up to 9% faster on
+  /// Zen 5, where the shuffles otherwise delay the rounds.
   Value duplicateLane(Emitter &B, Value Pair, unsigned Lane) const override {
     std::string Text = Lane ? "vperm2i128 $$17, $1, $1, $0"
                             : "vinserti128 $$1, ${1:x}, $1, $0";
-    Text += "\nnop\nnop";
+    Text += "\nnop\nnop\nnop";
     return emitAssembly(B, Pair.getType(), 1, Text, "=x,x", Pair).front();
   }
 

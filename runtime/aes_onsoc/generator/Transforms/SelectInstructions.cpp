@@ -95,6 +95,22 @@ static void workAhead(const Backend &Target, scf::ForOp Loop) {
   }
 }
 
+/// Unpacks both round keys of a register at once, so that shuffles interrupt
+/// the rounds half as often. The plan has two registers of workspace for that.
+static void unpackTogether(scf::ForOp Loop) {
+  if (!hasRoom(Loop))
+    return;
+  DenseMap<Value, LanesOp> FirstOfPair;
+  for (LanesOp Unpack : to_vector(Loop.getOps<LanesOp>())) {
+    Value Pair = Unpack.getInputs().front();
+    if (Unpack.getInputs().size() != 1 || getLanes(Unpack) == 1 ||
+        !Loop.isDefinedOutsideOfLoop(Pair))
+      continue;
+    if (auto [First, IsNew] = FirstOfPair.try_emplace(Pair, Unpack); !IsNew)
+      Unpack->moveAfter(First->second);
+  }
+}
+
 /// Regroups (A + shuffle) + constant, so that the constant is added during the
 /// shuffle. That takes one addition out of the key schedule's longest chain.
 static void addRoundConstantEarly(RoundConstantOp Constant) {
@@ -146,9 +162,11 @@ struct SelectInstructions
     if (Target->Arch == Architecture::X86)
       for (XorOp Sum : collect<XorOp>(getOperation()))
         foldIntoLastRound(Sum);
-    if (Target->worksAhead())
-      for (scf::ForOp Loop : collect<scf::ForOp>(getOperation()))
+    for (scf::ForOp Loop : collect<scf::ForOp>(getOperation())) {
+      if (Target->worksAhead())
         workAhead(*Target, Loop);
+      unpackTogether(Loop);
+    }
     // Elsewhere the constant would need one more register.
     if (Target->has("avx"))
       for (RoundConstantOp Constant : collect<RoundConstantOp>(getOperation()))

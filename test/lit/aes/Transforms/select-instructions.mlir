@@ -1,6 +1,7 @@
 // RUN: %for-backend aesni %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefixes=CHECK,AESNI
 // RUN: %for-backend armv8_ce %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefixes=CHECK,ARM
 // RUN: %for-backend vaes_avx512 %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefix=WIDE
+// RUN: %for-backend vaes_avx2 %s | onsoc-aes-opt --aes-select-instructions | FileCheck %s --check-prefix=PACKED
 
 // CHECK-LABEL: @shuffles
 // CHECK-NEXT: aes.shuffle %arg0 [3, 3, 3, 3]
@@ -123,6 +124,32 @@ func.func @stitched(%h: !aes.secret, %from: index, %to: index, %step: index) {
     %partial = aes.xor %digest, %product
     %next = aes.xor %partial, %block
     scf.yield %next : !aes.secret
+  }
+  return
+}
+
+// Both keys of a pair are unpacked at once, unless tweaks have the registers.
+// PACKED-LABEL: @unpacks_together
+// PACKED: scf.for
+// PACKED-NEXT: aes.lanes %arg0 [0, 0]
+// PACKED-NEXT: aes.lanes %arg0 [1, 1]
+// PACKED: scf.for
+// PACKED-NEXT: aes.lanes %arg0 [0, 0]
+// PACKED-NEXT: aes.round
+// PACKED-NEXT: aes.lanes %arg0 [1, 1]
+func.func @unpacks_together(%pair: !aes.secret<2>, %from: index, %to: index, %step: index) {
+  scf.for %at = %from to %to step %step {
+    %first = aes.lanes %pair [0, 0] : !aes.secret<2> -> !aes.secret<2>
+    %state = aes.round %pair, %first : !aes.secret<2>
+    %second = aes.lanes %pair [1, 1] : !aes.secret<2> -> !aes.secret<2>
+    %next = aes.round %state, %second : !aes.secret<2>
+  }
+  scf.for %at = %from to %to step %step {
+    %first = aes.lanes %pair [0, 0] : !aes.secret<2> -> !aes.secret<2>
+    %state = aes.round %pair, %first : !aes.secret<2>
+    %second = aes.lanes %pair [1, 1] : !aes.secret<2> -> !aes.secret<2>
+    %next = aes.round %state, %second : !aes.secret<2>
+    %carries = aes.carryless_multiply %pair, %pair : !aes.secret<2>
   }
   return
 }
