@@ -88,8 +88,20 @@ func.func private @finish_hash(%h: !aes.secret, %digest: !aes.secret) -> !aes.se
 // Ends the hash with the two lengths.
 func.func private @hash_lengths(%h: !aes.secret, %digest: !aes.secret, %aad_length: index, %length: index) -> !aes.secret {
   %lengths = func.call @bit_lengths(%length, %aad_length) : (index, index) -> !aes.secret
-  %last = func.call @hash_block(%h, %digest, %lengths) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
-  %hash = func.call @finish_hash(%h, %last) : (!aes.secret, !aes.secret) -> !aes.secret
+  %in_hardware = func.call @has_aes_instructions() : () -> i1
+  %hash = scf.if %in_hardware -> !aes.secret {
+    // A square more, but only one product waits for the digest.
+    %square = aes.dot %h, %h
+    %early = aes.dot %lengths, %h
+    %late = aes.dot %digest, %square
+    %sum = aes.xor %early, %late
+    %at_once = func.call @reverse(%sum) : (!aes.secret) -> !aes.secret
+    scf.yield %at_once : !aes.secret
+  } else {
+    %last = func.call @hash_block(%h, %digest, %lengths) : (!aes.secret, !aes.secret, !aes.secret) -> !aes.secret
+    %in_turn = func.call @finish_hash(%h, %last) : (!aes.secret, !aes.secret) -> !aes.secret
+    scf.yield %in_turn : !aes.secret
+  }
   return %hash : !aes.secret
 }
 
