@@ -29,7 +29,7 @@ OUTCOMES = {
 
 @pytest.mark.only("aarch64-sram")
 def test_no_counter_is_lost_when_nodes_leave_the_chip(pager):
-    assert pager.run("churn") == "ok"
+    assert pager.run("counters") == "ok"
     assert "tampered" not in pager.take_clean_log()
 
 

@@ -1,87 +1,86 @@
 // SPDX-License-Identifier: MIT
 /*
- * Reads, writes, forks and frees at random, over more nodes of each level of the counter tree
- * than stay on chip. Prints "ok" if every page always has what was last written to it.
+ * Checked I/O on the start of a block device. Each round writes a pattern of its
+ * own, and reads it back.
+ *
+ *   churn run DEVICE STATE	until the file STATE.stop exists. STATE grows by a
+ *				byte for each round; prints the last round.
+ *   churn fill DEVICE ROUND
+ *   churn check DEVICE ROUND
  */
 
-#include <onsoc/memory.h>
+#include <err.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "check.h"
+#define CHUNK 8192
+#define CHUNKS 2
 
-/* The trunk has a node for each 16 mappings. */
-#define MAPPINGS	600
-#define PLACES		3
-#define STEPS		4000
-#define TEXT		16
+static _Alignas(4096) uint32_t expected[CHUNK / 4], found[CHUNK / 4];
 
-static struct mapping {
-	char *memory;
-	size_t size;
-	uint32_t seeds[PLACES];
-} mappings[MAPPINGS];
-
-static uint32_t state = 1;
-
-static char *place_in(const struct mapping *mapping, int place)
+static void make_pattern(unsigned int chunk, unsigned int round)
 {
-	return mapping->memory + mapping->size / PLACES * place;
+	for (uint32_t i = 0; i < CHUNK / 4; i++)
+		expected[i] = (i + 1) * 2654435761u ^ (round << 8 | chunk);
 }
 
-static void change(struct mapping *mapping, int place)
+static void fill(int device, unsigned int round)
 {
-	mapping->seeds[place] = next_random(&state) + 1;
-	write_text(place_in(mapping, place), TEXT, mapping->seeds[place]);
-}
-
-static bool is_intact(const struct mapping *mapping)
-{
-	for (int place = 0; place < PLACES; place++) {
-		uint32_t seed = mapping->seeds[place];
-
-		if (seed && !has_text(place_in(mapping, place), TEXT, seed))
-			return false;
+	for (unsigned int chunk = 0; chunk < CHUNKS; chunk++) {
+		make_pattern(chunk, round);
+		if (pwrite(device, expected, CHUNK, chunk * CHUNK) != CHUNK)
+			err(1, "round %u: writing chunk %u", round, chunk);
 	}
-	return true;
 }
 
-static bool all_are_intact(void)
+static void check(int device, unsigned int round)
 {
-	for (int i = 0; i < MAPPINGS; i++) {
-		if (!is_intact(&mappings[i]))
-			return false;
+	for (unsigned int chunk = 0; chunk < CHUNKS; chunk++) {
+		make_pattern(chunk, round);
+		if (pread(device, found, CHUNK, chunk * CHUNK) != CHUNK)
+			err(1, "round %u: reading chunk %u", round, chunk);
+		if (memcmp(found, expected, CHUNK))
+			errx(1, "round %u: chunk %u is corrupt", round, chunk);
 	}
-	return true;
 }
 
-/* With a tree of one to three levels. It may get the branch of the one that it replaces. */
-static void renew(struct mapping *mapping)
+static void run(int device, const char *state)
 {
-	static const int pages[] = { [0 ... 27] = 3, 18, 18, 18, 258 };
-	const struct onsoc_options options = {
-		.flags = ONSOC_OPTION_ALWAYS, .integrity = ONSOC_INTEGRITY_TREE, .frames = 16,
-	};
+	int progress = open(state, O_WRONLY | O_CREAT | O_APPEND, 0644);
+	unsigned int round = 0;
+	char stop[256];
 
-	CHECK(!mapping->memory || !onsoc_memory_free(mapping->memory, mapping->size));
-	*mapping = (struct mapping){ .size = pages[next_random(&state) % ARRAY_SIZE(pages)] * PAGE };
-	mapping->memory = onsoc_memory_alloc(mapping->size, &options);
-	CHECK(mapping->memory);
+	snprintf(stop, sizeof(stop), "%s.stop", state);
+	do {
+		fill(device, ++round);
+		check(device, round);
+		if (write(progress, ".", 1) != 1)
+			err(1, "%s", state);
+		/* Emulated CPUs are slow, and the test's own commands need some of their time. */
+		usleep(50000);
+	} while (access(stop, F_OK));
+	printf("%u\n", round);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	for (int i = 0; i < MAPPINGS; i++)
-		renew(&mappings[i]);
-	for (int step = 1; step <= STEPS; step++) {
-		/* Half of the steps are among a few mappings, whose nodes are then on chip. */
-		struct mapping *mapping = &mappings[next_random(&state) % (step % 2 ? MAPPINGS : 8)];
+	int device;
 
-		CHECK(is_intact(mapping));
-		if (!(next_random(&state) % 16))
-			renew(mapping);
-		change(mapping, next_random(&state) % PLACES);
-		if (!(step % (STEPS / 2)))
-			IN_CHILD(all_are_intact());
-	}
-	CHECK(all_are_intact());
-	return puts("ok") < 0;
+	if (argc != 4)
+		errx(2, "usage: churn run|fill|check DEVICE STATE|ROUND");
+	device = open(argv[2], (strcmp(argv[1], "check") ? O_RDWR : O_RDONLY) | O_DIRECT);
+	if (device < 0)
+		err(1, "%s", argv[2]);
+
+	if (!strcmp(argv[1], "run"))
+		run(device, argv[3]);
+	else if (!strcmp(argv[1], "fill"))
+		fill(device, atoi(argv[3]));
+	else
+		check(device, atoi(argv[3]));
+	return 0;
 }
