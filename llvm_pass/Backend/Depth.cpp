@@ -12,8 +12,11 @@
 using namespace llvm;
 using namespace onsoc;
 
-static Error fault(const Job &Of, const Twine &What) {
-  return createStringError("'" + demangle(sourceNameOf(*Of.F)) + "' " + What);
+static Error
+fault(const Job &Of, const Twine &What,
+      StringRef Effect = "the stack that it needs has no known limit") {
+  return createStringError(Effect + ": '" + demangle(sourceNameOf(*Of.F)) +
+                           "' " + What);
 }
 
 namespace {
@@ -35,6 +38,23 @@ private:
 
 } // namespace
 
+static Error checkCallToOtherCode(const Job &Caller, StringRef Callee) {
+  if (isWrapper(*Caller.F) || Callee.starts_with(SealPrefix))
+    return Error::success();
+  const std::string Call = Callee.empty() ? "makes a call through a pointer"
+                                          : "calls '" + demangle(Callee) + "'";
+  constexpr StringLiteral Remedy =
+      "; define the callee in this file, or link with -flto";
+  if (overflowMode() != OverflowMode::Wiped)
+    return fault(Caller,
+                 Call + ", whose use of the stack is not known" + Remedy);
+  // The verifier cannot tell such arguments from spills.
+  if (is_contained(Caller.StackCalls, Callee))
+    return fault(Caller, Call + " with arguments on the stack" + Remedy,
+                 "other code may get one of them");
+  return Error::success();
+}
+
 Expected<uint64_t> DepthFinder::belowCalls(const Job &Caller) {
   uint64_t Most = 0;
   for (const std::string &Name : Caller.Frame.Callees) {
@@ -44,13 +64,8 @@ Expected<uint64_t> DepthFinder::belowCalls(const Job &Caller) {
       if (!Depth)
         return Depth;
       Most = std::max(Most, *Depth);
-    } else if (overflowMode() != OverflowMode::Wiped && !isWrapper(*Caller.F) &&
-               !StringRef(Name).starts_with(SealPrefix)) {
-      return fault(Caller,
-                   (Name.empty() ? "makes a call through a pointer"
-                                 : "calls '" + demangle(Name) + "'") +
-                       ", whose use of the stack is not known; define the "
-                       "callee in this file, or link with -flto");
+    } else if (Error Fault = checkCallToOtherCode(Caller, Name)) {
+      return Fault;
     }
   }
   return Most;

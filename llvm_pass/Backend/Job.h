@@ -22,7 +22,7 @@ struct Job : MachineReport {
   /// It has changed since it was last compiled.
   bool IsUntried = false;
   unsigned LiveBytes = 0;
-  /// Of a wrapper: the bytes of its overflow stack, or why they have no limit.
+  /// Of a wrapper: the bytes of its overflow stack, or why it can have none.
   uint64_t Depth = 0;
   std::string DepthError;
 

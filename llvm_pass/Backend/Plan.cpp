@@ -198,9 +198,7 @@ void Plan::explainDepths() {
     else if (!J.DepthError.empty() && !std::exchange(J.IsRefused, true))
       report(M, Severity::Error, positionOf(*J.F),
              "the secrets of " + quoted(*J.F) +
-                 " do not fit in registers, and the stack that it needs has no "
-                 "known limit: " +
-                 J.DepthError + " [store]");
+                 " do not fit in registers, and " + J.DepthError + " [store]");
 }
 
 bool Plan::allFit() const {

@@ -5,6 +5,7 @@
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 
@@ -38,6 +39,26 @@ static StringRef calleeOf(const MachineInstr &Call) {
       return MO.getSymbolName();
   }
   return "";
+}
+
+SmallVector<std::string, 0> onsoc::findStackCalls(const MachineFunction &MF) {
+  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
+  SmallVector<std::string, 0> Callees;
+  for (const MachineBasicBlock &MBB : MF) {
+    unsigned Bytes = MBB.getCallFrameSize();
+    for (const MachineInstr &MI : MBB) {
+      if (TII.isFrameInstr(MI))
+        Bytes = TII.isFrameSetup(MI) ? TII.getFrameTotalSize(MI) : 0;
+      // A tail call may reuse the function's own arguments.
+      if (MI.isCall() &&
+          (Bytes || (MI.isReturn() && MF.getFrameInfo().getNumFixedObjects())))
+        Callees.push_back(calleeOf(MI).str());
+    }
+  }
+  for (const std::string &Callee : Callees)
+    trace("find-stack-calls") << MF.getName() << " passes arguments to '"
+                              << Callee << "' on the stack\n";
+  return Callees;
 }
 
 StackFrame onsoc::measureFrame(const MachineFunction &MF) {

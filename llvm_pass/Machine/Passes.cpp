@@ -130,6 +130,14 @@ struct CountMarksPass : ConfiningPass<CountMarksPass> {
   }
 };
 
+struct FindStackCallsPass : ConfiningPass<FindStackCallsPass> {
+  using ConfiningPass::ConfiningPass;
+
+  void run(MachineFunction &MF, const TargetHooks &, MachineReport &Report) {
+    Report.StackCalls = findStackCalls(MF);
+  }
+};
+
 struct MeasureFramePass : ConfiningPass<MeasureFramePass> {
   using ConfiningPass::ConfiningPass;
 
@@ -155,12 +163,15 @@ static RegisterPass<ScrubPass> Clear("onsoc-scrub",
                                      "Clear dead secrets from registers");
 static RegisterPass<CountMarksPass> Count("onsoc-count-marks",
                                           "Count a function's records");
+static RegisterPass<FindStackCallsPass>
+    Find("onsoc-find-stack-calls", "List the calls with stack arguments");
 static RegisterPass<MeasureFramePass> Measure("onsoc-measure-frame",
                                               "Measure a function's stack");
 
 void onsoc::insertMachinePasses(TargetPassConfig &Config,
                                 const ReportFinder &Reports) {
   Config.insertPass(&FinalizeISelID, new ApplyClobbersPass(Reports));
+  Config.insertPass(&FinalizeISelID, new FindStackCallsPass(Reports));
   Config.insertPass(&ProcessImplicitDefsID, new StatusPass(Reports));
   Config.insertPass(&MachineSchedulerID, new PinPass(Reports));
   Config.insertPass(&StackSlotColoringID, new ParkPass(Reports));

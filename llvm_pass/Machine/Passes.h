@@ -82,10 +82,16 @@ struct StackFrame {
 /// Once the prologue is written.
 StackFrame measureFrame(const llvm::MachineFunction &MF);
 
+/// While calls still set up their frames: the names of the callees that may get
+/// arguments on the stack.
+llvm::SmallVector<std::string, 0>
+findStackCalls(const llvm::MachineFunction &MF);
+
 /// What the passes have found out about one function.
 struct MachineReport {
   ParkingOutcome Outcome;
   StackFrame Frame;
+  llvm::SmallVector<std::string, 0> StackCalls;
   unsigned MarksInCopies = 0;
   /// For a subroutine: by register, whether a call to it may change that one.
   llvm::BitVector Clobbers;
