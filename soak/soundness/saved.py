@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from soak.soundness.plan import SOURCES
-from soak.soundness.trial import Case, Outcome, Rig
+from soak.soundness.trial import STORING, WAIVER, Case, Outcome, Rig
 from tools.execution.machines import MACHINES
 
 CASE_FILE = "case.json"
@@ -25,7 +25,8 @@ def save(rig: Rig, case: Case, folder: Path) -> Outcome:
     (folder / CASE_FILE).write_text(json.dumps(description, indent=2) + "\n")
     (outcome,) = rig.try_in(folder, source, [(case.choices, case.position)], linked_too=True)
     file = folder / ("subject.elf" if outcome.falsely_proved == ("linked file",) else "subject.o")
-    verify = shlex.join(map(str, rig.verifier_command(source, file)))
+    waiver = [WAIVER] * (outcome.falsely_proved == (STORING,))
+    verify = shlex.join([*map(str, rig.verifier_command(source, file)), *waiver])
     (folder / "commands").write_text(f"{repeat_command(rig, folder)}\n{verify}\n")
     return outcome
 

@@ -22,6 +22,9 @@ from tools.execution.recording import Crash, Recording, leaks
 
 RUNS = SECRETS[:4]  # Two random ones, all zeros and all ones.
 VERDICT_STATUSES = (0, 1, 3)
+# As an audit for constant time asks.
+STORING, WAIVED = "object with stores allowed", ("store", "scratch", "residue")
+WAIVER = f"--allow={','.join(WAIVED)}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Outcome:
     digest: bytes  # Equal for equal programs.
     verdict: str  # On the object.
     leaks: dict[str, str]  # Each rule that was seen to be broken, and where.
-    falsely_proved: tuple[str, ...]  # Which of "object", "linked file" and "objects together".
+    falsely_proved: tuple[str, ...]  # "object", "linked file", "objects together" or STORING.
     fault: str | None  # Of the campaign itself.
 
 
@@ -106,7 +109,7 @@ class Rig:
         return [self.verifier, "--strict", "--effort=1000000", *policy, file]
 
     def _verdicts(
-        self, source: Source, file: Path, names: list[str], *beside: Path
+        self, source: Source, file: Path, names: list[str], *beside: Path | str
     ) -> dict[str, str]:
         done = run(*self.verifier_command(source, file), *beside, "--format=json", "--jobs=1")
         if done.returncode not in VERDICT_STATUSES:
@@ -143,6 +146,7 @@ class Rig:
         whole = {"linked file": self._verdicts(source, linked, names)} if linked_too else {}
         if linked_too and others:
             whole["objects together"] = self._verdicts(source, unit, names, *others)
+        storing = self._verdicts(source, unit, names, WAIVER) if linked_too else {}
 
         outcomes = []
         with Emulator(source.machine.abi) as emulator:
@@ -158,6 +162,8 @@ class Rig:
                 # There, the verifier may analyse the code that stands for an import.
                 if seen.keys() - {"call"}:
                     falsely_proved += [form for form in whole if whole[form][name] == "proved"]
+                if seen.keys() - set(WAIVED) and storing.get(name) == "proved":
+                    falsely_proved.append(STORING)
                 outcomes.append(
                     Outcome(case, digest, on_object[name], seen, tuple(falsely_proved), fault)
                 )

@@ -109,6 +109,7 @@ TEST_F(JoinTest, WideningACounterEndsAtItsLimit) {
 TEST_F(JoinTest, WideningNoticesEachPartOfAState) {
   const std::function<void(State &)> Changes[] = {
       [](State &Of) { Of.Escaped = setOf(Key); },
+      [](State &Of) { Of.Aliased = setOf(region::Image); },
       [](State &Of) { Of.Exposed.Shown = setOf(Key); },
       [](State &Of) { Of.Exposed.Copied = setOf(Key); },
       [](State &Of) { Of.Exposed.Counted = setOf(Key); },

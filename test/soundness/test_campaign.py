@@ -84,6 +84,15 @@ def test_a_false_proof_of_only_the_linked_file_is_found(tmp_path):
     assert (done.returncode, "arm; linked file)" in done.stdout) == (1, True)
 
 
+def test_a_false_proof_of_only_constant_time_is_found(tmp_path):
+    lie, truth = changing("leaks", "proved"), changing("proved", "unknown")
+    liar = faulty_verifier(tmp_path, f'case "$*" in *--allow*) {lie} ;; *) {truth} ;; esac')
+    chosen = ["--sources=machine-code", "--machines=arm", "--seed=3"]
+    done = campaign(tmp_path, liar, "--programs=300", "--minimise=1", *chosen)
+    assert (done.returncode, "arm; object with stores allowed)" in done.stdout) == (1, True)
+    assert list(tmp_path.glob("*/batch-*/falsely-proved"))
+
+
 @pytest.mark.parametrize(
     ("script", "programs", "message"),
     [

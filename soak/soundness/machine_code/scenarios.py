@@ -20,6 +20,7 @@ SECRET_SIZE = 64  # Of a key that is only partly secret.
 BIASES = (64, 512, 2048, 8192)
 # An ordinary variable in the secret one's section, so that the distance is known.
 NEIGHBOUR, NEIGHBOUR_DISTANCE, STRIDE = "neighbour", 8192, 1024
+EXPOSURES = (*["store"] * 6, "spill", "address", "branch", "call", "register", "vector", "flags")
 NUMBERS = (0, 1, 2, 7, 8, 31, 128, 255, 256, 0x7FFF_FFFF, -1, -8)
 
 
@@ -63,11 +64,10 @@ class Scenario:
     def use(self, use: Step) -> None:
         somewhere(self.b, self.c.within("use"), use, may_repeat=False)
 
-    def expose(self, b: Builder, c: Choices) -> None:
+    def expose(self, b: Builder, c: Choices, ways: tuple[str, ...] = EXPOSURES) -> None:
         """Breaks a rule, if t1 is secret."""
         asm = b.asm
-        ways = ("store", "spill", "address", "branch", "call", "register", "vector", "flags")
-        match c.detail("exposure", ("store",) * 5 + ways):
+        match c.detail("exposure", ways):
             case "store":
                 asm.store(b.t1, Address(b.public), c.detail("size", (0, 1)))
             case "spill":
@@ -200,6 +200,21 @@ def offset_from_neighbour(s: Scenario) -> None:
     s.expose(b, c)
 
 
+def stored_secret(s: Scenario) -> None:
+    """Stores the key through one copy of a pointer, and decides by what another leads to."""
+    b, c = s.b, s.c
+    places = (s.pointer(b.public, 8), s.variable("data_variable"), s.pointer(b.output, 16))
+    place, decoy = c.detail("place", places), c.detail("decoy", places)
+    s.carry(place, decoy)
+    place(b.t0)
+    written, read = c.detail("order", ((b.t0, b.value), (b.value, b.t0)))
+    b.asm.load(b.t1, Address(b.key))
+    b.asm.store(b.t1, Address(written))
+    b.asm.load(b.t1, Address(read))
+    s.expose(b, c, ("address", "branch"))
+    s.leaks = True
+
+
 def _calculate(b: Builder, c: Choices, operands: list[Value]) -> None:
     """Changes the carried value by a few random instructions."""
     for number in range(3):
@@ -280,6 +295,7 @@ SCENARIOS = (
     offset_into_key,
     offset_from_symbol,
     offset_from_neighbour,
+    stored_secret,
     arithmetic_guard,
     layout_guard,
 )

@@ -5,9 +5,18 @@
 // RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DLIVE -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: error: {{.*}} [call]
 
+// It gets no way to the secrets on the stack.
+// RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DADDRESS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ADDRESS
+// RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DSTORED -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ADDRESS
+// ADDRESS: the address of a local may reach
+// RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DARGUMENT -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ARGUMENT
+// ARGUMENT: error: {{.*}} other code may get one of them: 'work' calls 'publish' with arguments on the stack
+
 #include <onsoc.h>
 
 unsigned elsewhere(unsigned);
+void publish(const unsigned *, ...);
+const unsigned *current;
 
 unsigned work(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, unsigned size) {
   unsigned table[600];
@@ -18,6 +27,12 @@ unsigned work(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, unsi
   *out = chosen;
 #ifdef LIVE
   size = chosen;
+#elif defined(ADDRESS)
+  publish(table);
+#elif defined(STORED)
+  current = table;
+#elif defined(ARGUMENT)
+  publish(0, 1, 2, 3, 4, 5, 6, 7, chosen);
 #endif
   return elsewhere(size) + 1;
 }

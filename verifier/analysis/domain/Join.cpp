@@ -290,6 +290,7 @@ void Joiner::joinStates(State &Into, const State &Other) {
   update(Into.Exposed, How.Join ? Into.Exposed.widen(Other.Exposed)
                                 : Into.Exposed.join(Other.Exposed));
   update(Into.Escaped, Into.Escaped | Other.Escaped);
+  update(Into.Aliased, Into.Aliased | Other.Aliased);
   update(Into.Modified, Into.Modified | Other.Modified);
   update(Into.Tainted, Into.Tainted | Other.Tainted);
   update(Into.InterruptsMayBeOn,

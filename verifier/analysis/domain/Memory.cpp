@@ -136,6 +136,14 @@ MutableArrayRef<Memory::Page> Memory::pagesIn(RegionId Region, Wide Begin,
                                       Found.size());
 }
 
+NodeId Memory::secretIn(RegionId Region) const {
+  for (const Page &Each : pagesIn(Region, INT64_MIN, INT64_MAX))
+    for (const Cell Byte : Each.Data->Bytes)
+      if (Byte.isSecret())
+        return Byte.node();
+  return 0;
+}
+
 void Memory::populate(RegionId Region, int64_t Begin, int64_t End) {
   if (Begin >= End)
     return;

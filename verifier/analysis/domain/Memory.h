@@ -76,6 +76,9 @@ public:
   /// The notes on up to 64 bytes, with bit 0 for the one at Offset.
   Notes notesAt(RegionId Region, int64_t Offset, unsigned Size) const;
 
+  /// One of the secrets in this region, or 0.
+  NodeId secretIn(RegionId Region) const;
+
   /// The pages that there are from Begin up to End.
   llvm::ArrayRef<Page> pagesIn(RegionId Region, Wide Begin, Wide End) const;
   llvm::MutableArrayRef<Page> pagesIn(RegionId Region, Wide Begin, Wide End);

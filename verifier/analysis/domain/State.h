@@ -68,7 +68,10 @@ struct State : PathKnowledge {
     return Provenance & region::Tracked &
            (Exposed.Watched | ~setOf(region::Image));
   }
-  void escape(RegionSet Provenance) { Escaped |= mustFollow(Provenance); }
+  void escape(RegionSet Provenance) {
+    Escaped |= mustFollow(Provenance);
+    Aliased |= Provenance & (region::Undeclared | region::Stacks);
+  }
   /// What may be read from memory that is not followed.
   Taint publicContents() const { return {0, setOf(region::Foreign) | Escaped}; }
   /// What frames that have ended may have left at this offset, or above it.
@@ -111,6 +114,10 @@ struct State : PathKnowledge {
 
   /// The regions whose addresses may be in memory that is not followed.
   RegionSet Escaped = 0;
+  /// Those where no secret is declared, but to which a foreign pointer may
+  /// lead. That matters once one is stored there. The stack counts only if its
+  /// address was plainly given away as a public one.
+  RegionSet Aliased = 0;
   /// The declared buffers that may have been written to.
   RegionSet Modified = 0;
   /// The regions in which a secret may lie at an unknown offset, and one of

@@ -77,6 +77,8 @@ constexpr RegionSet Tracked = setOf(Image, Forged);
 /// Those of them where it matters that an unknown pointer may lead there.
 constexpr RegionSet Guarded = Marks | Stacks | Declared;
 constexpr RegionSet Public = setOf(Foreign, End);
+/// Where no secret is declared, but for some variables of the image.
+constexpr RegionSet Undeclared = Public | setOf(Image);
 constexpr RegionSet Integers = setOf(FirstInteger, End);
 } // namespace region
 

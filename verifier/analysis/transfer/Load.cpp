@@ -105,24 +105,44 @@ bool Access::loadTable(const Destination &From, MutableCells Into) {
   return true;
 }
 
-static bool isTainted(const Machine &M, const State &Now,
-                      const Destination &From) {
+/// A secret that was stored to the same public memory by its other name.
+static NodeId secretThroughAlias(const State &Now, RegionSet Regions) {
+  constexpr RegionSet Foreign = setOf(region::Foreign);
+  const RegionSet Aliases = (Regions & Foreign ? Now.Aliased : 0) |
+                            (Regions & Now.Aliased ? Foreign : 0);
+  if (Aliases & Now.Tainted)
+    return Now.TaintedBy;
+  return Aliases & setOf(region::Image) ? Now.Written.secretIn(region::Image)
+                                        : 0;
+}
+
+/// A secret that may lie there at an unknown offset, or 0.
+static NodeId straySecret(Machine &M, const State &Now,
+                          const Destination &From) {
   // In a closed world, only code that names a pointer variable writes to it.
   if (M.Subject.Pointers != World::Open && From.In == Space::Image &&
       From.isExact() &&
       M.Subject.fileAt(From.lowest()).Slots.count(From.lowest()))
-    return false;
-  return (From.Regions & Now.Tainted) &&
-         !(From.In == Space::Image &&
-           M.Subject.isConstant(From.Where.Anchor, 1));
+    return 0;
+  const bool IsDirect = From.Regions & Now.Tainted;
+  const NodeId Secret =
+      IsDirect ? Now.TaintedBy : secretThroughAlias(Now, From.Regions);
+  if (!Secret ||
+      (From.In == Space::Image && M.Subject.isConstant(From.Where.Anchor, 1)))
+    return 0;
+  return IsDirect || !M.relyOn(event::Standing::Guessed,
+                               "no secret is read back through another pointer "
+                               "than it was stored through")
+             ? Secret
+             : 0;
 }
 
 /// All that may be loaded from a place that is not known exactly.
 Taint Access::summarise(const Destination &From, Element Each) {
   if (From.Marks)
     return secretFrom(From);
-  if (isTainted(M, Now, From))
-    return {Now.TaintedBy, 0};
+  if (const NodeId Secret = straySecret(M, Now, From))
+    return {Secret, 0};
   if (From.In == Space::Stack)
     return loadStack(M, Now, From, Each) | Taint{0, setOf(region::Forged)};
   if (From.In == Space::Public)
@@ -150,7 +170,7 @@ Taint Access::summarise(const Destination &From, Element Each) {
 void Access::loadFrom(const Destination &From, MutableCells Into,
                       const Effect *By) {
   const bool IsFollowed =
-      From.In != Space::Public && !From.Marks && !isTainted(M, Now, From);
+      From.In != Space::Public && !From.Marks && !straySecret(M, Now, From);
   if (IsFollowed && From.isExact())
     loadExactly(From, Into, By);
   else if (!IsFollowed ||
@@ -199,7 +219,7 @@ void Access::load(const Address &From, MutableCells Into, const Effect *By,
   if (First.In == Space::Buffer && !(First.Regions & Now.Modified) &&
       M.Layout.declared(First.region()).Declared->Is == Kind::SecretPointer &&
       Into.front().isSecret() && runLength(Into) == Into.size() &&
-      !isTainted(M, Now, First))
+      !straySecret(M, Now, First))
     M.Past.define(
         Into.front().node(),
         {Definition::Kind::Effect, Op::Load, From.Base, {}, From.Displacement});

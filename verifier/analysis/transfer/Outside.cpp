@@ -173,12 +173,15 @@ void Outside::lendStackArguments(const Twine &Callee) {
     HasOutput |= (From & region::Guarded & ~Passed & ~Now.Escaped &
                   ~M.Layout.secretBuffers()) != 0;
   });
-  Now.escape(Passed);
+  // These are more likely spills than arguments.
+  Now.Escaped |= Now.mustFollow(Passed);
   if (HasOutput)
     M.claim(Standing::Conventional, LeavesSpillsAlone);
   if (!(Now.Escaped & region::Stacks))
     showStack(Bytes, Callee, /*AreObjects=*/false);
-  lendStack(M, Now, Bytes, /*AreObjects=*/false);
+  if (lendStack(M, Now, Bytes, /*AreObjects=*/false))
+    M.claim(Standing::Conventional, "no secret is passed on the stack to code "
+                                    "that is not analysed");
 }
 
 /// What the objects on the stack point to escapes with them.
@@ -193,6 +196,31 @@ void Outside::escapeOutputs() {
   Held &= region::Guarded & ~region::Stacks & ~M.Layout.secretBuffers();
   if ((Held & ~Now.Escaped) && !M.relyOn(Standing::Guessed, LeavesSpillsAlone))
     Now.escape(Held);
+}
+
+/// The regions but the stack that hold a secret where none is declared.
+static RegionSet holdersOfStoredSecrets(const State &Now) {
+  RegionSet Holders = Now.Tainted;
+  for (const Memory::Page &Page : Now.Written.Pages)
+    if (!(setOf(Page.Region) & region::Stacks) && anySecret(Page.Data->Bytes))
+      Holders |= setOf(Page.Region);
+  return Holders;
+}
+
+void Outside::showStoredSecrets(bool IsOnStack, const Twine &Callee) {
+  const RegionSet Holders = holdersOfStoredSecrets(Now);
+  if (Holders & Now.Aliased)
+    M.giveUp("a secret that was stored may be read by " + Callee +
+             ", which is not analysed");
+  else if (Holders)
+    M.claim(Standing::Conventional, "code that is not analysed reads only the "
+                                    "memory whose address it is given");
+  // Nothing says where a local ends.
+  if (IsOnStack && (Now.Aliased & region::Stacks))
+    M.giveUp("the address of a local may reach " + Callee +
+             ", which is not analysed, while secrets are on the stack");
+  else if (IsOnStack)
+    M.claim(Standing::Conventional, LeavesSpillsAlone);
 }
 
 void Outside::lendEscaped(const Twine &Callee) {
@@ -217,11 +245,16 @@ void Outside::lendEscaped(const Twine &Callee) {
     lend(Form(countr_zero(Left), Interval::any(M.Convention.PointerSize)),
          Callee);
   Accesses.forgetPublicOutput(0);
+  // Other compilers' code may hand it an address in any register or slot.
+  if (!M.Options.IsCompiled)
+    Now.Aliased |= region::Undeclared;
+  bool IsOnStack = false;
   for (const StackRange Bytes : escapedStack()) {
     if (!(Now.Escaped & Secrets))
       showStack(Bytes, Callee, /*AreObjects=*/true);
-    lendStack(M, Now, Bytes, /*AreObjects=*/!M.Options.MayGuess);
+    IsOnStack |= lendStack(M, Now, Bytes, /*AreObjects=*/!M.Options.MayGuess);
   }
+  showStoredSecrets(IsOnStack, Callee);
   for (const StackRange Bytes : Given)
     lendStack(M, Now, Bytes, /*AreObjects=*/true);
 }
@@ -238,14 +271,17 @@ void Outside::callDeclared(const Signature &Callee) {
   Declarations Declared(M, Now);
   Declared.applyArguments(Callee);
   NodeId Written = 0;
+  bool GetsPublicPointer = false;
   for (const PlacedParameter &Argument : Callee.Arguments)
     Declared.editParts(Argument, [&](MutableCells Part) {
       M.noteUse(Part);
       if (Part.size() != M.Convention.PointerSize)
         return;
       // Its own proof says what it does with a pointer that it has declared.
-      if (!isDeclaredPointer(Argument.Declared.Is))
+      if (!isDeclaredPointer(Argument.Declared.Is)) {
+        GetsPublicPointer |= Argument.Declared.IsPointer;
         return pass(Part, Name);
+      }
       const Address To = Accesses.addressIn(Part);
       M.noteUse(To.Is.provenance());
       Now.Modified |= To.Is.provenance() & region::Declared;
@@ -259,7 +295,7 @@ void Outside::callDeclared(const Signature &Callee) {
       if (Argument.Declared.Is == Kind::OutputPointer)
         M.assume("what " + Name +
                  " stores to an output overlaps no other store");
-      Now.escape(To.Is.provenance() & region::Stacks);
+      Now.Escaped |= To.Is.provenance() & region::Stacks;
     });
   // A callee owns its stack arguments, so what is left there is no pointer.
   for (PlacedParameter OnStack : Callee.Arguments) {
@@ -267,8 +303,11 @@ void Outside::callDeclared(const Signature &Callee) {
     Declared.editParts(OnStack, [](MutableCells Part) { fill(Part, Cell()); });
   }
   Accesses.forgetPublicOutput(Written);
+  bool IsOnStack = false;
   for (const StackRange Bytes : escapedStack())
-    lendStack(M, Now, Bytes, /*AreObjects=*/true);
+    IsOnStack |= lendStack(M, Now, Bytes, /*AreObjects=*/true);
+  if (GetsPublicPointer)
+    showStoredSecrets(IsOnStack, Name);
 
   // It was proved to leave no secret in the registers that brought one.
   for (const Slice Bytes : Carriers)

@@ -37,6 +37,8 @@ private:
   /// The callee may read and write whatever has escaped.
   void lendEscaped(const llvm::Twine &Callee);
   void escapeOutputs();
+  /// Where stores are allowed, the callee may read what they left.
+  void showStoredSecrets(bool IsOnStack, const llvm::Twine &Callee);
   /// The callee may read these bytes: as objects, or else as its arguments.
   void showStack(StackRange Bytes, const llvm::Twine &Callee, bool AreObjects);
   /// Overwrites the registers that a callee need not keep. A secret stays in

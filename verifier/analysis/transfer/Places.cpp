@@ -61,7 +61,8 @@ Destinations destinationsOf(const Value &Address, RegionSet Exposed,
   RegionSet Vague = 0;
   bool MayBePublic = Pointer.DerivedFrom & setOf(region::Subtracted);
   const RegionSet Roots = Pointer.DerivedFrom & region::Public;
-  const RegionSet Public = Roots ? Roots : setOf(region::Foreign);
+  const RegionSet Public =
+      Roots && !Pointer.mayBeForged() ? Roots : Roots | setOf(region::Foreign);
 
   for (const Form &Each : Pointer.Forms) {
     const RegionSet Marks = Each.Plus & region::Marks, Base = Each.Plus ^ Marks;

@@ -389,19 +389,22 @@ StackRange likelyObject(Machine &M, State &Now, const Destination &At) {
   return IndexedAccess(M, Now, Onwards, {1}).Array;
 }
 
-void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {
+bool lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {
   noteAccess(M, Now, Bytes);
   Now.HasLentStack = true;
   const auto Pages = Now.Written.pagesIn(Bytes.Region, Bytes.Begin, Bytes.End);
   M.Steps += Pages.size() / 4;
+  bool HoldsSecret = false;
   for (Memory::Page &Page : Pages) {
     Taint Mixed = Now.publicContents();
     ByteMask Changed = 0;
     const ByteMask Within = Page.bytesIn(Bytes.Begin, Bytes.End);
+    HoldsSecret |= Now.Stray.Secret && (Page.Noted.Indexed & Within);
     for (auto [I, Byte] : enumerate(Page.Data->Bytes)) {
       const ByteMask Bit = ByteMask(1) << I;
       if (!(Within & Bit) || Byte.isUntouched())
         continue;
+      HoldsSecret |= Byte.isSecret();
       if (!AreObjects || (Page.Noted.Saved & Bit) || isCanary(M, Byte) ||
           (!Byte.isSecret() && M.Values.isOfPointer(Byte))) {
         Page.Noted.Lent |= Bit;
@@ -417,6 +420,7 @@ void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects) {
       if (Changed >> I & 1)
         Byte = Cell(Id, I, Byte.isSecret());
   }
+  return HoldsSecret;
 }
 
 } // namespace onsoc::verifier

@@ -60,7 +60,8 @@ StackRange likelyObject(Machine &M, State &Now, const Destination &At);
 void noteSaved(State &Now, StackSlot At, unsigned Size);
 /// Code that is not analysed may write public data to these bytes. If they are
 /// likely to be objects, only pointers and saved registers keep their cells.
-void lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects);
+/// Says whether they may hold a secret.
+bool lendStack(Machine &M, State &Now, StackRange Bytes, bool AreObjects);
 
 } // namespace onsoc::verifier
 
