@@ -30,6 +30,7 @@ add_library(onsoc-llvm-pass OBJECT
   IR/Signature.cpp
   IR/Subroutine.cpp
   IR/Variable.cpp
+  IR/WipeCalls.cpp
   Link/Defer.cpp
   Link/Excerpts.cpp
   Link/IndirectCalls.cpp
@@ -102,7 +103,6 @@ add_library(onsoc-llvm-pass OBJECT
   Prepare/Templates.cpp
   Prepare/Unmerge.cpp
   Prepare/Unroll.cpp
-  Prepare/WipeCalls.cpp
   Prepare/Wipes.cpp
   Seal/Accesses.cpp
   Seal/Reach.cpp

@@ -2,8 +2,11 @@
 
 #include "llvm_pass/Analysis/Secrecy.h"
 #include "llvm_pass/IR/Marker.h"
+#include "llvm_pass/IR/Subroutine.h"
 #include "llvm_pass/IR/Variable.h"
+#include "llvm_pass/IR/WipeCalls.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -117,6 +120,11 @@ bool Secrecy::leadsToSecretLocal(const Value *Pointer) const {
                 [&](AllocaInst *Local) { return holdsSecret(Local); });
 }
 
+bool Secrecy::leadsToLentLocal(const Value *Pointer) const {
+  return any_of(factsOf(Pointer).Locals,
+                [&](AllocaInst *Local) { return Lent.contains(Local); });
+}
+
 SmallVector<AllocaInst *> Secrecy::secretLocals() const {
   SmallVector<AllocaInst *> Locals;
   for (Instruction &I : instructions(F))
@@ -131,9 +139,20 @@ Facts Secrecy::read(const Value *Pointer, const Value *Access) const {
   if (Address.Regions && Access->getType()->isPointerTy())
     Result = declaredAs(Kind::Public, *Access);
   Result.Origin = Address.Regions & ~PlainMemory ? Access : Address.Origin;
-  for (AllocaInst *Local : Address.Locals)
+  for (AllocaInst *Local : Address.Locals) {
     Result.join(Contents.lookup(Local));
+    if (!Result.Origin && LentAsState.contains(Local))
+      Result.Origin = Access;
+  }
   return Result;
+}
+
+/// With the locals whose addresses those hold.
+void Secrecy::lend(const Value *Pointer) {
+  SmallSetVector<AllocaInst *, 4> Reached(from_range, factsOf(Pointer).Locals);
+  for (size_t I = 0; I < Reached.size(); ++I)
+    Reached.insert_range(Contents.lookup(Reached[I]).Locals);
+  Lent.insert_range(Reached);
 }
 
 void Secrecy::write(const Value *Pointer, const Facts &Stored) {
@@ -155,6 +174,9 @@ Facts Secrecy::evaluate(Instruction &I) {
     Result = read(Load->getPointerOperand(), Load);
   } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
     write(Store->getPointerOperand(), factsOf(Store->getValueOperand()));
+    if (const Facts Address = factsOf(Store->getPointerOperand());
+        Address.Regions && Address.Locals.empty())
+      lend(Store->getValueOperand());
   } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I)) {
     Result = read(I.getOperand(0), &I);
     for (Value *Operand : drop_begin(I.operands()))
@@ -239,6 +261,17 @@ Facts Secrecy::evaluateIntrinsic(CallBase &Call) {
   return Result;
 }
 
+/// Whether the callee needs what it is given to be in memory.
+static bool needsMemory(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (Callee && isSubroutine(*Callee))
+    return false;
+  // A wipe's pointer is resolved so that its helper can be inlined.
+  const auto *Plain = dyn_cast<CallInst>(&Call);
+  return !Plain || !(WipeCall::of(*Plain) || callsEmptyFunction(*Plain) ||
+                     (!Callee && knownCallee(*Plain)));
+}
+
 Facts Secrecy::evaluateCall(CallBase &Call) {
   if (markerOf(Call))
     return evaluateMarker(cast<CallInst>(Call));
@@ -255,7 +288,12 @@ Facts Secrecy::evaluateCall(CallBase &Call) {
                [](const AllocaInst *Local) { return hasStateFields(*Local); });
     if (MayFill && definedCallee(Call))
       write(Argument, declaredAs(Kind::Secret, Call));
+    else if (K == Kind::SecretOutputPointer)
+      for (AllocaInst *Local : factsOf(Argument).Locals)
+        ContentsChanged |= LentAsState.insert(Local).second;
     write(Argument, {nullptr, &Call, PlainMemory, {}});
+    if (!factsOf(Argument).Locals.empty() && needsMemory(Call))
+      lend(Argument);
   }
   return declaredAs(
       Callee.Result == Kind::Output ? Kind::Public : Callee.Result, Call);

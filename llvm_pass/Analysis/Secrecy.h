@@ -11,6 +11,7 @@
 #define ONSOC_LLVM_PASS_ANALYSIS_SECRECY_H
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/Instructions.h"
 
@@ -51,6 +52,9 @@ public:
   bool readsSecret(const llvm::Value *Pointer) const;
   /// Whether \p Pointer may lead to a local that holds a secret.
   bool leadsToSecretLocal(const llvm::Value *Pointer) const;
+  /// Whether \p Pointer may lead to a local that other code gets. Such a one
+  /// stays in memory, with any state in it, and so must really be wiped.
+  bool leadsToLentLocal(const llvm::Value *Pointer) const;
 
   /// In the order of the function.
   llvm::SmallVector<llvm::AllocaInst *> secretLocals() const;
@@ -63,11 +67,14 @@ private:
   Facts evaluateCall(llvm::CallBase &Call);
   Facts evaluateMarker(llvm::CallInst &Call);
   Facts evaluateIntrinsic(llvm::CallBase &Call);
+  void lend(const llvm::Value *Pointer);
   void write(const llvm::Value *Pointer, const Facts &Stored);
 
   llvm::Function &F;
   llvm::DenseMap<const llvm::Value *, Facts> Values;
   llvm::DenseMap<const llvm::AllocaInst *, Facts> Contents;
+  /// What is read from one that was lent as state is secret.
+  llvm::SmallPtrSet<const llvm::AllocaInst *, 2> Lent, LentAsState;
   bool ContentsChanged = false;
 };
 

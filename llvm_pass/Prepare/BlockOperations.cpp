@@ -189,7 +189,8 @@ void onsoc::expandToAccesses(MemIntrinsic &Operation, uint64_t Length,
     return B.CreateConstInBoundsGEP1_64(B.getInt8Ty(), Base, Offset);
   };
   auto IsVolatile = [&](Value *Pointer) {
-    return Operation.isVolatile() && !S.leadsToSecretLocal(Pointer);
+    return Operation.isVolatile() &&
+           (!S.leadsToSecretLocal(Pointer) || S.leadsToLentLocal(Pointer));
   };
   SmallVector<std::pair<Value *, uint64_t>> Pending;
   auto Flush = [&] {

@@ -8,8 +8,8 @@
 
 #include "llvm_pass/Analysis/SecretLiveness.h"
 #include "llvm_pass/IR/Signature.h"
+#include "llvm_pass/IR/WipeCalls.h"
 #include "llvm_pass/Prepare/Steps.h"
-#include "llvm_pass/Prepare/WipeCalls.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"

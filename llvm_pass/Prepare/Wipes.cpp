@@ -1,8 +1,8 @@
 //===- Wipes.cpp - Wipes of what never reaches memory ---------------------===//
 
 #include "llvm_pass/Analysis/SecretLiveness.h"
+#include "llvm_pass/IR/WipeCalls.h"
 #include "llvm_pass/Prepare/Steps.h"
-#include "llvm_pass/Prepare/WipeCalls.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -12,18 +12,19 @@ using namespace llvm;
 using namespace onsoc;
 
 static bool isSecretLocal(const Value *Pointer, const Secrecy &S) {
-  return S.leadsToSecretLocal(Pointer) && !S.factsOf(Pointer).Regions;
+  return S.leadsToSecretLocal(Pointer) && !S.factsOf(Pointer).Regions &&
+         !S.leadsToLentLocal(Pointer);
 }
 
 /// Also a local that holds the address of a secret or of another local, as the
 /// pointer of a wipe that is itself volatile does.
 static bool belongsInRegisters(const Value *Pointer, const Secrecy &S) {
   const Facts Address = S.factsOf(Pointer);
-  return !Address.Regions && (!S.read(Pointer, Pointer).Locals.empty() ||
-                              any_of(Address.Locals, [&](AllocaInst *Local) {
-                                return S.holdsSecret(Local) ||
-                                       S.holdsAnnotatedPointer(Local);
-                              }));
+  return !Address.Regions && !S.leadsToLentLocal(Pointer) &&
+         (!S.read(Pointer, Pointer).Locals.empty() ||
+          any_of(Address.Locals, [&](AllocaInst *Local) {
+            return S.holdsSecret(Local) || S.holdsAnnotatedPointer(Local);
+          }));
 }
 
 static void replaceByMemset(CallInst &Call, WipeCall Wipe, bool IsVolatile) {

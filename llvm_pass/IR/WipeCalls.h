@@ -1,7 +1,7 @@
 //===- WipeCalls.h - The calls that wipes are made of -----------*- C++ -*-===//
 
-#ifndef ONSOC_LLVM_PASS_PREPARE_WIPECALLS_H
-#define ONSOC_LLVM_PASS_PREPARE_WIPECALLS_H
+#ifndef ONSOC_LLVM_PASS_IR_WIPECALLS_H
+#define ONSOC_LLVM_PASS_IR_WIPECALLS_H
 
 #include "llvm/IR/Instructions.h"
 #include <optional>
@@ -29,4 +29,4 @@ bool callsEmptyFunction(const llvm::CallInst &Call);
 
 } // namespace onsoc
 
-#endif // ONSOC_LLVM_PASS_PREPARE_WIPECALLS_H
+#endif // ONSOC_LLVM_PASS_IR_WIPECALLS_H

@@ -1,6 +1,6 @@
 //===- WipeCalls.cpp - The calls that wipes are made of -------------------===//
 
-#include "llvm_pass/Prepare/WipeCalls.h"
+#include "llvm_pass/IR/WipeCalls.h"
 #include "llvm_pass/IR/Signature.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/InlineAsm.h"
