@@ -117,6 +117,7 @@ TEST_F(JoinTest, WideningNoticesEachPartOfAState) {
       [](State &Of) { Of.Tainted = setOf(Key); },
       [](State &Of) { Of.Modified = setOf(Key); },
       [](State &Of) { Of.Stray.Provenance = setOf(Key); },
+      [](State &Of) { Of.HasStoredInClear = true; },
       [](State &Of) { Of.HasLentStack = true; },
       [](State &Of) { Of.Areas.emplace_back(); },
       [&](State &Of) { Shared.Values.defineSource(word(Of, 1), 0); },

@@ -295,6 +295,8 @@ void Joiner::joinStates(State &Into, const State &Other) {
   update(Into.Tainted, Into.Tainted | Other.Tainted);
   update(Into.InterruptsMayBeOn,
          Into.InterruptsMayBeOn || Other.InterruptsMayBeOn);
+  update(Into.HasStoredInClear,
+         Into.HasStoredInClear || Other.HasStoredInClear);
   update(Into.HasLentStack, Into.HasLentStack || Other.HasLentStack);
   include(Into.Stray, Other.Stray);
   include(Into.LeftBelow, Other.LeftBelow);

@@ -129,6 +129,9 @@ struct State : PathKnowledge {
   /// All that any call has found below the stack pointer. An access at no known
   /// offset may reach it, even while StackArea::Stale leaves it out.
   Taint LeftBelow;
+  /// Whether a store may have broken the rule, or needed its waiver. Until
+  /// then, memory holds only the secrets that annotations have let it take.
+  bool HasStoredInClear = false;
   /// Whether any byte may be noted as Lent.
   bool HasLentStack = false;
   bool InterruptsMayBeOn = true;

@@ -83,12 +83,8 @@ Destinations Access::resolve(const Address &Of, uint64_t Size) {
         !(Each.In == Space::Stack && isOnChip(Now, Each.stackRange(Size))))
       M.record(event::SecretAddress{Of.Secret, clearanceOf(Each, Size, M)},
                Now);
-    if (Each.In == Space::Public && !Each.Marks && !Of.Secret) {
+    if (Each.In == Space::Public && !Each.Marks && !Of.Secret)
       assumePublic(Of.Is);
-      // It may have been rebuilt from the bits of any public address.
-      if (Of.Is.mayBeForged())
-        Now.Aliased |= region::Undeclared;
-    }
     if (Each.In == Space::Image && !Each.Marks && !Each.isExact())
       checkIndexIntoImage(M, Each, Size);
   }

@@ -59,6 +59,9 @@ void Declarations::enter(const Signature &Declared) {
   Now.Registers.resize(Convention.Temporaries.end());
   Now.InterruptsMayBeOn = !Declared.InterruptsOff;
   watchImage(M, Now);
+  // Other code may copy a public address in ways that are not followed.
+  if (!M.Options.IsCompiled)
+    Now.Aliased = region::Undeclared;
   for (const Register &Each : Convention.Registers)
     if (Each.Is == Register::Class::Debug)
       M.introduce(Now.edit(Each.Bytes), "a debug register");
@@ -204,6 +207,34 @@ void Declarations::applyMark(const Mark &Says) {
     M.assume(Says.Source + " is secret state that its owner keeps in DRAM");
 }
 
+/// An output may be published by any name, but state stays secret. The compiler
+/// follows that for its locals.
+void Declarations::noteState(Cells Pointer, StringRef Callee) {
+  constexpr uint64_t MaxVariable = 1 << 14;
+  const Value Given = M.Values.read(Pointer, Now.Known);
+  if (Given.isSmall())
+    return;
+  for (const Destination &To : destinationsOf(Given, 0, M)) {
+    if (To.In == Destination::Space::Stack || To.Marks ||
+        M.Layout.isDeclaredSecret(To.region(), To.lowest()))
+      continue;
+    const Symbol *Variable = To.In == Destination::Space::Image && To.isExact()
+                                 ? M.Subject.symbolAt(To.lowest())
+                                 : nullptr;
+    const uint64_t Left =
+        Variable ? Variable->Address + Variable->Size - To.lowest() : 0;
+    const bool HasEnd = Left && Left <= MaxVariable;
+    CellBuffer Kept(HasEnd ? Left : 1);
+    M.introduce(Kept, "the state that '" + Callee + "' keeps");
+    if (HasEnd) {
+      Now.Written.write(region::Image, To.lowest(), Kept);
+    } else {
+      Now.Tainted |= To.Regions;
+      Now.TaintedBy = Kept.front().node();
+    }
+  }
+}
+
 void Declarations::applyArguments(const Signature &Callee) {
   if (M.Options.Kernel && Callee.InterruptsOff && Now.InterruptsMayBeOn)
     M.record(event::UnmaskedCall{M.save(Callee.Name)});
@@ -211,7 +242,11 @@ void Declarations::applyArguments(const Signature &Callee) {
   // needs only the permission to store secrets.
   for (const PlacedParameter &Argument : Callee.Arguments)
     if (const Kind Is = Argument.Declared.Is; takesSecrets(Is))
-      editParts(Argument, [&](MutableCells Pointer) { addKind(Pointer, Is); });
+      editParts(Argument, [&](MutableCells Pointer) {
+        if (Is == Kind::SecretOutputPointer)
+          noteState(Pointer, Callee.Name);
+        addKind(Pointer, Is);
+      });
 }
 
 void Declarations::applyResult(const Signature &Callee) {

@@ -27,6 +27,7 @@ public:
 
 private:
   void declare(const PlacedParameter &Argument);
+  void noteState(Cells Pointer, llvm::StringRef Callee);
   void addKind(MutableCells Pointer, Kind Is);
   void declassify(MutableCells Bytes, const llvm::Twine &What);
 

@@ -108,6 +108,8 @@ bool Access::loadTable(const Destination &From, MutableCells Into) {
 /// A secret that was stored to the same public memory by its other name.
 static NodeId secretThroughAlias(const State &Now, RegionSet Regions) {
   constexpr RegionSet Foreign = setOf(region::Foreign);
+  if (!Now.HasStoredInClear)
+    return 0;
   const RegionSet Aliases = (Regions & Foreign ? Now.Aliased : 0) |
                             (Regions & Now.Aliased ? Foreign : 0);
   if (Aliases & Now.Tainted)

@@ -179,7 +179,7 @@ void Outside::lendStackArguments(const Twine &Callee) {
     M.claim(Standing::Conventional, LeavesSpillsAlone);
   if (!(Now.Escaped & region::Stacks))
     showStack(Bytes, Callee, /*AreObjects=*/false);
-  if (lendStack(M, Now, Bytes, /*AreObjects=*/false))
+  if (lendStack(M, Now, Bytes, /*AreObjects=*/false) && Now.HasStoredInClear)
     M.claim(Standing::Conventional, "no secret is passed on the stack to code "
                                     "that is not analysed");
 }
@@ -208,6 +208,8 @@ static RegionSet holdersOfStoredSecrets(const State &Now) {
 }
 
 void Outside::showStoredSecrets(bool IsOnStack, const Twine &Callee) {
+  if (!Now.HasStoredInClear)
+    return;
   const RegionSet Holders = holdersOfStoredSecrets(Now);
   if (Holders & Now.Aliased)
     M.giveUp("a secret that was stored may be read by " + Callee +
@@ -245,9 +247,6 @@ void Outside::lendEscaped(const Twine &Callee) {
     lend(Form(countr_zero(Left), Interval::any(M.Convention.PointerSize)),
          Callee);
   Accesses.forgetPublicOutput(0);
-  // Other compilers' code may hand it an address in any register or slot.
-  if (!M.Options.IsCompiled)
-    Now.Aliased |= region::Undeclared;
   bool IsOnStack = false;
   for (const StackRange Bytes : escapedStack()) {
     if (!(Now.Escaped & Secrets))
@@ -292,6 +291,11 @@ void Outside::callDeclared(const Signature &Callee) {
         M.introduce(Byte, "what " + Name + " stores");
         Written = Byte.node();
       }
+      // No mark says which bytes it makes secret.
+      if (Argument.Declared.Is == Kind::SecretOutputPointer &&
+          M.Options.IsWipedWrapper && (To.Is.provenance() & region::Stacks))
+        M.giveUp("a local on a wiped stack is given to " + Name +
+                 ", which is not analysed, as its state");
       if (Argument.Declared.Is == Kind::OutputPointer)
         M.assume("what " + Name +
                  " stores to an output overlaps no other store");

@@ -62,6 +62,7 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
       continue;
     }
     const event::Clearance Lowest = clearanceOf(Each, Size, M);
+    Now.HasStoredInClear |= Lowest == event::Clearance::Dram;
     if (Each.In == Space::Stack && Lowest == event::Clearance::Dram) {
       const StackRange Bytes = inWholeStack(Now, Each.stackRange(Size));
       if (Bytes.Region == region::Stack ? M.Options.AllowsWipedStores
