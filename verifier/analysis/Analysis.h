@@ -26,7 +26,7 @@
 // region whose address went into it as data. Beside the cells, a state has sets
 // of regions: those whose address has been stored where it is not followed
 // (Escaped), has decided a branch or an index (Exposure.h), or that may hold a
-// secret at an unknown offset (Tainted).
+// secret at an unknown offset (Tainted), perhaps by another name (Aliased).
 //
 // The order is pointwise. The join (Join.h) gives a word on which two states
 // differ a new phi that covers both; the widening also drops bounds, so that

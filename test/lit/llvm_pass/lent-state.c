@@ -69,6 +69,15 @@ struct context {
 };
 void update(struct context *);
 
+
+// A struct says itself which fields are state.
+void start(struct context *, ONSOC_SECRET const unsigned *key);
+int counts(struct context *own, struct context **other, ONSOC_SECRET const unsigned *key, const int *table) {
+  start(own, key);
+  start(*other, key);
+  return table[own->count + (*other)->count];
+}
+
 static void pass_on(struct context *context) { update(context); }
 struct context *current;
 void update_current(void);

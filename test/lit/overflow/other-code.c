@@ -8,6 +8,7 @@
 // It gets no way to the secrets on the stack.
 // RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DADDRESS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ADDRESS
 // RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DSTORED -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ADDRESS
+// RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DINTEGER -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ADDRESS
 // ADDRESS: the address of a local may reach
 // RUN: not onsoc-cc %target -O2 -fonsoc-overflow=wiped -DARGUMENT -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=ARGUMENT
 // ARGUMENT: error: {{.*}} other code may get one of them: 'work' calls 'publish' with arguments on the stack
@@ -16,6 +17,7 @@
 
 unsigned elsewhere(unsigned);
 void publish(const unsigned *, ...);
+void annotated(ONSOC_SECRET const unsigned *, unsigned long);
 const unsigned *current;
 
 unsigned work(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, unsigned size) {
@@ -31,6 +33,8 @@ unsigned work(ONSOC_OUTPUT unsigned *out, ONSOC_SECRET const unsigned *key, unsi
   publish(table);
 #elif defined(STORED)
   current = table;
+#elif defined(INTEGER)
+  annotated(key, (unsigned long)table);
 #elif defined(ARGUMENT)
   publish(0, 1, 2, 3, 4, 5, 6, 7, chosen);
 #endif

@@ -243,7 +243,7 @@ void Declarations::applyArguments(const Signature &Callee) {
   for (const PlacedParameter &Argument : Callee.Arguments)
     if (const Kind Is = Argument.Declared.Is; takesSecrets(Is))
       editParts(Argument, [&](MutableCells Pointer) {
-        if (Is == Kind::SecretOutputPointer)
+        if (isAllState(Argument.Declared))
           noteState(Pointer, Callee.Name);
         addKind(Pointer, Is);
       });

@@ -7,6 +7,12 @@
 
 namespace onsoc::verifier {
 
+/// Whether it leads to state, and not to a struct whose fields have their
+/// marks.
+inline bool isAllState(const Parameter &Declared) {
+  return Declared.Is == Kind::SecretOutputPointer && Declared.Ranges.empty();
+}
+
 class Declarations {
 public:
   Declarations(Machine &M, State &Now) : M(M), Now(Now) {}

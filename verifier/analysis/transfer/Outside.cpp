@@ -258,6 +258,10 @@ void Outside::lendEscaped(const Twine &Callee) {
     lendStack(M, Now, Bytes, /*AreObjects=*/true);
 }
 
+static bool overlapsAny(ArrayRef<Slice> List, Slice Bytes) {
+  return any_of(List, [&](Slice Each) { return Each.overlaps(Bytes); });
+}
+
 void Outside::callDeclared(const Signature &Callee) {
   const std::string Name = "'" + Callee.Name + "'";
   M.assume(Name + " is defined elsewhere, and keeps to its annotations");
@@ -270,17 +274,14 @@ void Outside::callDeclared(const Signature &Callee) {
   Declarations Declared(M, Now);
   Declared.applyArguments(Callee);
   NodeId Written = 0;
-  bool GetsPublicPointer = false;
   for (const PlacedParameter &Argument : Callee.Arguments)
     Declared.editParts(Argument, [&](MutableCells Part) {
       M.noteUse(Part);
       if (Part.size() != M.Convention.PointerSize)
         return;
       // Its own proof says what it does with a pointer that it has declared.
-      if (!isDeclaredPointer(Argument.Declared.Is)) {
-        GetsPublicPointer |= Argument.Declared.IsPointer;
+      if (!isDeclaredPointer(Argument.Declared.Is))
         return pass(Part, Name);
-      }
       const Address To = Accesses.addressIn(Part);
       M.noteUse(To.Is.provenance());
       Now.Modified |= To.Is.provenance() & region::Declared;
@@ -292,8 +293,8 @@ void Outside::callDeclared(const Signature &Callee) {
         Written = Byte.node();
       }
       // No mark says which bytes it makes secret.
-      if (Argument.Declared.Is == Kind::SecretOutputPointer &&
-          M.Options.IsWipedWrapper && (To.Is.provenance() & region::Stacks))
+      if (isAllState(Argument.Declared) && M.Options.IsWipedWrapper &&
+          (To.Is.provenance() & region::Stacks))
         M.giveUp("a local on a wiped stack is given to " + Name +
                  ", which is not analysed, as its state");
       if (Argument.Declared.Is == Kind::OutputPointer)
@@ -301,6 +302,14 @@ void Outside::callDeclared(const Signature &Callee) {
                  " stores to an output overlaps no other store");
       Now.Escaped |= To.Is.provenance() & region::Stacks;
     });
+  // A signature leaves out integers and variadic arguments. The compiler checks
+  // those, but not in code that overflows.
+  if (M.Options.IsWipedWrapper || Now.HasStoredInClear)
+    for (const Slice Bytes : M.Convention.IntegerArguments)
+      if (none_of(Callee.Arguments, [&](const PlacedParameter &Argument) {
+            return overlapsAny(Argument.Registers, Bytes);
+          }))
+        pass(Now[Bytes], Name);
   // A callee owns its stack arguments, so what is left there is no pointer.
   for (PlacedParameter OnStack : Callee.Arguments) {
     OnStack.Registers.clear();
@@ -310,8 +319,7 @@ void Outside::callDeclared(const Signature &Callee) {
   bool IsOnStack = false;
   for (const StackRange Bytes : escapedStack())
     IsOnStack |= lendStack(M, Now, Bytes, /*AreObjects=*/true);
-  if (GetsPublicPointer)
-    showStoredSecrets(IsOnStack, Name);
+  showStoredSecrets(IsOnStack, Name);
 
   // It was proved to leave no secret in the registers that brought one.
   for (const Slice Bytes : Carriers)
@@ -387,10 +395,6 @@ void Outside::callKnown(Model Does, StringRef Name) {
         Now.edit(M.Convention.IntegerResults.front()),
         acquireOnChipStack(M, anySecret(First) ? 0 : Size.value_or(0)));
   Now.InterruptsMayBeOn |= Does == Model::Manage;
-}
-
-static bool overlapsAny(ArrayRef<Slice> List, Slice Bytes) {
-  return any_of(List, [&](Slice Each) { return Each.overlaps(Bytes); });
 }
 
 void Outside::callUnknown(const Twine &Callee) {
