@@ -76,20 +76,16 @@ def test_minimising_leaves_only_what_matters(tmp_path):
     assert "store: plain code" in done.stdout
 
 
-def test_a_false_proof_of_only_the_linked_file_is_found(tmp_path):
+@pytest.mark.parametrize(
+    ("arguments", "programs", "form"),
+    [("*.elf*", 30, "linked file"), ("*--allow*", 300, "object with stores allowed")],
+)
+def test_a_false_proof_of_only_one_form_is_found(arguments, programs, form, tmp_path):
     lie, truth = changing("leaks", "proved"), changing("proved", "unknown")
-    liar = faulty_verifier(tmp_path, f'case "$*" in *.elf*) {lie} ;; *) {truth} ;; esac')
+    liar = faulty_verifier(tmp_path, f'case "$*" in {arguments}) {lie} ;; *) {truth} ;; esac')
     chosen = ["--sources=machine-code", "--machines=arm", "--seed=3"]
-    done = campaign(tmp_path, liar, "--programs=30", "--minimise=1", *chosen)
-    assert (done.returncode, "arm; linked file)" in done.stdout) == (1, True)
-
-
-def test_a_false_proof_of_only_constant_time_is_found(tmp_path):
-    lie, truth = changing("leaks", "proved"), changing("proved", "unknown")
-    liar = faulty_verifier(tmp_path, f'case "$*" in *--allow*) {lie} ;; *) {truth} ;; esac')
-    chosen = ["--sources=machine-code", "--machines=arm", "--seed=3"]
-    done = campaign(tmp_path, liar, "--programs=300", "--minimise=1", *chosen)
-    assert (done.returncode, "arm; object with stores allowed)" in done.stdout) == (1, True)
+    done = campaign(tmp_path, liar, f"--programs={programs}", "--minimise=1", *chosen)
+    assert (done.returncode, f"arm; {form})" in done.stdout) == (1, True)
     assert list(tmp_path.glob("*/batch-*/falsely-proved"))
 
 
