@@ -198,25 +198,20 @@ void Outside::escapeOutputs() {
     Now.escape(Held);
 }
 
-/// The regions but the stack that hold a secret where none is declared.
-static RegionSet holdersOfStoredSecrets(const State &Now) {
-  RegionSet Holders = Now.Tainted;
-  for (const Memory::Page &Page : Now.Written.Pages)
-    if (!(setOf(Page.Region) & region::Stacks) && anySecret(Page.Data->Bytes))
-      Holders |= setOf(Page.Region);
-  return Holders;
+/// Off the stack, and where no secret is declared.
+static bool holdsStoredSecret(const State &Now) {
+  return Now.Tainted || any_of(Now.Written.Pages, [](const Memory::Page &Page) {
+           return !(setOf(Page.Region) & region::Stacks) &&
+                  anySecret(Page.Data->Bytes);
+         });
 }
 
 void Outside::showStoredSecrets(bool IsOnStack, const Twine &Callee) {
   if (!Now.HasStoredInClear)
     return;
-  const RegionSet Holders = holdersOfStoredSecrets(Now);
-  if (Holders & Now.Aliased)
+  if (holdsStoredSecret(Now))
     M.giveUp("a secret that was stored may be read by " + Callee +
              ", which is not analysed");
-  else if (Holders)
-    M.claim(Standing::Conventional, "code that is not analysed reads only the "
-                                    "memory whose address it is given");
   // Nothing says where a local ends.
   if (IsOnStack && (Now.Aliased & region::Stacks))
     M.giveUp("the address of a local may reach " + Callee +
