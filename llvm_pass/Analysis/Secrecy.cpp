@@ -246,6 +246,9 @@ Facts Secrecy::evaluateIntrinsic(CallBase &Call) {
   Facts Result;
   for (auto [Index, Argument] : enumerate(Call.args())) {
     Result.join(factsOf(Argument));
+    if (const auto *Plain = dyn_cast<CallInst>(&Call);
+        Call.isInlineAsm() && !(Plain && isEmptyAssembly(*Plain)))
+      lend(Argument);
     const bool IsRead =
         Call.isInlineAsm()
             ? Call.getParamElementType(Index) != nullptr
@@ -262,14 +265,18 @@ Facts Secrecy::evaluateIntrinsic(CallBase &Call) {
 }
 
 /// Whether the callee needs what it is given to be in memory.
-static bool needsMemory(const CallBase &Call) {
+static bool needsMemory(CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (Callee && isSubroutine(*Callee))
     return false;
+  auto *Plain = dyn_cast<CallInst>(&Call);
+  if (!Plain)
+    return true;
+  if (WipeCall::of(*Plain) || fillBehindBarrier(*Plain))
+    return false;
   // A wipe's pointer is resolved so that its helper can be inlined.
-  const auto *Plain = dyn_cast<CallInst>(&Call);
-  return !Plain || !(WipeCall::of(*Plain) || callsEmptyFunction(*Plain) ||
-                     (!Callee && knownCallee(*Plain)));
+  const Function *Helper = Callee ? nullptr : knownCallee(*Plain);
+  return !Helper || Helper->isDeclaration() || Helper->isInterposable();
 }
 
 Facts Secrecy::evaluateCall(CallBase &Call) {

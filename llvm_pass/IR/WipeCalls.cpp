@@ -80,3 +80,11 @@ bool onsoc::callsEmptyFunction(const CallInst &Call) {
                   isa_and_present<AllocaInst>(getLoadStorePointerOperand(&I));
          });
 }
+
+MemSetInst *onsoc::fillBehindBarrier(CallInst &Call) {
+  auto *Fill = dyn_cast_if_present<MemSetInst>(Call.getPrevNode());
+  return Fill && is_contained(Call.args(), Fill->getRawDest()) &&
+                 callsEmptyFunction(Call)
+             ? Fill
+             : nullptr;
+}

@@ -3,7 +3,7 @@
 #ifndef ONSOC_LLVM_PASS_IR_WIPECALLS_H
 #define ONSOC_LLVM_PASS_IR_WIPECALLS_H
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include <optional>
 
 namespace onsoc {
@@ -26,6 +26,10 @@ bool isEmptyAssembly(const llvm::CallInst &Call);
 
 /// Whether the callee, as it is defined here, does nothing. It may be weak.
 bool callsEmptyFunction(const llvm::CallInst &Call);
+
+/// An empty weak function that is shown what has just been filled is there to
+/// keep that fill from being optimised out. Null for any other call.
+llvm::MemSetInst *fillBehindBarrier(llvm::CallInst &Call);
 
 } // namespace onsoc
 

@@ -57,12 +57,9 @@ static bool dropEmptyAssembly(CallInst &Call) {
   return true;
 }
 
-/// An empty weak function that is shown what has just been filled is there to
-/// keep the fill from being optimised out.
 static bool dropEmptyCallAfterFill(CallInst &Call) {
-  auto *Fill = dyn_cast_if_present<MemSetInst>(Call.getPrevNode());
-  if (!Fill || !is_contained(Call.args(), Fill->getRawDest()) ||
-      !callsEmptyFunction(Call))
+  MemSetInst *Fill = fillBehindBarrier(Call);
+  if (!Fill)
     return false;
   Fill->setVolatile(ConstantInt::getTrue(Call.getContext()));
   Call.eraseFromParent();

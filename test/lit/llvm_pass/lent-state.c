@@ -69,7 +69,6 @@ struct context {
 };
 void update(struct context *);
 
-
 // A struct says itself which fields are state.
 void start(struct context *, ONSOC_SECRET const unsigned *key);
 int counts(struct context *own, struct context **other, ONSOC_SECRET const unsigned *key, const int *table) {
@@ -116,4 +115,24 @@ CASE(by_barrier, update(&local), memset(&local, 0, sizeof local); __asm__ volati
 // CHECK: {{(xmm[0-9]+|\$0), [0-9]*\(%rsp}}
 // CHECK: ret
 CASE(by_pointer, current = &local; update_current(); current = 0, fill(&local, 0, sizeof local))
+
+static void (*const volatile updater)(struct context *) = update;
+// CHECK-LABEL: to_a_pointer:
+// CHECK: call
+// CHECK: {{(xmm[0-9]+|\$0), [0-9]*\(%rsp}}
+// CHECK: retq
+CASE(to_a_pointer, updater(&local), explicit_bzero(&local, sizeof local))
+
+__attribute__((weak)) void hook(struct context *context) {}
+// CHECK-LABEL: to_a_weak_function:
+// CHECK: call{{.*}}hook
+// CHECK: {{(xmm[0-9]+|\$0), [0-9]*\(%rsp}}
+// CHECK: retq
+CASE(to_a_weak_function, hook(&local), explicit_bzero(&local, sizeof local))
+
+// CHECK-LABEL: to_assembly:
+// CHECK: pause
+// CHECK: {{(xmm[0-9]+|\$0), -?[0-9]*\(%rsp}}
+// CHECK: retq
+CASE(to_assembly, __asm__ volatile("pause" : : "r"(&local) : "memory"), explicit_bzero(&local, sizeof local))
 #endif
