@@ -139,11 +139,8 @@ Facts Secrecy::read(const Value *Pointer, const Value *Access) const {
   if (Address.Regions && Access->getType()->isPointerTy())
     Result = declaredAs(Kind::Public, *Access);
   Result.Origin = Address.Regions & ~PlainMemory ? Access : Address.Origin;
-  for (AllocaInst *Local : Address.Locals) {
+  for (AllocaInst *Local : Address.Locals)
     Result.join(Contents.lookup(Local));
-    if (!Result.Origin && LentAsState.contains(Local))
-      Result.Origin = Access;
-  }
   return Result;
 }
 
@@ -293,11 +290,10 @@ Facts Secrecy::evaluateCall(CallBase &Call) {
         (isPointerKind(K) && K != Kind::SecretPointer) ||
         any_of(factsOf(Argument).Locals,
                [](const AllocaInst *Local) { return hasStateFields(*Local); });
-    if (MayFill && definedCallee(Call))
+    const bool IsUndeclaredState =
+        K == Kind::SecretOutputPointer && !factsOf(Argument).Regions;
+    if (IsUndeclaredState || (MayFill && definedCallee(Call)))
       write(Argument, declaredAs(Kind::Secret, Call));
-    else if (K == Kind::SecretOutputPointer)
-      for (AllocaInst *Local : factsOf(Argument).Locals)
-        ContentsChanged |= LentAsState.insert(Local).second;
     write(Argument, {nullptr, &Call, PlainMemory, {}});
     if (!factsOf(Argument).Locals.empty() && needsMemory(Call))
       lend(Argument);

@@ -73,8 +73,7 @@ private:
   llvm::Function &F;
   llvm::DenseMap<const llvm::Value *, Facts> Values;
   llvm::DenseMap<const llvm::AllocaInst *, Facts> Contents;
-  /// What is read from one that was lent as state is secret.
-  llvm::SmallPtrSet<const llvm::AllocaInst *, 2> Lent, LentAsState;
+  llvm::SmallPtrSet<const llvm::AllocaInst *, 2> Lent;
   bool ContentsChanged = false;
 };
 

@@ -15,6 +15,7 @@ Rule Violation::rule() const {
   case Stored:
   case LeftInMemory:
   case AddressStored:
+  case PassedAsState:
     return Rule::Store;
   case Addressed:
     return Rule::Address;
@@ -125,6 +126,8 @@ public:
         checkEscape(Call.isByValArgument(Index) ? Violation::Passed
                                                 : Violation::PassedByAddress,
                     Call, Argument);
+      if (Callee.argument(Index) == Kind::SecretOutputPointer)
+        checkState(Call, Argument, Callee.Parameters[Index]);
     }
     if (Found.size() == Before)
       checkCrossing(Call);
@@ -149,6 +152,18 @@ private:
                           const Value *Stored) {
     if (S.factsOf(Pointer).Regions & (PlainMemory | OutputMemory))
       checkEscape(Violation::AddressStored, At, Stored);
+  }
+
+  /// State stays secret, so memory that takes it must be declared by its owner.
+  void checkState(CallBase &Call, const Value *Pointer,
+                  const Parameter &Taken) {
+    const Facts Address = S.factsOf(Pointer);
+    // A pointer to a struct with state fields is marked as one to secrets.
+    if (Address.Regions &
+        (Taken.Ranges.empty() ? PlainMemory | SecretMemory : PlainMemory))
+      Found.push_back({Violation::PassedAsState, &Call, &Call, Pointer});
+    else if (!Address.Regions && !Address.Locals.empty())
+      reportLocal(Call, &Call, Address.Locals.front());
   }
 
   void checkCrossing(Instruction &Call) {

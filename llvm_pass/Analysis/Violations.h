@@ -21,6 +21,8 @@ struct Violation {
     LeftInMemory,
     /// The address of a secret escapes to a place that is not annotated.
     AddressStored,
+    /// Memory that is not declared state goes to a parameter that is.
+    PassedAsState,
     Addressed,
     Branched,
     Passed,
@@ -33,7 +35,8 @@ struct Violation {
   llvm::Instruction *At;
   /// Where the secret came from, as in Facts.
   const llvm::Value *Origin;
-  /// The address, for Stored and Addressed; the local, for LeftInMemory.
+  /// The address, for Stored, PassedAsState and Addressed; the local, for
+  /// LeftInMemory.
   const llvm::Value *Place = nullptr;
 
   Rule rule() const;

@@ -136,6 +136,12 @@ std::string Explainer::message(const Violation &V, Instruction *&At) const {
   case Violation::AddressStored:
     return Address +
            " is stored in memory that is not declared to keep it secret";
+  case Violation::PassedAsState: {
+    const std::string Name = nameOf(S.factsOf(V.Place).Base);
+    return calleeOf(*At) + " keeps secret state in " +
+           (Name.empty() ? "memory that" : Name + ", which") +
+           " is not declared as state";
+  }
   case Violation::Addressed: {
     const std::string Table = V.Place ? nameOf(S.factsOf(V.Place).Base) : "";
     return Secret + " decides an address" +
@@ -214,6 +220,9 @@ std::string Explainer::remedyFor(const Violation &V,
                                  const Instruction &At) const {
   if (V.What == Violation::Stored && !fieldOf(At).empty())
     return stateAdvice(fieldOf(At));
+  if (V.What == Violation::PassedAsState)
+    return "if it may stay in DRAM, make it a parameter or a field that is "
+           "ONSOC_SECRET ONSOC_OUTPUT";
   const bool NeedsRoom = V.What == Violation::LeftInMemory;
   if (!NeedsRoom && (V.rule() != Rule::Call || !isa<CallBase>(At)))
     return "";
@@ -304,7 +313,7 @@ void Explainer::explainAll() {
       continue;
     say(Severity::Error, Where, Text + " [" + spell(V.rule()) + "]");
     noteInlining(*At);
-    if (V.Origin)
+    if (V.Origin && V.What != Violation::PassedAsState)
       noteOrigin(V.Origin);
     if (V.What == Violation::Branched || V.What == Violation::Addressed)
       noteField(V);

@@ -116,7 +116,8 @@ static bool dependsOnCaller(Function &F) {
   auto LeaksToCaller = [&](const Violation &V) {
     return V.What == Violation::Returned ||
            V.What == Violation::AddressReturned ||
-           (V.What == Violation::Stored &&
+           ((V.What == Violation::Stored ||
+             V.What == Violation::PassedAsState) &&
             isa_and_present<Argument>(S.factsOf(V.Place).Base));
   };
   auto HandsOverPointer = [&](Instruction &I) {

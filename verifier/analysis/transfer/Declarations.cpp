@@ -125,11 +125,16 @@ static bool isInStack(const Machine &M, const State &Now, Cells Pointer) {
                 [](const Form &Each) { return Each.Plus & region::Stacks; });
 }
 
+static bool isOnOverflowStack(const Machine &M, const State &Now,
+                              Cells Pointer) {
+  return (M.Options.IsWipedWrapper || Now.isOnChipStack() || Now.Seal) &&
+         isInStack(M, Now, Pointer);
+}
+
 void Declarations::addKind(MutableCells Pointer, Kind Is) {
   // Nothing on an overflow stack is published, so all of it must be wiped.
-  if ((M.Options.IsWipedWrapper || Now.isOnChipStack() || Now.Seal) &&
-      Is != Kind::OnChipPointer && takesSecrets(Is) &&
-      isInStack(M, Now, Pointer)) {
+  if (Is != Kind::OnChipPointer && takesSecrets(Is) &&
+      isOnOverflowStack(M, Now, Pointer)) {
     if (Is == Kind::SecretOutputPointer)
       addKind(Pointer, Kind::SecretPointer);
     return;
@@ -207,45 +212,18 @@ void Declarations::applyMark(const Mark &Says) {
     M.assume(Says.Source + " is secret state that its owner keeps in DRAM");
 }
 
-/// An output may be published by any name, but state stays secret. The compiler
-/// follows that for its locals.
-void Declarations::noteState(Cells Pointer, StringRef Callee) {
-  constexpr uint64_t MaxVariable = 1 << 14;
-  const Value Given = M.Values.read(Pointer, Now.Known);
-  if (Given.isSmall())
-    return;
-  for (const Destination &To : destinationsOf(Given, 0, M)) {
-    if (To.In == Destination::Space::Stack || To.Marks ||
-        M.Layout.isDeclaredSecret(To.region(), To.lowest()))
-      continue;
-    const Symbol *Variable = To.In == Destination::Space::Image && To.isExact()
-                                 ? M.Subject.symbolAt(To.lowest())
-                                 : nullptr;
-    const uint64_t Left =
-        Variable ? Variable->Address + Variable->Size - To.lowest() : 0;
-    const bool HasEnd = Left && Left <= MaxVariable;
-    CellBuffer Kept(HasEnd ? Left : 1);
-    M.introduce(Kept, "the state that '" + Callee + "' keeps");
-    if (HasEnd) {
-      Now.Written.write(region::Image, To.lowest(), Kept);
-    } else {
-      Now.Tainted |= To.Regions;
-      Now.TaintedBy = Kept.front().node();
-    }
-  }
-}
-
 void Declarations::applyArguments(const Signature &Callee) {
   if (M.Options.Kernel && Callee.InterruptsOff && Now.InterruptsMayBeOn)
     M.record(event::UnmaskedCall{M.save(Callee.Name)});
   // A callee in this file is checked against its declaration by itself. Here it
-  // needs only the permission to store secrets.
+  // needs only the permission to store secrets. State stays secret, so only the
+  // owner of the memory can give that permission.
   for (const PlacedParameter &Argument : Callee.Arguments)
     if (const Kind Is = Argument.Declared.Is; takesSecrets(Is))
       editParts(Argument, [&](MutableCells Pointer) {
-        if (isAllState(Argument.Declared))
-          noteState(Pointer, Callee.Name);
-        addKind(Pointer, Is);
+        if (Is != Kind::SecretOutputPointer ||
+            isOnOverflowStack(M, Now, Pointer))
+          addKind(Pointer, Is);
       });
 }
 

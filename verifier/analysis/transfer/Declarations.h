@@ -7,12 +7,6 @@
 
 namespace onsoc::verifier {
 
-/// Whether it leads to state, and not to a struct whose fields have their
-/// marks.
-inline bool isAllState(const Parameter &Declared) {
-  return Declared.Is == Kind::SecretOutputPointer && Declared.Ranges.empty();
-}
-
 class Declarations {
 public:
   Declarations(Machine &M, State &Now) : M(M), Now(Now) {}
@@ -33,7 +27,6 @@ public:
 
 private:
   void declare(const PlacedParameter &Argument);
-  void noteState(Cells Pointer, llvm::StringRef Callee);
   void addKind(MutableCells Pointer, Kind Is);
   void declassify(MutableCells Bytes, const llvm::Twine &What);
 

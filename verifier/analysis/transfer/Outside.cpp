@@ -257,6 +257,34 @@ static bool overlapsAny(ArrayRef<Slice> List, Slice Bytes) {
   return any_of(List, [&](Slice Each) { return Each.overlaps(Bytes); });
 }
 
+/// The callee stores secrets to its state, and overwrites them. That needs no
+/// following in memory that is declared state, or on-chip.
+void Outside::storeState(const Parameter &Declared, Cells Pointer,
+                         NodeId Secret) {
+  if (M.Values.read(Pointer, Now.Known).isSmall())
+    return;
+  CellBuffer Count(Pointer.size());
+  auto Store = [&](int64_t Offset, uint64_t LeastSize) {
+    const Address To = Accesses.addressIn(Pointer, Offset);
+    if (all_of(destinationsOf(To.Is, 0, M), [&](const Destination &Each) {
+          return clearanceOf(Each, LeastSize, M) != event::Clearance::Dram &&
+                 !outputOf(Each, M);
+        }))
+      return;
+    // Twice, for the rule `scratch`.
+    Accesses.spread(To, {Secret, 0}, Count);
+    Accesses.spread(To, {Secret, 0}, Count);
+  };
+  for (const auto [Begin, End] : Declared.Ranges) {
+    spell(End - Begin, Count);
+    Store(Begin, End - Begin);
+  }
+  if (Declared.Ranges.empty()) {
+    M.Values.defineOpaque(Count, {});
+    Store(0, 1);
+  }
+}
+
 void Outside::callDeclared(const Signature &Callee) {
   const std::string Name = "'" + Callee.Name + "'";
   M.assume(Name + " is defined elsewhere, and keeps to its annotations");
@@ -269,6 +297,7 @@ void Outside::callDeclared(const Signature &Callee) {
   Declarations Declared(M, Now);
   Declared.applyArguments(Callee);
   NodeId Written = 0;
+  SmallVector<std::pair<const Parameter *, CellBuffer>, 1> States;
   for (const PlacedParameter &Argument : Callee.Arguments)
     Declared.editParts(Argument, [&](MutableCells Part) {
       M.noteUse(Part);
@@ -287,11 +316,8 @@ void Outside::callDeclared(const Signature &Callee) {
         M.introduce(Byte, "what " + Name + " stores");
         Written = Byte.node();
       }
-      // No mark says which bytes it makes secret.
-      if (isAllState(Argument.Declared) && M.Options.IsWipedWrapper &&
-          (To.Is.provenance() & region::Stacks))
-        M.giveUp("a local on a wiped stack is given to " + Name +
-                 ", which is not analysed, as its state");
+      if (Argument.Declared.Is == Kind::SecretOutputPointer)
+        States.emplace_back(&Argument.Declared, CellBuffer(Part));
       if (Argument.Declared.Is == Kind::OutputPointer)
         M.assume("what " + Name +
                  " stores to an output overlaps no other store");
@@ -315,6 +341,8 @@ void Outside::callDeclared(const Signature &Callee) {
   for (const StackRange Bytes : escapedStack())
     IsOnStack |= lendStack(M, Now, Bytes, /*AreObjects=*/true);
   showStoredSecrets(IsOnStack, Name);
+  for (const auto &[Parameter, Pointer] : States)
+    storeState(*Parameter, Pointer, Written);
 
   // It was proved to leave no secret in the registers that brought one.
   for (const Slice Bytes : Carriers)

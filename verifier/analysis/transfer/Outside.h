@@ -28,6 +28,7 @@ private:
   /// The callee gets this word, and may keep it and write through it.
   void pass(Cells Word, const llvm::Twine &Callee, bool IsArgument = true);
   void lend(const Value &Pointer, const llvm::Twine &Callee);
+  void storeState(const Parameter &Declared, Cells Pointer, NodeId Secret);
   void noteGiven(const Value &Pointer);
   /// The bytes of the stack that may be arguments of the call.
   StackRange stackArguments() const;
