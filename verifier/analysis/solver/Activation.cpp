@@ -170,13 +170,17 @@ bool Activation::jump(State &Now, const Effect &Does) {
 bool Activation::call(State &Now, const Effect &Does) {
   const Step &Site = *M.current();
   const Value Target = targetOf(Now, Does);
-  if (const std::optional<Position> Pad = M.Code.landingPadOf(Site)) {
+  const std::optional<Position> Pad = M.Code.landingPadOf(Site);
+  if (Pad) {
     State Thrown = Now;
     Outside(M, Thrown).unwind();
     popStack(M, Thrown, M.pushedSize());
     flowTo(*Pad, std::move(Thrown));
   }
   std::optional<State> After = Outer.call(std::move(Now), Target);
+  // The landing pad got the memory as it was before the call.
+  if (Pad && M.HasLeftSecretForCaller)
+    M.giveUp("a secret that was stored may be read by an exception's handler");
   M.MayReadJumpTable = Current->Dispatches;
   if (!After)
     return false;

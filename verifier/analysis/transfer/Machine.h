@@ -157,6 +157,9 @@ public:
   /// Whether a secret has been allowed on a stack, and whether the address of
   /// one has been stored elsewhere.
   bool HasOverflowed = false, HasStoredSecretAddress = false;
+  /// Whether any function has stored a secret in the clear where its callers
+  /// can read it. It is never reset, so it also covers summarised calls.
+  bool HasLeftSecretForCaller = false;
   /// The sum of a hash of each access to a stack that may hold secrets.
   uint64_t Footprint = 0;
   /// Likewise of each access to variables that are followed.

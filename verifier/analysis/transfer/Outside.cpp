@@ -271,6 +271,7 @@ void Outside::storeState(const Parameter &Declared, Cells Pointer,
                  !outputOf(Each, M);
         }))
       return;
+    M.HasLeftSecretForCaller = true;
     // Twice, for the rule `scratch`.
     Accesses.spread(To, {Secret, 0}, Count);
     Accesses.spread(To, {Secret, 0}, Count);

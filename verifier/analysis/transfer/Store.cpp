@@ -47,6 +47,14 @@ void Access::forgetAliases(const Destination &To, uint64_t Size,
     erase_if(Now.PublicOutput.Pages, std::mem_fn(&Memory::Page::isBlank));
 }
 
+static bool isInOwnFrame(const Machine &M, const Destination &To,
+                         uint64_t Size) {
+  const StackSlot Top = M.Frames.back().Top;
+  return To.In == Space::Stack && To.isBounded() &&
+         (To.region() > Top.Region ||
+          (To.region() == Top.Region && To.end(Size) <= Top.Offset));
+}
+
 Destinations Access::beginStore(const Address &To, uint64_t Size,
                                 NodeId Secret) {
   Destinations Targets = resolve(To, Size);
@@ -62,7 +70,10 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
       continue;
     }
     const event::Clearance Lowest = clearanceOf(Each, Size, M);
-    Now.HasStoredInClear |= Lowest == event::Clearance::Dram;
+    if (Lowest == event::Clearance::Dram) {
+      Now.HasStoredInClear = true;
+      M.HasLeftSecretForCaller |= !isInOwnFrame(M, Each, Size);
+    }
     if (Each.In == Space::Stack && Lowest == event::Clearance::Dram) {
       const StackRange Bytes = inWholeStack(Now, Each.stackRange(Size));
       if (Bytes.Region == region::Stack ? M.Options.AllowsWipedStores
