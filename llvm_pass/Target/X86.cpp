@@ -4,9 +4,19 @@
 #include "llvm_pass/Target/SealHooks.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace onsoc;
+
+static bool usesHalves(const Function &F) {
+  auto IsHalf = [](const Value *V) {
+    return V->getType()->getScalarType()->isHalfTy();
+  };
+  return any_of(instructions(F), [&](const Instruction &I) {
+    return IsHalf(&I) || any_of(I.operand_values(), IsHalf);
+  });
+}
 
 namespace {
 
@@ -72,6 +82,11 @@ public:
                       "-egpr,-ndd,-nf,-ccmp,-cf,-push2pop2,-ppx,-zu");
     if (has("avxvnniint8") && !usesIntrinsics(F, {".avx2.vpdp", ".avx10."}))
       changeFeatures(F, "-avxvnniint8,-avxvnniint16,-avx10.2");
+    if (has("xop") && !usesIntrinsics(F, {".xop."}))
+      changeFeatures(F, "-xop");
+    // With FP16, 16-bit integers are moved by its `vmovw` too.
+    if (has("avx512fp16") && !usesHalves(F) && !usesIntrinsics(F, {".avx10."}))
+      changeFeatures(F, "-avx512fp16");
   }
 
   const SealHooks *sealing() const override {

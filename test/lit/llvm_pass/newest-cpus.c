@@ -1,6 +1,8 @@
 // Plain C for today's CPUs is confined, with no instruction that the verifier lacks.
 // DEFINE: %{each} = for mode in refuse wiped; do onsoc-cc -O2 -fonsoc-overflow=$mode -c %s -o %t.o
 // RUN: %{each} %x86_64 -march=x86-64-v4 || exit; done
+// RUN: %{each} %x86_64 -march=bdver4 || exit; done
+// RUN: %{each} %x86_64 -march=sapphirerapids || exit; done
 // RUN: %{each} %x86_64 -march=diamondrapids || exit; done
 // RUN: %{each} %x86_64 -march=arrowlake-s || exit; done
 // RUN: llvm-objdump -d %t.o | grep '{vex}.*vpmadd52luq'
@@ -39,6 +41,12 @@ void dot(ONSOC_OUTPUT int *out, ONSOC_SECRET const signed char *key, const signe
   for (int i = 0; i < 64; i++)
     sum += key[i] * in[i];
   *out = sum;
+}
+
+typedef uint16_t shorts __attribute__((vector_size(16)));
+void moves_shorts(ONSOC_OUTPUT uint16_t *out, ONSOC_SECRET const uint16_t *key, const shorts *in) {
+  const shorts product = (shorts){*key} * in[0];
+  *out = __builtin_reduce_add((product + (product >> 3)) * in[1]);
 }
 
 void copy(ONSOC_OUTPUT char *out, ONSOC_SECRET const char *key, size_t size) {
