@@ -63,10 +63,10 @@ SpillAccess SpillAccess::of(MachineInstr &MI, int Slot,
   // the others it is that of the register.
   int Unused = 0;
   TypeSize Stated = TypeSize::getZero();
-  const Register Value = T.movesTuple(MI) ? MI.getOperand(0).getReg()
-                         : MI.mayLoad()
-                             ? TII.isLoadFromStackSlot(MI, Unused, Stated)
-                             : TII.isStoreToStackSlot(MI, Unused, Stated);
+  Register Value = T.unreportedSpill(MI);
+  if (!Value)
+    Value = MI.mayLoad() ? TII.isLoadFromStackSlot(MI, Unused, Stated)
+                         : TII.isStoreToStackSlot(MI, Unused, Stated);
   if (!Value || Stated.isScalable())
     return {&MI, Slot, MI.mayLoad() || !fills(MI, Slot), MI.mayStore(), {}, 0};
   const unsigned Bytes =

@@ -81,9 +81,9 @@ public:
                : 0;
   }
 
-  bool movesTuple(const MachineInstr &MI) const override {
+  Register unreportedSpill(const MachineInstr &MI) const override {
     static const Regex Opcodes("^(LD|ST)1(Two|Three|Four)v[12]d$");
-    return Opcodes.match(nameOf(MI));
+    return Opcodes.match(nameOf(MI)) ? MI.getOperand(0).getReg() : Register();
   }
 
   void park(InsertionPoint At, const LaneMove &Move) const override {

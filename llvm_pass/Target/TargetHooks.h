@@ -119,9 +119,11 @@ public:
   virtual bool canExtendLike(const llvm::MachineInstr & /*Reload*/) const {
     return false;
   }
-  /// Whether the instruction loads or stores all of a tuple of registers, its
-  /// first operand. LLVM does not report those as spills and reloads.
-  virtual bool movesTuple(const llvm::MachineInstr &) const { return false; }
+  /// The register that the instruction loads or stores whole, if it is a spill
+  /// or a reload that LLVM does not report as one.
+  virtual llvm::Register unreportedSpill(const llvm::MachineInstr &) const {
+    return {};
+  }
   /// The allocator may fold an extension into \p Reload. Repeats that on the
   /// register, once it holds the whole slot.
   virtual void extendLike(InsertionPoint,

@@ -126,6 +126,14 @@ public:
                : Value;
   }
 
+  /// Without FP16, a half is spilled by pseudo-instructions.
+  Register unreportedSpill(const MachineInstr &MI) const override {
+    if (!nameOf(MI).starts_with("MOVSHP"))
+      return {};
+    return MI.getOperand(MI.mayLoad() ? 0 : MI.getNumExplicitOperands() - 1)
+        .getReg();
+  }
+
   ParkingArea areaForVector(MCRegister Value) const override {
     if (!HasSSE41 || !isInClass(Value, "VR128"))
       return {};
