@@ -136,11 +136,12 @@ MutableArrayRef<Memory::Page> Memory::pagesIn(RegionId Region, Wide Begin,
                                       Found.size());
 }
 
-NodeId Memory::secretIn(RegionId Region) const {
-  for (const Page &Each : pagesIn(Region, INT64_MIN, INT64_MAX))
-    for (const Cell Byte : Each.Data->Bytes)
-      if (Byte.isSecret())
-        return Byte.node();
+NodeId Memory::secretIn(RegionSet Regions) const {
+  for (const Page &Each : Pages)
+    if (setOf(Each.Region) & Regions)
+      for (const Cell Byte : Each.Data->Bytes)
+        if (Byte.isSecret())
+          return Byte.node();
   return 0;
 }
 

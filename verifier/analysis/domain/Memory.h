@@ -76,8 +76,8 @@ public:
   /// The notes on up to 64 bytes, with bit 0 for the one at Offset.
   Notes notesAt(RegionId Region, int64_t Offset, unsigned Size) const;
 
-  /// One of the secrets in this region, or 0.
-  NodeId secretIn(RegionId Region) const;
+  /// One of the secrets in these regions, or 0.
+  NodeId secretIn(RegionSet Regions) const;
 
   /// The pages that there are from Begin up to End.
   llvm::ArrayRef<Page> pagesIn(RegionId Region, Wide Begin, Wide End) const;

@@ -114,8 +114,9 @@ static NodeId secretThroughAlias(const State &Now, RegionSet Regions) {
                             (Regions & Now.Aliased ? Foreign : 0);
   if (Aliases & Now.Tainted)
     return Now.TaintedBy;
-  return Aliases & setOf(region::Image) ? Now.Written.secretIn(region::Image)
-                                        : 0;
+  return Aliases & setOf(region::Image)
+             ? Now.Written.secretIn(setOf(region::Image))
+             : 0;
 }
 
 /// A secret that may lie there at an unknown offset, or 0.

@@ -198,18 +198,10 @@ void Outside::escapeOutputs() {
     Now.escape(Held);
 }
 
-/// Off the stack, and where no secret is declared.
-static bool holdsStoredSecret(const State &Now) {
-  return Now.Tainted || any_of(Now.Written.Pages, [](const Memory::Page &Page) {
-           return !(setOf(Page.Region) & region::Stacks) &&
-                  anySecret(Page.Data->Bytes);
-         });
-}
-
 void Outside::showStoredSecrets(bool IsOnStack, const Twine &Callee) {
   if (!Now.HasStoredInClear)
     return;
-  if (holdsStoredSecret(Now))
+  if (Now.Tainted || Now.Written.secretIn(~region::Stacks))
     M.giveUp("a secret that was stored may be read by " + Callee +
              ", which is not analysed");
   // Nothing says where a local ends.

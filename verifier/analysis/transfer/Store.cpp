@@ -194,12 +194,14 @@ void Access::store(const Address &To, Cells Bytes, bool Partial) {
   Each.Base = To.Base;
   const NodeId Secret = Each.Stored.Secret;
   const Destinations Targets = beginStore(To, Bytes.size(), Secret);
-  for (const Destination &Target : Targets) {
+  if (any_of(Targets, [](const Destination &Target) {
+        return Target.In != Space::Stack;
+      })) {
     M.HasStoredSecretAddress |=
-        !Secret && Target.In != Space::Stack &&
-        (Each.Stored.Provenance & M.Layout.secretBuffers());
-    if (Target.In != Space::Stack)
-      escapeUnmarked(M, Now, Bytes);
+        !Secret && (Each.Stored.Provenance & M.Layout.secretBuffers());
+    escapeUnmarked(M, Now, Bytes);
+  }
+  for (const Destination &Target : Targets) {
     if (Target.In != Space::Stack || Target.Marks)
       recordOutputStore(Target, {0,
                                  To.Secret ? Word() : To.Base,
