@@ -7,6 +7,7 @@
 // RUN: not onsoc-cc -O2 -DGIVE=local -fonsoc-overflow=wiped -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STORE
 // RUN: not onsoc-cc -O2 -DGIVE=buffer -fonsoc-overflow=wiped -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STORE
 // RUN: not onsoc-cc -O2 -DGIVE=variable -fonsoc-overflow=wiped -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STORE
+// RUN: not onsoc-cc -O2 -DGIVE='(unsigned *)0x10000' -fonsoc-overflow=wiped -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STORE
 // STORE: error: the code for this stores a secret to memory
 
 // State may hold working values, which an output may not.

@@ -253,7 +253,7 @@ static bool overlapsAny(ArrayRef<Slice> List, Slice Bytes) {
 /// following in memory that is declared state, or on-chip.
 void Outside::storeState(const Parameter &Declared, Cells Pointer,
                          NodeId Secret) {
-  if (M.Values.read(Pointer, Now.Known).isSmall())
+  if (M.Values.read(Pointer, Now.Known).constant() == 0U)
     return;
   CellBuffer Count(Pointer.size());
   auto Store = [&](int64_t Offset, uint64_t LeastSize) {
