@@ -183,15 +183,35 @@ static bool mayReadSecretField(const Use &U, const CallInst &Struct) {
   });
 }
 
+static bool isWriteThrough(Use &U) {
+  const auto *Call = dyn_cast<CallBase>(U.getUser());
+  if (!Call)
+    return asStoreThrough(U);
+  return isa<MemIntrinsic>(Call)
+             ? U.getOperandNo() == 0
+             : Signature::ofCallee(*Call).argument(U.getOperandNo()) ==
+                   Kind::SecretOutputPointer;
+}
+
+/// What of \p Struct a write with no fixed extent is taken to stay within.
+static std::optional<ByteRange> memberOf(const Use &U, const CallInst &Struct) {
+  if (const std::optional<ByteRange> Array = memberAround(U.get(), Struct))
+    return Array;
+  // A callee that gets the start of the struct may write to all of it.
+  const int64_t Start = offsetFrom(Struct, U.get()).value_or(0);
+  if (!Start || isa<StoreInst, MemIntrinsic>(U.getUser()))
+    return std::nullopt;
+  return ByteRange{Start, Start + 1};
+}
+
 /// Lets the writes that are seen to stay within the field hold secrets.
 static bool resolveStateField(CallInst &Struct) {
   for (Use *U : accessesThrough(Struct)) {
-    if (!asStoreThrough(*U) &&
-        !(isa<MemIntrinsic>(U->getUser()) && U->getOperandNo() == 0))
+    if (!isWriteThrough(*U))
       continue;
     const std::optional<ByteRange> Fixed = extentOf(*U, Struct);
     const std::optional<ByteRange> Written =
-        Fixed ? Fixed : memberAround(U->get(), Struct);
+        Fixed ? Fixed : memberOf(*U, Struct);
     for (const ByteRange &Field : rangesOf(Struct)) {
       if (!Written || Written->Begin < Field.Begin || Written->End > Field.End)
         continue;
