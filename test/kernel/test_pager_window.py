@@ -29,10 +29,23 @@ def test_a_scan_leaves_the_pages_that_are_used_often(pager):
     assert 40 < loads < 54
 
 
+def test_a_page_that_is_used_while_on_notice_faults_but_is_not_loaded(pager):
+    faults, loads = faults_and_loads(pager, "loop")
+    assert faults >= loads + 2
+
+
+def test_leases_grow_for_pages_that_keep_returning(pager):
+    _, loads = faults_and_loads(pager, "busy")
+    # Evicting in the order of loading gives 75, and no policy gives under 45.
+    assert 45 <= loads < 68
+
+
 def test_a_write_faults_once_where_the_cpu_sets_no_dirty_bit(pager):
     assert 96 <= int(pager.run("window writes")) < 110
 
 
-def test_threads_that_share_pages_lose_no_write(pager):
-    assert pager.run("window sharing").split() == ["450"] * 8
+# Only the larger window gives notice.
+@pytest.mark.parametrize("frames", [4, 16])
+def test_threads_that_share_pages_lose_no_write(pager, frames):
+    assert pager.run(f"window sharing {frames}").split() == ["450"] * (frames + 4)
     assert pager.counter("pages_sealed") > 500

@@ -22,6 +22,8 @@ struct onsoc_frame {
 	/* Under the window's lock. */
 	struct rb_node lease;
 	u64 lease_end, used_in_turn;
+	/* Under both locks, so either will do to read it. */
+	bool on_notice;
 };
 
 int onsoc_frames_init(void);

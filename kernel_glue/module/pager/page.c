@@ -53,6 +53,6 @@ void onsoc_page_free(struct onsoc_page *page)
 		__free_page(page->dram);
 	onsoc_page_set_state(page, ONSOC_PAGE_ZERO);
 	page->dram = NULL;
-	page->refault_distance = 0;
+	page->lease_length = 0;
 	page->expected_writes = 0;
 }

@@ -21,7 +21,7 @@ struct onsoc_page {
 	/* The number of its frame, from 1; 0 if it has none. */
 	u16 frame;
 	/* Only replacement.c uses these two. */
-	u16 evicted_at, refault_distance;
+	u16 unmapped_at, lease_length;
 	/* An enum onsoc_page_state. */
 	u8 state:2;
 	/* For so many more loads, a write is expected to follow a read. */

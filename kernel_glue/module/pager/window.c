@@ -11,6 +11,9 @@
 #include "turn.h"
 #include "window.h"
 
+/* For one load. Other threads could otherwise renew leases as fast as it gives notice. */
+#define MOST_NOTICES 4
+
 unsigned int onsoc_window_size(const struct onsoc_process *process)
 {
 	return min_not_zero(process->most_frames, onsoc_frames_total());
@@ -50,7 +53,7 @@ static int write_out(struct onsoc_frame *frame)
 	return onsoc_window_clean(frame);
 }
 
-/* Withdraws a frame of @owner's, or anyone's if that is NULL, and locks its page. */
+/* Finds a frame of @owner's, or anyone's if that is NULL, and locks its page. */
 static struct onsoc_frame *choose_victim(const struct onsoc_process *owner, bool only_expired)
 {
 	struct onsoc_frame *frame = NULL;
@@ -59,10 +62,8 @@ static struct onsoc_frame *choose_victim(const struct onsoc_process *owner, bool
 		if (only_expired && !onsoc_lease_has_expired(frame))
 			break;
 		if ((!owner || frame->region->process == owner) && !onsoc_turn_protects(frame) &&
-		    onsoc_page_trylock(frame->holds)) {
-			withdraw(frame);
+		    onsoc_page_trylock(frame->holds))
 			return frame;
-		}
 	}
 	return NULL;
 }
@@ -91,10 +92,14 @@ static void uncharge(struct onsoc_process *process)
 		process->frames--;
 }
 
-/* Returns a zeroed frame, and charges it to @process unless that is NULL. */
-static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead)
+/*
+ * Returns a zeroed frame, and charges it to @process unless that is NULL. Returns NULL
+ * for the caller to try again.
+ */
+static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead, bool with_notice)
 {
 	struct onsoc_frame *frame, *victim = NULL;
+	bool spared = false;
 	int excess = -1, err;
 
 	scoped_guard(spinlock, &onsoc_pager.window_lock) {
@@ -105,11 +110,21 @@ static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead)
 			frame = victim = choose_victim(excess < 0 ? NULL : process, ahead);
 		if (!frame)
 			return ERR_PTR(-EAGAIN);
-		if (process)
+		if (victim && with_notice)
+			spared = onsoc_lease_give_notice(victim,
+							 onsoc_window_size(victim->region->process));
+		if (victim && !spared)
+			withdraw(victim);
+		if (process && !spared)
 			process->frames++;
 	}
 	if (!victim)
 		return frame;
+	if (spared) {
+		onsoc_region_unmap(victim->region, victim->index, 1);
+		onsoc_page_unlock(victim->holds);
+		return NULL;
+	}
 	err = evict(victim);
 	if (!err && excess <= 0) {
 		onsoc_frame_wipe(frame);
@@ -118,7 +133,7 @@ static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead)
 	uncharge(process);
 	if (err)
 		return ERR_PTR(err);
-	/* Its limit was lowered. The caller tries again. */
+	/* Its limit was lowered. */
 	onsoc_frame_release(frame);
 	return NULL;
 }
@@ -126,7 +141,7 @@ static struct onsoc_frame *claim(struct onsoc_process *process, bool ahead)
 struct onsoc_frame *onsoc_window_give_up_frame(void)
 {
 	onsoc_pager_assert_exclusive();
-	return claim(NULL, false);
+	return claim(NULL, false, false);
 }
 
 static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index,
@@ -137,8 +152,8 @@ static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index
 	/* A lock that failed half way leaves plain pages. */
 	int err = page->state == ONSOC_PAGE_PLAIN ? onsoc_region_seal_in_place(region, index) : 0;
 
-	while (!err && !frame)
-		err = PTR_ERR_OR_ZERO(frame = claim(process, ahead));
+	for (int tries = 0; !err && !frame; tries++)
+		err = PTR_ERR_OR_ZERO(frame = claim(process, ahead, tries < MOST_NOTICES));
 	if (err)
 		return ERR_PTR(err);
 
@@ -161,6 +176,16 @@ static struct onsoc_frame *load(struct onsoc_region *region, unsigned long index
 	return frame;
 }
 
+static struct onsoc_frame *keep(struct onsoc_frame *frame)
+{
+	if (frame->on_notice) {
+		guard(spinlock)(&onsoc_pager.window_lock);
+		onsoc_lease_end(frame);
+		onsoc_lease_begin(frame, onsoc_window_size(frame->region->process));
+	}
+	return frame;
+}
+
 struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned long index, bool ahead)
 {
 	struct onsoc_page *page = onsoc_tree_page(&region->tree, index);
@@ -173,7 +198,7 @@ struct onsoc_frame *onsoc_window_fetch(struct onsoc_region *region, unsigned lon
 
 	may_load = onsoc_turn_ask();
 	if (page->frame)
-		frame = onsoc_frame_numbered(page->frame);
+		frame = keep(onsoc_frame_numbered(page->frame));
 	else
 		frame = may_load ? load(region, index, page, false) : ERR_PTR(-EAGAIN);
 	if (!IS_ERR(frame))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Walks through a small window. The first four print faults and pages opened, per 100 accesses.
+ * Walks through a small window. The first five print faults and pages opened, per 100 accesses.
  *
- *   window forwards | backwards | loop | hot | writes | sharing
+ *   window forwards | backwards | loop | hot | busy | writes | sharing FRAMES
  */
 
 #include <fcntl.h>
@@ -19,6 +19,7 @@
 #define ADDS	150
 
 static uint32_t *memory;
+static int shared_pages;
 
 static struct onsoc_pager_status status(void)
 {
@@ -67,6 +68,12 @@ static int hot(int step)
 	return step % 2 ? step % 8 : backwards(step / 2 % 190);
 }
 
+/* Half of the window is in use all the time, and a scan goes through the rest. */
+static int busy(int step)
+{
+	return step % 2 ? step % FRAMES : backwards(step / 2 % 160);
+}
+
 /* The first half of the steps only warm up. */
 static void walk(int (*page_at)(int), int steps)
 {
@@ -98,28 +105,29 @@ static void writes(void)
 
 static void *add_to_each(void *unused)
 {
-	for (int step = 0; step < ADDS * 8; step++)
-		__atomic_fetch_add(word_of(step % 8), 1, __ATOMIC_RELAXED);
+	for (int step = 0; step < ADDS * shared_pages; step++)
+		__atomic_fetch_add(word_of(step % shared_pages), 1, __ATOMIC_RELAXED);
 	return unused;
 }
 
 /* Threads fault on the same pages, and evict each other's. No write may be lost. */
-static void sharing(void)
+static void sharing(int frames)
 {
 	pthread_t threads[THREADS];
 
-	allocate(8, 4);
+	shared_pages = frames + 4;
+	allocate(shared_pages, frames);
 	for (int i = 0; i < THREADS; i++)
 		CHECK(!pthread_create(&threads[i], NULL, add_to_each, NULL));
 	for (int i = 0; i < THREADS; i++)
 		CHECK(!pthread_join(threads[i], NULL));
-	for (int page = 0; page < 8; page++)
-		printf("%u%c", *word_of(page) - page, page < 7 ? ' ' : '\n');
+	for (int page = 0; page < shared_pages; page++)
+		printf("%u%c", *word_of(page) - page, page < shared_pages - 1 ? ' ' : '\n');
 }
 
 int main(int argc, char **argv)
 {
-	const char *name = argc == 2 ? argv[1] : "";
+	const char *name = argc > 1 ? argv[1] : "";
 
 	if (!strcmp(name, "forwards"))
 		walk(forwards, 200);
@@ -129,10 +137,12 @@ int main(int argc, char **argv)
 		walk(loop, 1000);
 	else if (!strcmp(name, "hot"))
 		walk(hot, 800);
+	else if (!strcmp(name, "busy"))
+		walk(busy, 2000);
 	else if (!strcmp(name, "writes"))
 		writes();
-	else if (!strcmp(name, "sharing"))
-		sharing();
+	else if (!strcmp(name, "sharing") && argc == 3)
+		sharing(atoi(argv[2]));
 	else
 		errx(2, "wrong usage");
 	return 0;
