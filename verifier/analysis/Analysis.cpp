@@ -63,6 +63,7 @@ Outcome Attempt::run(uint64_t Start, const Signature &Declared,
     Judge.finish(Options.Effort);
   if (!M.Options.IsCompiled)
     Judge.checkSecretsAreUsed();
+  Judge.Result.StoresInUndeclared = M.HasStoredInUndeclared;
   return std::move(Judge.Result);
 }
 
@@ -113,6 +114,12 @@ static Outcome tryStrategies(FileCode &Code, TargetFinder &Finder, Isa &Target,
   if (!Found.hasProblems())
     return Found;
   Found = Try(Strategy::Guessing);
+  // If that store is waived, the memory's address matters as a secret's does.
+  if (Found.StoresInUndeclared && !Setting.IsCompiled && Found.Gaps.empty() &&
+      Found.Doubts.empty()) {
+    Setting.WatchesUndeclared = true;
+    Found = Try(Strategy::Guessing);
+  }
   auto IsAboutOutputs = [](const Violation &Each) {
     return Each.Broken == Rule::Scratch || Each.Broken == Rule::WipedStore;
   };

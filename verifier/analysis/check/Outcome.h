@@ -61,6 +61,7 @@ struct Outcome {
   std::vector<Violation> Violations;
   /// How many of those are `wiped-store`.
   size_t WipedStores = 0;
+  bool StoresInUndeclared = false;
   std::vector<Gap> Gaps;
   std::vector<Doubt> Doubts;
   std::set<std::string> Assumptions;

@@ -49,8 +49,8 @@ void Access::addRebuilt(Value Pointer, Destinations &Found) {
        (setOf(region::Foreign) | setOf(region::Subtracted)));
   const RegionSet Exposed = HasUnknownOrigin ? Now.Exposed.Shown : 0;
   // An offset that was made from an address may be the distance to it.
-  if (MayBeDistance ||
-      (Pointer.DerivedFrom & Now.Exposed.Watched & ~Now.Escaped))
+  if (MayBeDistance || (Pointer.DerivedFrom & Now.Exposed.Watched &
+                        region::Tracked & ~Now.Escaped))
     Pointer.DerivedFrom |= setOf(region::Subtracted);
   else if (!Exposed)
     return;

@@ -62,6 +62,9 @@ void Declarations::enter(const Signature &Declared) {
   // Other code may copy a public address in ways that are not followed.
   if (!M.Options.IsCompiled)
     Now.Aliased = region::Undeclared;
+  if (M.Options.WatchesUndeclared)
+    Now.Exposed.Watched |=
+        setOf(region::Image) | setOf(region::FirstPublic, region::FirstInteger);
   for (const Register &Each : Convention.Registers)
     if (Each.Is == Register::Class::Debug)
       M.introduce(Now.edit(Each.Bytes), "a debug register");

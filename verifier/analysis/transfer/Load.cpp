@@ -110,8 +110,11 @@ static NodeId secretThroughAlias(const State &Now, RegionSet Regions) {
   constexpr RegionSet Foreign = setOf(region::Foreign);
   if (!Now.HasStoredInClear)
     return 0;
+  // Decisions may have copied the distance between any two of these.
+  const RegionSet Copied = Now.Exposed.Copied & region::Undeclared;
   const RegionSet Aliases = (Regions & Foreign ? Now.Aliased : 0) |
-                            (Regions & Now.Aliased ? Foreign : 0);
+                            (Regions & Now.Aliased ? Foreign : 0) |
+                            (Regions & Copied ? Copied & ~Regions : 0);
   if (Aliases & Now.Tainted)
     return Now.TaintedBy;
   return Aliases & setOf(region::Image)

@@ -50,6 +50,8 @@ struct MachineOptions {
   bool AllowsWipedStores = false;
   /// Whether the function records that it needs that waiver.
   bool IsWipedWrapper = false;
+  /// Whether decisions on the addresses of undeclared memory are counted too.
+  bool WatchesUndeclared = false;
   bool ChecksTiming = false;
   bool GivesSealKey = false;
   bool FollowsCalls = true;
@@ -160,6 +162,7 @@ public:
   /// Whether any function has stored a secret in the clear where its callers
   /// can read it. It is never reset, so it also covers summarised calls.
   bool HasLeftSecretForCaller = false;
+  bool HasStoredInUndeclared = false;
   /// The sum of a hash of each access to a stack that may hold secrets.
   uint64_t Footprint = 0;
   /// Likewise of each access to variables that are followed.

@@ -72,6 +72,7 @@ Destinations Access::beginStore(const Address &To, uint64_t Size,
     const event::Clearance Lowest = clearanceOf(Each, Size, M);
     if (Lowest == event::Clearance::Dram) {
       Now.HasStoredInClear = true;
+      M.HasStoredInUndeclared |= (Each.Regions & region::Undeclared) != 0;
       M.HasLeftSecretForCaller |= !isInOwnFrame(M, Each, Size);
     }
     if (Each.In == Space::Stack && Lowest == event::Clearance::Dram) {
