@@ -88,3 +88,25 @@ CASE(stored_after_the_call) {
   outside(0, ZEROS);
   return table[0] = key[0];
 }
+
+extern const unsigned char constants[256];
+const unsigned char constants[256] = {1, 2, 3};
+
+// CHECK-DAG: : within_constants: proved
+CASE(within_constants) {
+  variable[0] = key[0];
+  return table[constants[table[0]]];
+}
+
+// Such an index can reach the variable from there.
+// CHECK-DAG: : beyond_constants: unknown
+CASE(beyond_constants) {
+  variable[0] = key[0];
+  return table[constants[*(volatile long *)table]];
+}
+
+// CHECK-DAG: : beyond_constants_anywhere: unknown
+CASE(beyond_constants_anywhere) {
+  variable[*(volatile long *)table] = key[0];
+  return table[constants[*(volatile long *)table]];
+}

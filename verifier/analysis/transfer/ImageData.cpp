@@ -254,6 +254,16 @@ Destination boundPointerTable(Machine &M, Destination From, uint64_t Size) {
   return From;
 }
 
+bool readsOnlyConstants(Machine &M, const Destination &From, uint64_t Size) {
+  if (From.In != Destination::Space::Image)
+    return false;
+  if (From.isBounded() &&
+      M.Subject.isConstant(From.lowest(), From.Where.Offset.span() + Size))
+    return true;
+  return M.Subject.isConstant(From.Where.Anchor, 1) &&
+         M.relyOn(Standing::Conventional, IndexStaysInVariable);
+}
+
 bool isInUnitWithoutGlobals(const Machine &M, const Form &Pointer) {
   return Pointer.Unit && !M.Layout.hasGlobalIn(Pointer.Unit) &&
          Pointer.Unit == M.Subject.unitOf(Pointer.Anchor);

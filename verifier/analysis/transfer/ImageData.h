@@ -29,6 +29,9 @@ constexpr uint64_t MaxJumpTable = 4096;
 /// through. Any other destination stays as it is.
 Destination boundPointerTable(Machine &M, Destination From, uint64_t Size);
 
+/// May rest on a claim, so ask only where a stored secret is at stake.
+bool readsOnlyConstants(Machine &M, const Destination &From, uint64_t Size);
+
 } // namespace onsoc::verifier
 
 #endif // ONSOC_VERIFIER_ANALYSIS_TRANSFER_IMAGEDATA_H

@@ -123,8 +123,8 @@ static NodeId secretThroughAlias(const State &Now, RegionSet Regions) {
 }
 
 /// A secret that may lie there at an unknown offset, or 0.
-static NodeId straySecret(Machine &M, const State &Now,
-                          const Destination &From) {
+static NodeId straySecret(Machine &M, const State &Now, const Destination &From,
+                          uint64_t Size) {
   // In a closed world, only code that names a pointer variable writes to it.
   if (M.Subject.Pointers != World::Open && From.In == Space::Image &&
       From.isExact() &&
@@ -133,8 +133,7 @@ static NodeId straySecret(Machine &M, const State &Now,
   const bool IsDirect = From.Regions & Now.Tainted;
   const NodeId Secret =
       IsDirect ? Now.TaintedBy : secretThroughAlias(Now, From.Regions);
-  if (!Secret ||
-      (From.In == Space::Image && M.Subject.isConstant(From.Where.Anchor, 1)))
+  if (!Secret || readsOnlyConstants(M, From, Size))
     return 0;
   return IsDirect || !M.relyOn(event::Standing::Guessed,
                                "no secret is read back through another pointer "
@@ -147,7 +146,7 @@ static NodeId straySecret(Machine &M, const State &Now,
 Taint Access::summarise(const Destination &From, Element Each) {
   if (From.Marks)
     return secretFrom(From);
-  if (const NodeId Secret = straySecret(M, Now, From))
+  if (const NodeId Secret = straySecret(M, Now, From, Each.Size))
     return {Secret, 0};
   if (From.In == Space::Stack)
     return loadStack(M, Now, From, Each) | Taint{0, setOf(region::Forged)};
@@ -165,18 +164,18 @@ Taint Access::summarise(const Destination &From, Element Each) {
                     ? publicImageBytes(M, Now, From, Each.Size)
                     : Now.publicContents();
   Found.Provenance |= fieldsInReach(M, From, Each.Size);
-  if (From.In == Space::Image && M.Subject.isConstant(From.Where.Anchor, 1))
-    return Found;
+  Taint Stored;
   for (const Memory::Page &Page :
        Now.Written.pagesIn(From.region(), Begin, End))
-    M.Values.gather(Page.Data->Bytes, Found);
-  return Found;
+    M.Values.gather(Page.Data->Bytes, Stored);
+  return Stored && !readsOnlyConstants(M, From, Each.Size) ? Found | Stored
+                                                           : Found;
 }
 
 void Access::loadFrom(const Destination &From, MutableCells Into,
                       const Effect *By) {
-  const bool IsFollowed =
-      From.In != Space::Public && !From.Marks && !straySecret(M, Now, From);
+  const bool IsFollowed = From.In != Space::Public && !From.Marks &&
+                          !straySecret(M, Now, From, Into.size());
   if (IsFollowed && From.isExact())
     loadExactly(From, Into, By);
   else if (!IsFollowed ||
@@ -225,7 +224,7 @@ void Access::load(const Address &From, MutableCells Into, const Effect *By,
   if (First.In == Space::Buffer && !(First.Regions & Now.Modified) &&
       M.Layout.declared(First.region()).Declared->Is == Kind::SecretPointer &&
       Into.front().isSecret() && runLength(Into) == Into.size() &&
-      !straySecret(M, Now, First))
+      !straySecret(M, Now, First, Into.size()))
     M.Past.define(
         Into.front().node(),
         {Definition::Kind::Effect, Op::Load, From.Base, {}, From.Displacement});
