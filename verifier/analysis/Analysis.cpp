@@ -4,6 +4,7 @@
 #include "abi/Seal.h"
 #include "verifier/analysis/check/Checker.h"
 #include "verifier/analysis/solver/Solver.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
@@ -88,6 +89,17 @@ static bool isRecorded(const Signature &Entry, const Annotations &Notes,
          llvm::equal(Annotated(Entry), Annotated(Record->second), IsSame);
 }
 
+/// A vaguer analysis may have only a doubt where another had a finding.
+static void addOtherRules(const Outcome &From, Outcome &To) {
+  const auto Known =
+      map_to_vector(To.Violations, std::mem_fn(&Violation::Broken));
+  copy_if(From.Violations, std::back_inserter(To.Violations),
+          [&](const Violation &Each) {
+            return Each.Broken != Rule::WipedStore &&
+                   !is_contained(Known, Each.Broken);
+          });
+}
+
 static Outcome tryStrategies(FileCode &Code, TargetFinder &Finder, Isa &Target,
                              uint64_t Start, const Signature &Declared,
                              const AnalysisOptions &Options,
@@ -118,7 +130,8 @@ static Outcome tryStrategies(FileCode &Code, TargetFinder &Finder, Isa &Target,
   if (Found.StoresInUndeclared && !Setting.IsCompiled && Found.Gaps.empty() &&
       Found.Doubts.empty()) {
     Setting.WatchesUndeclared = true;
-    Found = Try(Strategy::Guessing);
+    const Outcome Unwatched = std::exchange(Found, Try(Strategy::Guessing));
+    addOtherRules(Unwatched, Found);
   }
   auto IsAboutOutputs = [](const Violation &Each) {
     return Each.Broken == Rule::Scratch || Each.Broken == Rule::WipedStore;
