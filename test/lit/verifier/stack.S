@@ -212,6 +212,16 @@ fills_its_array:
   mov %rcx, -8(%rsp)
   xor %ecx, %ecx
   done
+// read_once_the_stack_has_grown(secret*) => leaks store
+  movzbl (%rdi), %eax
+  xor %eax, %eax
+  left_below_by_a_callee
+  sub $256, %rsp
+  call 9f
+  add $256, %rsp
+  mov %rcx, -8(%rsp)
+  xor %ecx, %ecx
+  done
 // overwritten_on_one_path(secret*, public, public) => leaks store
   left_below_by_a_callee
   test %edx, %edx

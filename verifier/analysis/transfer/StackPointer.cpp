@@ -151,7 +151,10 @@ static bool pointsBelow(const Machine &M, const State &Now, StackSlot Top) {
       return HasPointer(Page.Data->Bytes);
     });
   };
-  return HasPointer(Now[Slice().part(0, M.Shared.RegisterBytes)]) ||
+  const Cells Registers = Now[Slice().part(0, M.Shared.RegisterBytes)];
+  const Slice Own = M.Convention.StackPointer;
+  return HasPointer(Registers.take_front(Own.Offset)) ||
+         HasPointer(Registers.drop_front(Own.end())) ||
          IsInAPage(Now.Written) || IsInAPage(Now.PublicOutput);
 }
 
@@ -166,9 +169,11 @@ RedZone::RedZone(Machine &M, State &Now) : M(M), Top(M.stackPointer(Now)) {
   Stale = std::exchange(Area.Stale, IsTailCall ? Taint() : Left);
   StaleEnd = std::exchange(Area.StaleEnd, Area.Stale ? Top->Offset : INT64_MIN);
   Now.LeftBelow |= Stale | Left;
-  if ((Stale || Left) && pointsBelow(M, Now, *Top)) {
+  // The stack may have grown over what an earlier callee left.
+  const StackSlot End{Top->Region, std::max(StaleEnd, Top->Offset)};
+  if ((Stale || Left) && pointsBelow(M, Now, End)) {
     Area.Stale = Stale | Left;
-    Area.StaleEnd = std::max(StaleEnd, Top->Offset);
+    Area.StaleEnd = End.Offset;
   }
 }
 
